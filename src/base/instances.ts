@@ -1,0 +1,57 @@
+/** What a cloud reports. Kept here because the planners read it and may not import a cloud. */
+
+/** Written on a resource by the call that creates it. */
+export interface Mark {
+  readonly version: 1;
+  readonly controller: string;
+  readonly model: string;
+  readonly machine: string;
+  readonly attempt: string;
+  /** The name that it was made for. A user's copy inherits the mark, but has another name. */
+  readonly name: string;
+}
+
+export type InstanceState =
+  /** The cloud is still working on it. */
+  | "busy"
+  /** Its creation was cut short, and it can never start. */
+  | "half-made"
+  /** Whole, and meant to run, but down: never started, or the host went down and the cloud does not restart it. */
+  | "down"
+  | "running"
+  /** It has run, and someone stopped it. */
+  | "stopped"
+  | "unknown";
+
+export interface Instance {
+  /** The cloud's own id. A copy, or a later instance of the same name, has another. Null while the cloud has none. */
+  readonly id: string | null;
+  readonly name: string;
+  /** Null if it cannot be read, in which case the instance is listed because its name looks like ours. */
+  readonly mark: Mark | null;
+  readonly state: InstanceState;
+  readonly addresses: readonly string[];
+  readonly zone?: string;
+}
+
+/** Of a host that all of a cloud's machines share. Memory is in MiB. */
+export interface Capacity {
+  readonly cores: number;
+  readonly memory: number;
+  /** What is really available now, whoever uses the rest. */
+  readonly freeMemory: number;
+}
+
+/** What a cloud can do. Read when a model is added to it, and stored. */
+export interface CloudFacts {
+  /** Names the very server, project or folder. A list from any other place proves nothing. */
+  readonly identity: string;
+  /** The only bases that its machines can have, or null if it has images of many. */
+  readonly bases: readonly string[] | null;
+  readonly architecture: string;
+  /** The constraint keys that it honours. */
+  readonly constraints: readonly string[];
+  readonly zones: readonly string[];
+  /** False if a charm runs as the user, on the user's own files. */
+  readonly isolated: boolean;
+}

@@ -1,0 +1,45 @@
+/** Names of the things in a model, by Juju's rules. */
+export const longestName = 63;
+
+export function isApplicationName(name: string): boolean {
+  const [first = "", ...rest] = name.split("-");
+  const hasLetter = (part: string): boolean => /^[a-z0-9]+$/.test(part) && /[a-z]/.test(part);
+  return name.length <= longestName && /^[a-z][a-z0-9]*$/.test(first) && rest.every(hasLetter);
+}
+
+export const applicationNameRule =
+  "use lower-case letters, digits and hyphens; start with a letter, and put a letter in each part";
+
+export function isModelName(name: string): boolean {
+  return name.length <= longestName && /^[a-z0-9][a-z0-9-]*$/.test(name);
+}
+
+export function isUnitName(name: string): boolean {
+  return /^[^/]+\/(0|[1-9]\d*)$/.test(name) && isApplicationName(applicationOf(name));
+}
+
+/** `web` for `web/3`, and for `web`. */
+export function applicationOf(unit: string): string {
+  const slash = unit.indexOf("/");
+  return slash < 0 ? unit : unit.slice(0, slash);
+}
+
+/** `unit-web-3` for `web/3`. */
+export function unitTag(unit: string): string {
+  return `unit-${unit.replace("/", "-")}`;
+}
+
+export function machineTag(machine: string): string {
+  return `machine-${machine.replaceAll("/", "-")}`;
+}
+
+/** Orders `web/2` before `web/10`. Avoids Intl, which is slow to load. */
+export function compareNames(a: string, b: string): number {
+  const padded = (name: string): string => name.replaceAll(/\d+/g, (digits) => digits.padStart(12, "0"));
+  const [left, right] = [padded(a), padded(b)];
+  return left < right ? -1 : Number(left > right);
+}
+
+export function count(n: number, noun: string): string {
+  return `${n} ${noun}${n === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,45 @@
+import { GrigriError } from "./errors.ts";
+
+const longestCompared = 100;
+
+/** Edits from one word to another, a swap of neighbours counting as one. */
+function distance(a: string, b: string): number {
+  const rows: number[][] = [];
+  const cost = (i: number, j: number): number => (i === 0 || j === 0 ? i + j : (rows[i]?.[j] ?? 0));
+  for (let i = 1; i <= a.length; i++) {
+    const row: number[] = [];
+    rows[i] = row;
+    for (let j = 1; j <= b.length; j++) {
+      const swapped = i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1];
+      const replace = cost(i - 1, j - 1) + Number(a[i - 1] !== b[j - 1]);
+      row[j] = Math.min(cost(i - 1, j) + 1, cost(i, j - 1) + 1, replace, swapped ? cost(i - 2, j - 2) + 1 : replace);
+    }
+  }
+  return cost(a.length, b.length);
+}
+
+/** The known name that `word` is most likely a slip for, if any is close. */
+export function closest(word: string, known: Iterable<string>): string | undefined {
+  if (word.length > longestCompared) return undefined;
+  let best: string | undefined;
+  let limit = Math.min(3, Math.floor((word.length + 1) / 3));
+  for (const candidate of known) {
+    if (Math.abs(candidate.length - word.length) > limit) continue;
+    const edits = distance(word.toLowerCase(), candidate.toLowerCase());
+    if (edits <= limit) [best, limit] = [candidate, edits - 1];
+  }
+  return best;
+}
+
+/** A hint for an unknown name: the likely one, or else the first few that exist. */
+export function suggest(word: string, known: Iterable<string>): string | undefined {
+  const names = [...known];
+  const best = closest(word, names);
+  if (best !== undefined) return `did you mean "${best}"?`;
+  if (names.length === 0) return undefined;
+  return `choose from: ${names.slice(0, 8).join(", ")}${names.length > 8 ? ", ..." : ""}`;
+}
+
+export function notFound(kind: string, name: string, known: Iterable<string>): GrigriError {
+  return new GrigriError("not-found", `${kind} "${name}" not found`, { hint: suggest(name, known) });
+}

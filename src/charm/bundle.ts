@@ -1,0 +1,49 @@
+/**
+ * A bundle with its overlays merged and its legacy forms rewritten. Plain JSON, because it is sent to the controller.
+ * Each `at` is the `file:line:column` that a problem with that part should name.
+ */
+export interface Bundle {
+  readonly applications: readonly BundleApplication[];
+  readonly machines: readonly BundleMachine[];
+  readonly relations: readonly BundleRelation[];
+}
+
+export interface BundleApplication {
+  readonly at: string;
+  readonly name: string;
+  /** An absolute path if it starts with `/`, otherwise a name in the store. */
+  readonly charm: string;
+  readonly units: number;
+  /** As written: shorter than `units` if the last entry repeats. */
+  readonly to: readonly BundlePlacement[];
+  /** Its own, or the bundle's default. */
+  readonly base?: string | undefined;
+  /** Normalised text; empty for none. */
+  readonly constraints: string;
+  /** Each value is text for `parseOption` to read as the type that the charm declares. */
+  readonly options: readonly { readonly at: string; readonly name: string; readonly value: string }[];
+  readonly expose: boolean;
+}
+
+export interface BundlePlacement {
+  readonly at: string;
+  readonly container?: string | undefined;
+  readonly target:
+    | { readonly kind: "new" }
+    | { readonly kind: "machine"; readonly id: string }
+    /** With no `unit`, that application's next one. */
+    | { readonly kind: "unit"; readonly application: string; readonly unit?: number | undefined };
+}
+
+export interface BundleMachine {
+  readonly at: string;
+  readonly id: string;
+  readonly base?: string | undefined;
+  readonly constraints: string;
+}
+
+export interface BundleRelation {
+  readonly at: string;
+  /** `application` or `application:endpoint`. */
+  readonly ends: readonly [string, string];
+}

@@ -1,0 +1,46 @@
+export type ConfigValue = string | number | boolean;
+export type Config = Readonly<Record<string, ConfigValue>>;
+
+export interface OptionSpec {
+  readonly type: "string" | "int" | "float" | "boolean" | "secret";
+  readonly default?: ConfigValue;
+  readonly description: string;
+}
+
+export interface Endpoint {
+  readonly name: string;
+  readonly role: "provider" | "requirer" | "peer";
+  readonly interface: string;
+  readonly scope: "global" | "container";
+  /** The most relations that it takes, or null for any number. */
+  readonly limit: number | null;
+  readonly optional: boolean;
+}
+
+export interface CharmBase {
+  /** As in `ubuntu@24.04`. */
+  readonly base: string;
+  /** Empty means any. */
+  readonly architectures: readonly string[];
+}
+
+/** What a charm's files declare. Plain JSON, because it is stored. */
+export interface CharmDefinition {
+  readonly name: string;
+  readonly summary: string;
+  readonly description: string;
+  readonly subordinate: boolean;
+  /** True for a charm that needs Kubernetes. */
+  readonly kubernetes: boolean;
+  /** Includes the implicit `juju-info`. */
+  readonly endpoints: readonly Endpoint[];
+  readonly extraBindings: readonly string[];
+  readonly options: Readonly<Record<string, OptionSpec>>;
+  /** Empty if the charm names none, and then it runs on any. */
+  readonly bases: readonly CharmBase[];
+  /** Each store's name, and the fewest instances of it that a unit needs. */
+  readonly storage: readonly { readonly name: string; readonly minimum: number }[];
+  readonly resources: readonly string[];
+  /** From the `revision` file, or 0. */
+  readonly revision: number;
+}

@@ -1,0 +1,192 @@
+/** What an agent and its controller say to each other over one channel. */
+import * as z from "zod";
+import type { ErrorJson } from "../base/errors.ts";
+import type { Hook } from "../base/hooks.ts";
+import { logLevels, longestLogMessage } from "../base/log.ts";
+import type { OpenedPorts } from "../base/port-range.ts";
+import type { Strings } from "../base/records.ts";
+import type { ConfigValue } from "../charm/definition.ts";
+
+const name = z.string().max(256);
+const strings = z.record(z.string(), z.string());
+const port = z.int().min(0).max(65_535);
+const run = z.int();
+
+const machineFacts = z.object({
+  /** Changes when the machine boots, and only then. */
+  boot: name,
+  hostname: name,
+  cores: z.int(),
+  /** MiB. */
+  memory: z.int(),
+  /** The first holds the machine's preferred address. */
+  interfaces: z
+    .array(z.object({ name, mac: name, address: name, cidr: name }))
+    .min(1)
+    .max(256),
+});
+
+/** What a hook asked for through the buffered tools. In string maps, an empty value deletes. */
+const hookWrites = z.object({
+  relations: z.array(z.object({ relation: z.int(), bag: z.enum(["unit", "application"]), patch: strings })),
+  state: strings,
+  /** All of the unit's ports, if the hook changed any. */
+  ports: z
+    .array(z.object({ protocol: z.enum(["tcp", "udp", "icmp"]), from: port, to: port, endpoints: z.array(name) }))
+    .max(1024)
+    .optional(),
+});
+
+const outcome = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("completed"), writes: hookWrites }),
+  /** `detail` is the exit status and the last lines of output, or why the hook could not start. */
+  z.object({ kind: z.literal("failed"), detail: z.string().max(longestLogMessage) }),
+  /** The agent died, or was told to stop the run, while the hook ran. */
+  z.object({ kind: z.literal("interrupted") }),
+]);
+
+/** Every call may be repeated after a lost connection. Those that name a run fail once it is over. */
+export const agentCalls = {
+  /** The first call on a channel. The token is sent until one hello has succeeded. */
+  hello: z.object({
+    protocol: z.int(),
+    /** The newest that this agent has seen, or 0. */
+    epoch: z.int(),
+    model: name,
+    machine: name,
+    attempt: name,
+    credential: z.string().min(32).max(256),
+    token: name.optional(),
+    facts: machineFacts,
+  }),
+  /** Succeeds for a run that is already over. */
+  finish: z.object({ run, outcome }),
+  log: z.object({
+    entries: z
+      .array(
+        z.object({
+          time: z.number(),
+          entity: name,
+          level: z.enum(logLevels),
+          module: name,
+          message: z.string().max(longestLogMessage),
+        }),
+      )
+      .max(1000),
+  }),
+  /** `owner` is a unit or an application. Rejects with `unauthorized` or `not-found`. */
+  "read-bag": z.object({ run, relation: z.int(), owner: name }),
+  "read-state": z.object({ run }),
+  "is-leader": z.object({ run }),
+  /** This call and the next two reject with `unauthorized` where only the leader may make them. */
+  "leader-set": z.object({ run, patch: strings }),
+  "status-set": z.object({
+    run,
+    application: z.boolean(),
+    status: z.enum(["active", "blocked", "waiting", "maintenance"]),
+    message: z.string(),
+  }),
+  "status-get": z.object({ run, application: z.boolean() }),
+  "version-set": z.object({ run, version: z.string() }),
+  "goal-state": z.object({ run }),
+};
+
+export type AgentCall = keyof typeof agentCalls;
+export type AgentParams<C extends AgentCall> = z.infer<(typeof agentCalls)[C]>;
+export type MachineFacts = z.infer<typeof machineFacts>;
+export type HookWrites = z.infer<typeof hookWrites>;
+export type Outcome = z.infer<typeof outcome>;
+
+export interface WorkloadStatus {
+  readonly status: string;
+  readonly message: string;
+}
+
+export type Goals = Readonly<Record<string, { readonly status: string; readonly since: string }>>;
+
+export interface AgentResults {
+  hello: { readonly epoch: number };
+  finish: null;
+  log: null;
+  "read-bag": Strings;
+  "read-state": Strings;
+  "is-leader": boolean;
+  "leader-set": null;
+  "status-set": null;
+  /** `units` is filled only for the application. */
+  "status-get": WorkloadStatus & { readonly units: Readonly<Record<string, WorkloadStatus>> };
+  "version-set": null;
+  /** Exactly what the tool prints. */
+  "goal-state": { readonly units: Goals; readonly relations: Readonly<Record<string, Goals>> };
+}
+
+export interface RelationContext {
+  readonly id: number;
+  readonly endpoint: string;
+  readonly peer: boolean;
+  readonly remoteApplication: string;
+  /** The remote units that the charm has been told of, as of this hook. */
+  readonly units: readonly string[];
+  /** True during its own `broken` hook, when `relation-ids` leaves it out. */
+  readonly broken: boolean;
+}
+
+/** One hook to run, with all that the tools can answer without asking the controller. */
+export interface HookRun {
+  /** Rises within a model, and is never reused. */
+  readonly id: number;
+  readonly unit: string;
+  readonly hook: Hook;
+  /** The SHA-256 of the charm's archive. */
+  readonly charm: string;
+  readonly modelName: string;
+  readonly zone: string;
+  readonly apiAddresses: readonly string[];
+  /** Further variables for the hook, from the model's settings. */
+  readonly environment: Strings;
+  /** Every option, with null for those that are unset. */
+  readonly config: Readonly<Record<string, ConfigValue | null>>;
+  readonly leaderSettings: Strings;
+  readonly relations: readonly RelationContext[];
+  /** The charm's endpoints and extra bindings. */
+  readonly bindings: readonly string[];
+  readonly interfaces: MachineFacts["interfaces"];
+  readonly egressSubnets: readonly string[];
+  readonly ports: readonly OpenedPorts[];
+  /** Opened by the machine's other units. */
+  readonly takenPorts: readonly (OpenedPorts & { readonly unit: string })[];
+}
+
+/**
+ * All that a machine should be doing, sent after hello and after each change. The agent removes the files of units
+ * that are not listed, and kills a run that is no longer the one named. At most one run: this is the machine lock.
+ */
+export interface Assignment {
+  readonly units: readonly string[];
+  readonly run: HookRun | null;
+}
+
+export interface AgentRequest {
+  readonly id: number;
+  readonly call: AgentCall;
+  readonly params: unknown;
+}
+
+export type ControllerMessage =
+  | { readonly id: number; readonly result: unknown }
+  | { readonly id: number; readonly error: ErrorJson }
+  | { readonly assignment: Assignment };
+
+/** The file that tells a new machine who it is. */
+export interface AgentSeed {
+  readonly version: 1;
+  readonly controller: string;
+  readonly model: string;
+  readonly machine: string;
+  readonly attempt: string;
+  readonly token: string;
+  readonly base: string;
+  readonly caCert: string;
+  /** `host:port`, or `unix:PATH` with a path relative to the folder that holds the seed. */
+  readonly addresses: readonly string[];
+}

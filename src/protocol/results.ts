@@ -1,0 +1,97 @@
+/** What each call returns and each stream sends. */
+import type { CloudFacts } from "../base/instances.ts";
+import type { LogEntry } from "../base/log.ts";
+import type { ConfigValue, OptionSpec } from "../charm/definition.ts";
+import type { StatusReport } from "./status.ts";
+
+/** What a call changed, or would in a dry run, one line each. No lines means that all was so already. */
+export interface Changed {
+  readonly changes: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+export interface ControllerInfo {
+  readonly uuid: string;
+  readonly name: string;
+  readonly life: "alive" | "dying";
+  readonly cloud: string;
+  readonly grigriVersion: string;
+  readonly addresses: readonly string[];
+}
+
+export interface ModelInfo {
+  readonly uuid: string;
+  readonly name: string;
+  readonly owner: string;
+  readonly life: "alive" | "dying";
+  readonly isController: boolean;
+  readonly controllerUuid: string;
+  readonly cloud: string;
+  readonly cloudType: string;
+  readonly region: string;
+  readonly cloudFacts: CloudFacts;
+  /** Wall time in ms of its creation, or of the start of its destruction. */
+  readonly since: number;
+  readonly applications: readonly { readonly name: string; readonly units: number }[];
+  readonly machines: readonly { readonly id: string; readonly instance: string | null; readonly cores: number }[];
+}
+
+export interface ConfigSetting extends OptionSpec {
+  readonly source: "default" | "user" | "unset";
+  readonly value?: ConfigValue;
+}
+
+/** Something that is not yet as it should be, in the planner's words. */
+export interface Unmet {
+  /** As in `unit web/0` or `machine 3`. */
+  readonly subject: string;
+  readonly reason: string;
+  /** What the user can do about it. */
+  readonly next?: string | undefined;
+}
+
+export interface Progress {
+  /** The first hundred at most, the most serious first. */
+  readonly unmet: readonly Unmet[];
+  readonly total: number;
+}
+
+export interface CallResults {
+  controller: ControllerInfo;
+  /** Starts the teardown of every model. Once `watch-removal` is done, the client removes the controller. */
+  "destroy-controller": null;
+  models: readonly ModelInfo[];
+  "show-model": ModelInfo;
+  "add-model": Changed & { readonly model: ModelInfo };
+  "destroy-model": { readonly uuid: string };
+  "model-config": Readonly<Record<string, { readonly value: ConfigValue; readonly source: "default" | "model" }>>;
+  "set-model-config": Changed;
+  status: StatusReport;
+  deploy: Changed;
+  "deploy-bundle": Changed;
+  config: {
+    readonly application: string;
+    readonly charm: string;
+    readonly settings: Readonly<Record<string, ConfigSetting>>;
+  };
+  "set-config": Changed;
+  expose: Changed;
+  unexpose: Changed;
+  "remove-application": Changed;
+  "add-unit": Changed;
+  "remove-unit": Changed;
+  resolved: Changed;
+  integrate: Changed;
+  "remove-relation": Changed;
+  "add-machine": Changed;
+  "remove-machine": Changed;
+}
+
+export interface StreamEvents {
+  "watch-status": StatusReport;
+  /** With `settled`, `unmet` lists the units that are not active, for information. `failed` is a hook error. */
+  wait: Progress & { readonly state: "waiting" | "settled" | "failed" };
+  /** `notes` is the final report: each hook that was skipped, and why. */
+  "watch-removal": Progress & { readonly done: boolean; readonly notes: readonly string[] };
+  "debug-log": readonly LogEntry[];
+}

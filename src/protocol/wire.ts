@@ -1,0 +1,40 @@
+/**
+ * Where things are on the controller's TLS port. Callers authenticate with HTTP Basic: a user by name and password,
+ * an agent (for downloads) as `machine-<id>@<model uuid>` with its credential. An error is an HTTP status of 400 or
+ * more with the body `{error: ErrorJson}`.
+ */
+
+export const protocolVersion = 1;
+export const defaultApiPort = 17_070;
+
+/** The name in every controller's certificate. Callers trust the CA and this name, not the address. */
+export const serverName = "juju-apiserver";
+
+export const routes = {
+  /** POST JSON parameters to this plus an operation's name; the reply is `{result}`. */
+  call: "/grigri/v1/call/",
+  /**
+   * POST JSON parameters to this plus a stream's name. The reply is lines of `{event}`, ending with `{end: true}` or
+   * `{error}`. An empty line is a heartbeat.
+   */
+  stream: "/grigri/v1/stream/",
+  /** This plus an archive's SHA-256: users HEAD and PUT, agents GET. */
+  charm: "/grigri/v1/charms/",
+  /** The agents' WebSocket, one JSON message per frame. Its first call authenticates it. */
+  agent: "/grigri/v1/agent",
+} as const;
+
+/** How often a stream or a WebSocket shows that it is alive. Three missed in a row close it. */
+export const heartbeatMs = 5000;
+
+export const limits = {
+  requestBytes: 16 * 2 ** 20,
+  /** Keys and values of one relation bag, of a unit's state, or of an application's leader settings. */
+  bagBytes: 4 * 2 ** 20,
+  /** Status messages and workload versions are cut to this. */
+  statusLength: 4096,
+  unitsPerCall: 10_000,
+} as const;
+
+/** Where a local machine finds its controller's socket, relative to the agent's folder. */
+export const localAgentAddress = "unix:controller/api.sock";

@@ -1,0 +1,17 @@
+import { defineConfig } from "vitest/config";
+
+const scriptsAsText = {
+  name: "scripts-as-text",
+  transform: (text: string, id: string) => (/\.(sh|pl)$/.test(id) ? `export default ${JSON.stringify(text)}` : null),
+};
+
+export default defineConfig({
+  plugins: [scriptsAsText],
+  test: {
+    include: ["src/**/*.test.ts", "test/**/*.test.ts"],
+    exclude: ["test/labs/**"],
+    // Time-outs only catch hangs: no test asserts on speed.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+  },
+});
