@@ -1,0 +1,132 @@
+/** Changing the client files. Every read goes to the disk, and every change keeps the keys that it does not know. */
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { jujuVersion } from "../base/version.ts";
+import { readYaml } from "../charm/yaml.ts";
+import { writeDurably } from "../host/files.ts";
+import { readTextFile } from "../host/text-file.ts";
+import { withFolderLock } from "./folder-lock.ts";
+import { isMap, writePlainYaml, type YamlMap } from "./plain-yaml.ts";
+import {
+  ClientFile,
+  type ClientFileName,
+  ClientState,
+  type ControllerRecord,
+  clientFileNames,
+  clientFolder,
+  clientFormat,
+  formatKey,
+  readUnedited,
+} from "./state.ts";
+
+export { type ControllerRecord, clientFolder };
+
+export interface KnownModel {
+  readonly owner: string;
+  readonly name: string;
+  readonly uuid: string;
+}
+
+export function qualifiedName({ owner, name }: KnownModel): string {
+  return `${owner}/${name}`;
+}
+
+/** Lays a patch over a map, at every depth. Undefined deletes. */
+function merged(base: unknown, patch: YamlMap): YamlMap {
+  const entries = new Map(Object.entries(isMap(base) ? base : {}));
+  for (const [key, value] of Object.entries(patch)) {
+    if (value === undefined) entries.delete(key);
+    else entries.set(key, isMap(value) ? merged(entries.get(key), value) : value);
+  }
+  return Object.fromEntries(entries);
+}
+
+export class ClientFiles extends ClientState {
+  constructor(folder = clientFolder()) {
+    super(folder);
+  }
+
+  saveController(name: string, record: ControllerRecord): void {
+    const { uuid, addresses, caCert, cloud, region, type, user, password } = record;
+    this.#change(() => {
+      // python-libjuju cannot connect without a cookie jar, even an empty one.
+      mkdirSync(join(this.folder, "cookies"), { recursive: true, mode: 0o700 });
+      if (!existsSync(this.#cookieJar(name))) writeDurably(this.#cookieJar(name), "[]\n");
+      // The entry in controllers.yaml comes last, so that whoever sees it also finds the account.
+      this.#patchEntry("accounts.yaml", name, { user, password, "last-known-access": "superuser" });
+      this.#patchEntry("controllers.yaml", name, {
+        uuid,
+        "api-endpoints": addresses,
+        "ca-cert": caCert,
+        cloud,
+        region,
+        type,
+        "agent-version": jujuVersion,
+      });
+    });
+  }
+
+  removeController(name: string): void {
+    this.#change(() => {
+      const current = this.currentController();
+      this.#patch("controllers.yaml", {
+        controllers: { [name]: undefined },
+        "current-controller": current === name ? undefined : current,
+      });
+      this.#patchEntry("accounts.yaml", name, undefined);
+      this.#patchEntry("models.yaml", name, undefined);
+      rmSync(this.#cookieJar(name), { force: true });
+    });
+  }
+
+  /** Makes the controller current, and also the model (`owner/name`) if one is given. */
+  select(controller: string, model?: string): void {
+    this.#change(() => {
+      if (model !== undefined) this.#patchEntry("models.yaml", controller, { "current-model": model });
+      this.#patch("controllers.yaml", { "current-controller": controller });
+    });
+  }
+
+  /** Records these models, and forgets those named in `gone`. One that is forgotten stops being current. */
+  updateModels(controller: string, present: readonly KnownModel[], gone: readonly string[] = []): void {
+    const models = Object.fromEntries([
+      ...gone.map((name) => [name, undefined]),
+      ...present.map((model) => [qualifiedName(model), { uuid: model.uuid, type: "iaas" }]),
+    ]);
+    this.#change(() => {
+      const current = this.currentModel(controller);
+      const isGone = current !== undefined && gone.includes(current);
+      this.#patchEntry("models.yaml", controller, { models, "current-model": isGone ? undefined : current });
+    });
+  }
+
+  protected override file(name: ClientFileName): ClientFile {
+    const path = join(this.folder, name);
+    const unedited = readUnedited(path);
+    if (unedited) return unedited;
+    const text = readTextFile(path);
+    return new ClientFile(path, text, readYaml(text, path));
+  }
+
+  #cookieJar(controller: string): string {
+    return join(this.folder, "cookies", `${encodeURIComponent(controller)}.json`);
+  }
+
+  #change(work: () => void): void {
+    withFolderLock(this.folder, () => {
+      // A damaged or newer file stops the change before any file is written.
+      for (const name of clientFileNames) this.file(name).map("controllers");
+      work();
+    });
+  }
+
+  #patchEntry(name: ClientFileName, controller: string, entry: YamlMap | undefined): void {
+    this.#patch(name, { controllers: { [controller]: entry } });
+  }
+
+  #patch(name: ClientFileName, patch: YamlMap): void {
+    const { path, content } = this.file(name);
+    const text = writePlainYaml(merged(content, { [formatKey]: clientFormat, ...patch }));
+    if (text !== writePlainYaml(content)) writeDurably(path, text);
+  }
+}
