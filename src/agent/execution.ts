@@ -1,0 +1,92 @@
+/** One run of one hook, from fetching its charm to its outcome. */
+import { describeError, GrigriError, hasCode } from "../base/errors.ts";
+import { hookName } from "../base/hooks.ts";
+import { type LogLevel, longestLogMessage } from "../base/log.ts";
+import { unitTag } from "../base/names.ts";
+import type { HookRun, Outcome } from "../protocol/agent.ts";
+import type { ControllerLink } from "./link.ts";
+import type { AgentLog } from "./log.ts";
+import type { AgentPorts, HookHost } from "./ports.ts";
+import { cut } from "./text.ts";
+import { HookContext } from "./tools/context.ts";
+import { callTool, staleContext } from "./tools/index.ts";
+
+/** How much of a failed hook's output goes into its unit's status. */
+const tail = { lines: 10, lineLength: 400 };
+
+interface Services {
+  readonly ports: AgentPorts;
+  readonly link: ControllerLink;
+  readonly log: AgentLog;
+  /** Aborted when the run is no longer wanted. */
+  readonly signal: AbortSignal;
+}
+
+export function failure(detail: string): Outcome {
+  return { kind: "failed", detail: cut(detail, longestLogMessage) };
+}
+
+/** Never rejects. An interrupted run's processes are gone by the time it resolves. */
+export async function execute(run: HookRun, services: Services): Promise<Outcome> {
+  const { ports, link, log, signal } = services;
+  const name = hookName(run.hook);
+  const entity = unitTag(run.unit);
+  const write = (level: LogLevel, module: string, message: string): void =>
+    log.add(entity, level, `unit.${run.unit}.${module}`, message);
+  const context = new HookContext(run, link, (level, message) => write(level, "juju-log", message));
+  const lastLines: string[] = [];
+  let processes: string | undefined;
+  let over = false;
+
+  const host: HookHost = {
+    context: `${run.unit}-${name}-${ports.random.hex(8)}`,
+    started(group) {
+      if (signal.aborted) throw new GrigriError("cancelled", "the run is no longer wanted");
+      ports.saved.writeRun({ version: 1, id: run.id, processes: group });
+      processes = group;
+    },
+    output(stream, line) {
+      write(stream === "stdout" ? "DEBUG" : "WARNING", name, line);
+      if (line.trim() !== "" && lastLines.push(cut(line, tail.lineLength)) > tail.lines) lastLines.shift();
+    },
+    async tool(tool, args, io) {
+      if (over) return staleContext;
+      const result = await callTool(context, tool, args, io);
+      // A write buffered after the hook's end is lost, so it must not look done.
+      return over ? staleContext : result;
+    },
+  };
+
+  const interrupted = new Promise<void>((resolve) => signal.addEventListener("abort", () => resolve()));
+  try {
+    await prepare(run, services, interrupted);
+    if (!signal.aborted) await Promise.race([ports.runner.run(run, host), interrupted]);
+    over = true;
+    if (!signal.aborted) {
+      const writes = context.writes();
+      // Other hooks run again after a power cut, or soon enough anyway. `install` never does.
+      if (run.hook.kind === "install") await ports.runner.flush(run.unit);
+      return { kind: "completed", writes };
+    }
+  } catch (error) {
+    over = true;
+    if (!signal.aborted) return failure([describeError(error), ...lastLines].join("\n"));
+  }
+  if (processes !== undefined) {
+    await ports.runner.kill(processes).catch((error) => log.note("ERROR", describeError(error)));
+  }
+  return { kind: "interrupted" };
+}
+
+async function prepare(run: HookRun, services: Services, interrupted: Promise<void>): Promise<void> {
+  const { ports, link, log, signal } = services;
+  for (let failures = 1; !signal.aborted; failures++) {
+    try {
+      return await ports.runner.prepare(run, { credential: link.credential, signal });
+    } catch (error) {
+      if (signal.aborted || !hasCode(error, "unreachable", "unavailable")) throw error;
+      if (failures === 1) log.note("WARNING", `${describeError(error)}; trying again`);
+      await Promise.race([link.pause(failures), interrupted]);
+    }
+  }
+}

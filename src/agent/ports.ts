@@ -1,0 +1,79 @@
+/** All that the agent's logic needs from its machine. The real ones are in system/; the simulator has its own. */
+import type { LogEntry } from "../base/log.ts";
+import type { Channel, Clock, Random } from "../base/ports.ts";
+import type { HookRun, MachineFacts, Outcome } from "../protocol/agent.ts";
+
+export interface AgentPorts {
+  readonly clock: Clock;
+  readonly random: Random;
+  /** One try at the controller's addresses. Rejects if none answers. */
+  connect(): Promise<Channel>;
+  facts(): MachineFacts;
+  readonly saved: SavedState;
+  readonly runner: HookRunner;
+  /** The machine's own log, which also gets what cannot be sent to the controller. Never throws. */
+  log(entry: LogEntry): void;
+}
+
+export interface Identity {
+  readonly version: 1;
+  /** The attempt that the credential was made for. */
+  readonly attempt: string;
+  readonly credential: string;
+  /** True once a hello has succeeded. */
+  readonly enrolled: boolean;
+  /** The newest seen, or 0. */
+  readonly epoch: number;
+}
+
+/** The latest run: under way, with what `HookRunner.kill` needs, or over. */
+export type RunRecord = { readonly version: 1; readonly id: number } & (
+  | { readonly processes: string }
+  | { readonly outcome: Outcome }
+);
+
+export interface SavedState {
+  readIdentity(): Identity | undefined;
+  /** Survives a power cut once it returns. */
+  writeIdentity(identity: Identity): void;
+  readRun(): RunRecord | undefined;
+  /** Survives the agent's death once it returns. A power cut may lose it. */
+  writeRun(record: RunRecord): void;
+}
+
+export interface HookRunner {
+  /** Gives the unit its folder and charm, if it has none yet. `unreachable` and `unavailable` are tried again. */
+  prepare(run: HookRun, download: { readonly credential: string; readonly signal: AbortSignal }): Promise<void>;
+  /** Removes the files of every other unit. */
+  keepOnly(units: readonly string[]): Promise<void>;
+  /** Resolves when the hook has exited with 0, or if there is no such hook. Otherwise rejects with the reason. */
+  run(run: HookRun, host: HookHost): Promise<void>;
+  /** Ends what is left of a run, which an earlier agent may have started. Resolves when it is gone. */
+  kill(processes: string): Promise<void>;
+  /** Makes what the unit's hooks wrote survive a power cut. */
+  flush(unit: string): Promise<void>;
+}
+
+/** What the agent does for a hook while it runs. */
+export interface HookHost {
+  /** The hook's `JUJU_CONTEXT_ID`. */
+  readonly context: string;
+  /** Call with a name for `kill` before the charm's code runs. If it throws, that code must not run. */
+  started(processes: string): void;
+  output(stream: "stdout" | "stderr", line: string): void;
+  /** Never rejects. YAML is loaded on first use, so a caller on a virtual clock should keep to JSON. */
+  tool(name: string, args: readonly string[], io: ToolIo): Promise<ToolResult>;
+}
+
+/** The calling process's input and files. Paths are relative to its working directory. */
+export interface ToolIo {
+  readStdin(): Promise<string>;
+  readFile(path: string): Promise<string>;
+  writeFile(path: string, text: string): Promise<void>;
+}
+
+export interface ToolResult {
+  readonly code: number;
+  readonly stdout: string;
+  readonly stderr: string;
+}
