@@ -1,0 +1,84 @@
+/** The half of `destroy-controller` that is the same on every cloud: having the controller remove its models. */
+import { setTimeout as pause } from "node:timers/promises";
+import { formatDuration } from "../base/duration.ts";
+import { describeError, GrigriError, hasCode } from "../base/errors.ts";
+import { backOff } from "../base/ports.ts";
+import type { Connection } from "../client/connection.ts";
+import type { ClientFiles } from "../client/files.ts";
+import type { Progress } from "../protocol/results.ts";
+import type { Reporter } from "./reporter.ts";
+
+export interface DestroyRequest {
+  readonly files: ClientFiles;
+  readonly name: string;
+  readonly destroyAllModels: boolean;
+  readonly force: boolean;
+  readonly graceMs?: number | undefined;
+  readonly reporter: Reporter;
+}
+
+export interface DoomedController {
+  /** Starts the controller if it is down. `failures` counts the tries since it was last heard from. */
+  connect(failures: number): Promise<Pick<Connection, "call" | "stream">>;
+  /** The controller has agreed, so there is no way back. */
+  accepted(): Promise<void>;
+}
+
+const mostFailuresInARow = 6;
+const mostFailures = 30;
+const retryRange = { firstMs: 100, capMs: 3000 };
+/** How long, beyond the hooks' grace, the list of what is left may stay the same. */
+const longestStallMs = 600_000;
+
+/** Resolves to the teardown's report once every model is gone, though the controller crash on the way. */
+export async function emptyController(
+  controller: DoomedController,
+  request: DestroyRequest,
+): Promise<readonly string[]> {
+  const { destroyAllModels, force, graceMs, reporter } = request;
+  let failuresInARow = 0;
+  for (let failures = 1; ; failures++) {
+    const connection = await controller.connect(failuresInARow);
+    try {
+      await connection.call("destroy-controller", { destroyAllModels, force, graceMs });
+      failuresInARow = 0;
+      await controller.accepted();
+      return await followRemoval(connection, request);
+    } catch (error) {
+      const worthRetrying = ++failuresInARow < mostFailuresInARow && failures < mostFailures;
+      if (!hasCode(error, "unreachable", "unavailable") || !worthRetrying) throw error;
+      reporter.warn(`${describeError(error)}; trying again`);
+      await pause(backOff(failuresInARow, retryRange, Math.random()));
+    }
+  }
+}
+
+async function followRemoval(
+  connection: Pick<Connection, "stream">,
+  { name, graceMs = 0, reporter }: DestroyRequest,
+): Promise<readonly string[]> {
+  const stalled = new AbortController();
+  const stallMs = Math.min(longestStallMs + graceMs, 2 ** 31 - 1);
+  const timer = setTimeout(() => stalled.abort(), stallMs);
+  let last: Progress = { unmet: [], total: 0 };
+  try {
+    for await (const { done, notes, ...progress } of connection.stream("watch-removal", {}, stalled.signal)) {
+      if (done) return notes;
+      if (whatIsLeft(progress) !== whatIsLeft(last)) timer.refresh();
+      last = progress;
+      reporter.progress(progress);
+    }
+  } finally {
+    clearTimeout(timer);
+  }
+  if (!stalled.signal.aborted) throw new GrigriError("unavailable", `controller "${name}" stopped reporting`);
+  throw new GrigriError("timeout", `nothing was removed from controller "${name}" in ${formatDuration(stallMs)}`, {
+    problems: last.unmet.map(({ subject, reason, next }) => ({ message: `${subject}: ${reason}`, hint: next })),
+    hint: `the controller keeps trying; to finish, run: grigri destroy-controller ${name}`,
+  });
+}
+
+/** Leaves out the reasons, which change with each failed retry. */
+function whatIsLeft({ unmet, total }: Progress): string {
+  return `${total} ${unmet.map(({ subject }) => subject).sort()}`;
+}

@@ -1,0 +1,8 @@
+import type { Progress } from "../protocol/results.ts";
+
+/** How an admin command tells its caller what it is doing. It prints nothing itself. */
+export interface Reporter {
+  step(text: string): void;
+  warn(text: string): void;
+  progress(progress: Progress): void;
+}

@@ -1,0 +1,25 @@
+import type { Controller } from "../controller.ts";
+
+/** One run of the controller's logic. A failed commit ends it, and another takes its place. */
+export interface Serving {
+  readonly controller: Controller;
+  /** Fires when the run ends, with an `unavailable` error as its reason. */
+  readonly ended: AbortSignal;
+}
+
+export interface CharmFiles {
+  /** The archive's path, if it is stored. Asking keeps it from being swept before it can be deployed. */
+  find(sha256: string): string | undefined;
+  /** Resolves once the archive has been checked and is on disk. */
+  store(sha256: string, content: AsyncIterable<Uint8Array>): Promise<void>;
+}
+
+/** What the API serves. */
+export interface Backend {
+  /** Rejects with `unavailable` between two runs. */
+  serving(): Promise<Serving>;
+  readonly charms: CharmFiles;
+  /** Told of failures that are our own bugs. */
+  bug(error: unknown): void;
+  readonly heartbeatMs: number;
+}

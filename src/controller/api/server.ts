@@ -1,0 +1,64 @@
+import { once } from "node:events";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { createServer, type Server } from "node:https";
+import type { AddressInfo, Socket } from "node:net";
+import type { KeyPair } from "../../host/certificates.ts";
+import { handleUpgrade } from "./agent-socket.ts";
+import type { Backend } from "./backend.ts";
+import { handleRequest } from "./requests.ts";
+
+export type Endpoint = { readonly host: string; readonly port: number } | { readonly path: string };
+
+const serverOptions = {
+  noDelay: true,
+  handshakeTimeout: 10_000,
+  headersTimeout: 20_000,
+  /** For receiving a request, which may be a large charm. A reply can take any time. */
+  requestTimeout: 1_800_000,
+} as const;
+
+/** The same API over TLS on any number of endpoints. */
+export class ApiServer {
+  readonly #backend: Backend;
+  readonly #servers: Server[] = [];
+  readonly #sockets = new Set<Socket>();
+  #identity: KeyPair;
+
+  constructor(backend: Backend, identity: KeyPair) {
+    this.#backend = backend;
+    this.#identity = identity;
+  }
+
+  /** Rejects with the system's own error. Port 0 takes any free port. */
+  async listen(endpoint: Endpoint): Promise<void> {
+    const handle = (request: IncomingMessage, response: ServerResponse): void =>
+      void handleRequest(this.#backend, { request, response });
+    const server = createServer({ ...serverOptions, ...this.#identity }, handle)
+      .on("checkContinue", handle)
+      .on("upgrade", (request, socket, head) => void handleUpgrade(this.#backend, request, socket, head))
+      .on("connection", (socket: Socket) => {
+        this.#sockets.add(socket);
+        socket.once("close", () => this.#sockets.delete(socket));
+      });
+    await once(server.listen(endpoint), "listening");
+    this.#servers.push(server.on("error", this.#backend.bug));
+  }
+
+  /** The TCP endpoints, in the order in which they were added. */
+  bound(): AddressInfo[] {
+    return this.#servers.map((server) => server.address()).filter((at) => at !== null && typeof at !== "string");
+  }
+
+  /** For new connections; those that are open carry on. */
+  present(identity: KeyPair): void {
+    if (identity.cert === this.#identity.cert) return;
+    this.#identity = identity;
+    for (const server of this.#servers) server.setSecureContext(identity);
+  }
+
+  async close(): Promise<void> {
+    const closed = this.#servers.splice(0).map((server) => once(server.close(), "close"));
+    for (const socket of this.#sockets) socket.destroy();
+    await Promise.all(closed);
+  }
+}

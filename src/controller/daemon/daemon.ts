@@ -1,0 +1,110 @@
+/** Puts a controller together from its folder: the real ports, the API, and the chores. */
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { GrigriError } from "../../base/errors.ts";
+import { openCloud } from "../../clouds/registry.ts";
+import { type Certificates, localNames, renewCertificates } from "../../host/certificates.ts";
+import type { ControllerFolder, Manifest } from "../../host/controller-folder.ts";
+import { identify } from "../../host/processes.ts";
+import { systemClock, systemRandom } from "../../host/system.ts";
+import { heartbeatMs, serverName } from "../../protocol/wire.ts";
+import { openJournal } from "../../store/sqlite-journal.ts";
+import type { Backend } from "../api/backend.ts";
+import { ApiServer } from "../api/server.ts";
+import { startController } from "../controller.ts";
+import type { ControllerPorts, ControllerSeed } from "../ports.ts";
+import { CharmStore } from "./charm-store.ts";
+import { openListeners } from "./listeners.ts";
+import { SqliteLogBook } from "./log-book.ts";
+import type { Note } from "./output.ts";
+import { type Loaded, Supervisor } from "./supervisor.ts";
+
+export interface Daemon {
+  readonly port: number;
+  stop(): Promise<void>;
+}
+
+const choresEveryMs = 600_000;
+
+/** The caller holds the folder's lock, has made it the working directory, and exits if this rejects. */
+export async function startDaemon(folder: ControllerFolder, note: Note): Promise<Daemon> {
+  const earlierPort = folder.daemonState()?.port ?? null;
+  // Announced before the manifest is read: a command that parks us either finds this process or is seen by it.
+  announce(folder, earlierPort, false);
+  const manifest = runnableManifest(folder);
+
+  const clock = systemClock();
+  const certify = (): Promise<Certificates> =>
+    renewCertificates(folder.path("certificates"), localNames(serverName), clock.now());
+  const certificates = await certify();
+  const seed = seedOf(manifest, certificates);
+  const charms = new CharmStore(folder.path("charms"), clock);
+  const logs = new SqliteLogBook(folder.path("logBook"), clock, note);
+  const addresses = (): string[] => server.bound().map(({ address, port }) => `${address}:${port}`);
+  const ports = { clock, random: systemRandom, charms, logs, openCloud, addresses };
+  const supervisor = new Supervisor((failed) => load(folder, { ...ports, failed }, seed), clock, note);
+  const bug = (error: unknown): void => note("unexpected failure", error);
+  const backend: Backend = { serving: () => supervisor.serving(), charms, bug, heartbeatMs };
+  const server = new ApiServer(backend, certificates.server);
+
+  const port = await openListeners(server, { named: manifest.apiPort, earlier: earlierPort });
+  await supervisor.start();
+  announce(folder, port, true);
+
+  const doChores = async (): Promise<void> => {
+    logs.trim();
+    if (supervisor.controller) charms.sweep(supervisor.controller.charmsInUse());
+    server.present((await certify()).server);
+  };
+  const chores = setInterval(() => doChores().catch((error) => note("a chore failed", error)), choresEveryMs);
+  return {
+    port,
+    async stop() {
+      clearInterval(chores);
+      await supervisor.stop();
+      // Lets the replies to the last commit reach their sockets.
+      await new Promise<void>((resolve) => clock.soon(resolve));
+      await server.close();
+      logs.close();
+    },
+  };
+}
+
+function announce(folder: ControllerFolder, port: number | null, ready: boolean): void {
+  const self = identify(process.pid);
+  if (!self) throw new GrigriError("unsupported", "cannot identify this process", { hint: "mount /proc" });
+  folder.saveDaemonState({ version: 1, process: self, port, ready });
+}
+
+function runnableManifest(folder: ControllerFolder): Manifest {
+  const manifest = folder.manifest();
+  if (!manifest || manifest.stage === "emptied") throw new GrigriError("unavailable", "it is being destroyed");
+  if (manifest.parked) throw new GrigriError("unavailable", "it is stopped", { hint: "run: grigri start-controller" });
+  // Seeding afresh would make a controller that has forgotten its machines.
+  if (manifest.stage !== "bootstrapping" && !existsSync(folder.path("database"))) {
+    throw new GrigriError("storage-failed", `${folder.path("database")} is missing`, {
+      hint: "restore it from a backup",
+    });
+  }
+  return manifest;
+}
+
+function seedOf({ uuid, name, password, cloud, config }: Manifest, { authority }: Certificates): ControllerSeed {
+  const adminPasswordSha256 = createHash("sha256").update(password).digest("hex");
+  return { uuid, name, caCert: authority.cert, adminPasswordSha256, cloud, config };
+}
+
+async function load(
+  folder: ControllerFolder,
+  ports: Omit<ControllerPorts, "journal">,
+  seed: ControllerSeed,
+): Promise<Loaded> {
+  const journal = openJournal(folder.path("database"));
+  try {
+    const controller = await startController({ ...ports, journal }, seed);
+    return { controller, unload: () => controller.stop().finally(() => journal.close()) };
+  } catch (error) {
+    await journal.close();
+    throw error;
+  }
+}

@@ -1,0 +1,139 @@
+import { EventEmitter, once } from "node:events";
+import { setImmediate as yieldToIo } from "node:timers/promises";
+import { describeError, GrigriError, hasCode } from "../../base/errors.ts";
+import { type LogEntry, longestLogMessage } from "../../base/log.ts";
+import type { Clock } from "../../base/ports.ts";
+import type { LogBook, LogQuery } from "../ports.ts";
+import { LogFile } from "./log-file.ts";
+import type { Note } from "./output.ts";
+
+export interface LogBounds {
+  readonly bytes: number;
+  readonly ageMs: number;
+}
+
+const defaultBounds: LogBounds = { bytes: 256 * 2 ** 20, ageMs: 14 * 86_400_000 };
+const pageSize = 250;
+const cutMarker = " [cut]";
+/** About what an entry takes besides its message. */
+const entryOverheadBytes = 200;
+
+/** The logs of all models, the oldest dropped first. A damaged file is replaced, and a failing one costs only logs. */
+export class SqliteLogBook implements LogBook {
+  readonly #path: string;
+  readonly #clock: Pick<Clock, "now">;
+  readonly #note: Note;
+  readonly #bounds: LogBounds;
+  /** Emits a model's UUID when that model has new entries. */
+  readonly #appended = new EventEmitter().setMaxListeners(0);
+  #file: LogFile | undefined;
+  /** Kept here so that ids go on rising, and followers keep their place, when the file is emptied or replaced. */
+  #lastId = 0;
+  #bytesSinceTrim = 0;
+  #lastFailure = "";
+  #closed = false;
+
+  /** Throws only if a newer release wrote the file. */
+  constructor(path: string, clock: Pick<Clock, "now">, note: Note, bounds = defaultBounds) {
+    this.#path = path;
+    this.#clock = clock;
+    this.#note = note;
+    this.#bounds = bounds;
+    try {
+      this.#use(() => {});
+    } catch (error) {
+      if (hasCode(error, "newer-format")) throw error;
+    }
+  }
+
+  append(model: string, entries: readonly LogEntry[]): void {
+    const kept = entries.map(cutToSize);
+    this.#attempt((file) => {
+      file.insert(model, kept, this.#lastId + 1, this.#clock.now());
+      this.#lastId += kept.length;
+    });
+    for (const { message } of kept) this.#bytesSinceTrim += message.length + entryOverheadBytes;
+    if (this.#bytesSinceTrim > this.#bounds.bytes / 256) this.trim();
+    this.#appended.emit(model);
+  }
+
+  async *read(query: LogQuery, signal: AbortSignal): AsyncGenerator<readonly LogEntry[]> {
+    const { backlog } = query;
+    let after = this.#use((file) => (backlog === null ? 0 : file.idBeforeLast(backlog, query)));
+    // Without following, the log ends where it ended when asked, however fast it grows.
+    const end = query.follow ? Number.POSITIVE_INFINITY : this.#lastId;
+    while (!signal.aborted && after < end) {
+      if (after >= this.#lastId) {
+        await once(this.#appended, query.model, { signal }).catch(() => {});
+        continue;
+      }
+      const upTo = Math.min(end, this.#lastId);
+      const rows = this.#use((file) => file.page(query, { after, upTo, size: pageSize }));
+      after = rows[pageSize - 1]?.id ?? upTo;
+      if (rows.length > 0) yield rows.map(({ entry }) => entry);
+      await yieldToIo();
+    }
+  }
+
+  forget(model: string): void {
+    this.#attempt((file) => file.forget(model));
+  }
+
+  /** Applies the bounds. Appending does so as it goes; a quiet log needs this call to age. */
+  trim(): void {
+    this.#bytesSinceTrim = 0;
+    this.#attempt((file) => {
+      file.dropOlderThan(this.#clock.now() - this.#bounds.ageMs);
+      file.shrinkTo(this.#bounds.bytes);
+    });
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#closeFile();
+  }
+
+  #attempt(work: (file: LogFile) => void): void {
+    try {
+      this.#use(work);
+    } catch {
+      // Already noted.
+    }
+  }
+
+  #use<T>(work: (file: LogFile) => T, mayReplace = true): T {
+    if (this.#closed) throw new GrigriError("unavailable", "the controller is stopping");
+    try {
+      this.#file ??= this.#open();
+      return work(this.#file);
+    } catch (cause) {
+      this.#closeFile();
+      if (hasCode(cause, "newer-format")) throw cause;
+      const detail = describeError(cause);
+      if (mayReplace && /malformed|not a database|no such table|unsupported file format/.test(detail)) {
+        this.#note(`replacing ${this.#path}, which is damaged: ${detail}`);
+        LogFile.delete(this.#path);
+        return this.#use(work, false);
+      }
+      if (detail !== this.#lastFailure) this.#note(`logs are being lost: ${detail}`);
+      this.#lastFailure = detail;
+      throw new GrigriError("storage-failed", `cannot use ${this.#path}`, { cause, detail });
+    }
+  }
+
+  #open(): LogFile {
+    this.#file = new LogFile(this.#path);
+    this.#lastId = Math.max(this.#lastId, this.#file.lastId());
+    return this.#file;
+  }
+
+  #closeFile(): void {
+    this.#file?.close();
+    this.#file = undefined;
+  }
+}
+
+function cutToSize(entry: LogEntry): LogEntry {
+  if (entry.message.length <= longestLogMessage) return entry;
+  return { ...entry, message: entry.message.slice(0, longestLogMessage - cutMarker.length) + cutMarker };
+}

@@ -1,0 +1,116 @@
+/** The log book's SQLite file. Every method may throw. */
+import { rmSync } from "node:fs";
+import { GrigriError } from "../../base/errors.ts";
+import { type LogEntry, logLevels } from "../../base/log.ts";
+import { type Database, openDatabase } from "../../store/sqlite.ts";
+import type { LogQuery } from "../ports.ts";
+
+const format = 1;
+
+// `stored` is our own time of arrival: a machine's clock says nothing about an entry's age.
+const schema = `
+  BEGIN;
+  CREATE TABLE entries (
+    id INTEGER PRIMARY KEY, model TEXT NOT NULL, stored INTEGER NOT NULL, level INTEGER NOT NULL,
+    time REAL NOT NULL, entity TEXT NOT NULL, module TEXT NOT NULL, message TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX entries_by_model ON entries (model, id, level);
+  PRAGMA user_version = ${format};
+  COMMIT`;
+
+// NORMAL can lose the last entries in a power cut, but spares each append a wait for the disk.
+const settings = `
+  PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+  PRAGMA cache_size = -512; PRAGMA journal_size_limit = ${4 * 2 ** 20}`;
+
+type Row = Omit<LogEntry, "level"> & { readonly id: number; readonly level: number };
+type Filter = Pick<LogQuery, "model" | "level">;
+
+export class LogFile {
+  readonly #database: Database;
+  readonly #insert: ReturnType<Database["prepare"]>;
+
+  constructor(path: string) {
+    this.#database = openDatabase(path);
+    try {
+      const found = this.#number("PRAGMA user_version");
+      if (found > format) {
+        throw new GrigriError("newer-format", `cannot read ${path}: it has format ${found}, newer than ${format}`, {
+          hint: "a newer grigri wrote it; upgrade this one",
+        });
+      }
+      this.#database.exec(settings);
+      if (found === 0) this.#database.exec(schema);
+      this.#insert = this.#database.prepare("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
+    } catch (error) {
+      this.#database.close();
+      throw error;
+    }
+  }
+
+  static delete(path: string): void {
+    for (const suffix of ["-wal", "-shm", ""]) rmSync(path + suffix, { force: true });
+  }
+
+  lastId(): number {
+    return this.#number("SELECT max(id) FROM entries");
+  }
+
+  /** After a failure the transaction may be left open: close the file. */
+  insert(model: string, entries: readonly LogEntry[], firstId: number, now: number): void {
+    this.#database.exec("BEGIN");
+    for (const [index, { level, time, entity, module, message }] of entries.entries()) {
+      this.#insert.run(firstId + index, model, now, logLevels.indexOf(level), time, entity, module, message);
+    }
+    this.#database.exec("COMMIT");
+  }
+
+  /** The id after which the last `count` matching entries come. */
+  idBeforeLast(count: number, filter: Filter): number {
+    const sql = "SELECT id FROM entries WHERE model = ? AND level >= ? ORDER BY id DESC LIMIT 1 OFFSET ?";
+    return this.#number(sql, filter.model, lowestLevel(filter), count);
+  }
+
+  page(filter: Filter, range: { after: number; upTo: number; size: number }): { id: number; entry: LogEntry }[] {
+    const sql = `SELECT id, time, entity, level, module, message FROM entries
+      WHERE model = ? AND level >= ? AND id > ? AND id <= ? ORDER BY id LIMIT ?`;
+    const rows = this.#database
+      .prepare(sql)
+      .all(filter.model, lowestLevel(filter), range.after, range.upTo, range.size);
+    return (rows as unknown as Row[]).map(({ id, level, ...rest }) => ({
+      id,
+      entry: { ...rest, level: logLevels[level] ?? "INFO" },
+    }));
+  }
+
+  forget(model: string): void {
+    this.#database.prepare("DELETE FROM entries WHERE model = ?").run(model);
+  }
+
+  dropOlderThan(time: number): void {
+    // Ids rise with time, so this reads only the rows that it deletes.
+    const firstKept = this.#number("SELECT id FROM entries WHERE stored >= ? ORDER BY id LIMIT 1", time);
+    this.#database.prepare("DELETE FROM entries WHERE id < ?").run(firstKept || this.lastId() + 1);
+  }
+
+  /** Drops the oldest entries. Their pages are used again, so the file stops growing. */
+  shrinkTo(bytes: number): void {
+    const used =
+      "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+    const oldest = "DELETE FROM entries WHERE id IN (SELECT id FROM entries ORDER BY id LIMIT 200)";
+    while (this.#number(used) > bytes && this.lastId() > 0) this.#database.exec(oldest);
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+
+  /** The query's one value, or 0 if it has none. */
+  #number(sql: string, ...params: (string | number)[]): number {
+    return Number(Object.values(this.#database.prepare(sql).get(...params) ?? {})[0] ?? 0);
+  }
+}
+
+function lowestLevel({ level = "TRACE" }: Filter): number {
+  return logLevels.indexOf(level);
+}

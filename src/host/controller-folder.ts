@@ -1,0 +1,88 @@
+/** A controller's folder: its files and their formats. The daemon and the admin commands meet only here. */
+import { join } from "node:path";
+import type { ErrorJson } from "../base/errors.ts";
+import type { Strings } from "../base/records.ts";
+import { readVersioned, writeDurably } from "./files.ts";
+import type { ProcessId } from "./processes.ts";
+
+export const controllerFiles = {
+  manifest: "manifest.json",
+  daemonState: "daemon.json",
+  certificates: "certificates.json",
+  /** Held by the daemon for as long as it lives: one writer per database. */
+  daemonLock: "daemon.lock",
+  /** Held by a command while it changes the manifest, or starts or stops the daemon. */
+  adminLock: "admin.lock",
+  database: "model.db",
+  logBook: "logs.db",
+  output: "daemon.log",
+  charms: "charms",
+  machines: "machines",
+  /** Machines mount this folder, so it holds nothing else and is never made anew. */
+  socketFolder: "socket",
+  socket: "socket/api.sock",
+} as const;
+
+/** What the admin commands intend, written before they act on it. The daemon only reads it. */
+export interface Manifest {
+  readonly version: 1;
+  readonly uuid: string;
+  readonly name: string;
+  readonly password: string;
+  readonly cloud: { readonly name: string; readonly type: string; readonly settings: Strings };
+  /** The first settings of the `controller` model. */
+  readonly config: Strings;
+  /** Null if the user named none. */
+  readonly apiPort: number | null;
+  /** Once `emptied`, every model is gone and the daemon never starts again. */
+  readonly stage: "bootstrapping" | "ready" | "destroying" | "emptied";
+  readonly parked: boolean;
+  /** The teardown's report, kept for whichever command finishes the job. */
+  readonly notes: readonly string[];
+}
+
+/** Written by the daemon that holds the lock. It outlasts the process, so that the next one knows the port. */
+export interface DaemonState {
+  readonly version: 1;
+  readonly process: ProcessId;
+  readonly port: number | null;
+  readonly ready: boolean;
+}
+
+/** The one message that a daemon sends to the process that started it. */
+export type StartReport =
+  | { readonly kind: "ready"; readonly port: number }
+  /** Another daemon holds the folder. */
+  | { readonly kind: "locked" }
+  | { readonly kind: "failed"; readonly error: ErrorJson };
+
+export const loopback = "127.0.0.1";
+
+export class ControllerFolder {
+  readonly root: string;
+
+  constructor(root: string) {
+    this.root = root;
+  }
+
+  path(file: keyof typeof controllerFiles): string {
+    return join(this.root, controllerFiles[file]);
+  }
+
+  manifest(): Manifest | undefined {
+    return readVersioned<Manifest>(this.path("manifest"), 1);
+  }
+
+  saveManifest(manifest: Manifest): Manifest {
+    writeDurably(this.path("manifest"), JSON.stringify(manifest));
+    return manifest;
+  }
+
+  daemonState(): DaemonState | undefined {
+    return readVersioned<DaemonState>(this.path("daemonState"), 1);
+  }
+
+  saveDaemonState(state: DaemonState): void {
+    writeDurably(this.path("daemonState"), JSON.stringify(state));
+  }
+}
