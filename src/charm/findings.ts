@@ -1,0 +1,64 @@
+import { GrigriError, type Problem } from "../base/errors.ts";
+import { compareNames, count } from "../base/names.ts";
+
+const longestQuoted = 80;
+const mostProblemsShown = 200;
+
+/** A user's text, fit for a message: short, on one line, and with no control characters. */
+export function quote(text: string): string {
+  return JSON.stringify(text.length > longestQuoted ? `${text.slice(0, longestQuoted)}...` : text);
+}
+
+export function invalid(message: string, hint?: string): GrigriError {
+  return new GrigriError("invalid", message, { hint });
+}
+
+/** Collects what is wrong with a user's files, so that one run reports all of it. */
+export class Findings {
+  readonly problems: Problem[] = [];
+  readonly warnings: string[] = [];
+  private readonly slips: Problem[] = [];
+
+  problem(at: string, message: string, hint?: string): undefined {
+    this.problems.push({ at, message, hint });
+  }
+
+  warn(at: string, message: string): void {
+    this.warnings.push(`${at}: ${message}`);
+  }
+
+  /** A likely typing mistake. Alone it is a warning; beside problems it is listed too, as it often explains them. */
+  slip(at: string, message: string, hint: string): void {
+    this.warn(at, `${message}; ${hint}`);
+    this.slips.push({ at, message, hint });
+  }
+
+  /** Records a thrown diagnosis, placing at `at` whatever has no place of its own. */
+  caught(at: string, error: unknown): undefined {
+    if (!(error instanceof GrigriError)) throw error;
+    const message = error.detail ? `${error.message}: ${error.detail}` : error.message;
+    for (const problem of error.problems ?? [{ message, hint: error.hint }]) {
+      this.problem(problem.at ?? at, problem.message, problem.hint);
+    }
+  }
+
+  attempt<T>(at: string, read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      return this.caught(at, error);
+    }
+  }
+
+  /** Throws one error with every problem in file order, if there is any. `what` is as in "cannot read x". */
+  settle(what: string): void {
+    if (this.problems.length === 0) return;
+    // A value behind an alias is read once for each use.
+    const distinct = new Map([...this.slips, ...this.problems].map((each) => [`${each.at} ${each.message}`, each]));
+    const shown = [...distinct.values()].slice(0, mostProblemsShown);
+    const part = shown.length < distinct.size ? `, of which ${shown.length} follow` : "";
+    throw new GrigriError("invalid", `${what}: ${count(distinct.size, "problem")}${part}`, {
+      problems: shown.sort((a, b) => compareNames(a.at ?? "", b.at ?? "")),
+    });
+  }
+}
