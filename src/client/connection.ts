@@ -45,12 +45,18 @@ export class Connection {
   readonly #options: ConnectionOptions;
   readonly #times: typeof defaultTimes;
   readonly #sockets = new Set<TLSSocket>();
+  #hasAnswered = false;
 
   constructor(record: ControllerRecord, name: string, options: ConnectionOptions = {}) {
     this.name = name;
     this.#record = record;
     this.#options = options;
     this.#times = { ...defaultTimes, ...options.times };
+  }
+
+  /** Whether the controller has ever been reached through this connection. */
+  get hasAnswered(): boolean {
+    return this.#hasAnswered;
   }
 
   async call<C extends Call>(name: C, params: CallParams<C>): Promise<CallResults[C]> {
@@ -68,10 +74,9 @@ export class Connection {
     const socket = await this.#open();
     const hangUp = (): void => void socket.destroy();
     signal?.addEventListener("abort", hangUp);
-    const silent = `nothing heard for ${formatDuration(this.#times.silenceMs)}`;
     let fault: string | undefined;
     socket.setTimeout(this.#times.silenceMs, () => {
-      fault = silent;
+      fault = `nothing heard for ${formatDuration(this.#times.silenceMs)}`;
       hangUp();
     });
     try {
@@ -116,6 +121,7 @@ export class Connection {
       this.#record = await this.#options.recover(failure, performance.now() - started);
       return attempt();
     });
+    this.#hasAnswered = true;
     this.#sockets.add(socket);
     return socket.once("close", () => this.#sockets.delete(socket));
   }

@@ -1,0 +1,76 @@
+import { describeError } from "../../base/errors.ts";
+import { jujuVersion } from "../../base/version.ts";
+import { ClientFiles } from "../../client/files.ts";
+import { refreshModels } from "../../client/models.ts";
+import { chooseController } from "../../client/target.ts";
+import { defineCommand } from "../command.ts";
+import { toggle } from "../flags.ts";
+import { emit, emitDocument, formatFlags } from "../output.ts";
+import { cloudAndRegion } from "../render/status.ts";
+import { table } from "../render/table.ts";
+import { connectTo } from "../session.ts";
+import { note, warn } from "../terminal.ts";
+
+const headings = ["Controller", "Model", "User", "Access", "Cloud/Region", "Models", "Nodes", "HA", "Version"];
+
+/** Undefined, with a warning, if the controller cannot say. */
+async function countMachines(files: ClientFiles, name: string): Promise<number | undefined> {
+  try {
+    const models = await refreshModels(files, connectTo(chooseController(files, name)));
+    return models.reduce((sum, { machines }) => sum + machines.length, 0);
+  } catch (error) {
+    warn(describeError(error));
+    return undefined;
+  }
+}
+
+export const command = defineCommand({
+  summary: "List the controllers that this client knows.",
+  flags: {
+    refresh: toggle("Ask each controller for its models and machines"),
+    ...formatFlags("tabular", "json", "yaml"),
+  },
+  unsupported: ["--managed"],
+  examples: ["", "--refresh --format json"],
+  async run(_args, { refresh, format, output }) {
+    const files = new ClientFiles();
+    const names = files.controllerNames();
+    const machines = refresh ? await Promise.all(names.map((name) => countMachines(files, name))) : [];
+    const entries = names.map((name, index) => {
+      const { uuid, addresses, caCert, cloud, region, user } = chooseController(files, name).record;
+      const details = {
+        "current-model": files.currentModel(name),
+        user,
+        access: "superuser",
+        "recent-server": addresses[0],
+        uuid,
+        "api-endpoints": addresses,
+        "ca-cert": caCert,
+        cloud,
+        region,
+        "agent-version": jujuVersion,
+        "model-count": files.models(name).size,
+        "machine-count": machines[index],
+      };
+      return [name, details] as const;
+    });
+    const current = files.currentController();
+    if (format !== "tabular") {
+      const document = { controllers: Object.fromEntries(entries), "current-controller": current ?? "" };
+      return emitDocument(document, { format, output });
+    }
+    if (names.length === 0) return note("There is no controller yet. Create one: grigri bootstrap local");
+    const rows = entries.map(([name, each]) => [
+      name === current ? `${name}*` : name,
+      each["current-model"]?.replace(`${each.user}/`, "") ?? "-",
+      each.user,
+      each.access,
+      cloudAndRegion(each),
+      each["model-count"],
+      each["machine-count"] ?? "-",
+      "none",
+      each["agent-version"],
+    ]);
+    return emit(table(headings, rows, { right: ["Models", "Nodes", "HA"] }), output);
+  },
+});

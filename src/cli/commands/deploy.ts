@@ -1,0 +1,66 @@
+import { GrigriError } from "../../base/errors.ts";
+import { deployBundle, deployCharm, localSource } from "../../client/deploy.ts";
+import { isBundle } from "../../host/bundle-source.ts";
+import { readCharm } from "../../host/charm-source.ts";
+import { defineCommand } from "../command.ts";
+import { isSet, list, toggle, usageError } from "../flags.ts";
+import { reportChanges } from "../output.ts";
+import { machineFlags, unitFlags } from "../placement-flags.ts";
+import { ask } from "../prompt.ts";
+import { modelFlag, openModel } from "../session.ts";
+import { configFlag, readConfigFlag } from "../settings.ts";
+import { warn } from "../terminal.ts";
+
+const charmFlags = { ...unitFlags, ...configFlag, ...machineFlags };
+
+async function askConsent({ message, detail }: GrigriError): Promise<void> {
+  if (!process.stdin.isTTY || !process.stderr.isTTY) {
+    const hint = "if you trust the charms, add --allow-unisolated";
+    throw new GrigriError("consent-required", message, { detail, hint });
+  }
+  warn([message, detail].filter(Boolean).join("\n"));
+  const answer = await ask("Run them as you, with access to your files? [y/N]");
+  if (!/^y(es)?$/i.test(answer ?? "")) throw new GrigriError("cancelled", "nothing was deployed");
+}
+
+export const command = defineCommand({
+  summary: "Deploy a charm or a bundle.",
+  details: `SOURCE is the path of a charm folder, a .charm file or a bundle, starting with ./ or /. A bundle is checked
+whole and applied in one step, and deploying it again changes nothing. "grigri wait" follows the rest.`,
+  arguments: "SOURCE [APP]",
+  flags: {
+    ...modelFlag,
+    ...charmFlags,
+    overlay: list("FILE", "A bundle to lay over this one; may be repeated"),
+    force: toggle("Accept a base that the charm does not list"),
+    "allow-unisolated": toggle("Agree to run the charms as you, on a cloud without isolation"),
+  },
+  unsupported: `--attach-storage --bind --channel --device --dry-run --map-machines --resource --revision --series
+    --storage --trust`.split(/\s+/),
+  examples: ["./bundle.yaml --overlay ./small.yaml", "./web front -n 3 --config port=8080"],
+  async run([source = "", application], flags) {
+    const path = localSource(source);
+    const shared = { force: flags.force, allowUnisolated: flags["allow-unisolated"], askConsent };
+    if (await isBundle(path)) {
+      const misplaced = Object.entries(flags)
+        .filter(([name, value]) => name in charmFlags && isSet(value))
+        .map(([name]) => `--${name}`);
+      if (application !== undefined) misplaced.push("an application name");
+      if (misplaced.length > 0) {
+        throw usageError(
+          `a bundle does not take ${misplaced.join(", ")}`,
+          "put that in the bundle, or in an --overlay",
+        );
+      }
+      const { connection, model } = await openModel(flags.model);
+      return reportChanges(await deployBundle(connection, path, { ...shared, model, overlays: flags.overlay }));
+    }
+    if (flags.overlay.length > 0) throw usageError(`--overlay is for bundles, and ${source} is not one`);
+    const charm = await readCharm(path);
+    const config = await readConfigFlag(flags.config, application ?? charm.definition.name);
+    const { connection, model } = await openModel(flags.model);
+    const { "num-units": units, to, base, constraints } = flags;
+    const options = { ...shared, model, application, units, to, config, base, constraints };
+    return reportChanges(await deployCharm(connection, charm, options));
+  },
+});

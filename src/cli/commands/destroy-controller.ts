@@ -1,0 +1,58 @@
+import { destroyController } from "../../admin/destroy-controller.ts";
+import { findLocal } from "../../admin/local/folder.ts";
+import { describeError, GrigriError, hasCode } from "../../base/errors.ts";
+import { notFound } from "../../base/suggest.ts";
+import { ClientFiles } from "../../client/files.ts";
+import { chooseController } from "../../client/target.ts";
+import { withActivity } from "../activity.ts";
+import { defineCommand } from "../command.ts";
+import { duration, toggle } from "../flags.ts";
+import { confirmDestruction } from "../prompt.ts";
+import { destroyFlags, readTeardown } from "../removal-flags.ts";
+import { modelContents } from "../render/model.ts";
+import { connectTo } from "../session.ts";
+import { note, tell } from "../terminal.ts";
+
+/** A controller that cannot list its models, being parked or frozen, can still be destroyed. */
+async function contentsOf(files: ClientFiles, name: string, destroyAllModels: boolean): Promise<string[]> {
+  if (!files.controller(name)) return ["what its unfinished bootstrap left behind"];
+  try {
+    const models = await connectTo(chooseController(files, name)).call("models", {});
+    const inUse = models.filter((model) => !model.isController && model.life === "alive");
+    if (destroyAllModels || inUse.length === 0) return models.map(modelContents);
+    // The controller would refuse too, but only after the name had been typed for nothing.
+    throw new GrigriError("conflict", `controller "${name}" still has models`, {
+      detail: inUse.map(modelContents).join("\n"),
+      hint: "destroy them first, or add --destroy-all-models",
+    });
+  } catch (error) {
+    if (!hasCode(error, "unreachable", "unavailable")) throw error;
+    const remembered = [...files.models(name).keys()].map((model) => `model ${model} (as last seen)`);
+    return [...remembered, `whatever else it holds, which cannot be listed: ${describeError(error)}`];
+  }
+}
+
+export const command = defineCommand({
+  summary: "Destroy a controller, with its models and their machines.",
+  details: "It lists what will go, and asks for the name to be typed. If it is interrupted, run it again.",
+  arguments: "NAME",
+  flags: {
+    "destroy-all-models": toggle("Also destroy the models that it still has"),
+    ...destroyFlags,
+    "model-timeout": duration("How long a failing or hanging hook may hold things up", { alias: "timeout" }),
+  },
+  examples: ["dev --destroy-all-models", "dev --destroy-all-models --no-prompt --force"],
+  async run([name = ""], flags) {
+    const teardown = { ...readTeardown(flags, flags["model-timeout"]), destroyAllModels: flags["destroy-all-models"] };
+    const files = new ClientFiles();
+    if (!files.controller(name) && !findLocal(files, name)) throw notFound("controller", name, files.controllerNames());
+    if (!flags["no-prompt"]) {
+      await confirmDestruction("controller", name, await contentsOf(files, name, teardown.destroyAllModels));
+    }
+    const { notes } = await withActivity(`Destroying controller "${name}"`, (reporter) =>
+      destroyController({ files, name, reporter, ...teardown }),
+    );
+    for (const line of notes) tell(line);
+    note(`Controller "${name}" is destroyed.`);
+  },
+});

@@ -1,0 +1,18 @@
+import { defineCommand } from "../command.ts";
+import { reportChanges } from "../output.ts";
+import { readForce, removeUnitsFlags } from "../removal-flags.ts";
+import { modelFlag, openModel } from "../session.ts";
+
+export const command = defineCommand({
+  summary: "Remove applications, with their units and relations.",
+  details: "A machine goes with its last unit.",
+  arguments: "APP...",
+  flags: { ...modelFlag, ...removeUnitsFlags },
+  examples: ["web", "web store --dry-run"],
+  async run(applications, flags) {
+    const options = { force: readForce(flags), dryRun: flags["dry-run"] };
+    const { connection, model } = await openModel(flags.model);
+    const result = await connection.call("remove-application", { model, applications, ...options });
+    await reportChanges(result, options.dryRun);
+  },
+});

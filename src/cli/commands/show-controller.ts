@@ -1,0 +1,57 @@
+import { jujuVersion } from "../../base/version.ts";
+import { loadClientState } from "../../client/snapshot.ts";
+import { type ControllerTarget, chooseController } from "../../client/target.ts";
+import { defineCommand } from "../command.ts";
+import { toggle } from "../flags.ts";
+import { emitDocument, formatFlags } from "../output.ts";
+import { unitCount } from "../render/model.ts";
+import { connectTo } from "../session.ts";
+
+async function describeController(target: ControllerTarget, showPassword: boolean): Promise<object> {
+  const connection = connectTo(target);
+  const { uuid, life, grigriVersion } = await connection.call("controller", {});
+  const models = (await connection.call("models", {})).map((model) => [
+    model.name,
+    {
+      uuid: model.uuid,
+      "model-uuid": model.uuid,
+      "machine-count": model.machines.length,
+      "unit-count": unitCount(model),
+    },
+  ]);
+  // Read again, because a controller that had to be revived may have moved to another port.
+  const state = await loadClientState();
+  const { addresses, cloud, region, caCert, user, password } = chooseController(state, target.controller).record;
+  return {
+    details: {
+      uuid,
+      "controller-uuid": uuid,
+      "api-endpoints": addresses,
+      cloud,
+      region,
+      life,
+      "agent-version": jujuVersion,
+      "grigri-version": grigriVersion,
+      "ca-cert": caCert,
+    },
+    models: Object.fromEntries(models),
+    "current-model": state.currentModel(target.controller),
+    account: { user, access: "superuser", password: showPassword ? password : undefined },
+  };
+}
+
+export const command = defineCommand({
+  summary: "Show a controller's addresses, models and account.",
+  arguments: "[NAME...]",
+  flags: { "show-password": toggle("Include the account's password"), ...formatFlags("yaml", "json") },
+  examples: ["", "dev --format json"],
+  async run(names, flags) {
+    const state = await loadClientState();
+    const targets = (names.length > 0 ? names : [undefined]).map((name) => chooseController(state, name));
+    const entries = targets.map(async (each) => [
+      each.controller,
+      await describeController(each, flags["show-password"]),
+    ]);
+    await emitDocument(Object.fromEntries(await Promise.all(entries)), flags);
+  },
+});

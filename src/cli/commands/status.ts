@@ -1,0 +1,49 @@
+import type { StatusReport } from "../../protocol/status.ts";
+import { defineCommand } from "../command.ts";
+import { duration, refuseTogether, toggle } from "../flags.ts";
+import { colorFlags, emit, formatFlags, serialize, utcFlag, wantsColor, zoneOf } from "../output.ts";
+import { statusDocument, statusTable } from "../render/status.ts";
+import { modelFlag, openModel } from "../session.ts";
+import { note } from "../terminal.ts";
+
+export const command = defineCommand({
+  summary: "Show a model's applications, units and machines.",
+  details: "A selector is an application, a unit or a machine, and * in it matches any text.",
+  arguments: "[SELECTOR...]",
+  flags: {
+    ...modelFlag,
+    relations: toggle("Add the relations to the table", { alias: "integrations" }),
+    watch: {
+      ...duration("Show each change, at most this often (default 250ms)"),
+      optional: { implied: "250ms", matches: /^\d[\d.]*[a-z]/ },
+    },
+    ...formatFlags("tabular", "json", "yaml"),
+    ...colorFlags,
+    ...utcFlag,
+  },
+  unsupported: ["--storage", "--retry-count", "--retry-delay"],
+  examples: ["--relations", "'web/*' --watch 1s", "--format json"],
+  async run(only, flags) {
+    refuseTogether(flags, ["watch", "output"]);
+    const { format } = flags;
+    const style = { color: wantsColor(flags), relations: flags.relations, zone: zoneOf(flags) };
+    const { connection, model } = await openModel(flags.model);
+    const render = async (report: StatusReport): Promise<string> => {
+      const status = { ...report.status, model: { ...report.status.model, controller: connection.name } };
+      if (format === "tabular") return statusTable({ ...report, status }, style);
+      return serialize(statusDocument(status, style.zone), format);
+    };
+    if (flags.watch !== undefined) {
+      const { watchStatus } = await import("../watch.ts");
+      return watchStatus(connection, { model, only }, { render, format, intervalMs: flags.watch });
+    }
+    const report = await connection.call("status", { model, only });
+    await emit(await render(report), flags.output);
+    const { applications, machines } = report.status;
+    if (format === "tabular" && Object.keys({ ...applications, ...machines }).length === 0) {
+      note(
+        only.length > 0 ? `\nNothing matches ${only.join(" ")}.` : `\nModel "${report.status.model.name}" is empty.`,
+      );
+    }
+  },
+});

@@ -1,0 +1,17 @@
+import { errnoOf } from "../host/files.ts";
+import { run } from "./run.ts";
+import { tell } from "./terminal.ts";
+
+process.stdout.on("error", (error) => {
+  // The reader has all that it wants, as with `| head`.
+  if (errnoOf(error) === "EPIPE") process.exit(0);
+  tell(`ERROR cannot write the output: ${error.message}`);
+  process.exit(1);
+});
+// A teardown carries on even if nobody is reading its progress.
+process.stderr.on("error", () => {});
+
+// Not awaited at the top level: a command's chunk may import this one, and would wait for it for ever.
+void run(process.argv.slice(2)).then((code) => {
+  process.exitCode = code;
+});

@@ -1,0 +1,32 @@
+import type { LogEntry, LogLevel } from "../../base/log.ts";
+import { type Color, escapeUpperControls, oneLine, paint, printable } from "./text.ts";
+import { wallTime, type Zone } from "./time.ts";
+
+export interface LogStyle {
+  readonly json: boolean;
+  readonly color: boolean;
+  readonly date: boolean;
+  readonly ms: boolean;
+  readonly zone: Zone;
+}
+
+const levelColors: Readonly<Partial<Record<LogLevel, Color>>> = {
+  DEBUG: "green",
+  INFO: "blue",
+  WARNING: "yellow",
+  ERROR: "red",
+  CRITICAL: "red",
+};
+
+export function logLine({ time, entity, level, module, message }: LogEntry, style: LogStyle): string {
+  const { date, clock, fraction, offset } = wallTime(time, style.zone);
+  if (style.json) {
+    const timestamp = `${date}T${clock}${fraction}${offset}`;
+    return `${escapeUpperControls(JSON.stringify({ timestamp, tag: entity, severity: level, module, message }))}\n`;
+  }
+  const when = `${style.date ? `${date} ` : ""}${clock}${style.ms ? fraction : ""}`;
+  const severity = paint(level, style.color ? levelColors[level] : undefined);
+  // Further lines are indented, so that a message cannot pass for another entity's entry.
+  const text = printable(message).trimEnd().replaceAll("\n", "\n  ");
+  return `${oneLine(entity)}: ${when} ${severity} ${oneLine(module)} ${text}\n`;
+}

@@ -1,0 +1,139 @@
+/** Juju's status table, and the same report as a document. */
+import { compareNames } from "../../base/names.ts";
+import type { RelationRow, StatusDocument, StatusEntry, StatusReport, UnitStatus } from "../../protocol/status.ts";
+import { type Cell, table } from "./table.ts";
+import { type Color, oneLine } from "./text.ts";
+import { showSince, showTimestamp, type Zone } from "./time.ts";
+
+export interface StatusStyle {
+  readonly color: boolean;
+  readonly relations: boolean;
+  readonly zone: Zone;
+}
+
+const healthy = ["active", "idle", "started", "running", "executing"];
+const broken = ["error", "blocked", "down", "lost", "failed", "provisioning error"];
+const longestVersion = 15;
+
+function colored({ current }: StatusEntry): Cell {
+  const color: Color = healthy.includes(current) ? "green" : broken.includes(current) ? "red" : "yellow";
+  return { text: current, color };
+}
+
+function sorted<T>(record: Readonly<Record<string, T>>): [string, T][] {
+  return Object.entries(record).sort(([a], [b]) => compareNames(a, b));
+}
+
+export function statusTable({ status, relations }: StatusReport, { color, zone, ...style }: StatusStyle): string {
+  const sections = [
+    modelSection(status, zone),
+    applicationSection(status, color),
+    unitSection(status, color),
+    machineSection(status, color),
+    style.relations ? relationSection(relations) : "",
+  ];
+  return sections.filter((section) => section !== "").join("\n");
+}
+
+/** The document, with its times in the given zone. */
+export function statusDocument<T extends object>(document: T, zone: Zone): T {
+  return JSON.parse(JSON.stringify(document), (key, value) => {
+    if (typeof value !== "string") return value;
+    return key === "since" ? showSince(value, zone) : key === "timestamp" ? showTimestamp(value, zone) : value;
+  });
+}
+
+export function cloudAndRegion({ cloud, region }: { cloud: string; region?: string }): string {
+  return region ? `${cloud}/${region}` : cloud;
+}
+
+function modelSection({ model, controller }: StatusDocument, zone: Zone): string {
+  const { current, message } = model["model-status"];
+  const notes = message || (current === "available" ? "" : current);
+  const headings = ["Model", "Controller", "Cloud/Region", "Version", "SLA", "Timestamp", notes && "Notes"];
+  const timestamp = showTimestamp(controller.timestamp, zone);
+  return table(headings, [
+    [model.name, model.controller, cloudAndRegion(model), model.version, model.sla, timestamp, notes],
+  ]);
+}
+
+function applicationSection({ applications }: StatusDocument, color: boolean): string {
+  const rows = sorted(applications).map(([name, application]): Cell[] => {
+    const units = Object.values(application.units ?? {});
+    const up = units.filter((unit) => healthy.includes(unit["juju-status"].current)).length;
+    const version = [...oneLine(application.version ?? "")];
+    return [
+      name,
+      version.length > longestVersion ? `${version.slice(0, longestVersion - 3).join("")}...` : version.join(""),
+      colored(application["application-status"]),
+      up === units.length ? up : { text: `${up}/${units.length}`, color: "yellow" },
+      application["charm-name"],
+      "",
+      application["charm-rev"],
+      application.exposed ? "yes" : "no",
+      application["application-status"].message,
+    ];
+  });
+  const headings = ["App", "Version", "Status", "Scale", "Charm", "Channel", "Rev", "Exposed", "Message"];
+  return rows.length === 0 ? "" : table(headings, rows, { color, right: ["Scale", "Rev"] });
+}
+
+function unitSection({ applications }: StatusDocument, color: boolean): string {
+  const units = sorted(applications).flatMap(([, application]) => sorted(application.units ?? {}));
+  const published = (unit: UnitStatus): string =>
+    Object.entries(unit["published-ports"] ?? {})
+      .map(([port, address]) => `${address}->${port}`)
+      .join(" ");
+  const anyPublished = units.some(([, unit]) => published(unit) !== "");
+  const rows = units.map(([name, unit]): Cell[] => [
+    unit.leader ? { text: `${name}*`, color: "bold" } : name,
+    colored(unit["workload-status"]),
+    colored(unit["juju-status"]),
+    unit.machine,
+    unit["public-address"],
+    groupPorts(unit["open-ports"] ?? []),
+    ...(anyPublished ? [{ text: published(unit), color: "blue" } as const] : []),
+    unitMessage(unit),
+  ]);
+  const headings = ["Unit", "Workload", "Agent", "Machine", "Public address", "Ports"];
+  return rows.length === 0
+    ? ""
+    : table([...headings, ...(anyPublished ? ["Published"] : []), "Message"], rows, { color });
+}
+
+/** `80,443/tcp 53/udp`. */
+function groupPorts(ports: readonly string[]): string {
+  const byProtocol = new Map<string, string[]>();
+  for (const port of ports) {
+    const [range = "", protocol] = port.split("/");
+    const suffix = protocol ? `/${protocol}` : "";
+    byProtocol.set(suffix, [...(byProtocol.get(suffix) ?? []), range]);
+  }
+  return [...byProtocol].map(([suffix, ranges]) => ranges.join(",") + suffix).join(" ");
+}
+
+function unitMessage({ "workload-status": workload, "juju-status": agent }: UnitStatus): string {
+  const hook = agent.current === "executing" ? /^running (\S+) hook/.exec(agent.message ?? "")?.[1] : undefined;
+  return hook ? `(${hook}) ${workload.message ?? ""}` : workload.message || agent.message || "";
+}
+
+export function machineSection({ machines }: StatusDocument, color: boolean): string {
+  const rows = sorted(machines).map(([id, machine]): Cell[] => [
+    id,
+    colored(machine["juju-status"]),
+    machine["dns-name"],
+    machine["instance-id"],
+    `${machine.base.name}@${machine.base.channel}`,
+    /availability-zone=(\S+)/.exec(machine.hardware ?? "")?.[1],
+    machine["machine-status"].message || machine["juju-status"].message,
+  ]);
+  const headings = ["Machine", "State", "Address", "Inst id", "Base", "AZ", "Message"];
+  return rows.length === 0 ? "" : table(headings, rows, { color });
+}
+
+function relationSection(relations: readonly RelationRow[]): string {
+  const rows = relations
+    .toSorted((a, b) => compareNames(a.provider, b.provider) || compareNames(a.requirer, b.requirer))
+    .map((relation) => [relation.provider, relation.requirer, relation.interface, relation.type, relation.message]);
+  return rows.length === 0 ? "" : table(["Integration provider", "Requirer", "Interface", "Type", "Message"], rows);
+}

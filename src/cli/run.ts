@@ -1,0 +1,52 @@
+import { inspect } from "node:util";
+import { asGrigriError, GrigriError, hasCode } from "../base/errors.ts";
+import { catalogue } from "./catalogue.ts";
+import { globalFlags } from "./command.ts";
+import { findCommand } from "./find-command.ts";
+import { parseCommandLine, spellingsOf, usageError } from "./flags.ts";
+import { describeFailure } from "./render/failure.ts";
+import { beQuiet, tell } from "./terminal.ts";
+
+const unsupportedEverywhere = ["--verbose", "-v", "--show-log", "--logging-config"];
+
+/** Runs one command line, and resolves to its exit code. */
+export async function run(words: readonly string[]): Promise<number> {
+  try {
+    await dispatch(words);
+    return 0;
+  } catch (error) {
+    tell(describeFailure(asGrigriError(error)));
+    if (words.includes("--debug")) tell(inspect(error));
+    return hasCode(error, "usage") ? 2 : 1;
+  }
+}
+
+async function dispatch(words: readonly string[]): Promise<void> {
+  const globals = Object.entries(globalFlags).flatMap(([name, flag]) => spellingsOf(name, flag));
+  const at = words.findIndex((word) => !globals.includes(word));
+  const word = words[at] === "--version" ? "version" : words[at];
+  if (word === undefined) return dispatch(["help"]);
+  if (word.startsWith("-")) throw usageError(`expected a command before ${word}`, "flags follow the command's name");
+
+  const { name, command } = await findCommand(catalogue, word);
+  try {
+    const unsupported = [...unsupportedEverywhere, ...(command.unsupported ?? [])];
+    const { args, flags } = parseCommandLine(words.toSpliced(at, 1), { ...command.flags, ...globalFlags }, unsupported);
+    if (flags.help) return await dispatch(["help", name]);
+    checkArguments(command.arguments ?? "", args);
+    beQuiet(flags.quiet);
+    await command.run(args, flags, catalogue);
+  } catch (error) {
+    if (!hasCode(error, "usage") || error.hint) throw error;
+    throw GrigriError.fromJSON({ ...error.toJSON(), hint: `see "grigri help ${name}"` });
+  }
+}
+
+function checkArguments(pattern: string, args: readonly string[]): void {
+  const expected = pattern.split(" ").filter((word) => word !== "");
+  const missing = expected[args.length];
+  if (missing !== undefined && !missing.startsWith("[")) throw usageError(`missing ${missing.replace("...", "")}`);
+  const extra = args[expected.length];
+  if (extra !== undefined && !pattern.includes("...")) throw usageError(`unexpected argument "${extra}"`);
+  if (args.includes("")) throw usageError("an argument is empty");
+}

@@ -1,0 +1,51 @@
+/** From a command's flags to a connection that brings a local controller back if it finds it down. */
+import { formatDuration } from "../base/duration.ts";
+import type { GrigriError } from "../base/errors.ts";
+import { Connection } from "../client/connection.ts";
+import { loadClientState } from "../client/snapshot.ts";
+import type { ControllerRecord } from "../client/state.ts";
+import { type ControllerTarget, chooseModel } from "../client/target.ts";
+import { text, usageError } from "./flags.ts";
+import { note } from "./terminal.ts";
+
+export const modelFlag = { model: text("[CONTROLLER:]MODEL", "The model, if not the current one", { short: "m" }) };
+export const controllerFlag = { controller: text("NAME", "The controller, if not the current one", { short: "c" }) };
+
+/** For a command that takes its subject either as an argument or as a flag. */
+export function eitherName(argument: string | undefined, flag: string | undefined): string | undefined {
+  if (argument && flag && argument !== flag) throw usageError(`both "${argument}" and "${flag}" are named; give one`);
+  return argument ?? flag;
+}
+
+/** A dial that failed faster than this was refused, and can be repeated without breaking the 2 s promise. */
+const quickFailureMs = 300;
+const reminderMs = 4000;
+
+export function connectTo({ controller, record }: ControllerTarget): Connection {
+  let remindedAt = Number.NEGATIVE_INFINITY;
+  return new Connection(record, controller, {
+    recover: (failure, tookMs) => revive(controller, failure, tookMs),
+    onSlow(waitedMs) {
+      if (performance.now() - remindedAt < reminderMs) return;
+      remindedAt = performance.now();
+      note(`Waiting for controller "${controller}" to reply (${formatDuration(waitedMs)})`);
+    },
+  });
+}
+
+export async function openModel(named: string | undefined): Promise<{ connection: Connection; model: string }> {
+  const target = chooseModel(await loadClientState(), named);
+  return { connection: connectTo(target), model: target.model };
+}
+
+export function noteReconnecting(): void {
+  note("Lost the connection to the controller; reconnecting.");
+}
+
+async function revive(controller: string, failure: GrigriError, tookMs: number): Promise<ControllerRecord> {
+  const { recoverController } = await import("./recover.ts");
+  const { revived, record } = await recoverController(controller);
+  // If it was not us, another command may have brought it back since we were refused.
+  if (revived || tookMs < quickFailureMs) return record;
+  throw failure;
+}

@@ -1,0 +1,49 @@
+/** Data goes to stdout, and all else to stderr. */
+import { printable } from "./render/text.ts";
+
+/** Lines at the foot of a terminal that are redrawn in place. Messages are written above them. */
+export interface LiveArea {
+  clear(): void;
+  draw(): void;
+}
+
+let quiet = false;
+const liveAreas = new Set<LiveArea>();
+
+export function beQuiet(value: boolean): void {
+  quiet = value;
+}
+
+export function isQuiet(): boolean {
+  return quiet;
+}
+
+export function isTerminal(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY === true && process.env.TERM !== "dumb";
+}
+
+/** Returns the function that releases it. */
+export function keepBelowMessages(area: LiveArea): () => void {
+  liveAreas.add(area);
+  return () => liveAreas.delete(area);
+}
+
+/** The caller has made the text safe for a terminal. Resolves once it is written, so a slow reader slows us down. */
+export function print(text: string): Promise<void> {
+  return new Promise((resolve) => process.stdout.write(text, () => resolve()));
+}
+
+/** Shown even under `--quiet`. */
+export function tell(message: string, end = "\n"): void {
+  for (const area of liveAreas) area.clear();
+  process.stderr.write(printable(message) + end);
+  for (const area of liveAreas) area.draw();
+}
+
+export function note(message: string): void {
+  if (!quiet) tell(message);
+}
+
+export function warn(message: string): void {
+  tell(`WARNING ${message}`);
+}
