@@ -1,0 +1,38 @@
+/** Facts about the host, which every local machine shares. */
+import { accessSync, constants } from "node:fs";
+import { availableParallelism, freemem, release, totalmem } from "node:os";
+import { join } from "node:path";
+import type { Capacity } from "../../base/instances.ts";
+import { readIfPresent } from "../../host/files.ts";
+
+/** Programs that run as root are looked for only here, never on the user's PATH. */
+export const systemPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
+export function hasProgram(name: string, path = systemPath): boolean {
+  return path.split(":").some((folder) => {
+    try {
+      accessSync(join(folder, name), constants.X_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}
+
+export function hostBase(): string {
+  if (process.platform === "darwin") return `darwin@${Number.parseInt(release(), 10)}`;
+  const text = readIfPresent("/etc/os-release") ?? readIfPresent("/usr/lib/os-release") ?? "";
+  const field = (key: string): string | undefined => new RegExp(`^${key}=["']?([\\w.-]+)`, "m").exec(text)?.[1];
+  return `${field("ID") ?? process.platform}@${field("VERSION_ID") ?? field("VERSION_CODENAME") ?? "rolling"}`;
+}
+
+/** By Juju's names. */
+export function hostArchitecture(): string {
+  const names: Partial<Record<string, string>> = { x64: "amd64", ppc64: "ppc64el", arm: "armhf", ia32: "i386" };
+  return names[process.arch] ?? process.arch;
+}
+
+export function hostCapacity(): Capacity {
+  const mebibytes = (bytes: number): number => Math.floor(bytes / 2 ** 20);
+  return { cores: availableParallelism(), memory: mebibytes(totalmem()), freeMemory: mebibytes(freemem()) };
+}

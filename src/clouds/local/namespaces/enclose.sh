@@ -1,0 +1,59 @@
+# The first stage of a machine's boot: PID 1 of new namespaces, while the host's files are still in view.
+# usage: enclose.sh FOLDER CGROUP SOCKET_FOLDER NODE [ARGUMENTS_OF_THE_SECOND_STAGE...]
+#
+# No failure here can write to the host. The script first makes every mount read-only, but for the machine's own
+# folder, and reads that back from the kernel. The second stage runs only once / has been shown to be the overlay.
+set -eu
+folder=$1 cgroup=$2 sockets=$3 node=$4
+shift 4
+umask 022
+
+refuse() { echo "$1" >&2; exit 1; }
+mount() { command mount --no-mtab "$@"; }
+mounts() { grep -cE "$1" /proc/self/mountinfo; }
+
+[ $$ = 1 ] || refuse "not in a namespace of its own"
+
+# This /proc is still the host's, so it gives our PID as the host knows it.
+read -r pid _ </proc/self/stat
+echo "$pid" >&3
+read -r _ <&3
+echo 0 >"$cgroup/cgroup.procs"
+
+mount --bind "$folder" "$folder"
+# mount_setattr(AT_FDCWD, "/", AT_RECURSIVE, {MOUNT_ATTR_RDONLY}), which also reaches mounts that others cover.
+perl -e 'syscall(442, -100, my $path = "/", 0x8000, my $set = pack("Lx28", 1), 32) == 0
+  or die "cannot make the host read-only, which takes Linux 5.12: $!\n"'
+[ "$(mounts '^([^ ]+ ){5}rw')" = 0 ] || refuse "the host's files are still writable"
+mount -o remount,bind,rw "$folder"
+cd "$folder"
+
+# Relative paths, because these options cannot quote a comma or a colon.
+overlay=grigri-$pid
+mount -t overlay -o lowerdir=/,upperdir=upper,workdir=work,redirect_dir=on,index=off,metacopy=off "$overlay" root
+
+mount -t tmpfs -o mode=755,nosuid tmpfs root/dev
+for device in null zero full random urandom tty; do
+  : >"root/dev/$device"
+  mount --bind "/dev/$device" "root/dev/$device"
+done
+mount -t proc -o nosuid,nodev,noexec proc root/proc
+
+# What the machine gets from the host. Binds of the host's mounts stay read-only.
+mount -t tmpfs -o mode=755,nosuid,nodev tmpfs root/run
+mkdir root/run/grigri root/run/grigri/controller
+cp agent.mjs seed.json second-stage.sh root/run/grigri
+: >root/run/grigri/node
+: >root/run/grigri/console.log
+mount --bind "$node" root/run/grigri/node
+mount --bind console.log root/run/grigri/console.log
+mount --bind "$sockets" root/run/grigri/controller
+
+cd root
+pivot_root . .
+umount --no-mtab --lazy .
+cd /
+[ "$(mounts '^([^ ]+ ){4}/ ')" = 1 ] && [ "$(mounts "^([^ ]+ ){4}/ .* - overlay $overlay ")" = 1 ] ||
+  refuse "/ is not the machine's overlay"
+
+exec unshare --cgroup sh -eu /run/grigri/second-stage.sh "$@"

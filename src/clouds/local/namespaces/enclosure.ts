@@ -1,0 +1,66 @@
+import { join } from "node:path";
+import { GrigriError } from "../../../base/errors.ts";
+import { endProcess, identify, type ProcessId } from "../../../host/processes.ts";
+import { systemPath } from "../host.ts";
+import { kill, launch } from "../launch.ts";
+import { writeScript } from "../run-file.ts";
+import encloseScript from "./enclose.sh";
+
+export interface Enclosed {
+  /** Waits on the host for `init`, and takes it along if killed. The overlay is mounted until both have ended. */
+  readonly keeper: ProcessId;
+  /** PID 1 of the namespaces. */
+  readonly init: ProcessId;
+}
+
+export interface Enclosure {
+  readonly name: string;
+  /** Laid out by `layOutDisk`, and holding `agent.mjs` and `seed.json`. */
+  readonly folder: string;
+  readonly cgroup: string;
+  readonly socketFolder: string;
+  /** Shell text to run inside, which writes a line to descriptor 3 once it has succeeded, and its arguments. */
+  readonly secondStage: readonly [string, ...string[]];
+  /** Where the first stage finds its programs. */
+  readonly path?: string;
+  /** Called once the namespaces exist, before anything is done in them. */
+  record(processes: Enclosed): void | Promise<void>;
+}
+
+/** Runs a script as PID 1 of new namespaces, over an overlay of the host's root. */
+export async function enclose(spec: Enclosure): Promise<void> {
+  const { name, folder } = spec;
+  const [secondStage, ...args] = spec.secondStage;
+  const script = writeScript(folder, "enclose.sh", encloseScript);
+  writeScript(folder, "second-stage.sh", secondStage);
+  const namespaces = ["--mount", "--propagation=private", "--pid", "--net", "--uts", "--ipc", "--kill-child"];
+  await launch({
+    what: name,
+    command: [
+      "unshare",
+      ...namespaces,
+      "sh",
+      script,
+      folder,
+      spec.cgroup,
+      spec.socketFolder,
+      process.execPath,
+      ...args,
+    ],
+    env: { PATH: spec.path ?? systemPath },
+    log: join(folder, "console.log"),
+    confirms: true,
+    record(keeper, pid) {
+      const init = identify(Number(pid));
+      if (!init) throw new GrigriError("cloud-failed", `cannot start ${name}: its first process ended at once`);
+      return spec.record({ keeper, init });
+    },
+  });
+}
+
+/** The kernel ends every process in the namespaces along with their PID 1. */
+export async function killEnclosed({ init, keeper }: Enclosed, name: string): Promise<void> {
+  await kill(init, name);
+  // Left to end by itself, the keeper collects init's corpse. Signal 0 only waits.
+  if (!(await endProcess(keeper, 0, 1000))) await kill(keeper, name);
+}

@@ -1,0 +1,126 @@
+/** Machines that are a set of namespaces over an overlay of the host's root, with systemd as PID 1. */
+import { randomUUID } from "node:crypto";
+import { copyFileSync, existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { GrigriError } from "../../../base/errors.ts";
+import type { Publication } from "../../../base/port-range.ts";
+import { writeDurably } from "../../../host/files.ts";
+import { packageFile } from "../../../host/installation.ts";
+import { endProcess, isRunning, type ProcessId } from "../../../host/processes.ts";
+import { type Machine, type MachineRecord, type Place, withSharedLock } from "../inventory.ts";
+import { type Isolation, type Port, shutdownGraceMs } from "../isolation.ts";
+import { RunFile } from "../run-file.ts";
+import type { LocalSettings } from "../settings.ts";
+import { Cgroups } from "./cgroup.ts";
+import { identityFiles, layOutDisk } from "./disk.ts";
+import { type Enclosed, enclose, killEnclosed } from "./enclosure.ts";
+import { freeAddress, Network } from "./network.ts";
+import prepareScript from "./prepare.sh";
+import { Relays } from "./relays.ts";
+
+interface Run extends Enclosed {
+  /** The hub that it was plugged into. */
+  readonly hub: ProcessId;
+  readonly halting?: true;
+}
+
+/** SIGRTMIN+4, which systemd takes as "power off". */
+const powerOff = 38;
+
+const runOf = (place: Place): RunFile<Run> => new RunFile(place.runFolder, "processes");
+
+export class NamespaceMachines implements Isolation {
+  readonly isolated = true;
+  readonly #settings: LocalSettings;
+  readonly #network: Network;
+
+  constructor(settings: LocalSettings) {
+    this.#settings = settings;
+    this.#network = new Network(settings.folder);
+  }
+
+  limits(): string[] {
+    return Cgroups.ofHost().limits();
+  }
+
+  chooseAddress(taken: ReadonlySet<string>): string {
+    return freeAddress(taken);
+  }
+
+  async build(folder: string, record: MachineRecord, seed: string): Promise<void> {
+    const { hide, folder: cloudFolder, socketFolder } = this.#settings;
+    await layOutDisk(folder, [...hide, cloudFolder, socketFolder], identityFiles(record));
+    writeDurably(join(folder, "seed.json"), seed);
+  }
+
+  isUp(place: Place): boolean {
+    const run = liveRun(place);
+    return run !== undefined && this.#network.serves(run.hub);
+  }
+
+  async boot(machine: Machine): Promise<void> {
+    const connect = (processes: Enclosed, pluggedInto?: ProcessId): Promise<void> =>
+      withSharedLock(this.#settings.folder, async () => {
+        const hub = await this.#network.connect(machine, processes.init, pluggedInto);
+        runOf(machine).write({ ...processes, hub });
+      });
+    // A machine that has only lost its network gets it back without a restart.
+    const run = liveRun(machine);
+    if (run) return connect(run, run.hub);
+
+    await this.halt(machine, shutdownGraceMs);
+    copyFileSync(this.#settings.agentFile ?? packageFile("dist/agent.mjs"), join(machine.folder, "agent.mjs"));
+    // This folder is what leads a sweep to the cgroup, so it comes first.
+    mkdirSync(machine.runFolder, { recursive: true });
+    const cgroups = Cgroups.ofHost();
+    try {
+      cgroups.create(machine.folder, machine.record);
+      await enclose({
+        name: machine.name,
+        folder: machine.folder,
+        cgroup: cgroups.pathOf(machine.folder),
+        socketFolder: this.#settings.socketFolder,
+        secondStage: [prepareScript, machine.name, randomUUID()],
+        record: connect,
+      });
+    } catch (error) {
+      await this.halt(machine, 0);
+      throw error;
+    }
+  }
+
+  async halt(place: Place, graceMs: number): Promise<void> {
+    if (!existsSync(place.runFolder)) return;
+    const file = runOf(place);
+    const run = file.read();
+    if (run) {
+      file.write({ ...run, halting: true });
+      // Asked again and again, because a PID 1 that has not yet set its handlers ignores signals.
+      const deadline = performance.now() + graceMs;
+      while (isRunning(run.init) && performance.now() < deadline) await endProcess(run.init, powerOff, 250);
+      await killEnclosed(run, place.name);
+    }
+    await new Relays(this.#settings.folder, place).halt();
+    await Cgroups.ofHost().remove(place.folder);
+    file.delete();
+  }
+
+  async publish(machine: Machine, ports: readonly Port[], previous: readonly Publication[]): Promise<Publication[]> {
+    const relays = new Relays(this.#settings.folder, machine);
+    const run = liveRun(machine);
+    // Closing comes first, and works even on a machine that is down.
+    await relays.keepOnly(ports);
+    if (ports.length === 0) return [];
+    if (!run) throw new GrigriError("unavailable", `cannot publish the ports of ${machine.name}: it is not running`);
+    return relays.open(ports, previous, { init: run.init, address: machine.record.address });
+  }
+
+  haltShared(): Promise<void> {
+    return this.#network.halt();
+  }
+}
+
+function liveRun(place: Place): Run | undefined {
+  const run = runOf(place).read();
+  return run && !run.halting && isRunning(run.init) && isRunning(run.keeper) ? run : undefined;
+}
