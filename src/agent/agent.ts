@@ -17,6 +17,7 @@ export function startAgent(seed: AgentSeed, ports: AgentPorts): Agent {
 }
 
 class MachineAgent implements Agent {
+  readonly #model: string;
   readonly #ports: AgentPorts;
   readonly #link: ControllerLink;
   readonly #log: AgentLog;
@@ -29,6 +30,7 @@ class MachineAgent implements Agent {
   #steps: Promise<void> = Promise.resolve();
 
   constructor(seed: AgentSeed, ports: AgentPorts) {
+    this.#model = seed.model;
     this.#ports = ports;
     this.#record = ports.saved.readRun();
     this.#log = new AgentLog(seed.machine, ports, (entries) => this.#link.call("log", { entries }));
@@ -90,7 +92,8 @@ class MachineAgent implements Agent {
   async #execute(run: HookRun): Promise<Outcome> {
     const cancel = new AbortController();
     this.#running = { id: run.id, cancel };
-    const outcome = await execute(run, { ports: this.#ports, link: this.#link, log: this.#log, signal: cancel.signal });
+    const services = { model: this.#model, ports: this.#ports, link: this.#link, log: this.#log };
+    const outcome = await execute(run, { ...services, signal: cancel.signal });
     this.#running = undefined;
     // A stopped agent writes nothing: its successor may already own the files.
     if (this.#assignment !== undefined) this.#saveOutcome(run.id, outcome);

@@ -15,6 +15,8 @@ import { callTool, staleContext } from "./tools/index.ts";
 const tail = { lines: 10, lineLength: 400 };
 
 interface Services {
+  /** The model's UUID. */
+  readonly model: string;
   readonly ports: AgentPorts;
   readonly link: ControllerLink;
   readonly log: AgentLog;
@@ -33,7 +35,11 @@ export async function execute(run: HookRun, services: Services): Promise<Outcome
   const entity = unitTag(run.unit);
   const write = (level: LogLevel, module: string, message: string): void =>
     log.add(entity, level, `unit.${run.unit}.${module}`, message);
-  const context = new HookContext(run, link, (level, message) => write(level, "juju-log", message));
+  const context = new HookContext(run, {
+    model: services.model,
+    controller: link,
+    log: (level, message) => write(level, "juju-log", message),
+  });
   const lastLines: string[] = [];
   let processes: string | undefined;
   let over = false;

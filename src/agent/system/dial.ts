@@ -1,0 +1,59 @@
+/** A TLS connection to whichever of the controller's addresses answers first. */
+import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import { type ConnectionOptions, connect, createSecureContext, type TLSSocket } from "node:tls";
+import { describeError, GrigriError } from "../../base/errors.ts";
+import type { AgentSeed } from "../../protocol/agent.ts";
+import { serverName } from "../../protocol/wire.ts";
+import { socketPath } from "./layout.ts";
+
+/** How long a silent address holds up the next. One that fails holds up nothing. */
+const headStartMs = 250;
+const timeoutMs = 10_000;
+
+export type Dial = () => Promise<TLSSocket>;
+
+export function dialer({ addresses, caCert }: Pick<AgentSeed, "addresses" | "caCert">, folder: string): Dial {
+  const trust = {
+    secureContext: createSecureContext({ ca: caCert }),
+    servername: serverName,
+    rejectUnauthorized: true,
+  };
+  return async () => {
+    const sockets: TLSSocket[] = [];
+    const attempts: Promise<TLSSocket>[] = [];
+    let winner: TLSSocket | undefined;
+    try {
+      for (const address of addresses) {
+        const socket = connect({ ...trust, ...endpointOf(address, folder) });
+        const attempt = handshake(socket, address);
+        sockets.push(socket);
+        attempts.push(attempt);
+        const headStart = pause(headStartMs, undefined);
+        winner = await Promise.race([attempt, Promise.any(attempts), headStart]).catch(() => undefined);
+        if (winner) return winner;
+      }
+      winner = await Promise.any(attempts);
+      return winner;
+    } catch (cause) {
+      const detail = (cause instanceof AggregateError ? cause.errors : [cause]).map(describeError).join("; ");
+      throw new GrigriError("unreachable", "cannot reach the controller", { cause, detail });
+    } finally {
+      for (const socket of sockets) if (socket !== winner) socket.destroy();
+    }
+  };
+}
+
+function endpointOf(address: string, folder: string): ConnectionOptions {
+  if (address.startsWith("unix:")) return { path: socketPath(join(folder, address.slice("unix:".length))) };
+  const colon = address.lastIndexOf(":");
+  return { host: address.slice(0, colon).replace(/^\[(.*)\]$/, "$1"), port: Number(address.slice(colon + 1)) };
+}
+
+function handshake(socket: TLSSocket, address: string): Promise<TLSSocket> {
+  return new Promise((resolve, reject) => {
+    socket.setTimeout(timeoutMs, () => socket.destroy(new Error("no answer")));
+    socket.on("error", (error) => reject(new Error(`${address}: ${error.message}`)));
+    socket.once("secureConnect", () => resolve(socket.setTimeout(0).setNoDelay()));
+  });
+}

@@ -1,0 +1,50 @@
+import { hookName } from "../../base/hooks.ts";
+import type { Strings } from "../../base/records.ts";
+import { jujuVersion } from "../../base/version.ts";
+import type { AgentSeed, HookRun } from "../../protocol/agent.ts";
+import { searchPath } from "./commands.ts";
+import type { Layout } from "./layout.ts";
+
+/** All of a hook's environment: nothing is inherited from the agent. */
+export function hookEnvironment(run: HookRun, context: string, seed: AgentSeed, layout: Layout): Strings {
+  const { hook, unit } = run;
+  return {
+    APT_LISTCHANGES_FRONTEND: "none",
+    CLOUD_API_VERSION: "",
+    DEBIAN_FRONTEND: "noninteractive",
+    JUJU_CHARM_FTP_PROXY: "",
+    JUJU_CHARM_HTTP_PROXY: "",
+    JUJU_CHARM_HTTPS_PROXY: "",
+    JUJU_CHARM_NO_PROXY: "",
+    JUJU_PRINCIPAL_UNIT: "",
+    JUJU_SLA: "unsupported",
+    LANG: "C.UTF-8",
+    // Where that locale is missing, Perl would complain on the standard error of every tool.
+    PERL_BADLANG: "0",
+    TERM: "tmux-256color",
+    ...run.environment,
+    CHARM_DIR: layout.charm(unit),
+    JUJU_AGENT_SOCKET_ADDRESS: layout.toolSocket,
+    JUJU_AGENT_SOCKET_NETWORK: "unix",
+    JUJU_API_ADDRESSES: run.apiAddresses.join(" "),
+    JUJU_AVAILABILITY_ZONE: run.zone,
+    JUJU_CHARM_DIR: layout.charm(unit),
+    JUJU_CONTEXT_ID: context,
+    JUJU_DISPATCH_PATH: `hooks/${hookName(hook)}`,
+    JUJU_HOOK_NAME: hookName(hook),
+    JUJU_MACHINE_ID: seed.machine,
+    JUJU_MODEL_NAME: run.modelName,
+    JUJU_MODEL_UUID: seed.model,
+    JUJU_UNIT_NAME: unit,
+    JUJU_VERSION: jujuVersion,
+    PATH: `${layout.unitTools(unit)}:${searchPath(layout)}`,
+    ...(!layout.isWholeMachine && { GRIGRI_MACHINE_ROOT: layout.root }),
+    ...("relation" in hook && {
+      JUJU_RELATION: hook.endpoint,
+      JUJU_RELATION_ID: `${hook.endpoint}:${hook.relation}`,
+      JUJU_REMOTE_APP: hook.remoteApplication,
+      JUJU_REMOTE_UNIT: hook.remoteUnit ?? "",
+      ...(hook.departingUnit !== undefined && { JUJU_DEPARTING_UNIT: hook.departingUnit }),
+    }),
+  };
+}

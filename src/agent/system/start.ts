@@ -1,0 +1,82 @@
+/** Starts the agent's logic on a real machine. */
+import { mkdirSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { GrigriError } from "../../base/errors.ts";
+import { machineTag } from "../../base/names.ts";
+import type { Channel } from "../../base/ports.ts";
+import { same } from "../../base/records.ts";
+import { readVersioned } from "../../host/files.ts";
+import { systemClock, systemRandom } from "../../host/system.ts";
+import type { AgentSeed, MachineFacts } from "../../protocol/agent.ts";
+import { type Agent, startAgent } from "../agent.ts";
+import { searchPath } from "./commands.ts";
+import { type Dial, dialer } from "./dial.ts";
+import { machineFacts, machineInterfaces } from "./facts.ts";
+import { findProgram } from "./hook-file.ts";
+import { agentFolder, Layout } from "./layout.ts";
+import { LogFiles } from "./log-files.ts";
+import { becomeOnlyAgent } from "./only-agent.ts";
+import { OutputPipes } from "./output-pipes.ts";
+import { processRunner } from "./runner.ts";
+import { savedFiles } from "./saved-files.ts";
+import { writeToolFolder } from "./tool-folder.ts";
+import { listenForTools } from "./tool-server.ts";
+import { openChannel } from "./web-socket.ts";
+
+const addressCheckMs = 5000;
+
+/** `program` is the command line that starts this agent. Changes the working directory. */
+export async function startOnMachine(root: string, program: readonly string[]): Promise<Agent> {
+  const seed = readSeed(join(agentFolder(root), "seed.json"));
+  const layout = new Layout(realpathSync(root), seed.machine);
+  const folder = agentFolder(layout.root);
+  process.chdir(folder);
+  // Hooks inherit this, and what they install must be readable by the users that services run as.
+  process.umask(0o022);
+  await becomeOnlyAgent(join(folder, "running"));
+  mkdirSync(layout.agents, { recursive: true });
+  mkdirSync(layout.own, { recursive: true, mode: 0o700 });
+  writeToolFolder(layout.machineTools, seed.base, { perl: findProgram("perl", searchPath(layout)), agent: program });
+
+  const logFiles = new LogFiles(layout.logs);
+  process.on("exit", () => logFiles.flush());
+  const pipes = new OutputPipes(join(layout.own, "output"), (message) =>
+    logFiles.write({ time: Date.now(), entity: machineTag(seed.machine), level: "DEBUG", module: "daemon", message }),
+  );
+  const dial = dialer(seed, folder);
+  return startAgent(seed, {
+    clock: systemClock(),
+    random: systemRandom,
+    ...connectionWithFacts(dial, layout),
+    saved: savedFiles(layout.own),
+    runner: processRunner({ seed, layout, dial, pipes, tools: await listenForTools(layout.toolSocket) }),
+    log: (entry) => logFiles.write(entry),
+  });
+}
+
+function readSeed(path: string): AgentSeed {
+  const seed = readVersioned<AgentSeed>(path, 1);
+  if (seed) return seed;
+  throw new GrigriError("not-found", `cannot start the agent: ${path} does not exist`, {
+    hint: "--root must name the root folder of a machine that a controller made",
+  });
+}
+
+/** Facts travel only in hello, so a change of address is told by connecting again. */
+function connectionWithFacts(dial: Dial, layout: Layout): { connect(): Promise<Channel>; facts(): MachineFacts } {
+  let channel: Channel | undefined;
+  let told: MachineFacts | undefined;
+  setInterval(() => {
+    if (told && !same(told.interfaces, machineInterfaces(layout))) channel?.close();
+  }, addressCheckMs);
+  return {
+    async connect() {
+      channel = await openChannel(await dial());
+      return channel;
+    },
+    facts() {
+      told = machineFacts(layout);
+      return told;
+    },
+  };
+}

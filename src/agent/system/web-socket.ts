@@ -1,0 +1,48 @@
+import { once } from "node:events";
+import type { Socket } from "node:net";
+import { WebSocket } from "ws";
+import type { Channel } from "../../base/ports.ts";
+import { heartbeatMs, routes, serverName } from "../../protocol/wire.ts";
+
+const mostMissedBeats = 3;
+
+/** Opens the agents' WebSocket over a connection that is already authenticated and encrypted. */
+export async function openChannel(socket: Socket, beatMs = heartbeatMs): Promise<Channel> {
+  const webSocket = new WebSocket(`ws://${serverName}${routes.agent}`, {
+    createConnection: () => socket,
+    handshakeTimeout: beatMs * mostMissedBeats,
+    perMessageDeflate: false,
+  });
+  // Every error is followed by a close, which is all that the listener needs to know.
+  webSocket.on("error", () => {});
+  const closed = new Promise((resolve) => webSocket.once("close", resolve));
+  await once(webSocket, "open");
+
+  // Any bytes count as life, so that a large message on a slow line is not taken for silence.
+  let [bytesRead, missed] = [socket.bytesRead, 0];
+  const heartbeat = setInterval(() => {
+    [bytesRead, missed] = [socket.bytesRead, socket.bytesRead === bytesRead ? missed + 1 : 0];
+    if (missed >= mostMissedBeats) webSocket.terminate();
+    else webSocket.ping();
+  }, beatMs);
+  void closed.then(() => clearInterval(heartbeat));
+
+  return {
+    send(message) {
+      if (webSocket.readyState === WebSocket.OPEN) webSocket.send(JSON.stringify(message));
+    },
+    listen(handlers) {
+      void closed.then(() => handlers.closed());
+      webSocket.on("message", (data) => {
+        let message: unknown;
+        try {
+          message = JSON.parse(data.toString());
+        } catch {
+          return webSocket.terminate();
+        }
+        handlers.message(message);
+      });
+    },
+    close: () => webSocket.terminate(),
+  };
+}

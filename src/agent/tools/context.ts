@@ -1,0 +1,116 @@
+/** What one hook sees and what it has asked to change. */
+import { GrigriError, hasCode } from "../../base/errors.ts";
+import type { LogLevel } from "../../base/log.ts";
+import { applicationOf } from "../../base/names.ts";
+import type { OpenedPorts } from "../../base/port-range.ts";
+import { patched, type Strings } from "../../base/records.ts";
+import type { HookRun, HookWrites } from "../../protocol/agent.ts";
+import type { ControllerCalls } from "../link.ts";
+import { checkSize } from "./settings.ts";
+
+/** A string map as it was when the hook first read it, under the hook's own pending writes. */
+export class BufferedMap {
+  readonly #name: string;
+  readonly #fetch: () => Promise<Strings>;
+  #fetched: Promise<Strings> | undefined;
+  #patch: Strings = {};
+
+  constructor(name: string, fetch: () => Promise<Strings>) {
+    this.#name = name;
+    this.#fetch = fetch;
+  }
+
+  get patch(): Strings {
+    return this.#patch;
+  }
+
+  async read(): Promise<Strings> {
+    return patched(await this.#stored(), this.#patch);
+  }
+
+  async write(changes: Strings): Promise<void> {
+    const stored = await this.#stored();
+    const patch = { ...this.#patch, ...changes };
+    checkSize(this.#name, patched(stored, patch));
+    this.#patch = patch;
+  }
+
+  #stored(): Promise<Strings> {
+    this.#fetched ??= this.#fetch().catch((error) => {
+      this.#fetched = undefined;
+      throw error;
+    });
+    return this.#fetched;
+  }
+}
+
+interface Surroundings {
+  /** The model's UUID. */
+  readonly model: string;
+  readonly controller: ControllerCalls;
+  log(level: LogLevel, message: string): void;
+}
+
+export class HookContext {
+  readonly run: HookRun;
+  readonly model: string;
+  readonly controller: ControllerCalls;
+  readonly log: Surroundings["log"];
+  readonly state: BufferedMap;
+  leaderSettings: Strings;
+  /** Replaced, never changed in place. */
+  ports: readonly OpenedPorts[];
+  readonly #bags = new Map<string, { relation: number; owner: string; map: BufferedMap }>();
+
+  constructor(run: HookRun, { model, controller, log }: Surroundings) {
+    this.run = run;
+    this.model = model;
+    this.controller = controller;
+    this.log = log;
+    this.state = new BufferedMap("the unit's state", () => controller.call("read-state", { run: run.id }));
+    this.leaderSettings = run.leaderSettings;
+    this.ports = run.ports;
+  }
+
+  get application(): string {
+    return applicationOf(this.run.unit);
+  }
+
+  isLeader(): Promise<boolean> {
+    return this.controller.call("is-leader", { run: this.run.id });
+  }
+
+  /** The relation data of `owner`, a unit or an application. */
+  bag(relation: number, owner: string): BufferedMap {
+    const key = `${relation} ${owner}`;
+    const known = this.#bags.get(key);
+    if (known) return known.map;
+    const map = new BufferedMap("the relation settings", () =>
+      refusedAs("permission denied", this.controller.call("read-bag", { run: this.run.id, relation, owner })),
+    );
+    this.#bags.set(key, { relation, owner, map });
+    return map;
+  }
+
+  writes(): HookWrites {
+    const relations = [...this.#bags.values()]
+      .filter(({ map }) => Object.keys(map.patch).length > 0)
+      .map(({ relation, owner, map }): HookWrites["relations"][number] => ({
+        relation,
+        bag: owner === this.run.unit ? "unit" : "application",
+        patch: map.patch,
+      }));
+    const writes = { relations, state: this.state.patch };
+    if (this.ports === this.run.ports) return writes;
+    return { ...writes, ports: this.ports.map((range) => ({ ...range, endpoints: [...range.endpoints] })) };
+  }
+}
+
+/** Puts the controller's refusal into the words that charm libraries look for. */
+export async function refusedAs<T>(message: string, call: Promise<T>): Promise<T> {
+  try {
+    return await call;
+  } catch (error) {
+    throw hasCode(error, "unauthorized") ? new GrigriError("unauthorized", message) : error;
+  }
+}
