@@ -26,6 +26,10 @@ const baseBySeries: Readonly<Record<string, string>> = Object.fromEntries([
   ["centos9", "centos@9"],
 ]);
 
+export function isSeries(name: string): boolean {
+  return Object.hasOwn(baseBySeries, name);
+}
+
 export function baseOfSeries(series: string): string {
   const base = own(baseBySeries, series);
   if (base) return base;

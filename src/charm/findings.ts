@@ -50,14 +50,17 @@ export class Findings {
     }
   }
 
-  /** Throws one error with every problem in file order, if there is any. `what` is as in "cannot read x". */
   settle(what: string): void {
-    if (this.problems.length === 0) return;
+    if (this.problems.length > 0) throw this.error(what);
+  }
+
+  /** One error with every problem, in file order. `what` is as in "cannot read x". */
+  error(what: string): GrigriError {
     // A value behind an alias is read once for each use.
     const distinct = new Map([...this.slips, ...this.problems].map((each) => [`${each.at} ${each.message}`, each]));
     const shown = [...distinct.values()].slice(0, mostProblemsShown);
     const part = shown.length < distinct.size ? `, of which ${shown.length} follow` : "";
-    throw new GrigriError("invalid", `${what}: ${count(distinct.size, "problem")}${part}`, {
+    return new GrigriError("invalid", `${what}: ${count(distinct.size, "problem")}${part}`, {
       problems: shown.sort((a, b) => compareNames(a.at ?? "", b.at ?? "")),
     });
   }

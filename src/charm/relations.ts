@@ -83,15 +83,15 @@ function pairs(providers: readonly MatchedEnd[], requirers: readonly MatchedEnd[
     );
 }
 
+export function checkDistinct(a: string, b: string): void {
+  if (a !== b) return;
+  throw invalid(`cannot relate "${a}" to itself`, "name two applications; peer relations are made without asking");
+}
+
 /** The one pair of endpoints that joins two applications. */
 export function matchEndpoints(a: RelationSide, b: RelationSide): Match {
   const between = `between "${a.application}" and "${b.application}"`;
-  if (a.application === b.application) {
-    throw invalid(
-      `cannot relate "${a.application}" to itself`,
-      "name two applications; peer relations are made without asking",
-    );
-  }
+  checkDistinct(a.application, b.application);
   const [left, right] = [candidates(a), candidates(b)];
   const all = [...pairs(left, right), ...pairs(right, left)];
   const hasSubordinate = a.charm.subordinate || b.charm.subordinate;

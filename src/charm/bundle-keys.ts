@@ -1,0 +1,75 @@
+/** The keys of the bundle format that grigri does not act on. None is dropped without a word. */
+import { count } from "../base/names.ts";
+import { checkStorageDirective } from "./bundle-syntax.ts";
+import { quote } from "./findings.ts";
+import { readBoolean } from "./scalars.ts";
+import { type Fields, get, type Tree, type TreeReader } from "./tree.ts";
+
+/** Why each key that is safe to ignore has no effect. */
+const ignoredKeys: Readonly<Record<string, string>> = {
+  annotations: "grigri does not store annotations",
+  bindings: "grigri has no network spaces",
+  channel: "it applies to store charms only",
+  devices: "grigri does not attach devices",
+  plan: "it is obsolete",
+  resources: "grigri does not supply resources",
+  revision: "it applies to store charms only",
+  storage: "grigri does not attach storage",
+  trust: "grigri does not give charms the cloud's credentials",
+};
+
+/** What to do about each key without which the deployment would not be the one that the bundle describes. */
+const refusedKeys: Readonly<Record<string, string>> = {
+  offers: "remove it; relations between models are not supported",
+  "exposed-endpoints": 'remove it; "expose: true" opens all of the application\'s ports',
+  placement: 'it is for Kubernetes; use "to" for machines',
+};
+
+export const inertApplicationKeys = [...Object.keys(ignoredKeys), ...Object.keys(refusedKeys)];
+
+function saysNothing(tree: Tree): boolean {
+  return tree.kind === "null" || (tree.kind === "map" && tree.fields.size === 0);
+}
+
+export function refuseUnsupportedSettings(read: TreeReader, settings: Fields): void {
+  const type = get(settings, "bundle");
+  if (type) {
+    const message = read.choice(type, '"bundle"', ["kubernetes"]) && "Kubernetes bundles are not supported";
+    if (message) read.findings.problem(type.at, message, "use the bundle's version for machines");
+  }
+  for (const [name, { at, value }] of read.map(get(settings, "saas"), '"saas"')) {
+    if (value.kind === "null") continue;
+    const hint = "deploy that application in this bundle; relations between models are not supported";
+    read.findings.problem(at, `"saas" is not supported, so ${quote(name)} cannot be consumed`, hint);
+  }
+}
+
+/** Checks an application's inert keys as Juju would, and refuses those that cannot be ignored. */
+export function checkInertKeys(read: TreeReader, fields: Fields, isStoreCharm: boolean): void {
+  for (const [key, hint] of Object.entries(refusedKeys)) {
+    const field = fields.get(key);
+    if (field && !saysNothing(field.value)) read.findings.problem(field.at, `"${key}" is not supported`, hint);
+  }
+  for (const key of ["annotations", "bindings", "devices", "resources"]) read.map(get(fields, key), `"${key}"`);
+  for (const { value } of read.map(get(fields, "storage"), '"storage"').values()) {
+    read.parsed(value, "a storage directive", checkStorageDirective);
+  }
+  read.flag(get(fields, "trust"), '"trust"');
+  const channel = read.text(get(fields, "channel"), '"channel"');
+  const revision = get(fields, "revision");
+  if (read.count(revision, '"revision"') !== undefined && revision && !channel && isStoreCharm) {
+    read.findings.problem(revision.at, 'a "revision" needs a "channel"', 'add one, as in "channel: stable"');
+  }
+}
+
+/** One warning for each key, at its first use, however many applications and machines have it. */
+export function warnOfIgnoredKeys(read: TreeReader, owners: readonly Fields[]): void {
+  for (const [key, reason] of Object.entries(ignoredKeys)) {
+    const [first, ...others] = owners
+      .flatMap((fields) => fields.get(key) ?? [])
+      .filter(({ value }) => !saysNothing(value))
+      .filter(({ value }) => key !== "trust" || value.kind !== "scalar" || readBoolean(value.text));
+    const elsewhere = others.length > 0 ? `, here and ${count(others.length, "more time")}` : "";
+    if (first) read.findings.warn(first.at, `"${key}" is ignored${elsewhere}: ${reason}`);
+  }
+}

@@ -1,0 +1,62 @@
+/** The small languages inside a bundle's values. */
+import { isApplicationName } from "../base/names.ts";
+import type { BundlePlacement } from "./bundle.ts";
+import { invalid, quote } from "./findings.ts";
+import { readSize } from "./scalars.ts";
+
+export function isMachineId(text: string): boolean {
+  return /^(0|[1-9]\d{0,8})$/.test(text);
+}
+
+function targetOf(text: string): BundlePlacement["target"] | undefined {
+  if (text === "new") return { kind: "new" };
+  if (isMachineId(text)) return { kind: "machine", id: text };
+  const [, application = "", unit] = /^([^/]*)(?:\/(\d{1,9}))?$/.exec(text) ?? [];
+  if (!isApplicationName(application)) return undefined;
+  return unit === undefined ? { kind: "unit", application } : { kind: "unit", application, unit: Number(unit) };
+}
+
+/** Reads `[container:](machine | new | application | application/unit)`. */
+export function parsePlacement(text: string): Omit<BundlePlacement, "at"> {
+  const [, container, rest = ""] = /^(?:(lxd|lxc|kvm):)?(.*)$/.exec(text.trim()) ?? [];
+  const target = targetOf(rest);
+  if (!target) {
+    throw invalid(`${quote(text)} is not a placement`, 'give a machine\'s number, "new", an application or a unit');
+  }
+  return container ? { container: container === "lxc" ? "lxd" : container, target } : { target };
+}
+
+export type CharmReference =
+  { readonly kind: "path"; readonly path: string } | { readonly kind: "store"; readonly name: string };
+
+/** Reads a path, a Charmhub name, or a `local:` or `cs:` URL of old. */
+export function parseCharmReference(text: string): CharmReference {
+  if (/^[./]/.test(text)) return { kind: "path", path: text };
+  if (/^local:./.test(text)) return { kind: "path", path: text.slice("local:".length) };
+  const [, scheme, owner, name = "", revision] =
+    /^(?:(ch|cs):(?:~([a-z\d.-]+)\/)?(?:[a-z\d]+\/){0,2})?([a-z\d-]{1,100}?)(-\d+)?$/.exec(text) ?? [];
+  if (!isApplicationName(name)) {
+    throw invalid(`${quote(text)} is neither a path nor a charm's name`, 'start a path with "./", "../" or "/"');
+  }
+  if (revision && scheme !== "cs") {
+    throw invalid(
+      `${quote(text)} has a revision in its name`,
+      `write "charm: ${name}" and "revision: ${revision.slice(1)}"`,
+    );
+  }
+  return { kind: "store", name: owner ? `${owner}-${name}` : name };
+}
+
+function storagePartOf(text: string): string | undefined {
+  if (/^[a-z][\w-]*$/i.test(text)) return "pool";
+  if (/^\d+$/.test(text)) return Number(text) > 0 ? "count" : undefined;
+  return /[a-z]$/i.test(text) && readSize(text) !== undefined ? "size" : undefined;
+}
+
+/** A directive is a pool, a count and a size, each optional, in any order. */
+export function checkStorageDirective(text: string): void {
+  const parts = text.split(",").filter(Boolean).map(storagePartOf);
+  if (parts.length === 0 || parts.includes(undefined) || new Set(parts).size < parts.length) {
+    throw invalid(`${quote(text)} is not a storage directive`, 'give a pool, a count or a size, as in "loop,2,10G"');
+  }
+}
