@@ -7,10 +7,10 @@ import { heartbeatMs, routes, serverName } from "../../protocol/wire.ts";
 const mostMissedBeats = 3;
 
 /** Opens the agents' WebSocket over a connection that is already authenticated and encrypted. */
-export async function openChannel(socket: Socket, beatMs = heartbeatMs): Promise<Channel> {
+export async function openChannel(socket: Socket): Promise<Channel> {
   const webSocket = new WebSocket(`ws://${serverName}${routes.agent}`, {
     createConnection: () => socket,
-    handshakeTimeout: beatMs * mostMissedBeats,
+    handshakeTimeout: heartbeatMs * mostMissedBeats,
     perMessageDeflate: false,
   });
   // Every error is followed by a close, which is all that the listener needs to know.
@@ -24,7 +24,7 @@ export async function openChannel(socket: Socket, beatMs = heartbeatMs): Promise
     [bytesRead, missed] = [socket.bytesRead, socket.bytesRead === bytesRead ? missed + 1 : 0];
     if (missed >= mostMissedBeats) webSocket.terminate();
     else webSocket.ping();
-  }, beatMs);
+  }, heartbeatMs);
   void closed.then(() => clearInterval(heartbeat));
 
   return {
