@@ -1,0 +1,61 @@
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, beforeEach, describe, expect, test } from "vitest";
+import { hasNamespaces } from "../../../../test/contract/local-rig.ts";
+import { systemPath } from "../host.ts";
+import { tryEnclosure } from "./trial.ts";
+
+describe.runIf(hasNamespaces)("the first stage of a boot", () => {
+  let scratch: string;
+  let canary: string;
+
+  beforeEach(() => {
+    // Where machines can see it, so that faults also reach the steps after the pivot.
+    scratch = mkdtempSync("/var/lib/grigri-test-");
+    canary = join(scratch, "canary");
+    writeFileSync(canary, "host");
+    mkdirSync(join(scratch, "bin"));
+  });
+  afterEach(() => {
+    const [content, left] = [readFileSync(canary, "utf8"), readdirSync(scratch)];
+    rmSync(scratch, { recursive: true });
+    expect(content).toBe("host");
+    expect(left).toEqual(["bin", "canary"]);
+  });
+
+  /** Boots with `program` doing `fault` when its arguments match, and a second stage that overwrites the canary. */
+  function bootWith(program: string, pattern: string, fault: string): Promise<void> {
+    const shim = `#!/bin/sh\nPATH=${systemPath}\ncase "$*" in ${pattern}) ${fault};; esac\nexec ${program} "$@"\n`;
+    writeFileSync(join(scratch, "bin", program), shim, { mode: 0o755 });
+    const secondStage = [`echo machine >${canary}; echo ready >&3`] as const;
+    return tryEnclosure(scratch, { path: `${scratch}/bin:${systemPath}`, secondStage });
+  }
+
+  test("without a fault, the second stage writes to the overlay", async () => {
+    await expect(bootWith("mount", "never", ":")).resolves.toBeUndefined();
+  });
+
+  const steps = [
+    { step: "binding the folder", program: "mount", pattern: "*--bind\\ /var/lib/*\\ /var/lib/*" },
+    { step: "sealing the host", program: "perl", pattern: "*" },
+    { step: "opening the folder", program: "mount", pattern: "*remount*" },
+    { step: "the overlay", program: "mount", pattern: "*lowerdir*" },
+    { step: "/proc", program: "mount", pattern: "*root/proc" },
+    { step: "the pivot", program: "pivot_root", pattern: "*" },
+    { step: "dropping the old root", program: "umount", pattern: "*" },
+  ];
+
+  test.each(steps)("stops if $step fails", async ({ program, pattern }) => {
+    await expect(bootWith(program, pattern, "echo injected >&2; exit 1")).rejects.toMatchObject({ detail: "injected" });
+  });
+
+  test.each(steps)("stops if $step does nothing, yet reports success", async ({ program, pattern }) => {
+    await expect(bootWith(program, pattern, "exit 0")).rejects.toMatchObject({ code: "cloud-failed" });
+  });
+
+  test.each(steps.slice(2, -1))("the host is read-only to $step", async ({ program, pattern }) => {
+    await expect(bootWith(program, pattern, `echo stray >${canary}; exit 1`)).rejects.toMatchObject({
+      detail: expect.stringContaining("Read-only file system"),
+    });
+  });
+});

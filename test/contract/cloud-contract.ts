@@ -1,0 +1,235 @@
+/** What the engine relies on in every cloud, real or simulated. */
+import { randomBytes, randomUUID } from "node:crypto";
+import { setTimeout as pause } from "node:timers/promises";
+import { afterEach, beforeEach, describe, expect, test } from "vitest";
+import type { Instance, InstanceState, Mark } from "../../src/base/instances.ts";
+import type { Cloud, InstanceRef } from "../../src/clouds/cloud.ts";
+
+/** A test that needs a missing hook is reported as skipped. */
+export interface CloudUnderTest {
+  readonly cloud: Cloud;
+  /** Needed if the cloud's facts name no base. */
+  readonly base?: string;
+  /** Lets time pass between two looks. By default, real time. */
+  wait?(ms: number): Promise<void>;
+  /** Copies an instance, mark and all, as a user would. `tearDown` must delete the copy. */
+  copy?(instance: InstanceRef, name: string): Promise<void>;
+  /** Takes an instance down behind our back, as a power cut would. */
+  crash?(instance: InstanceRef): Promise<void>;
+  /** Makes an instance's mark unreadable. `tearDown` must delete the instance. */
+  damageMark?(instance: InstanceRef): Promise<void>;
+  /** Whether the instance is there, whoever's it is. */
+  exists?(name: string): Promise<boolean>;
+  /** Runs after the suite has removed what is still its own. Released instances are left to it. */
+  tearDown?(): Promise<void>;
+}
+
+const lookEveryMs = 50;
+const mostLooks = 2400;
+
+/** `setUp` runs before each test. */
+export function cloudContract(name: string, setUp: () => CloudUnderTest | Promise<CloudUnderTest>): void {
+  describe(`the cloud contract: ${name}`, () => {
+    let subject: CloudUnderTest;
+    let cloud: Cloud;
+    let controller: string;
+    let model: string;
+    let made: InstanceRef[];
+
+    beforeEach(async () => {
+      subject = await setUp();
+      cloud = subject.cloud;
+      [controller, model, made] = [randomUUID(), randomUUID(), []];
+    });
+
+    afterEach(async () => {
+      // A test may have made these foreign on purpose. What they leave shows in the cloud's own tearDown.
+      for (const ref of made) await cloud.remove(ref).catch(() => undefined);
+      for (const owner of new Set(made.map(({ mark }) => mark.controller))) {
+        await cloud.removeShared({ controller: owner }).catch(() => undefined);
+      }
+      await subject.tearDown?.();
+    });
+
+    function newMark(change: Partial<Mark> = {}): Mark {
+      const [machine, attempt] = [`${made.length}`, randomBytes(4).toString("hex")];
+      return { version: 1, controller, model, machine, attempt, name: `grigri-${machine}-${attempt}`, ...change };
+    }
+
+    async function create(mark = newMark()): Promise<InstanceRef> {
+      const base = subject.base ?? (await cloud.describe()).bases?.[0] ?? "";
+      made.push({ mark, id: null });
+      const { id } = await cloud.create({ mark, base, constraints: {}, seed: `{"token":"secret-${mark.attempt}"}` });
+      const ref = { mark, id };
+      return { mark, id: id ?? (await reaches(ref, "down", "running"))?.id ?? null };
+    }
+
+    async function find({ mark }: InstanceRef): Promise<Instance | undefined> {
+      return (await cloud.list(mark.controller)).find((instance) => instance.name === mark.name);
+    }
+
+    async function reaches(ref: InstanceRef, ...states: (InstanceState | "gone")[]): Promise<Instance | undefined> {
+      for (let looks = 1; ; looks++) {
+        const instance = await find(ref);
+        const state = instance?.state ?? "gone";
+        if (states.includes(state) || looks === mostLooks) {
+          expect(states).toContain(state);
+          return instance;
+        }
+        await (subject.wait ?? pause)(lookEveryMs);
+      }
+    }
+
+    async function running(mark = newMark()): Promise<InstanceRef> {
+      const ref = await create(mark);
+      await cloud.start(ref);
+      await reaches(ref, "running");
+      return ref;
+    }
+
+    test("describes the same place each time", async () => {
+      const facts = await cloud.describe();
+      expect(facts.identity).not.toBe("");
+      expect(facts.architecture).toMatch(/^\w+$/);
+      for (const base of facts.bases ?? []) expect(base).toMatch(/^[^@]+@[^@]+$/);
+      expect(await cloud.describe()).toEqual(facts);
+      expect(cloud.settleMs).toBeGreaterThanOrEqual(0);
+    });
+
+    test("reports a possible capacity", async ({ skip }) => {
+      const capacity = await cloud.capacity?.();
+      if (!capacity) return skip("its machines share no host");
+      expect(capacity.cores).toBeGreaterThanOrEqual(1);
+      expect(capacity.freeMemory).toBeGreaterThanOrEqual(0);
+      expect(capacity.freeMemory).toBeLessThanOrEqual(capacity.memory);
+    });
+
+    test("lists an instance with its mark, for its own controller only", async () => {
+      expect(await cloud.list(controller)).toEqual([]);
+      const [ours, theirs] = await Promise.all([create(), create(newMark({ controller: randomUUID() }))]);
+      await reaches(ours, "down", "running");
+      await reaches(theirs, "down", "running");
+      expect(await cloud.list(controller)).toMatchObject([{ id: ours.id, name: ours.mark.name, mark: ours.mark }]);
+      expect(ours.id).not.toBe(theirs.id);
+    });
+
+    test("starts, stops and removes, and each is harmless when repeated", async () => {
+      const ref = await running();
+      await cloud.start(ref);
+      await reaches(ref, "running");
+      await cloud.stop(ref);
+      await reaches(ref, "stopped");
+      await cloud.stop(ref);
+      await cloud.start(ref);
+      expect(await reaches(ref, "running")).toMatchObject({ id: ref.id, mark: ref.mark });
+      await cloud.remove(ref);
+      await reaches(ref, "gone");
+      await cloud.remove(ref);
+      expect(await cloud.list(controller)).toEqual([]);
+    });
+
+    test("removes by the mark alone an instance whose id was never seen", async () => {
+      const ref = await create();
+      await reaches(ref, "down", "running");
+      await cloud.remove({ mark: ref.mark, id: null });
+      await reaches(ref, "gone");
+    });
+
+    test("gives a later instance of the same name another id, and leaves it alone", async () => {
+      const first = await create();
+      await cloud.remove(first);
+      await reaches(first, "gone");
+      const second = await create(first.mark);
+      expect(second.id).not.toBe(first.id);
+      // A cloud that goes by id finds the first one gone; one that goes by name finds another's.
+      await cloud.remove(first).catch((error) => expect(error).toMatchObject({ code: "not-ours" }));
+      expect(await reaches(second, "down", "running")).toMatchObject({ id: second.id });
+    });
+
+    test("changes nothing whose mark is another's", async () => {
+      const ref = await running();
+      for (const change of [{ controller: randomUUID() }, { model: randomUUID() }, { attempt: "another" }]) {
+        const wrong = { id: ref.id, mark: { ...ref.mark, ...change } };
+        for (const call of ["start", "stop", "remove", "release"] as const) {
+          await expect(cloud[call](wrong), call).rejects.toMatchObject({ code: "not-ours" });
+        }
+      }
+      expect(await find(ref)).toMatchObject({ state: "running", mark: ref.mark });
+    });
+
+    test("a released instance stays, and is no longer ours", async () => {
+      const ref = await create();
+      await cloud.release(ref);
+      await reaches(ref, "gone");
+      await expect(cloud.remove(ref)).rejects.toMatchObject({ code: "not-ours" });
+      await cloud.removeShared({ controller });
+      if (subject.exists) expect(await subject.exists(ref.mark.name)).toBe(true);
+    });
+
+    test("keeps the seed out of lists and boot logs", async () => {
+      const ref = await running();
+      expect(JSON.stringify(await cloud.list(controller)) + (await cloud.bootLog(ref))).not.toContain("secret-");
+    });
+
+    test("clears a scope only once it is empty, and leaves other models running", async () => {
+      const [ours, neighbour] = [await create(), await running(newMark({ model: randomUUID() }))];
+      await expect(cloud.removeShared({ controller, model })).rejects.toMatchObject({ name: "GrigriError" });
+      await cloud.remove(ours);
+      await reaches(ours, "gone");
+      await cloud.removeShared({ controller, model });
+      await expect(cloud.removeShared({ controller })).rejects.toMatchObject({ name: "GrigriError" });
+      expect(await find(neighbour)).toMatchObject({ state: "running" });
+
+      await cloud.remove(neighbour);
+      await reaches(neighbour, "gone");
+      await cloud.removeShared({ controller });
+      await cloud.removeShared({ controller });
+    });
+
+    test("publishes exactly the ports asked for, and keeps their addresses", async ({ skip }) => {
+      if (!cloud.publish) return skip("its machines are reached at their own addresses");
+      const ref = await running();
+      const web = { protocol: "tcp", from: 21_080, to: 21_081 } as const;
+      const dns = { protocol: "udp", from: 21_053, to: 21_053 } as const;
+      const first = await cloud.publish(ref, [web, dns, { protocol: "icmp", from: 0, to: 0 }], []);
+      const ports = first.map(({ port, protocol }) => `${port}/${protocol}`);
+      expect(ports.toSorted()).toEqual(["21053/udp", "21080/tcp", "21081/tcp"]);
+      for (const { address } of first) expect(address).toMatch(/^.+:\d+$/);
+      expect(await cloud.publish(ref, [web, dns], first)).toEqual(first);
+      expect(await cloud.publish(ref, [web], first)).toEqual(first.filter(({ protocol }) => protocol === "tcp"));
+      expect(await cloud.publish(ref, [], first)).toEqual([]);
+    });
+
+    test("lists a user's copy apart, and does not remove it with the original", async ({ skip }) => {
+      if (!subject.copy) return skip("no way to copy an instance");
+      const ref = await create();
+      const copyName = `${ref.mark.name}-copy`;
+      await subject.copy(ref, copyName);
+      const copy = (await cloud.list(controller)).find((instance) => instance.name === copyName);
+      expect(copy?.mark).toEqual(ref.mark);
+      expect(copy?.id).not.toBe(ref.id);
+      await expect(cloud.remove({ mark: ref.mark, id: copy?.id ?? "" })).rejects.toMatchObject({ code: "not-ours" });
+
+      await cloud.remove({ mark: ref.mark, id: null });
+      await reaches(ref, "gone");
+      expect(await cloud.list(controller)).toMatchObject([{ name: copyName }]);
+    });
+
+    test("lists an instance whose mark is unreadable, and leaves it alone", async ({ skip }) => {
+      if (!subject.damageMark) return skip("no way to damage a mark");
+      const ref = await create();
+      await subject.damageMark(ref);
+      await expect(cloud.remove(ref)).rejects.toMatchObject({ code: "not-ours" });
+      expect(await find(ref)).toMatchObject({ mark: null });
+    });
+
+    test("brings back the same instance after a crash", async ({ skip }) => {
+      if (!subject.crash) return skip("no way to crash an instance");
+      const ref = await running();
+      await subject.crash(ref);
+      await reaches(ref, "down", "stopped");
+      await cloud.start(ref);
+      expect(await reaches(ref, "running")).toMatchObject({ id: ref.id });
+    });
+  });
+}
