@@ -13,6 +13,10 @@ export function invalid(message: string, hint?: string): GrigriError {
   return new GrigriError("invalid", message, { hint });
 }
 
+export function inFileOrder(problems: readonly Problem[]): Problem[] {
+  return problems.toSorted((a, b) => compareNames(a.at ?? "", b.at ?? ""));
+}
+
 /** Collects what is wrong with a user's files, so that one run reports all of it. */
 export class Findings {
   readonly problems: Problem[] = [];
@@ -61,7 +65,7 @@ export class Findings {
     const shown = [...distinct.values()].slice(0, mostProblemsShown);
     const part = shown.length < distinct.size ? `, of which ${shown.length} follow` : "";
     return new GrigriError("invalid", `${what}: ${count(distinct.size, "problem")}${part}`, {
-      problems: shown.sort((a, b) => compareNames(a.at ?? "", b.at ?? "")),
+      problems: inFileOrder(shown),
     });
   }
 }

@@ -10,6 +10,7 @@ import {
   type ParsedNode,
   Parser,
   Scalar,
+  type SchemaOptions,
   stringify,
   type YAMLError,
   type YAMLMap,
@@ -65,6 +66,10 @@ function syntaxError(error: YAMLError, text: string, locate: Locate): GrigriErro
     const at = locate(tab ? lineStart + tab[0].length - 1 : offset);
     return refusal(at, "a tab is used for indentation", "indent with spaces");
   }
+  const [line = ""] = text.slice(lineStart).split("\n", 1);
+  if (line.startsWith("```")) return refusal(locate(lineStart), "this is a Markdown fence", "remove the ``` lines");
+  const pasted = line.indexOf("\u00a0");
+  if (pasted >= 0) return refusal(locate(lineStart + pasted), "this is a no-break space", "type an ordinary space");
   // The library quotes the source after a colon, and the source may hold a password.
   const [cause = ""] = error.message.split(/: | \\/);
   const hint =
@@ -213,21 +218,30 @@ function quoted(text: string): Scalar {
   return Object.assign(new Scalar(text), { type: Scalar.QUOTE_DOUBLE });
 }
 
+/** Control characters, and what YAML 1.1 takes for line ends. The library writes these as they are. */
+const unprintable = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+function write(value: unknown, schema: SchemaOptions): string {
+  const layout = { lineWidth: 0, indentSeq: false, doubleQuotedAsJSON: true, aliasDuplicateObjects: false };
+  const text = stringify(value, { ...schema, ...layout });
+  return text.replaceAll(unprintable, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** The library's block form loses leading blank space, and only double quotes can hold an escape. */
+function needsQuotes(text: string): boolean {
+  return /^(\s|<<$|=$)/.test(text) || text.search(unprintable) >= 0;
+}
+
 /** Quotes whatever Go's or Python's reader would take for something other than a string. */
-export function writeYaml(value: unknown): string {
-  const protect = (text: string): unknown =>
-    readBareScalar(text) !== text || /^(<<|=)$/.test(text) ? quoted(text) : text;
-  const replace = (_key: unknown, each: unknown): unknown => {
-    if (typeof each === "string") return protect(each);
-    const isRecord = typeof each === "object" && each !== null && Object.getPrototypeOf(each) === Object.prototype;
-    return isRecord ? new Map(Object.entries(each).map(([key, item]) => [protect(key), item])) : each;
+export function writeYaml(root: unknown): string {
+  const convert = (value: unknown): unknown => {
+    if (typeof value === "string") return needsQuotes(value) || readBareScalar(value) !== value ? quoted(value) : value;
+    if (Array.isArray(value)) return value.map(convert);
+    if (typeof value !== "object" || value === null || value instanceof Date) return value;
+    const entries = value instanceof Map ? [...value] : Object.entries(value);
+    return new Map(entries.map(([key, item]) => [convert(key), convert(item)]));
   };
-  return stringify(value, replace, {
-    compat: "yaml-1.1",
-    lineWidth: 0,
-    aliasDuplicateObjects: false,
-    indentSeq: false,
-  });
+  return write(convert(root), { compat: "yaml-1.1" });
 }
 
 /** Writes a tree with each scalar spelt as it was read, so that a bare `1.30` does not become `1.3`. */
@@ -237,12 +251,12 @@ export function writeTree(root: Tree): string {
       case "null":
         return "null";
       case "scalar":
-        return tree.bare ? tree.text : quoted(tree.text);
+        return tree.bare && !needsQuotes(tree.text) ? tree.text : quoted(tree.text);
       case "list":
         return tree.items.map(convert);
       case "map":
         return new Map([...tree.fields].map(([key, { value }]) => [quoted(key), convert(value)]));
     }
   };
-  return stringify(convert(root), { schema: "failsafe", lineWidth: 0 });
+  return write(convert(root), { schema: "failsafe" });
 }

@@ -6,7 +6,7 @@ import type { BaseTarget } from "../charm/base.ts";
 import type { Bundle } from "../charm/bundle.ts";
 import { checkBundle } from "../charm/bundle-check.ts";
 import { type BundleFiles, parseBundle } from "../charm/bundle-file.ts";
-import { Findings, quote } from "../charm/findings.ts";
+import { Findings, inFileOrder, quote } from "../charm/findings.ts";
 import { type LocalCharm, readCharm } from "./charm-source.ts";
 import { unpackCharm } from "./charm-unpack.ts";
 import { withZip } from "./charm-zip.ts";
@@ -110,7 +110,7 @@ async function loadZip(zip: string, options: BundleOptions): Promise<LocalBundle
     const problems = error.problems.map(
       ({ at, message, hint }): Problem => ({ at: at && shown(at), message: shown(message), hint: hint && shown(hint) }),
     );
-    throw new GrigriError(error.code, error.message, { problems });
+    throw new GrigriError(error.code, error.message, { problems: inFileOrder(problems) });
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -1,0 +1,67 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { folderOf, rejectionOf, zipOf } from "../../test/support/charm-fixtures.ts";
+import { isBundle, readBundle } from "./bundle-source.ts";
+
+const charm = {
+  "my web/metadata.yaml": "name: web",
+  "my web/config.yaml": "options: {text: {}, data: {}}",
+  "my web/dispatch": "#!/bin/sh\n",
+};
+const files = {
+  ...charm,
+  "bundle.yaml":
+    "applications:\n  web:\n    charm: ./my web\n    options: {text: 'include-file://a file', data: 'include-base64://a file'}",
+  "a file": "hi\n",
+};
+const valuesOf = ({ bundle }) => bundle.applications[0].options.map(({ value }) => value);
+
+test.each(["bundle.yaml", ".", "b.zip"])("reads the bundle %j with its charm and includes", async (name) => {
+  const path = join(folderOf(name === "b.zip" ? { [name]: await zipOf(Object.entries(files)) } : files), name);
+  expect(await isBundle(path)).toBe(true);
+  const read = await readBundle(path, {});
+  expect(valuesOf(read)).toEqual(["hi\n", "aGkK"]);
+  expect(read.charms.get(read.bundle.applications[0].charm).definition.name).toBe("web");
+});
+
+test("a charm or a missing path is not a bundle", async () => {
+  const folder = folderOf({ ...charm, "w.charm": await zipOf([["metadata.yaml", "name: web"]]) });
+  for (const name of ["my web", "w.charm", "missing"]) expect(await isBundle(join(folder, name))).toBe(false);
+});
+
+test("paths in an overlay are relative to the overlay", async () => {
+  const overlay = "applications: {web: {options: {text: 'include-file://a file'}}}";
+  const folder = folderOf({ ...files, "site/o.yaml": overlay, "site/a file": "there" });
+  expect(valuesOf(await readBundle(folder, { overlays: [join(folder, "site/o.yaml")] }))).toEqual(["there", "aGkK"]);
+});
+
+const faulty = {
+  ...charm,
+  "broken/metadata.yaml": "name: broken\nprovides:\n\tweb: http",
+  "bundle.yaml": `applications:
+  web:
+    charm: ./my web
+    num_units: two
+    options: {txet: a, data: "include-file://gone"}
+    expose: true
+    expose: false
+  a: {charm: ./missing}
+  b: {charm: ./broken}
+  c: {charm: postgresql}
+relations: [[web, a], [web, nobody]]`,
+};
+
+test.each([".", "b.zip"])("reports every fault of %j together, and each only once", async (name) => {
+  const path = join(folderOf({ ...faulty, "b.zip": await zipOf(Object.entries(faulty)) }), name);
+  const lines = (await rejectionOf(readBundle(path, {}))).replaceAll(`${path}/`, "").split("\n");
+  expect(lines.map((line) => line.replace(/ \(.*/, ""))).toEqual([
+    "broken/metadata.yaml:3:1 a tab is used for indentation",
+    "bundle.yaml:4:16 the number of units must be a whole number",
+    'bundle.yaml:5:15 charm "web" has no option "txet"',
+    "bundle.yaml:5:30 cannot read gone: no such file or folder",
+    'bundle.yaml:7:5 duplicate key "expose"',
+    "bundle.yaml:8:14 cannot read missing: no such file or folder",
+    'bundle.yaml:10:14 "postgresql" is a store charm, and only local charms can be deployed: give a path',
+    'bundle.yaml:11:23 application "nobody" not found',
+  ]);
+});
