@@ -117,7 +117,7 @@ export class Connection {
     const started = performance.now();
     const attempt = (): Promise<TLSSocket> => dial(this.#record, this.name, this.#times.dialMs);
     const socket = await attempt().catch(async (failure: GrigriError) => {
-      if (!this.#options.recover) throw failure;
+      if (!this.#options.recover || failure.code !== "unreachable") throw failure;
       this.#record = await this.#options.recover(failure, performance.now() - started);
       return attempt();
     });

@@ -3,25 +3,24 @@ import { describeError, GrigriError } from "../base/errors.ts";
 import { errnoOf } from "../host/files.ts";
 import { serverName } from "../protocol/wire.ts";
 import type { ControllerRecord } from "./state.ts";
+import { distrust, readAuthorities } from "./trust.ts";
 
 /** The head start that each address has on the next. With many addresses it shrinks, so the last starts in time. */
 const staggerMs = 100;
 const lastStartMs = 500;
 
 function explain(error: unknown): string {
-  const code = errnoOf(error) ?? "";
-  if (code === "ECONNREFUSED") return "connection refused";
-  if (/CERT|SIGNATURE|ISSUER/.test(code)) return `its certificate is not this controller's (${describeError(error)})`;
-  return describeError(error).trim();
+  return errnoOf(error) === "ECONNREFUSED" ? "connection refused" : describeError(error).trim();
 }
 
 /**
  * Races the addresses, and resolves to the first that proves to be the controller. The kernel accepts connections even
  * for a frozen process, so only a finished handshake counts as an answer.
  */
-export function dial(record: ControllerRecord, name: string, timeoutMs: number): Promise<TLSSocket> {
+export async function dial(record: ControllerRecord, name: string, timeoutMs: number): Promise<TLSSocket> {
   const { addresses } = record;
-  const secureContext = createSecureContext({ ca: record.caCert });
+  const authorities = readAuthorities(record.caCert, name);
+  const secureContext = createSecureContext({ ca: [] });
   const sockets: TLSSocket[] = [];
   const faults: string[] = [];
   let failed = 0;
@@ -54,11 +53,15 @@ export function dial(record: ControllerRecord, name: string, timeoutMs: number):
         port: Number(address.slice(colon + 1)),
         servername: serverName,
         secureContext,
-        // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED cannot send the password to a stranger.
-        rejectUnauthorized: true,
+        // Checked below instead: no caller sees the socket until it has passed.
+        rejectUnauthorized: false,
       });
       sockets.push(socket.setNoDelay());
-      socket.once("secureConnect", () => finish(socket));
+      socket.once("secureConnect", () => {
+        const fault = distrust(socket.getPeerX509Certificate(), authorities, Date.now());
+        if (fault === undefined) finish(socket);
+        else socket.destroy(new Error(fault));
+      });
       socket.on("error", (error) => {
         faults[index] = explain(error);
         if (++failed === addresses.length) finish();
