@@ -55,3 +55,15 @@ export interface CloudFacts {
   /** False if a charm runs as the user, on the user's own files. */
   readonly isolated: boolean;
 }
+
+/** What an agent reports about its machine. */
+export interface MachineFacts {
+  /** Changes when the machine boots, and only then. */
+  readonly boot: string;
+  readonly hostname: string;
+  readonly cores: number;
+  /** MiB. */
+  readonly memory: number;
+  /** The first holds the machine's preferred address. */
+  readonly interfaces: readonly Readonly<{ name: string; mac: string; address: string; cidr: string }>[];
+}

@@ -1,0 +1,65 @@
+/** What a machine is told to do. */
+import { own } from "../../base/records.ts";
+import { effectiveConfig } from "../../charm/options.ts";
+import type { RunRow, UnitRow } from "../../model/entities.ts";
+import { addressOf } from "../../model/machines.ts";
+import { setting } from "../../model/model-config.ts";
+import { isPeer, membershipsOf, sideOf, subnetOf } from "../../model/relations.ts";
+import type { Model } from "../../model/world.ts";
+import type { Assignment, HookRun, RelationContext } from "../../protocol/agent.ts";
+
+export function assignmentFor(model: Model, machine: string, apiAddresses: readonly string[]): Assignment {
+  const units = model.units.where("machine", machine);
+  const run = model.runs.get(machine);
+  return { units: units.map((unit) => unit.name), run: run ? hookRun(model, run, units, apiAddresses) : null };
+}
+
+function hookRun(model: Model, run: RunRow, neighbours: readonly UnitRow[], apiAddresses: readonly string[]): HookRun {
+  const unit = model.units.need(run.unit);
+  const machine = model.machines.need(run.machine);
+  const application = model.applications.need(unit.application);
+  const { definition } = model.charms.need(application.charm);
+  return {
+    id: run.id,
+    unit: unit.name,
+    hook: run.delivery.hook,
+    charm: application.charm,
+    modelName: model.row.name,
+    zone: model.attempts.get(machine.instance ?? "")?.zone ?? "",
+    apiAddresses,
+    environment: {
+      JUJU_CHARM_HTTP_PROXY: setting(model.row, "juju-http-proxy"),
+      JUJU_CHARM_HTTPS_PROXY: setting(model.row, "juju-https-proxy"),
+      JUJU_CHARM_FTP_PROXY: setting(model.row, "juju-ftp-proxy"),
+      JUJU_CHARM_NO_PROXY: setting(model.row, "juju-no-proxy"),
+    },
+    config: effectiveConfig(definition, application.config),
+    leaderSettings: application.leaderSettings,
+    relations: unit.stage === "new" ? [] : relationContexts(model, unit, run),
+    bindings: [...definition.endpoints.map((endpoint) => endpoint.name), ...definition.extraBindings],
+    interfaces: [...(machine.facts?.interfaces ?? [])],
+    egressSubnets: [subnetOf(addressOf(machine))],
+    ports: unit.ports,
+    takenPorts: neighbours.flatMap(({ name, ports }) =>
+      name === unit.name ? [] : ports.map((port) => ({ ...port, unit: name })),
+    ),
+  };
+}
+
+function relationContexts(model: Model, unit: UnitRow, run: RunRow): RelationContext[] {
+  const { hook } = run.delivery;
+  return membershipsOf(model, unit).map(({ relation, member }) => {
+    const current = "relation" in hook && hook.relation === relation.id ? hook : undefined;
+    const remote = current?.remoteUnit;
+    // A unit is in the list during its `joined`, and out of it during its `departed`.
+    const units = Object.keys(member.known).filter((name) => current?.kind !== "relation-departed" || name !== remote);
+    if (current?.kind === "relation-joined" && remote && own(member.known, remote) === undefined) units.push(remote);
+    return {
+      id: relation.id,
+      ...sideOf(relation, unit.application),
+      peer: isPeer(relation),
+      units: units.sort(),
+      broken: current?.kind === "relation-broken",
+    };
+  });
+}

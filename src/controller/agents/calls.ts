@@ -1,0 +1,158 @@
+/** Answers an agent. Each call acts for the unit whose hook is running on that agent's machine, and for no other. */
+import { GrigriError } from "../../base/errors.ts";
+import { hookName } from "../../base/hooks.ts";
+import { applicationOf, machineTag, unitTag } from "../../base/names.ts";
+import { formatPortRange } from "../../base/port-range.ts";
+import { patched, type Strings, same } from "../../base/records.ts";
+import type { Status, UnitRow } from "../../model/entities.ts";
+import { isPeer, sideOf } from "../../model/relations.ts";
+import { completeRun, failRun } from "../../model/runs.ts";
+import { type Model, type Moment, within } from "../../model/world.ts";
+import type { AgentCall, AgentParams, AgentResults, HookWrites } from "../../protocol/agent.ts";
+import { limits } from "../../protocol/wire.ts";
+import type { Context } from "../context.ts";
+import { goalState } from "../views/goal-state.ts";
+import { applicationStatus, workloadStatus } from "../views/workload.ts";
+
+export type AgentContext = Context & Readonly<{ model: Model; machine: string; at: Moment }>;
+export type SessionCall = Exclude<AgentCall, "hello">;
+
+type Handlers = { [C in SessionCall]: (context: AgentContext, params: AgentParams<C>) => AgentResults[C] };
+
+export const agentHandlers: Handlers = {
+  finish(context, { run: id, outcome }) {
+    const { model, machine, ports, at } = context;
+    const run = model.runs.get(machine);
+    if (run?.id !== id) return null;
+    const refusal =
+      outcome.kind === "completed" ? refuseWrites(model, model.units.need(run.unit), outcome.writes) : undefined;
+    if (outcome.kind === "completed" && refusal === undefined) {
+      completeRun(model, run, outcome.writes, at);
+      return null;
+    }
+    const detail = refusal ?? (outcome.kind === "failed" ? outcome.detail : "its agent was restarted while it ran");
+    const cause = { detail: detail.slice(0, limits.statusLength), interrupted: outcome.kind === "interrupted" };
+    failRun(model, run, cause, ports.random.fraction(), at);
+    const message = `hook "${hookName(run.delivery.hook)}" failed: ${cause.detail}`;
+    ports.logs.append(model.row.uuid, [
+      { time: at.wall, entity: unitTag(run.unit), level: "ERROR", module: "juju.worker.uniter", message },
+    ]);
+    return null;
+  },
+
+  log({ model, machine, ports }, { entries }) {
+    const own = new Set(model.units.where("machine", machine).map((unit) => unitTag(unit.name)));
+    ports.logs.append(
+      model.row.uuid,
+      entries.map((entry) => (own.has(entry.entity) ? entry : { ...entry, entity: machineTag(machine) })),
+    );
+    return null;
+  },
+
+  "read-bag"(context, { run, relation: id, owner }) {
+    const { model } = context;
+    const unit = runningUnit(context, run);
+    const relation = model.relations.get(id);
+    if (!relation || !model.members.get(within(id, unit.name)))
+      throw new GrigriError("not-found", "relation not found");
+    const remote = applicationOf(owner) === sideOf(relation, unit.application).remoteApplication;
+    const mine = owner === unit.name || (owner === unit.application && (isPeer(relation) || isLeader(model, unit)));
+    if (!remote && !mine) throw new GrigriError("unauthorized", "permission denied");
+    const bag = model.bags.get(within(id, owner));
+    if (!bag && owner.includes("/"))
+      throw new GrigriError("not-found", `cannot read settings for unit "${owner}": settings not found`);
+    return bag?.data ?? {};
+  },
+
+  "read-state": (context, { run }) => context.model.unitStates.get(runningUnit(context, run).name)?.data ?? {},
+
+  "is-leader": (context, { run }) => isLeader(context.model, runningUnit(context, run)),
+
+  "leader-set"(context, { run, patch }) {
+    const { applications } = context.model;
+    const application = applications.need(runningLeader(context, run).application);
+    const leaderSettings = patched(application.leaderSettings, patch);
+    if (tooLarge(leaderSettings))
+      throw new GrigriError("too-large", `leader settings are limited to ${limits.bagBytes} bytes`);
+    if (!same(leaderSettings, application.leaderSettings)) {
+      applications.update(application, { leaderSettings, leaderVersion: application.leaderVersion + 1 });
+    }
+    return null;
+  },
+
+  "status-set"(context, { run, application: forApplication, status, message: whole }) {
+    const { model, at } = context;
+    const message = whole.slice(0, limits.statusLength);
+    const differs = (old: Status | null): boolean => old?.status !== status || old.message !== message;
+    const unit = forApplication ? runningLeader(context, run) : runningUnit(context, run);
+    const application = model.applications.need(unit.application);
+    if (forApplication) {
+      if (differs(application.status))
+        model.applications.update(application, { status: { status, message, since: at.wall } });
+    } else if (differs(unit.workload) || !unit.workload?.byCharm) {
+      model.units.update(unit, { workload: { status, message, since: at.wall, byCharm: true } });
+    }
+    return null;
+  },
+
+  "status-get"(context, { run, application: forApplication }) {
+    const { model } = context;
+    const brief = ({ status, message }: Status): { status: string; message: string } => ({ status, message });
+    // A hook that is being retried sees the status that its charm set, not its own failure.
+    const ofUnit = (unit: UnitRow): Status => workloadStatus(model, { ...unit, failure: null });
+    if (!forApplication) return { ...brief(ofUnit(runningUnit(context, run))), units: {} };
+    const application = model.applications.need(runningLeader(context, run).application);
+    const units = model.units.where("application", application.name);
+    const status = applicationStatus(model, application, units.map(ofUnit));
+    return { ...brief(status), units: Object.fromEntries(units.map((unit) => [unit.name, brief(ofUnit(unit))])) };
+  },
+
+  "version-set"(context, { run, version }) {
+    const { applications } = context.model;
+    const application = applications.need(runningUnit(context, run).application);
+    const workloadVersion = version.slice(0, limits.statusLength);
+    if (workloadVersion !== application.workloadVersion) applications.update(application, { workloadVersion });
+    return null;
+  },
+
+  "goal-state": (context, { run }) => goalState(context.model, runningUnit(context, run).application),
+};
+
+function runningUnit({ model, machine }: AgentContext, id: number): UnitRow {
+  const run = model.runs.get(machine);
+  if (run?.id !== id) throw new GrigriError("conflict", "this hook has been cancelled");
+  return model.units.need(run.unit);
+}
+
+function runningLeader(context: AgentContext, id: number): UnitRow {
+  const unit = runningUnit(context, id);
+  if (!isLeader(context.model, unit)) throw new GrigriError("unauthorized", "this unit is not the leader");
+  return unit;
+}
+
+function isLeader(model: Model, unit: UnitRow): boolean {
+  return model.applications.need(unit.application).leader === unit.name;
+}
+
+function tooLarge(data: Strings): boolean {
+  const bytes = Object.entries(data).reduce(
+    (sum, [key, value]) => sum + Buffer.byteLength(key) + Buffer.byteLength(value),
+    0,
+  );
+  return bytes > limits.bagBytes;
+}
+
+/** Why a hook's buffered writes cannot be committed, which fails the hook. */
+function refuseWrites(model: Model, unit: UnitRow, writes: HookWrites): string | undefined {
+  for (const { relation, bag, patch } of writes.relations) {
+    if (bag === "application" && !isLeader(model, unit))
+      return "it wrote application data, but is no longer the leader";
+    const data = model.bags.get(within(relation, bag === "unit" ? unit.name : unit.application))?.data ?? {};
+    if (tooLarge(patched(data, patch))) return `its data in relation ${relation} would pass ${limits.bagBytes} bytes`;
+  }
+  if (tooLarge(patched(model.unitStates.get(unit.name)?.data ?? {}, writes.state))) {
+    return `its state would pass ${limits.bagBytes} bytes`;
+  }
+  const backwards = writes.ports?.find(({ from, to }) => from > to);
+  return backwards && `${formatPortRange(backwards)} is not a port range`;
+}

@@ -1,0 +1,129 @@
+/** The connected agents. Each is sent its machine's assignment whenever that changes, once the change is on disk. */
+import { asGrigriError, GrigriError } from "../../base/errors.ts";
+import type { Channel } from "../../base/ports.ts";
+import type { Change, Model } from "../../model/world.ts";
+import { type AgentRequest, agentCalls, type ControllerMessage } from "../../protocol/agent.ts";
+import { type Context, parseParams } from "../context.ts";
+import { assignmentFor } from "./assignment.ts";
+import { type AgentContext, agentHandlers, type SessionCall } from "./calls.ts";
+import { admit } from "./hello.ts";
+
+const helloMs = 10_000;
+
+type Session = Readonly<{ id: string; model: Model; machine: string; channel: Channel }>;
+
+export class AgentSessions {
+  readonly #context: Context;
+  readonly #sessions = new Map<string, Session>();
+  readonly #outdated = new Set<Session>();
+  #stopped = false;
+
+  constructor(context: Context) {
+    this.#context = context;
+    context.state.onChange((changes) => {
+      for (const change of changes) this.#follow(change);
+    });
+  }
+
+  accept(channel: Channel): void {
+    let session: Session | undefined;
+    const cancelDeadline = this.#context.ports.clock.after(helloMs, () => channel.close());
+    const answer = (request: AgentRequest): unknown => {
+      if (session && this.#sessions.get(session.id) === session) return this.#answer(session, request);
+      if (session || request.call !== "hello") throw new GrigriError("unauthorized", "say hello on a new connection");
+      session = this.#open(channel, request.params);
+      cancelDeadline();
+      return { epoch: this.#context.world.controller.epoch };
+    };
+    channel.listen({
+      message: (message) => void this.#reply(channel, message, answer),
+      closed: () => {
+        cancelDeadline();
+        if (session) this.#drop(session);
+      },
+    });
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    for (const { channel } of [...this.#sessions.values()]) channel.close();
+  }
+
+  async #reply(channel: Channel, message: unknown, answer: (request: AgentRequest) => unknown): Promise<void> {
+    const request = message as AgentRequest | null;
+    if (typeof request?.id !== "number" || this.#stopped) return channel.close();
+    let reply: ControllerMessage;
+    try {
+      reply = { id: request.id, result: answer(request) };
+    } catch (error) {
+      reply = { id: request.id, error: asGrigriError(error).toJSON() };
+    }
+    // If the commit fails the agent must not hear an answer, but ask the next controller again.
+    await this.#context.state.durable().then(
+      () => channel.send(reply),
+      () => channel.close(),
+    );
+  }
+
+  #open(channel: Channel, params: unknown): Session {
+    const hello = parseParams(agentCalls.hello, "hello", params);
+    const model = admit(this.#context, hello);
+    const session = { id: `${model.row.uuid} ${hello.machine}`, model, machine: hello.machine, channel };
+    const previous = this.#sessions.get(session.id);
+    this.#sessions.set(session.id, session);
+    previous?.channel.close();
+    this.#context.engine.setAgent(model, hello.machine, true);
+    this.#push(session);
+    return session;
+  }
+
+  #drop(session: Session): void {
+    if (this.#sessions.get(session.id) !== session) return;
+    this.#sessions.delete(session.id);
+    const [uuid = ""] = session.id.split(" ");
+    if (!this.#stopped && this.#context.world.model(uuid))
+      this.#context.engine.setAgent(session.model, session.machine, false);
+  }
+
+  #answer({ model, machine }: Session, { call, params }: AgentRequest): unknown {
+    if (!Object.hasOwn(agentHandlers, call))
+      throw new GrigriError("unsupported", `this controller has no call "${call}"`);
+    const handler = agentHandlers[call as SessionCall] as (context: AgentContext, params: unknown) => unknown;
+    const parsed = parseParams(agentCalls[call], call, params);
+    return this.#context.state.transact((at) => handler({ ...this.#context, model, machine, at }, parsed));
+  }
+
+  #follow(change: Change): void {
+    const on = (machine: string | undefined): Session | undefined => this.#sessions.get(`${change.model} ${machine}`);
+    if (change.table === "runs") this.#push(on(change.key));
+    if (change.table === "units" && !change.after) this.#push(on(change.before?.machine));
+    if (change.table === "machines" && change.before?.instance && change.before.instance !== change.after?.instance) {
+      const session = on(change.key);
+      if (session) this.#drop(session);
+      session?.channel.close();
+    }
+  }
+
+  #push(session: Session | undefined): void {
+    if (!session) return;
+    if (this.#outdated.size === 0) this.#context.ports.clock.soon(() => void this.#send());
+    this.#outdated.add(session);
+  }
+
+  async #send(): Promise<void> {
+    const { state, ports } = this.#context;
+    const current = [...this.#outdated].filter((session) => this.#sessions.get(session.id) === session);
+    this.#outdated.clear();
+    // Read first and then wait, so that what is sent is exactly what the commit covers.
+    const assignments = current.map(({ model, machine, channel }) => ({
+      channel,
+      assignment: assignmentFor(model, machine, ports.addresses()),
+    }));
+    try {
+      await state.durable();
+    } catch {
+      return;
+    }
+    for (const { channel, assignment } of assignments) channel.send({ assignment } satisfies ControllerMessage);
+  }
+}

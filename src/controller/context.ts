@@ -1,0 +1,21 @@
+import type * as z from "zod";
+import { GrigriError } from "../base/errors.ts";
+import type { Engine } from "../engine/engine.ts";
+import type { State } from "../engine/state.ts";
+import type { World } from "../model/world.ts";
+import type { ControllerPorts } from "./ports.ts";
+
+/** The running controller, as its operations and its agents' calls see it. */
+export interface Context {
+  readonly ports: ControllerPorts;
+  readonly world: World;
+  readonly state: State;
+  readonly engine: Engine;
+}
+
+export function parseParams<Schema extends z.ZodType>(schema: Schema, name: string, params: unknown): z.output<Schema> {
+  const parsed = schema.safeParse(params);
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.slice(0, 20).map(({ path, message }) => ({ at: path.join("."), message }));
+  throw new GrigriError("invalid", `bad parameters for ${name}`, { problems });
+}

@@ -1,0 +1,83 @@
+/** The controller's logic, with no I/O of its own: users' calls and agents' channels in, the engine behind. */
+import type { Channel } from "../base/ports.ts";
+import { Engine } from "../engine/engine.ts";
+import { State } from "../engine/state.ts";
+import { World } from "../model/world.ts";
+import { agentSeed } from "./agents/seed.ts";
+import { AgentSessions } from "./agents/sessions.ts";
+import type { Context } from "./context.ts";
+import { writeFirstRows } from "./first-rows.ts";
+import { dispatchCall, dispatchStream } from "./operations/dispatch.ts";
+import type { Caller, ControllerPorts, ControllerSeed } from "./ports.ts";
+import { digest, matchesDigest } from "./secrets.ts";
+
+export interface Controller {
+  /** For the simulator and the benchmarks to look inside. */
+  readonly engine: Engine;
+  authenticateUser(name: string, password: string): Caller | undefined;
+  agentMayFetch(model: string, machine: string, credential: string, charmSha256: string): boolean;
+  /** Resolves once all that the call read or changed is on disk. */
+  call(caller: Caller, name: string, params: unknown): Promise<unknown>;
+  stream(caller: Caller, name: string, params: unknown, signal: AbortSignal): AsyncIterable<unknown>;
+  acceptAgent(channel: Channel): void;
+  charmsInUse(): ReadonlySet<string>;
+  stop(): Promise<void>;
+}
+
+/** The seed is used only if the journal is empty. */
+export async function startController(ports: ControllerPorts, seed: ControllerSeed): Promise<Controller> {
+  const { clock, random, journal, logs } = ports;
+  const world = new World(await journal.load());
+  let halt = (): void => {};
+  const failed = (error: unknown): void => {
+    halt();
+    ports.failed(error);
+  };
+  const state = new State(world, { journal, clock, failed });
+  if (world.tables.controllers.size === 0) await writeFirstRows(state, ports, seed);
+
+  const engine = new Engine(state, {
+    clock,
+    random,
+    digest,
+    openCloud: (cloud) => ports.openCloud(cloud),
+    seed: (model, machine, attempt, token) => JSON.stringify(agentSeed(ports, model, machine, attempt, token)),
+    log(uuid, level, module, message) {
+      // A model's log goes with it, so its last words are the controller's.
+      const model = world.model(uuid)?.row.uuid ?? world.tables.models.find((row) => row.isController)?.uuid;
+      if (model) logs.append(model, [{ time: clock.now(), entity: "controller-0", level, module, message }]);
+    },
+  });
+  const context: Context = { ports, world, state, engine };
+  const agents = new AgentSessions(context);
+  halt = () => {
+    engine.stop();
+    agents.stop();
+  };
+  state.onChange((changes) => {
+    for (const { table, key, after } of changes) if (table === "models" && !after) logs.forget(key);
+  });
+
+  return {
+    engine,
+    authenticateUser(name, password) {
+      const [scheme, hash] = world.tables.users.get(name)?.password.split(":") ?? [];
+      return matchesDigest(password, hash) && scheme === "sha256" ? { user: name } : undefined;
+    },
+    agentMayFetch(uuid, machine, credential, sha256) {
+      const model = world.model(uuid);
+      if (!model || !matchesDigest(credential, model.machines.get(machine)?.credentialHash)) return false;
+      return model.units
+        .where("machine", machine)
+        .some((unit) => model.applications.need(unit.application).charm === sha256);
+    },
+    call: (caller, name, params) => dispatchCall({ ...context, caller }, name, params),
+    stream: (caller, name, params, signal) => dispatchStream({ ...context, caller }, name, params, signal),
+    acceptAgent: (channel) => agents.accept(channel),
+    charmsInUse: () => new Set(world.models().flatMap((model) => model.charms.keys())),
+    stop() {
+      halt();
+      return state.close();
+    },
+  };
+}

@@ -1,0 +1,146 @@
+/** Adds what a bundle has and the model lacks, in one transaction. It never removes anything. */
+import { GrigriError, type Problem } from "../../base/errors.ts";
+import { compareNames, count } from "../../base/names.ts";
+import type { Bundle, BundleApplication, BundleMachine } from "../../charm/bundle.ts";
+import { checkBundle } from "../../charm/bundle-check.ts";
+import { resolvePlacements } from "../../charm/bundle-placement.ts";
+import type { CharmDefinition } from "../../charm/definition.ts";
+import { setConfig } from "../../model/applications.ts";
+import type { MachineRow } from "../../model/entities.ts";
+import { addMachine } from "../../model/machines.ts";
+import type { Changed } from "../../protocol/results.ts";
+import { setExposed } from "./applications.ts";
+import { createApplication, type NewApplication, parseOptions, requireConsent } from "./deploy.ts";
+import {
+  type CallContext,
+  type Edit,
+  edit,
+  findModel,
+  type Params,
+  requireAlive,
+  requireLiveModel,
+} from "./operation.ts";
+import { baseTarget, machineFor, placeUnit, settleBase, settleConstraints } from "./placement.ts";
+import { integrate } from "./relations.ts";
+
+export async function deployBundle(context: CallContext, params: Params<"deploy-bundle">): Promise<Changed> {
+  const { bundle, force } = params;
+  const charms = new Map<string, CharmDefinition>();
+  for (const [path, sha256] of Object.entries(params.charms))
+    charms.set(path, await context.ports.charms.definition(sha256));
+  refuseAny(checkBundle(bundle, charms, baseTarget(findModel(context, params.model), force)));
+
+  return edit(context, params, (change) => {
+    requireLiveModel(change.model);
+    const problems: Problem[] = [];
+    const attempt = (at: string, work: () => void): void => {
+      try {
+        work();
+      } catch (error) {
+        if (!(error instanceof GrigriError)) throw error;
+        problems.push({ at, message: error.message, hint: error.hint });
+      }
+    };
+    const added: string[] = [];
+    for (const wanted of bundle.applications) {
+      attempt(wanted.at, () => {
+        const [definition, sha256] = [charms.get(wanted.charm), params.charms[wanted.charm]];
+        if (!definition || !sha256) throw new GrigriError("invalid", `the charm of "${wanted.name}" was not uploaded`);
+        const config = Object.fromEntries(wanted.options.map(({ name, value }) => [name, value]));
+        if (!change.model.applications.get(wanted.name)) added.push(definition.name);
+        ensureApplication(change, { ...wanted, definition, sha256, config, force }, wanted.expose);
+      });
+    }
+    // What follows needs every application, and would only repeat their problems.
+    refuseAny(problems);
+    const hosts = new Hosts(change, bundle, force);
+    // Listed machines come first and in order, so that in an empty model they keep the bundle's numbers.
+    for (const listed of bundle.machines.toSorted((a, b) => compareNames(a.id, b.id)))
+      attempt(listed.at, () => hosts.addIfNeeded(listed));
+    for (const wanted of bundle.applications) attempt(wanted.at, () => hosts.addMissingUnits(wanted));
+    for (const { at, ends } of bundle.relations) attempt(at, () => integrate(change, ends, "may exist"));
+    refuseAny(problems);
+    requireConsent(change.model, added, params.allowUnisolated);
+  });
+}
+
+function refuseAny(problems: readonly Problem[]): void {
+  if (problems.length === 0) return;
+  throw new GrigriError("invalid", `the bundle has ${count(problems.length, "problem")}, so nothing was changed`, {
+    problems,
+  });
+}
+
+function ensureApplication(change: Edit, wanted: NewApplication, expose: boolean): void {
+  const { model, changes, warnings } = change;
+  const { name } = wanted;
+  const existing = model.applications.get(name);
+  if (existing) {
+    const { definition } = model.charms.need(existing.charm);
+    requireAlive(`application "${name}"`, existing.life === "dying");
+    if (definition.name !== wanted.definition.name) {
+      throw new GrigriError("conflict", `application "${name}" already exists, with charm "${definition.name}"`, {
+        hint: "rename it in the bundle, or deploy to another model",
+      });
+    }
+    if (existing.charm !== wanted.sha256) {
+      warnings.push(
+        `"${name}" keeps the charm that it was deployed with, which differs from the bundle's; remove it first to use the new one`,
+      );
+    }
+    const options = setConfig(model, existing, { ...existing.config, ...parseOptions(definition, wanted.config) });
+    if (options.length > 0) changes.push(`Changed ${options.join(", ")} of "${name}"`);
+    const constraints = settleConstraints(change, wanted.constraints);
+    if (constraints !== "" && constraints !== existing.constraints) {
+      model.applications.update(existing, { constraints });
+      changes.push(`Set the constraints of "${name}" to ${constraints}`);
+    }
+  } else createApplication(change, wanted);
+  if (expose) setExposed(change, name, true);
+}
+
+/** Matches the bundle's machines to the model's, through the units that are already there, and makes the rest. */
+class Hosts {
+  readonly #change: Edit;
+  readonly #force: boolean;
+  readonly #placements: ReadonlyMap<string, readonly string[]>;
+  readonly #machines = new Map<string, MachineRow>();
+  readonly #placed = new Map<string, number>();
+
+  constructor(change: Edit, bundle: Bundle, force: boolean) {
+    const { units, machines } = change.model;
+    this.#change = change;
+    this.#force = force;
+    this.#placements = resolvePlacements(bundle);
+    for (const [application, hosts] of this.#placements) {
+      const alive = units.where("application", application).filter((unit) => unit.life === "alive");
+      this.#placed.set(application, alive.length);
+      for (const [index, unit] of alive.sort((a, b) => compareNames(a.name, b.name)).entries()) {
+        const host = hosts[index];
+        if (host !== undefined && !this.#machines.has(host)) this.#machines.set(host, machines.need(unit.machine));
+      }
+    }
+  }
+
+  addMissingUnits({ name }: BundleApplication): void {
+    const { applications } = this.#change.model;
+    for (const host of this.#placements.get(name)?.slice(this.#placed.get(name)) ?? []) {
+      const [, owner = name] = /^new:(.*)\//.exec(host) ?? [];
+      const machine = this.#machines.get(host) ?? machineFor(this.#change, applications.need(owner));
+      this.#machines.set(host, machine);
+      placeUnit(this.#change, applications.need(name), machine);
+    }
+  }
+
+  addIfNeeded({ id, base, constraints }: BundleMachine): void {
+    const change = this.#change;
+    const host = `machine:${id}`;
+    const [tenant] = [...this.#placements].find(([name, hosts]) => hosts.includes(host, this.#placed.get(name))) ?? [];
+    if (tenant === undefined || this.#machines.has(host)) return;
+    const wanted = {
+      base: base ? settleBase(change, undefined, base, this.#force) : change.model.applications.need(tenant).base,
+      constraints: settleConstraints(change, constraints),
+    };
+    this.#machines.set(host, addMachine(change.model, { ...wanted, purpose: "units" }, change.at));
+  }
+}

@@ -1,0 +1,66 @@
+import { asGrigriError, GrigriError } from "../../base/errors.ts";
+import { own } from "../../base/records.ts";
+import { type Call, callParams, type Stream, streamParams } from "../../protocol/operations.ts";
+import { parseParams } from "../context.ts";
+import { applicationOperations } from "./applications.ts";
+import { deploy } from "./deploy.ts";
+import { deployBundle } from "./deploy-bundle.ts";
+import { machineOperations } from "./machines.ts";
+import { modelOperations } from "./models.ts";
+import type { CallContext, Handlers, StreamHandlers } from "./operation.ts";
+import { relationOperations } from "./relations.ts";
+import { statusOperations, statusStreams } from "./status.ts";
+import { teardownOperations, teardownStreams } from "./teardown.ts";
+import { unitOperations } from "./units.ts";
+
+const calls: Handlers<Call> = {
+  ...applicationOperations,
+  ...machineOperations,
+  ...modelOperations,
+  ...relationOperations,
+  ...statusOperations,
+  ...teardownOperations,
+  ...unitOperations,
+  deploy,
+  "deploy-bundle": deployBundle,
+};
+
+const streams: StreamHandlers<Stream> = { ...statusStreams, ...teardownStreams };
+
+function unknown(name: string): GrigriError {
+  return new GrigriError("unsupported", `this controller has no operation "${name}"`, {
+    hint: "it may be older than this client",
+  });
+}
+
+export async function dispatchCall(context: CallContext, name: string, params: unknown): Promise<unknown> {
+  const handler = own(calls, name) as ((context: CallContext, params: unknown) => unknown) | undefined;
+  if (!handler) throw unknown(name);
+  try {
+    return await handler(context, parseParams(callParams[name as Call], name, params));
+  } catch (error) {
+    throw asGrigriError(error);
+  } finally {
+    // A refusal, too, may rest on a change that is not yet on disk.
+    await context.state.durable();
+  }
+}
+
+export async function* dispatchStream(
+  context: CallContext,
+  name: string,
+  params: unknown,
+  signal: AbortSignal,
+): AsyncIterable<unknown> {
+  type Handler = (context: CallContext, params: unknown, signal: AbortSignal) => AsyncIterable<unknown>;
+  const handler = own(streams, name) as Handler | undefined;
+  if (!handler) throw unknown(name);
+  try {
+    for await (const event of handler(context, parseParams(streamParams[name as Stream], name, params), signal)) {
+      await context.state.durable();
+      yield event;
+    }
+  } catch (error) {
+    throw asGrigriError(error);
+  }
+}

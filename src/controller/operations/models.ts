@@ -1,0 +1,93 @@
+import { GrigriError } from "../../base/errors.ts";
+import { isModelName, longestName } from "../../base/names.ts";
+import { newUuid } from "../../base/ports.ts";
+import { same, without } from "../../base/records.ts";
+import { notFound } from "../../base/suggest.ts";
+import { grigriVersion, jujuVersion } from "../../base/version.ts";
+import type { Config } from "../../charm/definition.ts";
+import { checkModelKey, modelConfigDefaults, parseModelConfig } from "../../model/model-config.ts";
+import { addModel } from "../../model/models.ts";
+import type { Model } from "../../model/world.ts";
+import type { CallResults, ModelInfo } from "../../protocol/results.ts";
+import { edit, findModel, type Handlers, requireAlive } from "./operation.ts";
+
+function modelInfo(model: Model): ModelInfo {
+  const { uuid, name, owner, isController, since, teardown } = model.row;
+  return {
+    uuid,
+    name,
+    owner,
+    isController,
+    since,
+    life: teardown ? "dying" : "alive",
+    controllerUuid: model.world.controller.uuid,
+    cloud: model.cloud.name,
+    cloudType: model.cloud.type,
+    region: model.cloud.settings.region ?? "localhost",
+    cloudFacts: model.cloud.facts,
+    applications: model.applications
+      .keys()
+      .map((name) => ({ name, units: model.units.where("application", name).length })),
+    machines: model.machines.all().map(({ id, instance, facts }) => ({ id, instance, cores: facts?.cores ?? 0 })),
+  };
+}
+
+export const modelOperations: Handlers<
+  "controller" | "models" | "show-model" | "add-model" | "model-config" | "set-model-config"
+> = {
+  controller({ world, ports }) {
+    const { uuid, name, life, cloud } = world.controller;
+    return { uuid, name, life, cloud, grigriVersion, addresses: ports.addresses() };
+  },
+
+  models: ({ world }) => world.models().map(modelInfo),
+
+  "show-model": (context, { model }) => modelInfo(findModel(context, model)),
+
+  "add-model"({ world, state, ports, caller }, params) {
+    const { name } = params;
+    const { controller, tables } = world;
+    requireAlive("the controller", controller.life === "dying");
+    if (!isModelName(name)) {
+      throw new GrigriError("invalid", `"${name}" is not a valid model name`, {
+        hint: `use up to ${longestName} lower-case letters, digits and hyphens, and do not start with a hyphen`,
+      });
+    }
+    const taken = tables.models.first("name", name);
+    requireAlive(`model "${name}"`, Boolean(taken?.teardown));
+    if (taken)
+      throw new GrigriError("already-exists", `model "${name}" already exists`, {
+        hint: `run "grigri switch ${name}" to use it`,
+      });
+    const [cloud = ""] = (params.cloud ?? controller.cloud).split("/");
+    if (!tables.clouds.get(cloud)) throw notFound("cloud", cloud, tables.clouds.keys());
+    const { config, warnings } = parseModelConfig(params.config);
+    const wanted = { uuid: newUuid(ports.random), name, owner: caller.user, cloud, isController: false };
+    const model = state.transact((at) =>
+      addModel(world, { ...wanted, config: { ...controller.modelDefaults, ...config } }, at),
+    );
+    return { changes: [`Added model "${name}" on ${cloud}`], warnings, model: modelInfo(model) };
+  },
+
+  "model-config"(context, params) {
+    const { row, cloud } = findModel(context, params.model);
+    const from = (source: "default" | "model", config: Config): CallResults["model-config"] =>
+      Object.fromEntries(Object.entries(config).map(([key, value]) => [key, { value, source }]));
+    const fixed = { name: row.name, uuid: row.uuid, type: cloud.type, "agent-version": jujuVersion };
+    return { ...from("default", modelConfigDefaults), ...from("model", { ...row.config, ...fixed }) };
+  },
+
+  "set-model-config": (context, params) =>
+    edit(context, params, ({ model, changes, warnings }) => {
+      for (const key of params.reset) checkModelKey(key);
+      const parsed = parseModelConfig(params.set);
+      const config = { ...without(model.row.config, params.reset), ...parsed.config };
+      warnings.push(...parsed.warnings);
+      if (same(config, model.row.config)) return;
+      const changed = Object.keys({ ...model.row.config, ...config }).filter(
+        (key) => config[key] !== model.row.config[key],
+      );
+      model.world.tables.models.update(model.row, { config });
+      changes.push(`Changed ${changed.join(", ")}`);
+    }),
+};

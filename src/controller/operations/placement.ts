@@ -1,0 +1,89 @@
+/** Where units go, and what machines are made for them. */
+import { GrigriError } from "../../base/errors.ts";
+import { type BaseTarget, chooseBase } from "../../charm/base.ts";
+import { formatConstraints, mergeConstraints, parseConstraints } from "../../charm/constraints.ts";
+import type { CharmDefinition } from "../../charm/definition.ts";
+import type { ApplicationRow, MachineRow } from "../../model/entities.ts";
+import { addMachine } from "../../model/machines.ts";
+import { setting } from "../../model/model-config.ts";
+import { addUnit } from "../../model/units.ts";
+import type { Model } from "../../model/world.ts";
+import { type Edit, findMachine, requireAlive } from "./operation.ts";
+
+export function baseTarget({ row, cloud }: Model, force: boolean): BaseTarget {
+  const { bases, architecture } = cloud.facts;
+  return { cloud: cloud.name, bases, architecture, modelDefault: setting(row, "default-base") || undefined, force };
+}
+
+export function settleBase(
+  { model, warnings }: Edit,
+  charm: CharmDefinition | undefined,
+  requested: string | undefined,
+  force: boolean,
+): string {
+  const base = chooseBase(charm, requested, baseTarget(model, force));
+  if (requested && !requested.startsWith(base)) {
+    warnings.push(`cloud "${model.cloud.name}" has no ${requested}, so ${base} is used instead`);
+  }
+  return base;
+}
+
+/** Normalises constraints, refuses those that the cloud cannot meet, and warns of those that it ignores. */
+export function settleConstraints({ model, warnings }: Edit, text: string): string {
+  const constraints = mergeConstraints(parseConstraints(text));
+  const { name, facts } = model.cloud;
+  const refuse = (what: string, has: readonly string[]): never => {
+    throw new GrigriError("unsupported", `cloud "${name}" has no ${what}`, { hint: `it has: ${has.join(", ")}` });
+  };
+  if (constraints.arch && constraints.arch !== facts.architecture)
+    refuse(`${constraints.arch} machines`, [facts.architecture]);
+  const zone = constraints.zones?.find((each) => !facts.zones.includes(each));
+  if (zone !== undefined && facts.zones.length > 0) refuse(`zone "${zone}"`, facts.zones);
+  for (const key of Object.keys(constraints)) {
+    if (key !== "arch" && !facts.constraints.includes(key))
+      warnings.push(`the constraint "${key}" has no effect on cloud "${name}"`);
+  }
+  return formatConstraints(constraints);
+}
+
+export function machineFor({ model, at }: Edit, application: ApplicationRow, more = ""): MachineRow {
+  const constraints = formatConstraints(
+    mergeConstraints(parseConstraints(application.constraints), parseConstraints(more)),
+  );
+  return addMachine(model, { base: application.base, constraints, purpose: "units" }, at);
+}
+
+export function placeUnit({ model, at, changes }: Edit, application: ApplicationRow, machine: MachineRow): void {
+  requireAlive(`machine ${machine.id}`, machine.life === "dying");
+  if (machine.base !== application.base) {
+    throw new GrigriError(
+      "conflict",
+      `cannot put ${application.name} (${application.base}) on machine ${machine.id} (${machine.base})`,
+      {
+        hint: "a unit needs a machine of its application's base",
+      },
+    );
+  }
+  changes.push(`Added unit ${addUnit(model, application.name, machine.id, at).name} on machine ${machine.id}`);
+}
+
+/** As in Juju, units beyond the end of `to` get new machines. */
+export function addUnits(edit: Edit, application: ApplicationRow, units: number, to: readonly string[]): void {
+  if (to.length > units) {
+    throw new GrigriError("invalid", `--to names ${to.length} places for ${units} units`, {
+      hint: `add -n ${to.length}`,
+    });
+  }
+  for (let index = 0; index < units; index++)
+    placeUnit(edit, application, machineAt(edit, application, to[index] ?? "new"));
+}
+
+function machineAt(edit: Edit, application: ApplicationRow, place: string): MachineRow {
+  if (place === "new") return machineFor(edit, application);
+  if (/^\d+$/.test(place)) return findMachine(edit.model, place);
+  if (place.startsWith("zone="))
+    return machineFor(edit, application, settleConstraints(edit, place.replace("zone", "zones")));
+  throw new GrigriError("unsupported", `cannot place a unit on "${place}"`, {
+    hint: `${/^(lxd|kvm)(:|$)|\/(lxd|kvm)\//.test(place) ? "containers on machines are not supported; " : ""}give a machine's number, or zone=NAME`,
+  });
+}

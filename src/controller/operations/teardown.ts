@@ -1,0 +1,76 @@
+import { GrigriError } from "../../base/errors.ts";
+import { destroyModel } from "../../model/models.ts";
+import { rootCauses } from "../../plan/explain.ts";
+import type { StreamEvents } from "../../protocol/results.ts";
+import { follow, progressOf } from "./follow.ts";
+import { findModel, type Handlers, type StreamHandlers } from "./operation.ts";
+
+export const teardownOperations: Handlers<"destroy-model" | "destroy-controller"> = {
+  "destroy-model"(context, params) {
+    const model = findModel(context, params.model);
+    if (model.row.isController) {
+      throw new GrigriError("conflict", "the controller's own model cannot be destroyed alone", {
+        hint: 'run "grigri destroy-controller"',
+      });
+    }
+    context.state.transact((at) => destroyModel(model, params, at));
+    return { uuid: model.row.uuid };
+  },
+
+  "destroy-controller"({ world, state }, params) {
+    const occupied = world
+      .models()
+      .filter(
+        ({ row, machines, applications }) =>
+          !row.isController && !row.teardown && machines.size + applications.size > 0,
+      );
+    if (occupied.length > 0 && !params.destroyAllModels) {
+      throw new GrigriError(
+        "conflict",
+        `the controller has live models: ${occupied.map(({ row }) => row.name).join(", ")}`,
+        {
+          hint: "add --destroy-all-models to destroy them with it",
+        },
+      );
+    }
+    state.transact((at) => {
+      const { controller, tables } = world;
+      // From here on, every report is part of the controller's own.
+      if (controller.life === "alive")
+        for (const report of tables.reports.all()) if (!world.model(report.model)) tables.reports.delete(report);
+      tables.controllers.update(controller, { life: "dying" });
+      for (const model of world.models()) destroyModel(model, params, at);
+    });
+    return null;
+  },
+};
+
+export const teardownStreams: StreamHandlers<"watch-removal"> = {
+  "watch-removal"(context, params, signal) {
+    const { world, engine } = context;
+    const { reports } = world.tables;
+    const one = params.model === undefined ? undefined : reports.get(params.model);
+    if (params.model === undefined ? world.controller.life === "alive" : !one) {
+      throw new GrigriError("not-found", "no such teardown has begun");
+    }
+    const followed = (): string[] => (one ? [one.model] : reports.keys());
+    const pending = (uuid: string): boolean => engine.loop.isBusy(uuid) || engine.loop.waiting(uuid).size > 0;
+    const done = (): boolean =>
+      followed().every((uuid) => !world.model(uuid) || (world.model(uuid)?.row.isController && !pending(uuid)));
+    const look = (): StreamEvents["watch-removal"] => {
+      const named = (model: string, text: string): string => (one ? text : `${model}: ${text}`);
+      const causes = followed().flatMap((uuid) => {
+        const model = world.model(uuid);
+        if (!model) return [];
+        const found = rootCauses(engine.view(model), engine.loop.waiting(uuid).values());
+        return found.map((cause) => ({ ...cause, subject: named(model.row.name, cause.subject) }));
+      });
+      const notes = followed().flatMap(
+        (uuid) => reports.get(uuid)?.notes.map((note) => named(reports.need(uuid).name, note)) ?? [],
+      );
+      return { done: done(), notes, ...progressOf(causes) };
+    };
+    const concerns = (models: ReadonlySet<string>): boolean => !one || models.has(one.model);
+    return follow(context, signal, { concerns, urgent: done, look, isLast: (event) => event.done });
+  },
+};

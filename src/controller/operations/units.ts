@@ -1,0 +1,47 @@
+import { GrigriError } from "../../base/errors.ts";
+import type { UnitRow } from "../../model/entities.ts";
+import { markDone } from "../../model/runs.ts";
+import { destroyUnit, goesWith, runOf } from "../../model/units.ts";
+import { describeHook } from "../../plan/next-hook.ts";
+import { type Edit, edit, findApplication, findUnit, type Handlers, requireAlive } from "./operation.ts";
+import { addUnits } from "./placement.ts";
+
+export function announceRemoval({ model, changes }: Edit, units: readonly UnitRow[]): void {
+  const leaving = new Set(units.map((unit) => unit.name));
+  for (const name of leaving) changes.push(`will remove unit ${name}`);
+  for (const id of new Set(units.map((unit) => unit.machine))) {
+    if (goesWith(model, model.machines.need(id), leaving)) changes.push(`will remove machine ${id}`);
+  }
+}
+
+export const unitOperations: Handlers<"add-unit" | "remove-unit" | "resolved"> = {
+  "add-unit": (context, params) =>
+    edit(context, params, (change) => {
+      const application = findApplication(change.model, params.application);
+      requireAlive(`application "${application.name}"`, application.life === "dying");
+      addUnits(change, application, params.units, params.to);
+    }),
+
+  "remove-unit": (context, params) =>
+    edit(context, params, (change) => {
+      const units = params.units.map((name) => findUnit(change.model, name));
+      announceRemoval(change, units);
+      for (const unit of units) destroyUnit(change.model, unit, params.force);
+    }),
+
+  resolved: (context, params) =>
+    edit(context, params, ({ model, at, changes }) => {
+      const named = [...new Set(params.units.map((name) => findUnit(model, name)))];
+      for (const unit of params.all ? model.units.all().filter(({ failure }) => failure) : named) {
+        const { failure, name } = unit;
+        if (!failure) throw new GrigriError("conflict", `unit "${name}" is not in an error state`);
+        const hook = describeHook(failure.delivery);
+        if (!params.retry) markDone(model, unit, failure.delivery, at);
+        // A retry that is already running may have begun before the user's fix, so another follows if it fails.
+        else model.units.update(unit, { failure: { ...failure, resolved: true } });
+        changes.push(
+          `${name}: ${params.retry ? (runOf(model, unit) ? "already retrying" : "retrying") : "skipped"} the ${hook}`,
+        );
+      }
+    }),
+};

@@ -1,0 +1,190 @@
+/** The status document. Whatever is not as it should be is described in its planner's words. */
+import { formatPortRange } from "../../base/port-range.ts";
+import { grigriVersion, jujuVersion } from "../../base/version.ts";
+import type { ApplicationRow, Life, MachineRow, Status, UnitRow } from "../../model/entities.ts";
+import { addressOf } from "../../model/machines.ts";
+import { isPeer, relationsOf, sideOf } from "../../model/relations.ts";
+import { runOf } from "../../model/units.ts";
+import { explain } from "../../plan/explain.ts";
+import { describeHook } from "../../plan/next-hook.ts";
+import { plan } from "../../plan/planners.ts";
+import { outage } from "../../plan/sighting.ts";
+import type { View } from "../../plan/step.ts";
+import type * as Doc from "../../protocol/status.ts";
+import { type Selection, select } from "./selection.ts";
+import { applicationStatus, workloadStatus } from "./workload.ts";
+
+/** An agent that is back within this time, as after a restart of either side, is never shown as lost. */
+const lostAfterMs = 10_000;
+
+export function statusReport(
+  view: View,
+  controller: string,
+  patterns: readonly string[],
+  now: number,
+): Doc.StatusReport {
+  const { model } = view;
+  const { row, cloud } = model;
+  const shown = select(model, patterns);
+  const applications = model.applications.all().filter(({ name }) => shown.applications.has(name));
+  const machines = model.machines.all().filter(({ id }) => shown.machines.has(id));
+  const relations = model.relations
+    .all()
+    .filter(({ provider, requirer }) => shown.applications.has(provider) || shown.applications.has(requirer));
+  return {
+    status: {
+      model: {
+        name: row.name,
+        type: "iaas",
+        controller,
+        cloud: cloud.name,
+        region: cloud.settings.region ?? "localhost",
+        version: jujuVersion,
+        "grigri-version": grigriVersion,
+        "model-status": entry({ status: row.teardown ? "destroying" : "available", message: "", since: row.since }),
+        sla: "unsupported",
+      },
+      machines: Object.fromEntries(machines.map((machine) => [machine.id, machineEntry(view, machine)])),
+      applications: Object.fromEntries(applications.map((each) => [each.name, applicationEntry(view, each, shown)])),
+      controller: { timestamp: `${new Date(now).toISOString().slice(11, 19)}Z` },
+    },
+    relations: relations.map((relation) => ({
+      id: relation.id,
+      provider: `${relation.provider}:${relation.providerEndpoint}`,
+      requirer: `${relation.requirer}:${relation.requirerEndpoint}`,
+      interface: relation.interface,
+      type: isPeer(relation) ? "peer" : "regular",
+      message: relation.life === "dying" ? "being removed" : "",
+    })),
+  };
+}
+
+function entry({ status, message, since }: Status, life: Life = "alive"): Doc.StatusEntry {
+  const time = new Date(since).toUTCString().slice(5).replace(" GMT", "Z");
+  return { current: status, ...(message && { message }), since: time, ...(life === "dying" && { life }) };
+}
+
+function baseEntry(base: string): Doc.BaseStatus {
+  const [name = "", channel = ""] = base.split("@");
+  return { name, channel };
+}
+
+function isLost(view: View, machine: MachineRow): boolean {
+  const awaySince = view.awaySince(machine.id);
+  if (machine.instance === null || awaySince === null) return false;
+  return view.now - awaySince >= lostAfterMs || outage(view, machine) !== undefined;
+}
+
+function machineEntry(view: View, machine: MachineRow): Doc.MachineStatus {
+  const { id, facts, since, life, constraints } = machine;
+  const attempt = view.model.attempts.first("machine", id);
+  const cause = explain(view, { kind: "machine", name: id }).at(-1);
+  const failing =
+    machine.instance === null && life === "alive" && (machine.failure !== null || cause?.trouble !== undefined);
+  const agent =
+    machine.instance === null ? (life === "dying" ? "stopped" : "pending") : isLost(view, machine) ? "down" : "started";
+  const down = outage(view, machine);
+  const idle = life === "dying" ? "stopping" : attempt ? "allocating" : "pending";
+  const instance = failing
+    ? "provisioning error"
+    : machine.instance === null
+      ? idle
+      : down === "gone"
+        ? "unknown"
+        : (down ?? "running");
+  const zone = attempt?.zone ? ` availability-zone=${attempt.zone}` : "";
+  return {
+    "juju-status": { ...entry({ status: agent, message: "", since }, life), ...(facts && { version: jujuVersion }) },
+    "machine-status": entry({ status: instance, message: cause?.reason ?? "Running", since }),
+    "instance-id": attempt?.listed ? attempt.name : (machine.instance ?? "pending"),
+    base: baseEntry(machine.base),
+    ...(constraints && { constraints }),
+    ...(facts && {
+      hostname: facts.hostname,
+      "dns-name": addressOf(machine),
+      "ip-addresses": facts.interfaces.map(({ address }) => address),
+      "network-interfaces": Object.fromEntries(
+        facts.interfaces.map(({ name, mac }) => {
+          const addresses = facts.interfaces.filter((each) => each.name === name).map(({ address }) => address);
+          return [name, { "ip-addresses": addresses, "mac-address": mac, "is-up": true }];
+        }),
+      ),
+      hardware: `arch=${view.model.cloud.facts.architecture} cores=${facts.cores} mem=${facts.memory}M${zone}`,
+    }),
+  };
+}
+
+function applicationEntry(view: View, application: ApplicationRow, shown: Selection): Doc.ApplicationStatus {
+  const { model } = view;
+  const { name, life, workloadVersion } = application;
+  const { definition, revision } = model.charms.need(application.charm);
+  const all = model.units.where("application", name);
+  const units = all.filter((unit) => shown.units.has(unit.name));
+  const relations = new Map<string, Doc.RelatedApplication[]>();
+  for (const relation of relationsOf(model, name)) {
+    const { endpoint, remoteApplication } = sideOf(relation, name);
+    const related = { "related-application": remoteApplication, interface: relation.interface, scope: "global" };
+    relations.set(endpoint, [...(relations.get(endpoint) ?? []), related]);
+  }
+  const endpoints = definition.endpoints
+    .map((endpoint) => endpoint.name)
+    .filter((endpoint) => endpoint !== "juju-info");
+  return {
+    charm: `local:${definition.name}-${revision}`,
+    base: baseEntry(application.base),
+    "charm-origin": "local",
+    "charm-name": definition.name,
+    "charm-rev": revision,
+    exposed: application.exposed,
+    ...(life === "dying" && { life }),
+    "application-status": entry(
+      applicationStatus(
+        model,
+        application,
+        all.map((unit) => workloadStatus(model, unit)),
+      ),
+    ),
+    ...(relations.size > 0 && { relations: Object.fromEntries(relations) }),
+    ...(units.length > 0 && {
+      units: Object.fromEntries(units.map((unit) => [unit.name, unitEntry(view, application, unit)])),
+    }),
+    ...(workloadVersion && { version: workloadVersion }),
+    "endpoint-bindings": Object.fromEntries(
+      ["", ...endpoints, ...definition.extraBindings].map((binding) => [binding, "alpha"]),
+    ),
+  };
+}
+
+function unitEntry(view: View, application: ApplicationRow, unit: UnitRow): Doc.UnitStatus {
+  const machine = view.model.machines.need(unit.machine);
+  const address = addressOf(machine);
+  const published = (application.exposed ? (machine.published ?? []) : []).filter(({ protocol, port }) =>
+    unit.ports.some((range) => range.protocol === protocol && range.from <= port && port <= range.to),
+  );
+  const lost = isLost(view, machine);
+  const unheard = { status: "unknown", message: `agent lost, see "grigri why ${unit.name}"`, since: unit.since };
+  const agent = {
+    ...(lost ? { status: "lost", message: "agent is not communicating with the server" } : agentStatus(view, unit)),
+    since: unit.since,
+  };
+  return {
+    "workload-status": entry(lost && !unit.failure ? unheard : workloadStatus(view.model, unit), unit.life),
+    "juju-status": { ...entry(agent), ...(address && { version: jujuVersion }) },
+    ...(application.leader === unit.name && { leader: true }),
+    machine: unit.machine,
+    ...(unit.ports.length > 0 && { "open-ports": unit.ports.map(formatPortRange) }),
+    ...(address && { "public-address": address }),
+    ...(published.length > 0 && {
+      "published-ports": Object.fromEntries(published.map((each) => [`${each.port}/${each.protocol}`, each.address])),
+    }),
+  };
+}
+
+/** A unit with a hook due is never idle, so a client that polls cannot take a gap between hooks for the end. */
+function agentStatus(view: View, unit: UnitRow): Pick<Status, "status" | "message"> {
+  if (view.model.machines.need(unit.machine).instance === null) return { status: "allocating", message: "" };
+  const step = plan(view, { kind: "unit", name: unit.name });
+  const run = runOf(view.model, unit);
+  if (step.is === "rest" || (unit.failure && !run)) return { status: "idle", message: "" };
+  return { status: "executing", message: run ? `running ${describeHook(run.delivery)}` : step.reason };
+}

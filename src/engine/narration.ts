@@ -1,0 +1,48 @@
+/** How the engine's actions read in the log. */
+import type { LogLevel } from "../base/log.ts";
+import { describeHook } from "../plan/next-hook.ts";
+import type { Action, Key } from "../plan/step.ts";
+
+const modules: Readonly<Record<Key["kind"], string>> = {
+  model: "juju.worker.undertaker",
+  application: "juju.worker.leadership",
+  unit: "juju.worker.uniter",
+  relation: "juju.worker.uniter",
+  machine: "juju.worker.provisioner",
+  instance: "juju.worker.provisioner",
+  ports: "juju.worker.firewaller",
+};
+
+export function moduleOf(key: Key): string {
+  return modules[key.kind];
+}
+
+export function narrate(key: Key, action: Action): { level: LogLevel; doing: string } {
+  const { name } = key;
+  switch (action.do) {
+    case "run-hook":
+      return {
+        level: action.delivery.hook.kind === "update-status" ? "DEBUG" : "INFO",
+        doing: `running the ${describeHook(action.delivery)}`,
+      };
+    case "skip-hook":
+      return { level: "WARNING", doing: `skipping the ${describeHook(action.delivery)}` };
+    case "remove-unit":
+      if (action.skipped.length === 0) return { level: "INFO", doing: "removing it" };
+      return { level: "WARNING", doing: `removing it without the ${action.skipped.join(", ")}` };
+    case "elect":
+      return { level: "INFO", doing: `making ${action.unit} the leader` };
+    case "harvest":
+      return { level: "WARNING", doing: `harvesting ${action.stray.name}` };
+    case "fail":
+      return { level: "WARNING", doing: action.hold ? `keeping ${name}, and making no more` : `replacing ${name}` };
+    case "restart":
+    case "disown":
+      return { level: "WARNING", doing: `${action.do}ing ${name}` };
+    case "enter-relation":
+    case "leave-relation":
+      return { level: "DEBUG", doing: `${action.do.replace("-", " ")} ${action.relation}` };
+    default:
+      return { level: "INFO", doing: `${action.do.replaceAll("-", " ")}${key.kind === "instance" ? ` ${name}` : ""}` };
+  }
+}

@@ -1,0 +1,205 @@
+/**
+ * The rows of durable intent. A row is never changed in place: a new one takes its place.
+ * Times named `since` are wall time, for people. Those named `...At` are the steady clock's, for deadlines.
+ */
+import type { Hook } from "../base/hooks.ts";
+import type { CloudFacts, MachineFacts, Mark } from "../base/instances.ts";
+import type { OpenedPorts, Publication } from "../base/port-range.ts";
+import type { Strings } from "../base/records.ts";
+import type { CharmDefinition, Config } from "../charm/definition.ts";
+
+/** A dying entity is on its way out and never comes back. A dead one has no row. */
+export type Life = "alive" | "dying";
+
+export type ControllerRow = Readonly<{
+  uuid: string;
+  name: string;
+  life: Life;
+  /** Rises when state goes back in time. Agents refuse an older one. */
+  epoch: number;
+  caCert: string;
+  cloud: string;
+  /** Settings that each new model starts with. */
+  modelDefaults: Config;
+}>;
+
+export type UserRow = Readonly<{ name: string /** `scheme:hash`. */; password: string }>;
+
+export type CloudRow = Readonly<{
+  name: string;
+  type: string;
+  settings: Strings;
+  credential: Strings | null;
+  facts: CloudFacts;
+}>;
+
+export type Teardown = Readonly<{ startedAt: number; force: boolean; graceMs: number }>;
+
+export type ModelRow = Readonly<{
+  uuid: string;
+  name: string;
+  owner: string;
+  cloud: string;
+  isController: boolean;
+  since: number;
+  config: Config;
+  /** Set once the model is dying. */
+  teardown: Teardown | null;
+}>;
+
+/** What a teardown skipped or left. It outlives its model, for a client that comes back to ask. */
+export type ReportRow = Readonly<{ model: string; name: string; since: number; notes: readonly string[] }>;
+
+export type CounterRow = Readonly<{ name: string; next: number }>;
+
+export type CharmRow = Readonly<{ sha256: string; revision: number; definition: CharmDefinition }>;
+
+export type ProvisioningStage = "create" | "half-made" | "start" | "agent";
+
+export type ProvisioningFailure = Readonly<{
+  stage: ProvisioningStage;
+  cause: string;
+  /** In a row, at this stage. */
+  count: number;
+  failedAt: number;
+  /** The pause before the next attempt, or null when only `retry-provisioning` makes another. */
+  retryMs: number | null;
+}>;
+
+export type MachineRow = Readonly<{
+  id: string;
+  life: Life;
+  since: number;
+  base: string;
+  constraints: string;
+  /** What it is for. One made for units goes with the last of them; a controller's is the client's to remove. */
+  purpose: "units" | "user" | "controller";
+  /** How many instances have been asked for. */
+  tries: number;
+  failure: ProvisioningFailure | null;
+  /** The attempt whose agent enrolled. It is this machine for good. */
+  instance: string | null;
+  credentialHash: string | null;
+  facts: MachineFacts | null;
+  /** When it goes, its instance is released instead of deleted. */
+  keepInstance: boolean;
+  /** Null when the cloud is known to publish nothing for it. */
+  published: readonly Publication[] | null;
+}>;
+
+/** One line of the ledger: an instance that was, or may have been, made. It goes only when the instance has. */
+export type AttemptRow = Readonly<{
+  /** The instance's name, unique to the attempt. */
+  name: string;
+  /** Null once no machine wants it. */
+  machine: string | null;
+  cloud: string;
+  mark: Mark;
+  tokenHash: string | null;
+  zone: string | null;
+  instanceId: string | null;
+  /** Whether a list has ever shown it. Until then, absence proves nothing before the cloud has settled. */
+  listed: boolean;
+  /** When it last took a slot to boot in. Null once its agent has arrived. */
+  startedAt: number | null;
+  /** An instance whose agent does not arrive is restarted once. */
+  restart: "none" | "stopping" | "done";
+  /** What becomes of an unwanted instance, and why. A disowned one has been swapped for something not ours. */
+  fate: Readonly<{ kind: "remove" | "release" | "disown"; reason: string }> | null;
+}>;
+
+export type Status = Readonly<{ status: string; message: string; since: number }>;
+
+export type ApplicationRow = Readonly<{
+  name: string;
+  life: Life;
+  charm: string;
+  base: string;
+  constraints: string;
+  config: Config;
+  /** Rises when the values that a charm would read change. */
+  configVersion: number;
+  exposed: boolean;
+  leader: string | null;
+  /** Rises with each new leader. */
+  term: number;
+  leaderSettings: Strings;
+  /** Rises with each new leader and each change of settings. */
+  leaderVersion: number;
+  /** Null until a leader sets it. */
+  status: Status | null;
+  workloadVersion: string;
+}>;
+
+/** What a unit's charm has last been told. A hook is due wherever this differs from the model. */
+export type Told = Readonly<{ config: number; address: string; term: number; leaderVersion: number; boot: string }>;
+
+/** A hook, with what the charm will know once it has completed. */
+export type Delivery = Readonly<{ hook: Hook; tells: Partial<Told> /** Of a bag, for `changed`. */; version?: number }>;
+
+export type HookFailure = Readonly<{
+  delivery: Delivery;
+  detail: string;
+  /** The agent died under it, so the charm is not to blame. */
+  interrupted: boolean;
+  count: number;
+  firstAt: number;
+  failedAt: number;
+  retryMs: number;
+  /** A user has asked for a retry now. */
+  resolved: boolean;
+}>;
+
+export type UnitRow = Readonly<{
+  name: string;
+  application: string;
+  machine: string;
+  life: Life;
+  /** It goes without its remaining hooks. */
+  force: boolean;
+  stage: "new" | "installed" | "started" | "stopped" | "removed";
+  told: Told;
+  failure: HookFailure | null;
+  /** A teardown has already waited out one of its hooks. */
+  graceSpent: boolean;
+  /** The id of its latest run. The unit that ran longest ago gets the machine lock first. */
+  lastRun: number;
+  /** When `start` or `update-status` last ran. */
+  checkedAt: number;
+  /** When its agent status last changed. */
+  since: number;
+  /** Null until the charm or its agent sets one. */
+  workload: (Status & Readonly<{ byCharm: boolean }>) | null;
+  ports: readonly OpenedPorts[];
+}>;
+
+/** What `state-set` keeps. Apart from the unit's row, which is written far more often. */
+export type UnitStateRow = Readonly<{ unit: string; data: Strings }>;
+
+/** In a peer relation, both ends are the same. */
+export type RelationRow = Readonly<{
+  id: number;
+  life: Life;
+  since: number;
+  interface: string;
+  provider: string;
+  providerEndpoint: string;
+  requirer: string;
+  requirerEndpoint: string;
+}>;
+
+/** A unit's place in a relation, and what its charm has been told of it. */
+export type MemberRow = Readonly<{
+  relation: number;
+  unit: string;
+  created: boolean;
+  /** The version of each remote unit's bag. 0 means that it has joined, and its first `changed` is owed. */
+  known: Readonly<Record<string, number>>;
+  knownApplication: number;
+}>;
+
+/** Relation data, of a unit or an application. It lasts as long as the relation. */
+export type BagRow = Readonly<{ relation: number; owner: string; data: Strings; version: number }>;
+
+/** The hook that a machine is running. Keyed by machine, so that this row is the machine lock. */
+export type RunRow = Readonly<{ machine: string; id: number; unit: string; delivery: Delivery; startedAt: number }>;

@@ -1,0 +1,102 @@
+/** Machines, and the ledger of the instances that were asked for on their behalf. */
+import type { Instance, MachineFacts, Mark } from "../base/instances.ts";
+import { same } from "../base/records.ts";
+import type { AttemptRow, MachineRow } from "./entities.ts";
+import { setting } from "./model-config.ts";
+import { type Model, type Moment, nextNumber } from "./world.ts";
+
+export function addMachine(
+  model: Model,
+  wanted: Pick<MachineRow, "base" | "constraints" | "purpose"> & { id?: string },
+  at: Moment,
+): MachineRow {
+  return model.machines.put({
+    ...wanted,
+    id: wanted.id ?? String(nextNumber(model, "machine")),
+    life: "alive",
+    since: at.wall,
+    tries: 0,
+    failure: null,
+    instance: null,
+    credentialHash: null,
+    facts: null,
+    keepInstance: false,
+    published: null,
+  });
+}
+
+export function addressOf(machine: MachineRow): string {
+  return machine.facts?.interfaces[0]?.address ?? "";
+}
+
+/** How the name of each of a model's instances starts. A hint only: the mark is the proof. */
+export function instancePrefix(modelUuid: string): string {
+  return `grigri-${modelUuid.slice(-6)}-`;
+}
+
+const freshAttempt = { tokenHash: null, zone: null, startedAt: null, restart: "none", fate: null } as const;
+
+export function recordAttempt(
+  model: Model,
+  machine: MachineRow,
+  chosen: { id: string; tokenHash: string; zone: string | null },
+  at: Moment,
+): AttemptRow {
+  const name = `${instancePrefix(model.row.uuid)}${machine.id}-${chosen.id}`;
+  const owner = { controller: model.world.controller.uuid, model: model.row.uuid, machine: machine.id };
+  model.machines.update(machine, { tries: machine.tries + 1 });
+  return model.attempts.put({
+    ...freshAttempt,
+    name,
+    machine: machine.id,
+    cloud: model.row.cloud,
+    mark: { version: 1, ...owner, attempt: chosen.id, name },
+    tokenHash: chosen.tokenHash,
+    zone: chosen.zone,
+    instanceId: null,
+    listed: false,
+    startedAt: at.steady,
+  });
+}
+
+/** Enters an instance that carries our mark, but that the ledger did not know. */
+export function recordStray(
+  model: Model,
+  cloud: string,
+  stray: Instance & { mark: Mark },
+  rest: Partial<AttemptRow>,
+): AttemptRow {
+  const found = { name: stray.name, mark: stray.mark, instanceId: stray.id, zone: stray.zone ?? null };
+  return model.attempts.put({ ...freshAttempt, ...found, cloud, machine: null, listed: true, ...rest });
+}
+
+/** From here on its agent is refused, and its machine is free to try again. */
+export function condemn(model: Model, attempt: AttemptRow, fate: NonNullable<AttemptRow["fate"]>): void {
+  model.attempts.update(attempt, { machine: null, tokenHash: null, startedAt: null, fate });
+  const machine = attempt.machine === null ? undefined : model.machines.get(attempt.machine);
+  if (machine?.instance === attempt.name) {
+    model.machines.update(machine, { instance: null, credentialHash: null, facts: null, published: null });
+  }
+}
+
+/** What becomes of a removed machine's instance. */
+export function fateOfInstance(model: Pick<Model, "row">, machine: MachineRow): "remove" | "release" {
+  const harvests = ["destroyed", "all"].includes(setting(model.row, "provisioner-harvest-mode"));
+  return machine.keepInstance || (!harvests && !model.row.teardown) ? "release" : "remove";
+}
+
+/** An agent has proved that it runs on this attempt's instance. The first time, that settles the machine for good. */
+export function recordArrival(
+  model: Model,
+  attempt: AttemptRow,
+  machine: MachineRow,
+  agent: { credentialHash: string; facts: MachineFacts },
+  at: Moment,
+): void {
+  if (attempt.startedAt !== null || attempt.tokenHash !== null) {
+    model.attempts.update(attempt, { startedAt: null, tokenHash: null });
+  }
+  if (machine.credentialHash !== agent.credentialHash || !same(machine.facts, agent.facts)) {
+    model.machines.update(machine, { ...agent, instance: attempt.name, failure: null, since: at.wall });
+  }
+}

@@ -1,0 +1,67 @@
+import { destroyApplication } from "./applications.ts";
+import type { ModelRow, Teardown } from "./entities.ts";
+import { destroyMachine } from "./units.ts";
+import type { Model, Moment, World } from "./world.ts";
+
+export const defaultGraceMs = 60_000;
+const reportsKept = 100;
+const notesKept = 1000;
+
+export function addModel(world: World, wanted: Omit<ModelRow, "since" | "teardown">, at: Moment): Model {
+  world.tables.models.put({ ...wanted, since: at.wall, teardown: null });
+  return world.model(wanted.uuid) as Model;
+}
+
+/** Repeating it can only make a teardown more urgent. */
+export function destroyModel(model: Model, how: { force: boolean; graceMs?: number | undefined }, at: Moment): void {
+  const { row, world } = model;
+  const teardown: Teardown = {
+    startedAt: row.teardown?.startedAt ?? at.steady,
+    force: how.force || (row.teardown?.force ?? false),
+    graceMs: how.graceMs ?? row.teardown?.graceMs ?? defaultGraceMs,
+  };
+  world.tables.models.update(row, { teardown, since: row.teardown ? row.since : at.wall });
+  if (!row.teardown) openReport(world, row, at);
+  for (const application of model.applications.all()) destroyApplication(model, application, teardown.force);
+  for (const machine of model.machines.all()) {
+    if (machine.purpose !== "controller")
+      destroyMachine(model, machine, { force: teardown.force, keepInstance: false });
+  }
+}
+
+function openReport(world: World, model: ModelRow, at: Moment): void {
+  const { reports, models } = world.tables;
+  const finished = reports.all().filter((report) => !models.get(report.model));
+  for (const old of finished.sort((a, b) => b.since - a.since).slice(reportsKept)) reports.delete(old);
+  reports.put({ model: model.uuid, name: model.name, since: at.wall, notes: [] });
+}
+
+/** Adds a line to the final report, if the model is being torn down. */
+export function noteInReport(model: Model, note: string): void {
+  const { reports } = model.world.tables;
+  const report = reports.get(model.row.uuid);
+  if (!report || report.notes.length > notesKept) return;
+  const line = report.notes.length === notesKept ? `more follows in the log: only ${notesKept} notes are kept` : note;
+  reports.update(report, { notes: [...report.notes, line] });
+}
+
+/** Drops every row of the model. Only counters and disowned attempts are left by then, unless it is abandoned. */
+export function removeModel(model: Model): void {
+  const { runs, bags, members, relations, unitStates, units, applications, attempts, machines, charms, counters } =
+    model;
+  const tables = [
+    runs,
+    bags,
+    members,
+    relations,
+    unitStates,
+    units,
+    applications,
+    attempts,
+    machines,
+    charms,
+    counters,
+  ];
+  for (const table of tables) table.clear();
+  model.world.tables.models.delete(model.row);
+}

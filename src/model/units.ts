@@ -1,0 +1,81 @@
+import type { MachineRow, RunRow, UnitRow } from "./entities.ts";
+import { condemn } from "./machines.ts";
+import { membershipsOf, newcomer } from "./relations.ts";
+import { type Model, type ModelView, type Moment, nextNumber } from "./world.ts";
+
+const uninstalled = {
+  stage: "new",
+  // No version is ever below 0, so each of these hooks is due at least once.
+  told: { config: -1, address: "", term: -1, leaderVersion: -1, boot: "" },
+  failure: null,
+  workload: null,
+  ports: [],
+} as const;
+
+export function addUnit(model: Model, application: string, machine: string, at: Moment): UnitRow {
+  return model.units.put({
+    ...uninstalled,
+    name: `${application}/${nextNumber(model, `unit ${application}`)}`,
+    application,
+    machine,
+    life: "alive",
+    force: false,
+    graceSpent: false,
+    lastRun: -1,
+    checkedAt: at.steady,
+    since: at.wall,
+  });
+}
+
+export function destroyUnit(model: Model, unit: UnitRow, force: boolean): void {
+  if (unit.life === "alive" || (force && !unit.force)) model.units.update(unit, { life: "dying", force });
+}
+
+export function runOf(model: ModelView, unit: UnitRow): RunRow | undefined {
+  const run = model.runs.get(unit.machine);
+  return run?.unit === unit.name ? run : undefined;
+}
+
+/** Whether removing these units leaves their machine with nothing to be for. */
+export function goesWith(model: ModelView, machine: MachineRow, leaving: ReadonlySet<string>): boolean {
+  const units = model.units.where("machine", machine.id);
+  return machine.purpose === "units" && machine.life === "alive" && units.every((unit) => leaving.has(unit.name));
+}
+
+export function removeUnit(model: Model, unit: UnitRow): void {
+  const machine = model.machines.need(unit.machine);
+  const application = model.applications.need(unit.application);
+  if (goesWith(model, machine, new Set([unit.name]))) model.machines.update(machine, { life: "dying" });
+  if (application.leader === unit.name) model.applications.update(application, { leader: null });
+  for (const { member } of membershipsOf(model, unit)) model.members.delete(member);
+  const run = runOf(model, unit);
+  model.unitStates.delete(model.unitStates.get(unit.name));
+  model.units.delete(unit);
+  model.runs.delete(run);
+}
+
+export function destroyMachine(
+  model: Model,
+  machine: MachineRow,
+  how: { force: boolean; keepInstance: boolean },
+): void {
+  const keepInstance = how.keepInstance || machine.keepInstance;
+  if (machine.life === "alive" || keepInstance !== machine.keepInstance) {
+    model.machines.update(machine, { life: "dying", keepInstance });
+  }
+  for (const unit of model.units.where("machine", machine.id)) destroyUnit(model, unit, how.force);
+}
+
+/** Gives up the machine's instance. Its units keep their names and relations, and install afresh on the next one. */
+export function replaceMachine(model: Model, machine: MachineRow, reason: string): void {
+  for (const attempt of model.attempts.where("machine", machine.id))
+    condemn(model, attempt, { kind: "remove", reason });
+  model.machines.update(machine, { failure: null });
+  for (const unit of model.units.where("machine", machine.id)) {
+    // The old address is remembered, so that the new one replaces it in the unit's relation data.
+    model.units.update(unit, { ...uninstalled, told: { ...uninstalled.told, address: unit.told.address } });
+    model.unitStates.delete(model.unitStates.get(unit.name));
+    for (const { member } of membershipsOf(model, unit)) model.members.update(member, newcomer);
+  }
+  model.runs.delete(model.runs.get(machine.id));
+}

@@ -1,0 +1,162 @@
+/** Everything that a controller intends, in memory: its own tables, and a set of tables for each model. */
+import { applicationOf } from "../base/names.ts";
+import type * as E from "./entities.ts";
+import { type ReadonlyTable, Table, type TableSpec } from "./table.ts";
+
+function spec<Row, Index extends string = never>(
+  key: (row: Row) => string | number,
+  indexes = {} as TableSpec<Row, Index>["indexes"],
+): TableSpec<Row, Index> {
+  return { key, indexes };
+}
+
+/** The key of a member or a bag, and with an application, the `side` index of members. */
+export function within(relation: number, name: string): string {
+  return `${relation} ${name}`;
+}
+
+const controllerSpecs = {
+  controllers: spec<E.ControllerRow>((row) => row.uuid),
+  users: spec<E.UserRow>((row) => row.name),
+  clouds: spec<E.CloudRow>((row) => row.name),
+  models: spec<E.ModelRow, "name" | "cloud">((row) => row.uuid, {
+    name: (row) => [row.name],
+    cloud: (row) => [row.cloud],
+  }),
+  reports: spec<E.ReportRow>((row) => row.model),
+};
+
+const modelSpecs = {
+  counters: spec<E.CounterRow>((row) => row.name),
+  charms: spec<E.CharmRow>((row) => row.sha256),
+  machines: spec<E.MachineRow>((row) => row.id),
+  attempts: spec<E.AttemptRow, "machine" | "origin">((row) => row.name, {
+    machine: (row) => [row.machine],
+    origin: (row) => [row.mark.machine],
+  }),
+  applications: spec<E.ApplicationRow, "charm">((row) => row.name, { charm: (row) => [row.charm] }),
+  units: spec<E.UnitRow, "application" | "machine">((row) => row.name, {
+    application: (row) => [row.application],
+    machine: (row) => [row.machine],
+  }),
+  unitStates: spec<E.UnitStateRow>((row) => row.unit),
+  relations: spec<E.RelationRow, "application">((row) => row.id, {
+    application: (row) => [row.provider, row.requirer],
+  }),
+  members: spec<E.MemberRow, "side">((row) => within(row.relation, row.unit), {
+    side: (row) => [within(row.relation, applicationOf(row.unit))],
+  }),
+  bags: spec<E.BagRow, "relation">((row) => within(row.relation, row.owner), { relation: (row) => [row.relation] }),
+  runs: spec<E.RunRow>((row) => row.machine),
+};
+
+type Specs = typeof controllerSpecs & typeof modelSpecs;
+export type TableName = keyof Specs;
+export type RowOf<T extends TableName> = Parameters<Specs[T]["key"]>[0];
+type IndexOf<T extends TableName> = keyof Specs[T]["indexes"] & string;
+type Tables<Names extends TableName> = { readonly [T in Names]: Table<RowOf<T>, IndexOf<T>> };
+type ReadonlyTables<Names extends TableName> = { readonly [T in Names]: ReadonlyTable<RowOf<T>, IndexOf<T>> };
+
+/** Parents come before their children. */
+export const tableNames = [...Object.keys(controllerSpecs), ...Object.keys(modelSpecs)] as readonly TableName[];
+
+/** One row's change. `model` is null in the controller's own tables. */
+export type Change = {
+  [T in TableName]: Readonly<{
+    table: T;
+    model: string | null;
+    key: string;
+    before: RowOf<T> | undefined;
+    after: RowOf<T> | undefined;
+  }>;
+}[TableName];
+
+export type StoredRow = Readonly<{ table: TableName; model: string | null; row: object }>;
+
+export type ModelView = ReadonlyTables<keyof typeof modelSpecs> & Readonly<{ row: E.ModelRow; cloud: E.CloudRow }>;
+export type Model = Tables<keyof typeof modelSpecs> & Readonly<{ row: E.ModelRow; cloud: E.CloudRow; world: World }>;
+
+export class World {
+  readonly tables: Tables<keyof typeof controllerSpecs> = this.#makeTables(controllerSpecs, null);
+  readonly #models = new Map<string, Model>();
+  #open: { changes: Change[]; undo: (() => void)[] } | undefined;
+
+  constructor(stored: Iterable<StoredRow> = []) {
+    for (const { table, model, row } of stored) {
+      const tables = (model === null ? this.tables : this.model(model)) as unknown as Record<TableName, Table<object>>;
+      tables[table].load(row);
+    }
+  }
+
+  get controller(): E.ControllerRow {
+    const [row] = this.tables.controllers.all();
+    if (row === undefined) throw new Error("the controller has no row");
+    return row;
+  }
+
+  model(uuid: string): Model | undefined {
+    if (this.tables.models.get(uuid) === undefined) return undefined;
+    const known = this.#models.get(uuid);
+    if (known) return known;
+    const { models, clouds } = this.tables;
+    const model: Model = {
+      ...this.#makeTables(modelSpecs, uuid),
+      world: this,
+      get row() {
+        return models.need(uuid);
+      },
+      get cloud() {
+        return clouds.need(models.need(uuid).cloud);
+      },
+    };
+    this.#models.set(uuid, model);
+    return model;
+  }
+
+  models(): Model[] {
+    return this.tables.models.keys().flatMap((uuid) => this.model(uuid) ?? []);
+  }
+
+  /** Runs `work` as a whole: if it throws, or `keep` is false, nothing has changed. */
+  transact<T>(work: () => T, keep = true): { result: T; changes: readonly Change[] } {
+    if (this.#open) throw new Error("transactions do not nest");
+    const open = { changes: [] as Change[], undo: [] as (() => void)[] };
+    this.#open = open;
+    let kept = false;
+    try {
+      const result = work();
+      kept = keep;
+      return { result, changes: kept ? open.changes : [] };
+    } finally {
+      this.#open = undefined;
+      if (!kept) for (const undo of open.undo.reverse()) undo();
+      for (const { table, key } of open.changes) {
+        if (table === "models" && !this.tables.models.get(key)) this.#models.delete(key);
+      }
+    }
+  }
+
+  #makeTables<Names extends TableName>(specs: Pick<Specs, Names>, model: string | null): Tables<Names> {
+    const entries = Object.entries(specs as unknown as Record<string, TableSpec<object, string>>).map(
+      ([name, spec]) => {
+        const table: Table<object, string> = new Table(spec, (key, before, after) => {
+          if (!this.#open) throw new Error(`${name} was written outside a transaction`);
+          this.#open.changes.push({ table: name, model, key, before, after } as Change);
+          this.#open.undo.push(() => table.restore(key, before));
+        });
+        return [name, table];
+      },
+    );
+    return Object.fromEntries(entries);
+  }
+}
+
+/** The next number of a sequence that never repeats within the model. */
+export function nextNumber(model: Model, name: string): number {
+  const number = model.counters.get(name)?.next ?? 0;
+  model.counters.put({ name, next: number + 1 });
+  return number;
+}
+
+/** The time of a change, on both clocks. */
+export type Moment = Readonly<{ wall: number; steady: number }>;

@@ -1,0 +1,135 @@
+/** One line of the ledger: brings its instance up, watches over it, or sees it out. */
+import { formatDuration, parseDuration } from "../base/duration.ts";
+import type { Instance } from "../base/instances.ts";
+import type { AttemptRow, MachineRow, ProvisioningStage } from "../model/entities.ts";
+import { setting } from "../model/model-config.ts";
+import { holdsSlot, waitForSlot } from "./admission.ts";
+import { failuresToReport, type Sighting, sight, waitToRetry } from "./sighting.ts";
+import { act, deadline, instanceKey, rest, type Step, type View, wait } from "./step.ts";
+
+/** When this many instances in a row fail at one stage, the cause is not the instance. */
+const replacementsTried = 3;
+const startsTried = 6;
+
+type Known = Exclude<Sighting, { is: "unknown" }>;
+
+export function planInstance(view: View, attempt: AttemptRow): Step {
+  const machine = attempt.machine === null ? undefined : view.model.machines.need(attempt.machine);
+  const enrolled = machine?.instance === attempt.name;
+  const working = enrolled && view.awaySince(machine.id) === null;
+  const sighting = sight(view, attempt);
+  if (sighting.is === "unknown") return working && attempt.listed ? rest : sighting.wait;
+  if (sighting.is === "present") {
+    const { id } = sighting.instance;
+    if (!attempt.listed || (attempt.instanceId === null && id !== null)) {
+      const asked = view.calls(instanceKey(attempt)).done !== undefined;
+      const reason = asked
+        ? "the cloud lists it"
+        : "adopted: its creation was never confirmed, but it carries our mark";
+      return act({ do: "record-instance", id: id ?? attempt.instanceId }, reason);
+    }
+  }
+  if (!machine) return planDisposal(view, attempt, sighting);
+  if (working) return rest;
+  return enrolled ? planReturn(view, attempt, machine, sighting) : planArrival(view, attempt, machine, sighting);
+}
+
+/** The instance has never been heard from, so it holds no data and may be replaced. */
+function planArrival(view: View, attempt: AttemptRow, machine: MachineRow, sighting: Known): Step {
+  const calls = view.calls(instanceKey(attempt));
+  const held = machine.failure?.retryMs === null ? machine.failure : undefined;
+  const fail = (stage: ProvisioningStage, cause: string, counts = true): Step => {
+    const next = `look at it, mend the cause, then run "grigri retry-provisioning ${machine.id}"`;
+    if (held && sighting.is === "present") {
+      const reason = `${held.cause}; ${held.count} instances in a row failed so, and ${attempt.name} is kept to look at`;
+      return wait(reason, { trouble: "stuck", next });
+    }
+    const count = machine.failure?.stage === stage ? machine.failure.count + Number(counts) : 1;
+    return act({ do: "fail", stage, count, hold: counts && stage !== "create" && count >= replacementsTried }, cause);
+  };
+
+  if (sighting.is === "swapped") return act({ do: "disown" }, `${attempt.name} is not the instance that we made`);
+  if (sighting.is === "gone") {
+    if (attempt.listed) return fail("create", `${attempt.name} vanished before its agent arrived`);
+    return fail("create", calls.failed?.cause ?? `${attempt.name} was never made: its creation was cut short`);
+  }
+  const { state } = sighting.instance;
+  if (state === "busy") return wait(`the cloud is still working on ${attempt.name}`, { watch: "cloud" });
+  if (state === "half-made") {
+    // If no call of this process explains it, a crash does, and that says nothing about the next attempt.
+    const cause = calls.failed?.cause ?? "its creation was cut short";
+    return fail("half-made", `${attempt.name} is half-made: ${cause}`, calls.failed !== undefined);
+  }
+  if (attempt.restart === "stopping") return planStop(view, attempt, sighting.instance);
+  if (state !== "running") {
+    const { failed, done } = calls;
+    if (done?.what === "start" && done.count >= startsTried && !held)
+      return fail("start", `${attempt.name} keeps stopping`);
+    if (failed?.what === "start" && failed.count >= failuresToReport && !held) return fail("start", failed.cause);
+    return planStart(view, attempt, "it was made, but is not running");
+  }
+
+  const patience = parseDuration(setting(view.model.row, "agent-arrival-timeout"));
+  const until = deadline(view, patience, attempt.startedAt ?? 0, calls.done?.what === "start" ? calls.done.endedAt : 0);
+  const silent = `the agent on ${attempt.name} did not arrive within ${formatDuration(patience)}`;
+  if (view.now < until && !held) {
+    const then = attempt.restart === "none" ? "restarted" : "replaced";
+    const reason = `${attempt.name} is running; waiting for its agent (${then} in ${formatDuration(until - view.now)})`;
+    return wait(reason, { until, watch: "cloud" });
+  }
+  if (held) return fail("agent", silent);
+  if (attempt.restart === "none") return act({ do: "restart" }, silent);
+  if (calls.done?.what !== "read-boot-log") return act({ do: "read-boot-log" }, `${silent}, even after a restart`);
+  return fail("agent", `${silent}, even after a restart (${calls.done.result})`);
+}
+
+function planStop(view: View, attempt: AttemptRow, instance: Instance): Step {
+  const key = instanceKey(attempt);
+  if (instance.state === "running") {
+    return waitToRetry(view, view.calls(key)) ?? act({ do: "stop" }, "it is being restarted");
+  }
+  // A stop that landed after the agent had enrolled would look like a person's, and be left so.
+  const listing = view.listing(attempt.cloud, key);
+  if (listing.known && listing.unsettledMs <= 0) return act({ do: "restarted" }, "it has stopped, and can start again");
+  return wait(`${attempt.name} is being restarted`, { watch: "cloud" });
+}
+
+function planStart(view: View, attempt: AttemptRow, reason: string): Step {
+  const retry = waitToRetry(view, view.calls(instanceKey(attempt)));
+  const slot = holdsSlot(view, attempt.startedAt) ? undefined : waitForSlot(view, "boot");
+  return retry ?? slot ?? act({ do: "start" }, reason);
+}
+
+/** The instance is the machine, and may hold data. Nothing here replaces it, or undoes what a person did. */
+function planReturn(view: View, attempt: AttemptRow, machine: MachineRow, sighting: Known): Step {
+  const replace = `run "grigri replace-machine ${machine.id}" to give its units a new, empty one`;
+  if (sighting.is !== "present") {
+    const reason = sighting.is === "gone" ? "has vanished from the cloud" : "was swapped for one that is not ours";
+    return wait(`instance ${attempt.name} ${reason}`, { trouble: "stuck", next: replace });
+  }
+  const { state } = sighting.instance;
+  if (state === "stopped") {
+    const next = `start it on the cloud, or ${replace}`;
+    return wait(`instance ${attempt.name} was stopped by someone else, and is left so`, { trouble: "stuck", next });
+  }
+  if (state === "down" && !view.model.row.teardown)
+    return planStart(view, attempt, "it went down, and nobody stopped it");
+  const away = formatDuration(view.now - (view.awaySince(machine.id) ?? view.now));
+  return wait(`instance ${attempt.name} is ${state}, and its agent has been away for ${away}`, {
+    watch: "cloud",
+    next: `if this lasts, read /var/log/juju/machine-${machine.id}.log on it`,
+  });
+}
+
+function planDisposal(view: View, attempt: AttemptRow, sighting: Known): Step {
+  const { name, fate } = attempt;
+  if (sighting.is === "gone") return act({ do: "forget" }, "the cloud no longer lists it as ours");
+  if (fate?.kind === "disown") return rest;
+  if (sighting.is === "swapped") return act({ do: "disown" }, `${name} is not the instance that we made`);
+  if (sighting.instance.state === "busy") return wait(`the cloud is still working on ${name}`, { watch: "cloud" });
+  const calls = view.calls(instanceKey(attempt));
+  const what = fate?.kind === "release" ? "release" : "delete";
+  if (calls.done?.what === what && !calls.failed) return wait(`the cloud still lists ${name}`, { watch: "cloud" });
+  const retry = calls.failed?.what === what && waitToRetry(view, calls, `remove ${name} on the cloud by hand`);
+  return retry || act({ do: what }, fate?.reason ?? "no machine wants it");
+}

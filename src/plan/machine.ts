@@ -1,0 +1,52 @@
+/** A machine wants exactly one instance, and goes only after its units and its instances have. */
+import { formatDuration } from "../base/duration.ts";
+import { parseConstraints } from "../charm/constraints.ts";
+import type { MachineRow } from "../model/entities.ts";
+import { fateOfInstance } from "../model/machines.ts";
+import { waitForSlot } from "./admission.ts";
+import { waitForListing } from "./sighting.ts";
+import { act, deadline, instanceKey, rest, type Step, type View, wait } from "./step.ts";
+
+export function planMachine(view: View, machine: MachineRow): Step {
+  if (machine.life === "dying") return planRemoval(view, machine);
+  const attempt = view.model.attempts.first("machine", machine.id);
+  if (!attempt) return planLaunch(view, machine);
+  const on = instanceKey(attempt);
+  if (machine.instance === null) return wait("its instance is not up yet", { on });
+  return view.awaySince(machine.id) === null ? rest : wait("its agent is not connected", { on });
+}
+
+function planLaunch(view: View, machine: MachineRow): Step {
+  const { failure, id, tries } = machine;
+  if (failure) {
+    const next = `run "grigri retry-provisioning ${id}" to try now`;
+    if (failure.retryMs === null) return wait(failure.cause, { trouble: "stuck", next });
+    const until = deadline(view, failure.retryMs, failure.failedAt);
+    const reason = `${failure.cause} (attempt ${tries}; next try in ${formatDuration(until - view.now)})`;
+    if (view.now < until) return wait(reason, { until, next });
+  }
+  // A cloud that cannot be read cannot be checked afterwards either, and may not be the one that we pinned.
+  const listing = view.listing(view.model.row.cloud, { kind: "machine", name: id });
+  if (!listing.known) return waitForListing(view.model.row.cloud, listing);
+  const reason = failure ? `attempt ${tries} failed: ${failure.cause}` : "it has no instance";
+  return waitForSlot(view, "boot") ?? act({ do: "launch", zone: chooseZone(view, machine) }, reason);
+}
+
+/** Spreads machines over the zones, and moves to the next zone with each failed attempt. */
+function chooseZone(view: View, machine: MachineRow): string | null {
+  const wanted = parseConstraints(machine.constraints).zones;
+  const zones = wanted?.length ? wanted : view.model.cloud.facts.zones;
+  return zones[(Number.parseInt(machine.id, 10) + machine.tries) % zones.length] ?? null;
+}
+
+function planRemoval(view: View, machine: MachineRow): Step {
+  const { units, attempts } = view.model;
+  const unit = units.first("machine", machine.id);
+  if (unit) return wait(`unit ${unit.name} has to go first`, { on: { kind: "unit", name: unit.name } });
+  if (attempts.first("machine", machine.id)) {
+    return act({ do: "give-up-instance", fate: fateOfInstance(view.model, machine) }, "the machine is being removed");
+  }
+  const left = attempts.where("origin", machine.id).find((attempt) => attempt.fate?.kind !== "disown");
+  if (left) return wait(`instance ${left.name} has to go first`, { on: instanceKey(left) });
+  return act({ do: "remove-machine" }, "its units and its instance are gone");
+}

@@ -1,0 +1,76 @@
+/** Reads a cloud's list against the ledger. Only this file decides what is ours, and what is gone. */
+import { formatDuration } from "../base/duration.ts";
+import type { Instance } from "../base/instances.ts";
+import { same } from "../base/records.ts";
+import type { AttemptRow, MachineRow } from "../model/entities.ts";
+import { type Calls, instanceKey, type Listing, type Stray, type View, type Wait, wait } from "./step.ts";
+
+/** After this many failures in a row, a wait is reported as trouble. It is still retried. */
+export const failuresToReport = 3;
+
+export type Sighting =
+  | Readonly<{ is: "present"; instance: Instance }>
+  | Readonly<{ is: "gone" }>
+  /** Something else has its name. */
+  | Readonly<{ is: "swapped" }>
+  | Readonly<{ is: "unknown"; wait: Wait }>;
+
+export function sight(view: View, attempt: AttemptRow): Sighting {
+  const key = instanceKey(attempt);
+  const calling = waitForCall(view, view.calls(key));
+  if (calling) return { is: "unknown", wait: calling };
+  const listing = view.listing(attempt.cloud, key);
+  if (!listing.known) return { is: "unknown", wait: waitForListing(attempt.cloud, listing) };
+  const instance = listing.instances.get(attempt.name);
+  if (!instance) {
+    if (attempt.listed || listing.unsettledMs <= 0) return { is: "gone" };
+    const reason = `${attempt.name} is not listed, but may still appear: looking for ${formatDuration(listing.unsettledMs)} more`;
+    return { is: "unknown", wait: wait(reason, { watch: "cloud" }) };
+  }
+  if (instance.mark === null || instance.state === "unknown") {
+    const next = "check the host that it runs on";
+    const reason = `the cloud lists ${attempt.name}, but cannot tell its state`;
+    return { is: "unknown", wait: wait(reason, { watch: "cloud", trouble: "stuck", next }) };
+  }
+  const otherId = attempt.instanceId !== null && instance.id !== null && instance.id !== attempt.instanceId;
+  return otherId || !same(instance.mark, attempt.mark) ? { is: "swapped" } : { is: "present", instance };
+}
+
+/** Why a machine's agent will not be back unaided, if the cloud has shown that. */
+export function outage(view: View, machine: MachineRow): "gone" | "stopped" | "down" | undefined {
+  if (machine.instance === null || view.awaySince(machine.id) === null) return undefined;
+  const sighting = sight(view, view.model.attempts.need(machine.instance));
+  if (sighting.is === "unknown") return undefined;
+  if (sighting.is !== "present") return "gone";
+  const { state } = sighting.instance;
+  return state === "stopped" || state === "down" ? state : undefined;
+}
+
+/** A user's copy has our mark under another name, and is not ours. */
+export function isOurs(instance: Instance): instance is Stray {
+  return instance.mark !== null && instance.mark.name === instance.name;
+}
+
+export function waitForCall(view: View, { running }: Calls): Wait | undefined {
+  if (!running) return undefined;
+  const elapsed = view.now - running.startedAt;
+  return wait(elapsed < 5000 ? running.what : `${running.what}, for ${formatDuration(elapsed)} now`);
+}
+
+export function waitToRetry(view: View, { failed }: Calls, next?: string): Wait | undefined {
+  if (!failed || view.now >= failed.retryAt) return undefined;
+  return wait(`${failed.cause} (try ${failed.count}; next in ${formatDuration(failed.retryAt - view.now)})`, {
+    until: failed.retryAt,
+    trouble: failed.count >= failuresToReport ? "stuck" : undefined,
+    next,
+  });
+}
+
+export function waitForListing(cloud: string, listing: Listing & { known: false }): Wait {
+  if (listing.error === undefined) return wait(`reading cloud "${cloud}"`, { watch: "cloud" });
+  return wait(`cloud "${cloud}" cannot be read, so nothing counts as gone: ${listing.error}`, {
+    watch: "cloud",
+    trouble: listing.failures >= failuresToReport ? "stuck" : undefined,
+    next: "check the cloud and its credential; grigri keeps trying",
+  });
+}

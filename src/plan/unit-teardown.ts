@@ -1,0 +1,55 @@
+/** When a dying unit's hooks are no longer waited for. Whatever is skipped is named. */
+import { formatDuration } from "../base/duration.ts";
+import type { UnitRow } from "../model/entities.ts";
+import { runOf } from "../model/units.ts";
+import { describeHook, dueHooks } from "./next-hook.ts";
+import { outage } from "./sighting.ts";
+import { act, deadline, type Step, type View, type Wait } from "./step.ts";
+
+/** Takes the step that the unit would make with all the time in the world, and cuts it short where it must. */
+export function planCutShort(view: View, unit: UnitRow, patient: Step): Step {
+  const { model } = view;
+  const { teardown } = model.row;
+  const run = runOf(model, unit);
+  const stuck = run?.delivery ?? unit.failure?.delivery;
+  const abandon = (reason: string): Step => {
+    const skipped = new Set([...(stuck ? [stuck] : []), ...dueHooks(model, unit)].map(describeHook));
+    return act({ do: "remove-unit", skipped: [...skipped] }, reason);
+  };
+  if (unit.force) return abandon("its removal was forced");
+
+  const down = outage(view, model.machines.need(unit.machine));
+  if (down === "gone" || (down && teardown)) return abandon(`machine ${unit.machine} is ${down}`);
+  if (!teardown) {
+    if (patient.is !== "wait") return patient;
+    return { ...patient, next: patient.next ?? `"grigri remove-unit ${unit.name} --force" skips its hooks` };
+  }
+
+  const grace = formatDuration(teardown.graceMs);
+  const within = (since: number, expired: () => Step): Step => {
+    const until = deadline(view, teardown.graceMs, teardown.startedAt, since);
+    if (view.now >= until) return expired();
+    return patient.is === "wait" ? countDown(view, patient, until) : patient;
+  };
+  const awaySince = view.awaySince(unit.machine);
+  if (awaySince !== null) return within(awaySince, () => abandon(`its agent was away for ${grace}`));
+  if (!stuck) return patient;
+
+  const skip = (reason: string): Step => act({ do: "skip-hook", delivery: stuck }, reason);
+  if (unit.failure) {
+    const failed = (): Step => skip(`it failed: ${unit.failure?.detail}`);
+    // One grace period is all that a unit gets for failures: a broken charm would otherwise take one for each hook.
+    return unit.graceSpent ? failed() : within(unit.failure.firstAt, failed);
+  }
+  const hung = `it was still running after ${grace}`;
+  return within(run?.startedAt ?? 0, () => (unit.graceSpent ? abandon(`a second hook hung: ${hung}`) : skip(hung)));
+}
+
+function countDown(view: View, patient: Wait, until: number): Wait {
+  return {
+    is: "wait",
+    reason: `${patient.reason}; skipping it in ${formatDuration(until - view.now)}`,
+    until: Math.min(until, patient.until ?? until),
+    next: "repeat the command with --force to skip it now",
+  };
+}

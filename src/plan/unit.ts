@@ -1,0 +1,111 @@
+/** A unit runs its due hooks one at a time, under its machine's lock, and goes when it has none left to run. */
+import { formatDuration, parseDuration } from "../base/duration.ts";
+import type { Delivery, HookFailure, UnitRow } from "../model/entities.ts";
+import { setting } from "../model/model-config.ts";
+import { isPeer, membershipsOf, relationsOf } from "../model/relations.ts";
+import { runOf } from "../model/units.ts";
+import { type ModelView, within } from "../model/world.ts";
+import { waitForSlot } from "./admission.ts";
+import { describeHook, hearsOf, nextHook } from "./next-hook.ts";
+import { act, deadline, type Key, rest, type Step, type View, type Wait, wait } from "./step.ts";
+import { planCutShort } from "./unit-teardown.ts";
+
+export function planUnit(view: View, unit: UnitRow): Step {
+  const step = planHooks(view, unit);
+  return unit.life === "dying" ? planCutShort(view, unit, step) : step;
+}
+
+function planHooks(view: View, unit: UnitRow): Step {
+  const { model } = view;
+  const run = runOf(model, unit);
+  if (run) {
+    // As in Juju, a routine check does not make a model unsettled.
+    if (run.delivery.hook.kind === "update-status" && unit.life === "alive" && !unit.failure) return rest;
+    const running = `running ${describeHook(run.delivery)}`;
+    if (view.awaySince(unit.machine) !== null)
+      return wait(`${running}, but its agent is away`, { on: machineOf(unit) });
+    const elapsed = view.now - deadline(view, 0, run.startedAt);
+    return wait(elapsed < 5000 ? running : `${running}, for ${formatDuration(elapsed)} now`);
+  }
+  if (unit.failure) return planRetry(view, unit, unit.failure);
+  const membership = planMembership(model, unit);
+  if (membership) return membership;
+  const due = nextHook(model, unit);
+  if (due) {
+    const { because, ...delivery } = due;
+    return waitForTurn(view, unit, delivery) ?? act({ do: "run-hook", delivery }, because);
+  }
+  if (unit.life === "dying") return act({ do: "remove-unit", skipped: [] }, "it has no hooks left to run");
+
+  const interval = setting(model.row, "update-status-hook-interval");
+  const until = deadline(view, parseDuration(interval), unit.checkedAt);
+  if (view.now < until) return { is: "rest", until };
+  const delivery: Delivery = { hook: { kind: "update-status" }, tells: {} };
+  return waitForTurn(view, unit, delivery) ? rest : act({ do: "run-hook", delivery }, `it runs every ${interval}`);
+}
+
+/** A unit enters relations once it is installed, and leaves those that owe it no `broken` hook. */
+function planMembership(model: ModelView, unit: UnitRow): Step | undefined {
+  for (const { relation, member } of membershipsOf(model, unit)) {
+    if (unit.life === "alive" && relation.life === "alive") continue;
+    const silent = unit.stage === "new" || !hearsOf(relation, unit);
+    if (silent || (isPeer(relation) && Object.keys(member.known).length === 0)) {
+      return act({ do: "leave-relation", relation: relation.id }, "it has no hooks left to run there");
+    }
+  }
+  if (unit.life === "dying" || unit.stage === "new") return undefined;
+  const missing = relationsOf(model, unit.application).find(
+    (relation) => relation.life === "alive" && !model.members.get(within(relation.id, unit.name)),
+  );
+  return missing && act({ do: "enter-relation", relation: missing.id }, "its application is in the relation");
+}
+
+function planRetry(view: View, unit: UnitRow, failure: HookFailure): Step {
+  const { model } = view;
+  const { delivery } = failure;
+  const { hook } = delivery;
+  if ("relation" in hook && !model.members.get(within(hook.relation, unit.name))) {
+    return act({ do: "drop-failure" }, `the relation of the failed ${describeHook(delivery)} is gone`);
+  }
+  if (hook.kind === "leader-elected" && model.applications.need(unit.application).leader !== unit.name) {
+    return act({ do: "drop-failure" }, "it is no longer the leader");
+  }
+  const automatic = setting(model.row, "automatically-retry-hooks");
+  const until = deadline(view, failure.retryMs, failure.failedAt);
+  if (failure.resolved || (automatic && view.now >= until)) {
+    const retry = { do: "run-hook", delivery: brought(model, unit, delivery) } as const;
+    return (
+      waitForTurn(view, unit, delivery) ?? act(retry, failure.resolved ? "a user resolved it" : "it failed before")
+    );
+  }
+  const when = automatic ? `retry ${failure.count} in ${formatDuration(until - view.now)}` : "retries are turned off";
+  return wait(`${describeHook(delivery)} failed: ${failure.detail} (${when})`, {
+    until: automatic ? until : undefined,
+    trouble: automatic && failure.interrupted ? undefined : "hook",
+    next: `read "grigri debug-log --replay", then run "grigri resolved ${unit.name}" (--no-retry skips the hook)`,
+  });
+}
+
+/** A retried `config-changed` reads today's values, so it settles the changes made since it failed. */
+function brought(model: ModelView, unit: UnitRow, delivery: Delivery): Delivery {
+  if (delivery.hook.kind !== "config-changed") return delivery;
+  return { ...delivery, tells: { ...delivery.tells, config: model.applications.need(unit.application).configVersion } };
+}
+
+function waitForTurn(view: View, unit: UnitRow, delivery: Delivery): Wait | undefined {
+  const { model } = view;
+  const due = `${describeHook(delivery)} is due`;
+  if (view.awaySince(unit.machine) !== null) {
+    return wait(`${due}, but machine ${unit.machine} is not ready`, { on: machineOf(unit) });
+  }
+  const holder = model.runs.get(unit.machine)?.unit;
+  if (holder) return wait(`${due}, but ${holder} holds the machine lock`, { on: { kind: "unit", name: holder } });
+  if (unit.life === "alive" && model.applications.need(unit.application).leader === null) {
+    return wait(`${due}, but there is no leader yet`, { on: { kind: "application", name: unit.application } });
+  }
+  return delivery.hook.kind === "install" ? waitForSlot(view, "install") : undefined;
+}
+
+function machineOf(unit: UnitRow): Key {
+  return { kind: "machine", name: unit.machine };
+}

@@ -1,0 +1,101 @@
+/** Which keys a change can give new work to. Nothing here scans a model, unless the model's own row has changed. */
+import type { MachineRow } from "../model/entities.ts";
+import { membersFacing, membershipsOf } from "../model/relations.ts";
+import type { Change, ModelView } from "../model/world.ts";
+import { modelKey } from "./model.ts";
+import { everyKey } from "./planners.ts";
+import type { Key, Kind } from "./step.ts";
+
+const key = (kind: Kind, name: string | number): Key => ({ kind, name: String(name) });
+
+export function* wokenBy(model: ModelView, change: Change): Generator<Key> {
+  const { units, relations } = model;
+  const differs = <Row>(pair: { before: Row | undefined; after: Row | undefined }, ...fields: (keyof Row)[]): boolean =>
+    fields.some((field) => pair.before?.[field] !== pair.after?.[field]);
+  const unitsOf = (application: string): Key[] =>
+    units.where("application", application).map(({ name }) => key("unit", name));
+  const facing = (id: number, name: string): Key[] => {
+    const relation = relations.get(id);
+    return relation ? membersFacing(model, relation, name).map(({ unit }) => key("unit", unit)) : [];
+  };
+
+  switch (change.table) {
+    case "models":
+      yield* everyKey(model);
+      return;
+    case "applications":
+      yield key("application", change.key);
+      if (!change.after) yield modelKey;
+      if (differs(change, "configVersion", "leader", "leaderVersion")) yield* unitsOf(change.key);
+      if (differs(change, "exposed"))
+        yield* units.where("application", change.key).map((unit) => key("ports", unit.machine));
+      return;
+    case "units": {
+      const unit = change.after ?? change.before;
+      if (!unit) return;
+      if (differs(change, "life")) {
+        yield* [key("application", unit.application), key("machine", unit.machine)];
+        for (const { relation } of membershipsOf(model, unit)) yield* facing(relation.id, unit.name);
+      }
+      if (differs(change, "ports")) yield key("ports", unit.machine);
+      yield key("unit", unit.name);
+      return;
+    }
+    case "relations": {
+      const relation = change.after ?? change.before;
+      yield key("relation", change.key);
+      for (const side of relation ? [relation.provider, relation.requirer] : []) {
+        yield* [key("application", side), ...unitsOf(side)];
+      }
+      return;
+    }
+    case "members": {
+      const member = change.after ?? change.before;
+      if (!member) return;
+      yield key("unit", member.unit);
+      if (differs(change, "unit")) yield* [key("relation", member.relation), ...facing(member.relation, member.unit)];
+      return;
+    }
+    case "bags":
+      if (change.after) yield* facing(change.after.relation, change.after.owner);
+      return;
+    case "runs": {
+      if (change.after || !change.before) return;
+      const ran = units.get(change.before.unit);
+      if (ran?.life === "dying") yield key("application", ran.application);
+      // The lock is free, and whoever has waited longest is asked first.
+      const queue = units.where("machine", change.key).sort((a, b) => a.lastRun - b.lastRun);
+      yield* queue.map(({ name }) => key("unit", name));
+      return;
+    }
+    case "machines":
+      if (change.after) yield* keysOnMachine(model, change.after);
+      else yield* [key("machine", change.key), key("ports", change.key), modelKey];
+      return;
+    case "attempts": {
+      const attempt = change.after ?? change.before;
+      if (attempt) yield* wokenByInstance(model, attempt.name, attempt.mark.machine);
+      if (change.after?.machine == null) yield modelKey;
+      return;
+    }
+    default:
+  }
+}
+
+/** For a change to a machine, or to whether its agent is connected. */
+export function keysOnMachine(model: ModelView, machine: MachineRow): Key[] {
+  const units = model.units.where("machine", machine.id);
+  return [
+    ...model.attempts.where("machine", machine.id).map(({ name }) => key("instance", name)),
+    key("machine", machine.id),
+    key("ports", machine.id),
+    ...units.map((unit) => key("application", unit.application)),
+    ...units.map((unit) => key("unit", unit.name)),
+  ];
+}
+
+/** For a change to a line of the ledger, or to what the cloud says of its instance. */
+export function wokenByInstance(model: ModelView, name: string, machine: string): Key[] {
+  const dying = model.units.where("machine", machine).filter((unit) => unit.life === "dying");
+  return [key("instance", name), key("machine", machine), ...dying.map((unit) => key("unit", unit.name))];
+}

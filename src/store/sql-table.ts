@@ -1,0 +1,64 @@
+/** Moves one table's rows to and from SQL. The schema itself says which columns there are, and of what kind. */
+import type { StoredRow, TableName } from "../model/world.ts";
+import type { Database, SqlValue, Statement } from "./sqlite.ts";
+
+const modelColumn = "model_uuid";
+
+type Column = Readonly<{ name: string; field: string; type: string; pk: number }>;
+
+export class SqlTable {
+  readonly #table: TableName;
+  readonly #columns: readonly Column[];
+  readonly #key: readonly Column[];
+  readonly #statements: Readonly<Record<"select" | "upsert" | "delete", Statement>>;
+
+  constructor(database: Database, table: TableName) {
+    const name = table.replaceAll(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+    const declared = database.prepare(`PRAGMA table_info(${name})`).all() as Omit<Column, "field">[];
+    this.#table = table;
+    this.#columns = declared.map(({ name, type, pk }) => {
+      return { name, type, pk, field: name.replaceAll(/_([a-z])/g, (_, letter: string) => letter.toUpperCase()) };
+    });
+    this.#key = this.#columns.filter((column) => column.pk > 0);
+    const list = (columns: readonly Column[], each: (name: string) => string, between = ", "): string =>
+      columns.map((column) => each(`"${column.name}"`)).join(between);
+    const rest = this.#columns.filter((column) => column.pk === 0);
+    this.#statements = {
+      select: database.prepare(`SELECT * FROM ${name} ORDER BY rowid`),
+      upsert: database.prepare(
+        `INSERT INTO ${name} VALUES (${list(this.#columns, () => "?")}) ON CONFLICT (${list(this.#key, String)})
+         DO UPDATE SET ${list(rest, (column) => `${column} = excluded.${column}`)}`,
+      ),
+      delete: database.prepare(`DELETE FROM ${name} WHERE ${list(this.#key, (column) => `${column} = ?`, " AND ")}`),
+    };
+  }
+
+  *load(): Generator<StoredRow> {
+    for (const stored of this.#statements.select.all() as Record<string, SqlValue>[]) {
+      const row: Record<string, unknown> = {};
+      for (const { name, field, type } of this.#columns) {
+        const value = stored[name];
+        if (name === modelColumn) continue;
+        if (type === "JSON_TEXT" && value !== null) row[field] = JSON.parse(String(value));
+        else row[field] = type === "BOOLEAN" ? value === 1 : value;
+      }
+      yield { table: this.#table, model: (stored[modelColumn] as string | undefined) ?? null, row };
+    }
+  }
+
+  put(model: string | null, row: object): void {
+    this.#statements.upsert.run(...encode(this.#columns, model, row));
+  }
+
+  delete(model: string | null, row: object): void {
+    this.#statements.delete.run(...encode(this.#key, model, row));
+  }
+}
+
+function encode(columns: readonly Column[], model: string | null, row: object): SqlValue[] {
+  return columns.map(({ name, field, type }) => {
+    const value = name === modelColumn ? model : (row as Record<string, unknown>)[field];
+    if (value === null) return null;
+    return type === "JSON_TEXT" ? JSON.stringify(value) : type === "BOOLEAN" ? Number(value) : (value as SqlValue);
+  });
+}

@@ -1,0 +1,82 @@
+import { describeError, GrigriError } from "../base/errors.ts";
+import type { Journal } from "../engine/journal.ts";
+import { type Change, type StoredRow, type TableName, tableNames } from "../model/world.ts";
+import { migrations } from "./migrations.ts";
+import { SqlTable } from "./sql-table.ts";
+import { type Database, openDatabase } from "./sqlite.ts";
+
+/** The caller holds the lock that makes it the only writer. */
+export function openJournal(path: string): Journal {
+  let database: Database | undefined;
+  try {
+    database = openDatabase(path);
+    migrate(database, path);
+    return journalOn(database);
+  } catch (cause) {
+    database?.close();
+    if (cause instanceof GrigriError) throw cause;
+    throw new GrigriError("storage-failed", `cannot open the database ${path}`, {
+      cause,
+      detail: describeError(cause),
+      hint: "check its permissions and the disk's free space",
+    });
+  }
+}
+
+function migrate(database: Database, path: string): void {
+  const { user_version: format } = database.prepare("PRAGMA user_version").get() as { user_version: number };
+  if (format > migrations.length) {
+    throw new GrigriError(
+      "newer-format",
+      `cannot open ${path}: it has format ${format}, newer than ${migrations.length}`,
+      {
+        hint: "a newer grigri wrote it, and it has been left untouched; upgrade this one",
+      },
+    );
+  }
+  database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
+  if (format === migrations.length) return;
+  inTransaction(database, () => {
+    database.exec(`${migrations.slice(format).join(";")}; PRAGMA user_version = ${migrations.length}`);
+  });
+}
+
+function inTransaction(database: Database, work: () => void): void {
+  // Keys are checked at the commit, so the order of rows within it does not matter.
+  database.exec("BEGIN IMMEDIATE; PRAGMA defer_foreign_keys = ON");
+  try {
+    work();
+    database.exec("COMMIT");
+  } catch (error) {
+    try {
+      database.exec("ROLLBACK");
+    } catch {
+      // After some errors, a full disk among them, SQLite has rolled back already.
+    }
+    throw error;
+  }
+}
+
+function journalOn(database: Database): Journal {
+  const tables = Object.fromEntries(tableNames.map((name) => [name, new SqlTable(database, name)])) as Record<
+    TableName,
+    SqlTable
+  >;
+  function* rows(): Generator<StoredRow> {
+    for (const name of tableNames) yield* tables[name].load();
+  }
+  return {
+    load: async () => rows(),
+    async commit(changes) {
+      const latest = new Map<string, Change>();
+      for (const change of changes) latest.set(`${change.table} ${change.model} ${change.key}`, change);
+      inTransaction(database, () => {
+        // Deletes go first, since a new row may take a unique name from an old one.
+        for (const { table, model, before, after } of latest.values())
+          if (before && !after) tables[table].delete(model, before);
+        for (const { table, model, after } of latest.values()) if (after) tables[table].put(model, after);
+      });
+    },
+    close: () => database.close(),
+  };
+}
