@@ -9,15 +9,21 @@ import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } fro
 import { Connection } from "../client/connection.ts";
 import { ClientFiles } from "../client/files.ts";
 import { openCloud } from "../clouds/registry.ts";
+import type { ControllerFolder } from "../host/controller-folder.ts";
 import { packageFile } from "../host/installation.ts";
 import { endProcess, isRunning } from "../host/processes.ts";
 import { bootstrap } from "./bootstrap.ts";
 import { destroyController } from "./destroy-controller.ts";
 import { reviveController, startController, stopController } from "./lifecycle.ts";
 import { folderFor } from "./local/folder.ts";
+import type { Reporter } from "./reporter.ts";
 
 const name = "home";
-let root, files, folder, warnings, reporter;
+let root: string;
+let files: ClientFiles;
+let folder: ControllerFolder;
+let warnings: string[];
+let reporter: Reporter;
 
 beforeEach(() => {
   vi.stubEnv("GRIGRI_LOCAL_ISOLATION", "processes");

@@ -17,7 +17,7 @@ export async function dismantle({ folder, manifest }: LocalController, reporter:
     if (left.length > 0) {
       throw new GrigriError("leftovers", `controller "${manifest.name}" still has ${count(left.length, "instance")}`, {
         problems: left.map(({ name, state }) => ({ message: `instance ${name} is left (${state})` })),
-        hint: `no model accounts for them, so they were not touched; remove them from ${folder.path("machines")}, then run: grigri destroy-controller ${manifest.name}`,
+        hint: `no model accounts for them, so they were not touched: halt them with stop-controller, move or delete their folders under ${folder.path("machines")}, then run this command again`,
       });
     }
     await cloud.removeShared({ controller: manifest.uuid });

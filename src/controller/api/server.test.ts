@@ -12,9 +12,11 @@ import { createCertificates, localNames, renewCertificates } from "../../host/ce
 import { readCharm } from "../../host/charm-source.ts";
 import { packageFile } from "../../host/installation.ts";
 import { limits, routes, serverName } from "../../protocol/wire.ts";
+import type { Controller } from "../controller.ts";
 import { CharmStore } from "../daemon/charm-store.ts";
 import { listenOnLoopback } from "../daemon/listeners.ts";
 import { greetingBytes } from "./agent-socket.ts";
+import type { Backend } from "./backend.ts";
 import { ApiServer } from "./server.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "grigri-api-"));
@@ -22,7 +24,13 @@ const certificatesPath = join(folder, "certificates.json");
 const certificates = await createCertificates(certificatesPath, "test", localNames(serverName), Date.now());
 const trust = { ca: certificates.authority.cert, servername: serverName };
 const outage = new GrigriError("unavailable", "reloading");
-let controller, backend, ending, bugs, server, port, client;
+let controller: Partial<Controller>;
+let backend: Backend;
+let ending: AbortController;
+let bugs: unknown[];
+let server: ApiServer;
+let port: number;
+let client: Connection;
 
 beforeEach(async () => {
   [ending, bugs] = [new AbortController(), []];

@@ -109,7 +109,9 @@ test("stays within its size by dropping the oldest", async () => {
   const kept = await messages();
   expect(kept.length).toBeGreaterThan(300);
   expect(kept).toEqual(written.slice(-kept.length));
-  book.close();
+  const database = openDatabase(path);
+  database.exec("PRAGMA wal_checkpoint");
+  database.close();
   expect(statSync(path).size).toBeLessThan(bounds.bytes * 1.1);
 });
 
@@ -121,11 +123,18 @@ test("cuts a long message, with a marker", async () => {
 
 test("replaces a damaged file", async () => {
   book.close();
+  path = join(folder, "damaged.db");
   writeFileSync(path, "rubbish".repeat(1000));
   book = open();
   append("a", "fresh");
   expect(await messages()).toEqual(["fresh"]);
   expect(notes).toEqual([expect.stringContaining("damaged")]);
+});
+
+test("carries on after a batch that fails half-way", async () => {
+  book.append("a", [entry("lost"), { ...entry("unstorable"), time: null }]);
+  append("a", "kept");
+  expect(await messages()).toEqual(["kept"]);
 });
 
 test("an unusable file costs only the logs, and is noted once", async () => {

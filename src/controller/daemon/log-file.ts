@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { GrigriError } from "../../base/errors.ts";
 import { type LogEntry, logLevels } from "../../base/log.ts";
-import { type Database, openDatabase } from "../../store/sqlite.ts";
+import { type Database, openDatabase, type Statement } from "../../store/sqlite.ts";
 import type { LogQuery } from "../ports.ts";
 
 const format = 1;
@@ -28,7 +28,7 @@ type Filter = Pick<LogQuery, "model" | "level">;
 
 export class LogFile {
   readonly #database: Database;
-  readonly #insert: ReturnType<Database["prepare"]>;
+  readonly #insert: Statement;
 
   constructor(path: string) {
     this.#database = openDatabase(path);
@@ -43,7 +43,7 @@ export class LogFile {
       if (found === 0) this.#database.exec(schema);
       this.#insert = this.#database.prepare("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
     } catch (error) {
-      this.#database.close();
+      this.close();
       throw error;
     }
   }
@@ -77,7 +77,7 @@ export class LogFile {
     const rows = this.#database
       .prepare(sql)
       .all(filter.model, lowestLevel(filter), range.after, range.upTo, range.size);
-    return (rows as unknown as Row[]).map(({ id, level, ...rest }) => ({
+    return (rows as Row[]).map(({ id, level, ...rest }) => ({
       id,
       entry: { ...rest, level: logLevels[level] ?? "INFO" },
     }));
@@ -102,6 +102,12 @@ export class LogFile {
   }
 
   close(): void {
+    try {
+      // On Node 20 a closed connection lingers, locks and all, until its statements are collected.
+      this.#database.exec("ROLLBACK");
+    } catch {
+      // No transaction was open.
+    }
     this.#database.close();
   }
 
