@@ -15,7 +15,9 @@ function describe({ subject, reason, next }: Unmet): string {
   return oneLine(`${subject}: ${reason}${next ? ` (${next})` : ""}`);
 }
 
-/** Prints a subject's line again only when it changes. */
+const durations = /\b(\d+[hms])+\b/g;
+
+/** Prints a subject's line again only when more than a countdown in it changes. */
 export function plainReporter(say = note): Reporter {
   const shown = new Map<string, Set<string>>();
   return {
@@ -25,8 +27,9 @@ export function plainReporter(say = note): Reporter {
       const current = new Map<string, Set<string>>();
       for (const each of unmet) {
         const line = describe(each);
-        if (!shown.get(each.subject)?.has(line)) say(line);
-        current.set(each.subject, (current.get(each.subject) ?? new Set<string>()).add(line));
+        const gist = line.replaceAll(durations, "");
+        if (!shown.get(each.subject)?.has(gist)) say(line);
+        current.set(each.subject, (current.get(each.subject) ?? new Set<string>()).add(gist));
       }
       for (const [subject, lines] of current) shown.set(subject, lines);
     },

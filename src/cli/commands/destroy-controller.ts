@@ -9,7 +9,7 @@ import { defineCommand } from "../command.ts";
 import { duration, toggle } from "../flags.ts";
 import { confirmDestruction } from "../prompt.ts";
 import { destroyFlags, readTeardown } from "../removal-flags.ts";
-import { modelContents } from "../render/model.ts";
+import { isEmpty, modelContents } from "../render/model.ts";
 import { connectTo } from "../session.ts";
 import { note, tell } from "../terminal.ts";
 
@@ -18,7 +18,7 @@ async function contentsOf(files: ClientFiles, name: string, destroyAllModels: bo
   if (!files.controller(name)) return ["what its unfinished bootstrap left behind"];
   try {
     const models = await connectTo(chooseController(files, name)).call("models", {});
-    const inUse = models.filter((model) => !model.isController && model.life === "alive");
+    const inUse = models.filter((model) => !model.isController && model.life === "alive" && !isEmpty(model));
     if (destroyAllModels || inUse.length === 0) return models.map(modelContents);
     // The controller would refuse too, but only after the name had been typed for nothing.
     throw new GrigriError("conflict", `controller "${name}" still has models`, {

@@ -5,7 +5,7 @@ import { modelFlag, openModel } from "../session.ts";
 
 export const command = defineCommand({
   summary: "Remove applications, with their units and relations.",
-  details: "A machine goes with its last unit.",
+  details: "A machine that was made for a unit goes with its last unit.",
   arguments: "APP...",
   flags: { ...modelFlag, ...removeUnitsFlags },
   examples: ["web", "web store --dry-run"],

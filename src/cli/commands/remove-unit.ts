@@ -5,7 +5,7 @@ import { modelFlag, openModel } from "../session.ts";
 
 export const command = defineCommand({
   summary: "Remove units from their applications.",
-  details: "A machine goes with its last unit.",
+  details: "A machine that was made for a unit goes with its last unit.",
   arguments: "UNIT...",
   flags: { ...modelFlag, ...removeUnitsFlags },
   unsupported: ["--num-units"],

@@ -5,7 +5,8 @@ export function describeFailure({ message, detail, problems = [], hint }: Grigri
   const lines = [`ERROR ${message}`];
   if (detail) lines.push(indent(detail.trimEnd()));
   for (const problem of problems) {
-    lines.push(indent(problem.at ? `${problem.at}: ${problem.message}` : problem.message));
+    const text = problem.at ? `${problem.at}: ${problem.message}` : problem.message;
+    lines.push(`  ${indent(text, "      ").trimStart()}`);
     if (problem.hint) lines.push(indent(problem.hint, "    "));
   }
   if (hint) lines.push(`hint: ${hint}`);

@@ -11,6 +11,10 @@ export function unitCount({ applications }: ModelInfo): number {
   return applications.reduce((sum, { units }) => sum + units, 0);
 }
 
+export function isEmpty({ applications, machines }: ModelInfo): boolean {
+  return applications.length + machines.length === 0;
+}
+
 /** Juju's document for one model, as in `show-model` and `models`. */
 export function modelDocument(model: ModelInfo, controller: string): object {
   const machines = model.machines.map(({ id, cores }) => [id, { cores }]);
