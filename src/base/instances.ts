@@ -9,6 +9,8 @@ export interface Mark {
   readonly attempt: string;
   /** The name that it was made for. A user's copy inherits the mark, but has another name. */
   readonly name: string;
+  /** Set on a controller's own instance, which a sweep stops first and removes last. */
+  readonly role?: "controller";
 }
 
 export type InstanceState =
@@ -32,6 +34,8 @@ export interface Instance {
   readonly state: InstanceState;
   readonly addresses: readonly string[];
   readonly zone?: string;
+  /** What `annotate` last wrote. */
+  readonly note?: string;
 }
 
 /** Of a host that all of a cloud's machines share. Memory is in MiB. */
@@ -54,6 +58,8 @@ export interface CloudFacts {
   readonly zones: readonly string[];
   /** False if a charm runs as the user, on the user's own files. */
   readonly isolated: boolean;
+  /** The address at which its machines reach the host that they run on, if that is the host asking. */
+  readonly hostAddress?: string;
 }
 
 /** What an agent reports about its machine. */

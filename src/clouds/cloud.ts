@@ -1,5 +1,6 @@
 import type { Capacity, CloudFacts, Instance, Mark } from "../base/instances.ts";
 import type { PortRange, Publication } from "../base/port-range.ts";
+import type { Strings } from "../base/records.ts";
 import type { Constraints } from "../charm/constraints.ts";
 
 export interface InstanceSpec {
@@ -10,6 +11,11 @@ export interface InstanceSpec {
   readonly zone?: string | undefined;
   /** Holds a secret. The agent expects this text in `/var/lib/juju/seed.json`, mode 0600. */
   readonly seed: string;
+  /**
+   * For clouds that boot an image: a shell script that writes the seed, fetches the agent and starts it. It holds the
+   * same secret. Run it as root at every boot, since a power cut can interrupt the first; it returns at once.
+   */
+  readonly script: string;
 }
 
 /** An instance that we believe to be ours. The cloud checks that belief before each change. */
@@ -62,6 +68,25 @@ export interface Cloud {
     ports: readonly PortRange[],
     previous: readonly Publication[],
   ): Promise<Publication[]>;
+
+  /** A file on the instance, or undefined if it has none. Like all of these calls, it checks the mark first. */
+  readFile?(instance: InstanceRef, path: string): Promise<string | undefined>;
+
+  /** Present on clouds that can hold a controller, whose instance has the `controller` role in its mark. */
+  readonly hosting?: {
+    /** The folder must exist. The file belongs to root. */
+    writeFile(instance: InstanceRef, path: string, content: Uint8Array, mode: number): Promise<void>;
+    /** Runs a command as root. Its output is for diagnosis, and only the end is kept. */
+    exec(instance: InstanceRef, command: readonly string[]): Promise<{ code: number; output: string }>;
+    /** Keeps a short text with the instance, readable while it is stopped. No place for secrets. */
+    annotate(instance: InstanceRef, note: string): Promise<void>;
+    /**
+     * Makes the running instance's address permanent, gives it a way to this cloud's API, and has it start with its
+     * host. Harmless if repeated. Returns the `host:port`s at which a client may reach `port` on it, its own address
+     * first, and the settings with which the controller opens this same place from there.
+     */
+    settle(instance: InstanceRef, port: number): Promise<{ addresses: string[]; settings: Strings }>;
+  };
 
   /** Once a scope has no instances, removes what they shared (networks, profiles). Rejects if any is left. */
   removeShared(scope: Scope): Promise<void>;

@@ -16,6 +16,8 @@ export interface Controller {
   readonly engine: Engine;
   authenticateUser(name: string, password: string): Caller | undefined;
   agentMayFetch(model: string, machine: string, credential: string, charmSha256: string): boolean;
+  /** Whether this is the token of an instance that is booting, or the credential of an enrolled one. */
+  mayFetchRuntime(model: string, machine: string, secret: string): boolean;
   /** Resolves once all that the call read or changed is on disk. */
   call(caller: Caller, name: string, params: unknown): Promise<unknown>;
   stream(caller: Caller, name: string, params: unknown, signal: AbortSignal): AsyncIterable<unknown>;
@@ -70,6 +72,14 @@ export async function startController(ports: ControllerPorts, seed: ControllerSe
       return model.units
         .where("machine", machine)
         .some((unit) => model.applications.need(unit.application).charm === sha256);
+    },
+    mayFetchRuntime(uuid, machine, secret) {
+      const model = world.model(uuid);
+      const hashes = [
+        model?.attempts.first("machine", machine)?.tokenHash,
+        model?.machines.get(machine)?.credentialHash,
+      ];
+      return hashes.some((hash) => matchesDigest(secret, hash));
     },
     call: (caller, name, params) => dispatchCall({ ...context, caller }, name, params),
     stream: (caller, name, params, signal) => dispatchStream({ ...context, caller }, name, params, signal),

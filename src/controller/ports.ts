@@ -1,10 +1,12 @@
 /** All that the controller's logic needs from the outside. The daemon supplies real ones, the simulator its own. */
+import type { CloudDefinition, Credential, Place } from "../base/cloud-definition.ts";
+import type { Mark } from "../base/instances.ts";
 import type { LogEntry, LogLevel } from "../base/log.ts";
 import type { Clock, Random } from "../base/ports.ts";
 import type { CharmDefinition } from "../charm/definition.ts";
 import type { Cloud } from "../clouds/cloud.ts";
 import type { Journal } from "../engine/journal.ts";
-import type { CloudRow } from "../model/entities.ts";
+import type { AgentSeed } from "../protocol/agent.ts";
 
 /** Charm archives, by their SHA-256. */
 export interface CharmLibrary {
@@ -29,15 +31,28 @@ export interface LogBook {
   forget(model: string): void;
 }
 
+/** Encrypts what must not be readable in the database. */
+export interface Vault {
+  seal(text: string): string;
+  open(sealed: string): string;
+}
+
 export interface ControllerPorts {
   readonly clock: Clock;
   readonly random: Random;
   readonly journal: Journal;
   readonly charms: CharmLibrary;
   readonly logs: LogBook;
-  openCloud(cloud: Pick<CloudRow, "name" | "type" | "settings" | "credential">): Cloud;
-  /** Where clients reach the API, as `host:port`. */
+  readonly vault: Vault;
+  openCloud(place: Place): Cloud;
+  /** Where the API is reached, as `host:port`. Machines of other clouds are given those that are not loopback. */
   addresses(): readonly string[];
+  /** Readies the agent's runtime for machines of this architecture, or rejects as `unsupported`. */
+  prepareRuntime(architecture: string): Promise<void>;
+  /** The `script` of an InstanceSpec, for an architecture that has been prepared at some time. */
+  bootScript(seed: AgentSeed, architecture: string): Promise<string>;
+  /** Records every place in use where a client can read it without the controller. Called before a place's first use. */
+  notePlaces(places: readonly Omit<Place, "credential">[]): Promise<void>;
   /** A commit failed, so memory may be ahead of the disk. This controller has stopped; start another from the disk. */
   failed(error: unknown): void;
 }
@@ -52,6 +67,19 @@ export interface ControllerSeed {
   readonly cloud: { readonly name: string; readonly type: string; readonly settings: Readonly<Record<string, string>> };
   /** Settings of the `controller` model, as text. */
   readonly config: Readonly<Record<string, string>>;
+  /** Settings that each new model starts with, as text. */
+  readonly modelDefaults?: Readonly<Record<string, string>>;
+  /** For a controller that runs on an instance of its cloud. That instance becomes machine 0 of its model. */
+  readonly hosted?: {
+    readonly definition: CloudDefinition;
+    readonly credential: { readonly name: string; readonly value: Credential } | null;
+    readonly mark: Mark;
+    readonly instanceId: string | null;
+    readonly base: string;
+    readonly constraints: string;
+    /** Of the token with which the agent on that instance enrols. */
+    readonly tokenSha256: string;
+  };
 }
 
 export interface Caller {

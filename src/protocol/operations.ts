@@ -1,5 +1,6 @@
 /** The parameters of each call and stream. Clients import only the types, so they do not load the schemas. */
 import * as z from "zod";
+import type { CloudDefinition } from "../base/cloud-definition.ts";
 import { logLevels } from "../base/log.ts";
 import type { Bundle } from "../charm/bundle.ts";
 import { limits } from "./wire.ts";
@@ -42,6 +43,16 @@ const bundle: z.ZodType<Bundle, Bundle> = z.object({
   relations: z.array(z.object({ at: text, ends: z.tuple([text, text]) })),
 });
 
+const cloudDefinition: z.ZodType<CloudDefinition, CloudDefinition> = z.object({
+  type: text,
+  description: text.optional(),
+  authTypes: names,
+  endpoint: text,
+  regions: z.array(z.object({ name: text, endpoint: text })).max(1000),
+  config: z.record(text, text),
+  caCertificates: z.array(z.string().max(65_536)).max(100),
+});
+
 const deployment = {
   model,
   /** Accept a base that the charm does not list. */
@@ -55,6 +66,8 @@ const teardown = {
   force: flag,
   /** How long a failing or hanging hook may hold things up. */
   graceMs: z.int().min(0).optional(),
+  /** The cloud is gone for good: drop the records at once, and list in the report what was never confirmed gone. */
+  abandon: flag,
 };
 
 export const callParams = {
@@ -62,7 +75,34 @@ export const callParams = {
   "destroy-controller": z.object({ ...teardown, destroyAllModels: flag }),
   models: z.object({}),
   "show-model": z.object({ model }),
-  "add-model": z.object({ name: text, cloud: text.optional(), config: settings }),
+  "add-model": z.object({
+    name: text,
+    /** `cloud` or `cloud/region`, known to the controller. */ cloud: text.optional(),
+    credential: text.optional(),
+    config: settings,
+  }),
+  clouds: z.object({}),
+  /** Adds a cloud, or with `replace` updates it and the models on it, provided that they stay in the same place. */
+  "put-cloud": z.object({ name: text, definition: cloudDefinition, replace: flag }),
+  "remove-cloud": z.object({ name: text }),
+  /** Likewise. A new value for a credential in use is tried first, unless forced. */
+  "put-credential": z.object({
+    cloud: text,
+    name: text,
+    value: z.record(text, z.string().max(65_536)),
+    replace: flag,
+    force: flag,
+  }),
+  "remove-credential": z.object({ cloud: text, name: text }),
+  /** A machine, unit or application; or with no entity, the model. */
+  why: z.object({ model, entity: text.optional() }),
+  /** Reads every cloud afresh, and compares it with the ledger. */
+  doctor: z.object({}),
+  /** These two take the names of instances that `doctor` found. */
+  adopt: z.object({ instances: names, base: text.optional() }),
+  harvest: z.object({ instances: names }),
+  "retry-provisioning": z.object({ model, machines: names.default([]), all: flag }),
+  "replace-machine": z.object({ model, machine: text, /** Even though its agent is connected. */ force: flag }),
   "destroy-model": z.object({ model, ...teardown }),
   "model-config": z.object({ model }),
   "set-model-config": z.object({ model, set: settings, reset: names.default([]) }),
@@ -94,7 +134,7 @@ export const callParams = {
   integrate: z.object({ model, ends: z.tuple([text, text]) }),
   "remove-relation": z.object({ model, relation: z.union([z.int(), z.tuple([text, text])]), force: flag }),
   "add-machine": z.object({ model, count: howMany.default(1), base: text.optional(), constraints: text.default("") }),
-  "remove-machine": z.object({ model, machines: names, force: flag, dryRun: flag }),
+  "remove-machine": z.object({ model, machines: names, force: flag, keepInstance: flag, dryRun: flag }),
 };
 
 export const streamParams = {

@@ -1,4 +1,5 @@
 /** What each call returns and each stream sends. */
+import type { CloudDefinition } from "../base/cloud-definition.ts";
 import type { CloudFacts } from "../base/instances.ts";
 import type { LogEntry } from "../base/log.ts";
 import type { ConfigValue, OptionSpec } from "../charm/definition.ts";
@@ -56,7 +57,37 @@ export interface Progress {
   readonly total: number;
 }
 
+export interface CloudInfo {
+  readonly name: string;
+  readonly definition: CloudDefinition;
+  /** Secret attributes never leave the controller. */
+  readonly credentials: readonly {
+    readonly name: string;
+    readonly authType: string;
+    readonly models: readonly string[];
+  }[];
+  readonly models: readonly string[];
+}
+
+/** Something on which a cloud and the ledger differ, or that cannot be checked. */
+export interface Finding extends Unmet {
+  /** An `unknown` instance is ours, and can be adopted or harvested. A `copy` is a user's, and is left alone. */
+  readonly kind: "unknown" | "copy" | "unreadable" | "cloud" | "stuck";
+}
+
 export interface CallResults {
+  clouds: readonly CloudInfo[];
+  "put-cloud": Changed;
+  "remove-cloud": Changed;
+  "put-credential": Changed;
+  "remove-credential": Changed;
+  /** Each chain runs from the entity down to one root cause. With no chains, `summary` says that all is well. */
+  why: { readonly subject: string; readonly summary: string; readonly chains: readonly (readonly Unmet[])[] };
+  doctor: { readonly clouds: readonly string[]; readonly findings: readonly Finding[] };
+  adopt: Changed;
+  harvest: Changed;
+  "retry-provisioning": Changed;
+  "replace-machine": Changed;
   controller: ControllerInfo;
   /** Starts the teardown of every model. Once `watch-removal` is done, the client removes the controller. */
   "destroy-controller": null;
@@ -91,7 +122,15 @@ export interface StreamEvents {
   "watch-status": StatusReport;
   /** With `settled`, `unmet` lists the units that are not active, for information. `failed` is a hook error. */
   wait: Progress & { readonly state: "waiting" | "settled" | "failed" };
-  /** `notes` is the final report: each hook that was skipped, and why. */
-  "watch-removal": Progress & { readonly done: boolean; readonly notes: readonly string[] };
+  /**
+   * `notes` is the final report: each hook that was skipped, and why. `abandoned` is what was never confirmed gone.
+   * `stuck` means that all that is left keeps failing, as `unmet` says. The controller goes on trying.
+   */
+  "watch-removal": Progress & {
+    readonly done: boolean;
+    readonly stuck: boolean;
+    readonly notes: readonly string[];
+    readonly abandoned: readonly string[];
+  };
   "debug-log": readonly LogEntry[];
 }

@@ -20,6 +20,8 @@ export const routes = {
   stream: "/grigri/v1/stream/",
   /** This plus an archive's SHA-256: users HEAD and PUT, agents GET. */
   charm: "/grigri/v1/charms/",
+  /** GET this plus the SHA-256 of a file of the agent's runtime. A booting machine gives its token as the password. */
+  runtime: "/grigri/v1/runtime/",
   /** The agents' WebSocket, one JSON message per frame. Its first call authenticates it. */
   agent: "/grigri/v1/agent",
 } as const;
