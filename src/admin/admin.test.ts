@@ -1,7 +1,16 @@
 /** Drives real daemons, built from dist/controller.mjs. */
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -12,6 +21,7 @@ import { openCloud } from "../clouds/registry.ts";
 import type { ControllerFolder } from "../host/controller-folder.ts";
 import { packageFile } from "../host/installation.ts";
 import { endProcess, isRunning } from "../host/processes.ts";
+import { openDatabase } from "../store/sqlite.ts";
 import { bootstrap } from "./bootstrap.ts";
 import { destroyController } from "./destroy-controller.ts";
 import { reviveController, startController, stopController } from "./lifecycle.ts";
@@ -154,6 +164,17 @@ describe("a controller's life", () => {
     expect(await modelNames()).toEqual(["controller"]);
   });
 
+  test("a failed commit is not acknowledged, and the same process reloads from the disk", async () => {
+    await boot();
+    const first = daemon();
+    const rival = openDatabase(folder.path("database"));
+    rival.exec("BEGIN IMMEDIATE");
+    await expect(call("add-model", { name: "lost" })).rejects.toThrow();
+    rival.close();
+    await eventually(modelNames).toEqual(["controller"]);
+    expect(isRunning(first)).toBe(true);
+  });
+
   test("a start that fails says why, with the end of the log", async () => {
     await boot();
     await crash();
@@ -234,11 +255,13 @@ describe("destroy-controller", () => {
     expectNothingLeft();
   });
 
-  test("finishes when only the client's entry is left", async () => {
+  test("finishes when only a lock and the client's entry are left", async () => {
     await boot();
     const record = files.controller(name);
     await destroy();
     files.saveController(name, record);
+    mkdirSync(folder.root, { recursive: true });
+    writeFileSync(folder.path("adminLock"), "");
     await destroy();
     expectNothingLeft();
     await expect(destroy()).rejects.toMatchObject({ code: "not-found" });

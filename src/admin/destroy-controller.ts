@@ -2,7 +2,7 @@ import { GrigriError, hasCode } from "../base/errors.ts";
 import { Connection } from "../client/connection.ts";
 import type { ClientFiles, ControllerRecord } from "../client/files.ts";
 import type { DestroyRequest } from "./empty-controller.ts";
-import { destroyLocal } from "./local/destroy.ts";
+import { destroyLocal, removeBareFolder } from "./local/destroy.ts";
 import { findLocal } from "./local/folder.ts";
 
 /**
@@ -13,6 +13,7 @@ export async function destroyController(request: DestroyRequest): Promise<{ note
   const { files, name } = request;
   const local = findLocal(files, name);
   if (local) return { notes: await destroyLocal(local, request) };
+  await removeBareFolder(request);
   const record = files.controller(name);
   if (!record) throw new GrigriError("not-found", `controller "${name}" not found`);
   return { notes: await forgetDestroyed(files, name, record) };

@@ -23,6 +23,9 @@ export const controllerFiles = {
   socket: "socket/api.sock",
 } as const;
 
+/** They hold no data, and are the last files to go. */
+export const lockFiles: readonly string[] = [controllerFiles.daemonLock, controllerFiles.adminLock];
+
 /** What the admin commands intend, written before they act on it. The daemon only reads it. */
 export interface Manifest {
   readonly version: 1;

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { GrigriError, hasCode } from "../../base/errors.ts";
 import { Connection } from "../../client/connection.ts";
 import type { Manifest } from "../../host/controller-folder.ts";
@@ -5,7 +6,7 @@ import { type DestroyRequest, type DoomedController, emptyController } from "../
 import { ensureDaemon, withDaemonStopped } from "./daemon.ts";
 import { dismantle } from "./dismantle.ts";
 import { exclusively } from "./exclusive.ts";
-import { type LocalController, recordOf, refreshAddresses } from "./folder.ts";
+import { folderFor, isControllerName, type LocalController, recordOf, refreshAddresses } from "./folder.ts";
 import { parkLocal } from "./running.ts";
 
 /** A daemon that is alive but has failed this often is frozen or wedged. Restarting it loses nothing. */
@@ -19,13 +20,18 @@ export async function destroyLocal(local: LocalController, request: DestroyReque
   const notes = neverUsed || manifest.stage === "emptied" ? manifest.notes : await removeModels(local, request);
   await exclusively(folder, reporter, async () => {
     const latest = folder.manifest();
-    if (latest?.uuid === manifest.uuid) {
-      reporter.step(`Removing controller "${name}"`);
-      await dismantle({ folder, manifest: { ...latest, notes } }, reporter);
-    }
-    if (files.controller(name)?.uuid === manifest.uuid) files.removeController(name);
+    if (latest?.uuid !== manifest.uuid) return;
+    reporter.step(`Removing controller "${name}"`);
+    await dismantle({ folder, manifest: { ...latest, notes } }, reporter);
   });
+  if (files.controller(name)?.uuid === manifest.uuid) files.removeController(name);
   return notes;
+}
+
+/** A command that was killed before it wrote the manifest, or just after it deleted it, leaves a folder of locks. */
+export async function removeBareFolder({ files, name, reporter }: DestroyRequest): Promise<void> {
+  const folder = folderFor(files, name);
+  if (isControllerName(name) && existsSync(folder.root)) await exclusively(folder, reporter, async () => {});
 }
 
 async function removeModels(local: LocalController, request: DestroyRequest): Promise<readonly string[]> {

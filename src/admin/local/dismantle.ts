@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describeError, GrigriError } from "../../base/errors.ts";
 import { count } from "../../base/names.ts";
 import { openCloud } from "../../clouds/registry.ts";
-import { type ControllerFolder, controllerFiles } from "../../host/controller-folder.ts";
+import { type ControllerFolder, controllerFiles, lockFiles } from "../../host/controller-folder.ts";
 import type { Reporter } from "../reporter.ts";
 import { withDaemonStopped } from "./daemon.ts";
 import type { LocalController } from "./folder.ts";
@@ -26,7 +26,7 @@ export async function dismantle({ folder, manifest }: LocalController, reporter:
 }
 
 async function deleteFiles(folder: ControllerFolder): Promise<void> {
-  const spared: string[] = [controllerFiles.manifest, controllerFiles.adminLock];
+  const spared = [controllerFiles.manifest, ...lockFiles];
   try {
     const files = (await readdir(folder.root)).filter((file) => !spared.includes(file));
     // The manifest goes last: while it is there, the next command knows what to finish.

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { describeError, GrigriError } from "../../base/errors.ts";
-import { type ControllerFolder, controllerFiles } from "../../host/controller-folder.ts";
+import { type ControllerFolder, lockFiles } from "../../host/controller-folder.ts";
 import { type Lock, tryLock } from "../../host/lock.ts";
 import { openDatabase } from "../../store/sqlite.ts";
 import type { Reporter } from "../reporter.ts";
@@ -13,7 +13,7 @@ export const rivalPollMs = 15;
 
 /**
  * Runs `work` while no other command acts on this controller. The folder is made if need be, and removed again if
- * the work leaves it empty.
+ * the work leaves nothing in it but locks.
  */
 export async function exclusively<T>(folder: ControllerFolder, reporter: Reporter, work: () => Promise<T>): Promise<T> {
   const subject = "another command to finish with this controller";
@@ -55,8 +55,8 @@ function tryLockFolder(folder: ControllerFolder): Lock | undefined {
 
 function removeIfUnused(folder: ControllerFolder): void {
   try {
-    if (readdirSync(folder.root).some((file) => file !== controllerFiles.adminLock)) return;
-    rmSync(folder.path("adminLock"));
+    if (readdirSync(folder.root).some((file) => !lockFiles.includes(file))) return;
+    for (const file of lockFiles) rmSync(join(folder.root, file), { force: true });
     rmdirSync(folder.root);
     rmdirSync(dirname(folder.root));
   } catch {

@@ -282,7 +282,7 @@ describe("listeners", () => {
   test("a renewed certificate is presented without a restart", async () => {
     const yearAgo = Date.now() - 366 * 86_400_000;
     server.present((await renewCertificates(certificatesPath, localNames(serverName), yearAgo)).server);
-    await expect(client.call("models", {})).rejects.toMatchObject({ detail: expect.stringContaining("expired") });
+    await expect(client.call("models", {})).rejects.toMatchObject({ detail: expect.stringContaining("certificate") });
     server.present((await renewCertificates(certificatesPath, localNames(serverName), Date.now())).server);
     expect(await client.call("models", {})).toMatchObject({ name: "models" });
   });

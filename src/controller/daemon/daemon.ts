@@ -28,10 +28,10 @@ const choresEveryMs = 600_000;
 
 /** The caller holds the folder's lock, has made it the working directory, and exits if this rejects. */
 export async function startDaemon(folder: ControllerFolder, note: Note): Promise<Daemon> {
-  const earlierPort = folder.daemonState()?.port ?? null;
-  // Announced before the manifest is read: a command that parks us either finds this process or is seen by it.
-  announce(folder, earlierPort, false);
+  // Read under the lock, and before any write: our starter may be dead, and the controller parked or destroyed since.
   const manifest = runnableManifest(folder);
+  const earlierPort = folder.daemonState()?.port ?? null;
+  announce(folder, earlierPort, false);
 
   const clock = systemClock();
   const certify = (): Promise<Certificates> =>
