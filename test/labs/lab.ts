@@ -1,0 +1,59 @@
+/** Drives `lxd-lab` from a test. The lab is the one that LXD_LAB_DIR names, as `lxd-lab exec` sets it. */
+import { execFile } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+
+export interface LabEnvironment {
+  readonly LXD_LAB_DIR: string;
+  readonly LXD_DIR: string;
+  readonly LXD_CONF: string;
+  readonly LXD_SOCKET: string;
+  /** Reachable only under `lxd-lab exec`, as are the containers. */
+  readonly LXD_LAB_URL: string;
+  readonly LXD_LAB_GATEWAY: string;
+  readonly LXD_LAB_IMAGE: string;
+  readonly LXD_LAB_NETNS: string;
+}
+
+const script = fileURLToPath(new URL("lxd-lab", import.meta.url));
+
+async function run(program: string, args: readonly string[], extra: object = {}): Promise<string> {
+  const running = promisify(execFile)(program, args, { env: { ...process.env, ...extra }, maxBuffer: 2 ** 26 });
+  // lxc reads a definition from its input, unless that is a terminal.
+  running.child.stdin?.end();
+  return (await running).stdout.trim();
+}
+
+let environment: Promise<LabEnvironment> | undefined;
+
+async function readEnvironment(): Promise<LabEnvironment> {
+  const exports = (await run(script, ["env"])).matchAll(/^export (\w+)=(.*)$/gm);
+  return Object.fromEntries([...exports].map(([, key, value = ""]) => [key, value.replace(/\\(.)/g, "$1")]));
+}
+
+export const lab = {
+  /** Starts whatever is not running. After a power cut, this is the host's reboot. */
+  up: (): Promise<string> => run(script, ["up"]),
+  /** Kills the daemon and every container, and keeps the disk. */
+  powercut: (): Promise<string> => run(script, ["powercut"]),
+  /** Kills the daemon alone. */
+  crash: (): Promise<string> => run(script, ["crash"]),
+  /** Removes the lab and its network, which ends the use of any `lxd-lab exec` that is under way. */
+  down: (): Promise<string> => run(script, ["down"]),
+
+  env(): Promise<LabEnvironment> {
+    environment ??= readEnvironment();
+    return environment;
+  },
+
+  /** Acts on the lab's LXD as its user would. */
+  async lxc(...args: string[]): Promise<string> {
+    return run("lxc", args, await lab.env());
+  },
+
+  /** A one-time trust token for the lab's TLS port. */
+  async token(client: string, ...flags: string[]): Promise<string> {
+    const output = await lab.lxc("config", "trust", "add", "--quiet", "--name", client, ...flags);
+    return output.split("\n").at(-1) ?? "";
+  },
+};
