@@ -1,7 +1,7 @@
 /** `npm start`: deploys the example bundle on this machine, with the commands that a user would type. */
 import { spawnSync } from "node:child_process";
 import { relative } from "node:path";
-import { setTimeout as pause } from "node:timers/promises";
+import { describeError } from "../src/base/errors.ts";
 import { packageFile } from "../src/host/installation.ts";
 import type { StatusDocument } from "../src/protocol/status.ts";
 
@@ -30,30 +30,22 @@ function query<T>(...args: string[]): T {
   return JSON.parse(grigri([...args, "--format", "json"], "pipe"));
 }
 
-function proxyUrl(): string | undefined {
+function proxyUrl(): string {
   const units = query<StatusDocument>("status", ...target).applications.proxy?.units ?? {};
   const [address] = Object.values(units).flatMap((unit) => Object.values(unit["published-ports"] ?? {}));
-  return address && `http://${address}`;
+  return address ? `http://${address}` : fail("it has no published port");
 }
 
-/** Asks a few times, because machines that are coming back from a reboot start their services in any order. */
-async function frontPage(): Promise<{ url: string; text: string }> {
-  let failure = "it has no published port";
-  for (let attempt = 0; attempt < 20; attempt++) {
-    const url = proxyUrl();
-    try {
-      if (url) {
-        const response = await fetch(url, { signal: AbortSignal.timeout(5000) });
-        const text = (await response.text()).trim();
-        if (response.ok) return { url, text };
-        failure = `${url} said ${response.status} ${text}`;
-      }
-    } catch (error) {
-      failure = `${url}: ${error instanceof Error ? (error.cause ?? error) : error}`;
-    }
-    await pause(500);
-  }
-  console.error(`ERROR the proxy does not answer: ${failure}\nSee bin/grigri debug-log ${target.join(" ")} --replay`);
+async function frontPage(url: string): Promise<string> {
+  const response = await fetch(url, { signal: AbortSignal.timeout(30_000) }).catch((error: Error) =>
+    fail(`${url}: ${describeError(error.cause ?? error)}`),
+  );
+  const text = (await response.text()).trim();
+  return response.ok ? text : fail(`${url} said ${response.status} ${text}`);
+}
+
+function fail(reason: string): never {
+  console.error(`ERROR the proxy does not answer: ${reason}\nhint: run bin/grigri debug-log ${target.join(" ")}`);
   process.exit(1);
 }
 
@@ -64,9 +56,9 @@ show("deploy", `./${relative(".", packageFile("examples/bundle.yaml"))}`, ...tar
 show("wait", "--status", "active", ...target);
 show("status", "--relations", ...target);
 
-const { url, text } = await frontPage();
+const url = proxyUrl();
 console.log(`
-${url} answers: ${text}
+${url} answers: ${await frontPage(url)}
 
 Write a value through one web unit, and read it through the other:
   curl -X PUT -d world ${url}/kv/hello && curl ${url}/kv/hello

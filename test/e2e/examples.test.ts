@@ -55,10 +55,12 @@ for (const isolation of ["namespaces", "processes"] as const) {
       await model.settle("config", "web", "greeting=Ahoy $HOME");
       expect((await http(url)).text).toMatch(/^Ahoy \$HOME from web\//);
 
+      // Plain processes need no relay. Knocking on the freed port would prove nothing: another test may take it.
+      const relays = () => suite.sandbox.census.processes().filter(({ argv }) => argv.join().includes("relay.pl"));
+      expect(relays().length > 0).toBe(isolation === "namespaces");
       await model.settle("unexpose", "proxy");
       expect((await model.unit("proxy/0"))["published-ports"]).toBeUndefined();
-      // A plain process listens on the host's loopback itself, exposed or not.
-      if (isolation === "namespaces") await expect(http(url)).rejects.toThrow("ECONNREFUSED");
+      expect(relays()).toEqual([]);
       await model.settle("expose", "proxy");
       expect((await http(await model.url("proxy/0"))).status).toBe(200);
     });
