@@ -84,7 +84,7 @@ function machine(seed = sampleSeed) {
   return world;
 }
 
-test("saves its credential before hello, and sends the token until one succeeds", async () => {
+test("saves its credential before hello, and sends the token with each", async () => {
   const world = machine();
   const onDisk = [];
   world.answers.hello = () => {
@@ -98,7 +98,7 @@ test("saves its credential before hello, and sends the token until one succeeds"
   expect(hellos.map(({ token, epoch }) => `${token} ${epoch}`)).toEqual([
     "enrolment-token 0",
     "enrolment-token 0",
-    "undefined 4",
+    "enrolment-token 4",
   ]);
   expect(new Set([...onDisk, ...hellos.map(({ credential }) => credential)]).size).toBe(1);
 });
@@ -125,7 +125,7 @@ test.each([
   { name: "ignores a controller of an older epoch", epoch: 1, events: [] },
 ])("$name", async ({ epoch, events }) => {
   const world = machine();
-  world.disk.identity = { version: 1, attempt: "attempt-1", credential: "c".repeat(64), enrolled: true, epoch: 2 };
+  world.disk.identity = { version: 1, attempt: "attempt-1", credential: "c".repeat(64), epoch: 2 };
   world.answers.hello = () => {
     world.peer.message({ assignment: { units: ["web/0"], run: sampleRun() } });
     return { result: { epoch } };

@@ -161,26 +161,17 @@ export class ControllerLink implements ControllerCalls {
     }).finally(() => cancelTimeout());
   }
 
-  #hello({ credential, epoch, enrolled }: Identity): AgentParams<"hello"> {
+  #hello({ credential, epoch }: Identity): AgentParams<"hello"> {
     const { model, machine, attempt, token } = this.#seed;
     const facts = this.#ports.facts();
-    return {
-      protocol: protocolVersion,
-      epoch,
-      model,
-      machine,
-      attempt,
-      credential,
-      facts,
-      ...(!enrolled && { token }),
-    };
+    return { protocol: protocolVersion, epoch, model, machine, attempt, credential, token, facts };
   }
 
   #acceptGreeting(channel: Channel, identity: Identity, { epoch }: AgentResults["hello"]): void {
     if (epoch < identity.epoch) {
       throw new Error(`refusing a controller of epoch ${epoch}: this agent has already seen epoch ${identity.epoch}`);
     }
-    if (!identity.enrolled || epoch > identity.epoch) this.#saveIdentity({ ...identity, enrolled: true, epoch });
+    if (epoch > identity.epoch) this.#saveIdentity({ ...identity, epoch });
     this.#greeted = true;
     this.#failures = 0;
     this.#events.note("INFO", "connected to the controller");
@@ -203,7 +194,7 @@ export class ControllerLink implements ControllerCalls {
   #ensureIdentity(): Identity {
     if (this.#identity) return this.#identity;
     const credential = this.#ports.random.hex(32);
-    return this.#saveIdentity({ version: 1, attempt: this.#seed.attempt, credential, enrolled: false, epoch: 0 });
+    return this.#saveIdentity({ version: 1, attempt: this.#seed.attempt, credential, epoch: 0 });
   }
 
   #saveIdentity(identity: Identity): Identity {

@@ -20,8 +20,6 @@ export interface Identity {
   /** The attempt that the credential was made for. */
   readonly attempt: string;
   readonly credential: string;
-  /** True once a hello has succeeded. */
-  readonly enrolled: boolean;
   /** The newest seen, or 0. */
   readonly epoch: number;
 }

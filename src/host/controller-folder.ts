@@ -1,6 +1,8 @@
 /** A controller's folder: its files and their formats. The daemon and the admin commands meet only here. */
 import { join } from "node:path";
+import type { CloudDefinition, Place } from "../base/cloud-definition.ts";
 import type { ErrorJson } from "../base/errors.ts";
+import type { Mark } from "../base/instances.ts";
 import type { Strings } from "../base/records.ts";
 import { readVersioned, writeDurably } from "./files.ts";
 import type { ProcessId } from "./processes.ts";
@@ -14,6 +16,10 @@ export const controllerFiles = {
   /** Held by a command while it changes the manifest, or starts or stops the daemon. */
   adminLock: "admin.lock",
   database: "model.db",
+  vaultKey: "vault-key.json",
+  /** A PlacesNote. A hosted controller keeps it with its instance instead. */
+  places: "places.json",
+  runtime: "runtime",
   logBook: "logs.db",
   output: "daemon.log",
   charms: "charms",
@@ -37,6 +43,11 @@ export interface Manifest {
   readonly config: Strings;
   /** Null if the user named none. */
   readonly apiPort: number | null;
+  readonly modelDefaults?: Strings;
+  /** Where a local controller also listens, for the machines of other clouds. */
+  readonly listenAddress?: string;
+  readonly nodeMirror?: string | undefined;
+  readonly hosted?: Hosted;
   /** Once `emptied`, every model is gone and the daemon never starts again. */
   readonly stage: "bootstrapping" | "ready" | "destroying" | "emptied";
   readonly parked: boolean;
@@ -44,11 +55,33 @@ export interface Manifest {
   readonly notes: readonly string[];
 }
 
+/** Of a controller that lives on an instance of its cloud. */
+export interface Hosted {
+  readonly definition: CloudDefinition;
+  /** Its value is JSON, sealed with the folder's vault key. */
+  readonly credential: { readonly name: string; readonly sealed: string } | null;
+  readonly mark: Mark;
+  readonly instanceId: string | null;
+  readonly base: string;
+  readonly constraints: string;
+  readonly tokenSha256: string;
+  /** Each is a `host:port` at which the API is reached. */
+  readonly addresses: readonly string[];
+}
+
+/** Every place in which a controller may have made something, for a client that must sweep without it. */
+export interface PlacesNote {
+  readonly version: 1;
+  readonly places: readonly Omit<Place, "credential">[];
+}
+
 /** Written by the daemon that holds the lock. It outlasts the process, so that the next one knows the port. */
 export interface DaemonState {
   readonly version: 1;
   readonly process: ProcessId;
   readonly port: number | null;
+  /** The port at the listen address. Machines know it, so once chosen it never changes. */
+  readonly listenPort?: number | undefined;
   readonly ready: boolean;
 }
 
@@ -60,6 +93,10 @@ export type StartReport =
   | { readonly kind: "failed"; readonly error: ErrorJson };
 
 export const loopback = "127.0.0.1";
+
+export function hostPort(address: string, port: number): string {
+  return address.includes(":") ? `[${address}]:${port}` : `${address}:${port}`;
+}
 
 export class ControllerFolder {
   readonly root: string;
@@ -79,6 +116,10 @@ export class ControllerFolder {
   saveManifest(manifest: Manifest): Manifest {
     writeDurably(this.path("manifest"), JSON.stringify(manifest));
     return manifest;
+  }
+
+  places(): PlacesNote["places"] {
+    return readVersioned<PlacesNote>(this.path("places"), 1)?.places ?? [];
   }
 
   daemonState(): DaemonState | undefined {

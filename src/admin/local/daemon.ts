@@ -8,6 +8,7 @@ import { readIfPresent } from "../../host/files.ts";
 import { packageFile } from "../../host/installation.ts";
 import { tryLock } from "../../host/lock.ts";
 import { endProcess, isRunning, type ProcessId } from "../../host/processes.ts";
+import { mirrorVariable } from "../../host/runtime-node.ts";
 import { openDatabase } from "../../store/sqlite.ts";
 import type { Reporter } from "../reporter.ts";
 import { rivalPollMs } from "./exclusive.ts";
@@ -94,7 +95,7 @@ function spawnDaemon(folder: ControllerFolder): ChildProcess {
       detached: true,
       cwd: folder.root,
       // It outlives this shell and behaves the same whoever revives it, so NODE_OPTIONS and the like stay behind.
-      env: { PATH: process.env.PATH, HOME: process.env.HOME },
+      env: { PATH: process.env.PATH, HOME: process.env.HOME, [mirrorVariable]: process.env[mirrorVariable] },
       stdio: ["ignore", output, output, "ipc"],
     });
   } finally {

@@ -47,7 +47,7 @@ export function parkLocal(files: ClientFiles, name: string, reporter: Reporter):
   });
 }
 
-function withLocal(
+export function withLocal(
   files: ClientFiles,
   name: string,
   reporter: Reporter,

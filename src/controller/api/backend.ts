@@ -19,6 +19,7 @@ export interface Backend {
   /** Rejects with `unavailable` between two runs. */
   serving(): Promise<Serving>;
   readonly charms: CharmFiles;
+  readonly runtime: { find(sha256: string): string | undefined };
   /** Told of failures that are our own bugs. */
   bug(error: unknown): void;
   readonly heartbeatMs: number;

@@ -20,6 +20,7 @@ const table: readonly { method: string; prefix: string; handle(context: Context)
   { method: "HEAD", prefix: routes.charm, handle: hasCharm },
   { method: "PUT", prefix: routes.charm, handle: uploadCharm },
   { method: "GET", prefix: routes.charm, handle: downloadCharm },
+  { method: "GET", prefix: routes.runtime, handle: downloadRuntime },
 ];
 
 /** Never rejects. */
@@ -72,15 +73,34 @@ async function uploadCharm(context: Context): Promise<void> {
 }
 
 async function downloadCharm(context: Context): Promise<void> {
-  const { name = "", password = "" } = basicCredentials(context.request) ?? {};
-  const [, machine, model] = /^machine-([^@]+)@(.+)$/.exec(name) ?? [];
-  if (!machine || !model || !context.controller.agentMayFetch(model, machine, password, charmHash(context))) {
+  const { model, machine, secret } = claimedMachine(context);
+  if (!model || !context.controller.agentMayFetch(model, machine, secret, charmHash(context))) {
     throw new GrigriError("unauthorized", "only the agent of a machine that runs this charm may fetch it");
   }
-  const path = archivePath(context);
-  context.response.writeHead(200, { "content-type": "application/zip", "content-length": statSync(path).size });
-  // On a failure the connection is closed, which the agent sees as a short download and tries again.
-  await pipeline(createReadStream(path), context.response).catch(() => {});
+  await sendFile(context, archivePath(context), "application/zip");
+}
+
+async function downloadRuntime(context: Context): Promise<void> {
+  const { model, machine, secret } = claimedMachine(context);
+  if (!model || !context.controller.mayFetchRuntime(model, machine, secret)) {
+    throw new GrigriError("unauthorized", "only a machine of this controller may fetch the agent");
+  }
+  const path = context.backend.runtime.find(context.name);
+  if (path === undefined) throw new GrigriError("not-found", "the controller has no such runtime file");
+  await sendFile(context, path, "application/octet-stream");
+}
+
+async function sendFile({ response }: Context, path: string, type: string): Promise<void> {
+  response.writeHead(200, { "content-type": type, "content-length": statSync(path).size });
+  // On a failure the connection is closed, which the machine sees as a short download and tries again.
+  await pipeline(createReadStream(path, { highWaterMark: 2 ** 18 }), response).catch(() => {});
+}
+
+/** The model is empty unless the caller says that it is a machine. */
+function claimedMachine({ request }: Context): { model: string; machine: string; secret: string } {
+  const { name = "", password = "" } = basicCredentials(request) ?? {};
+  const [, machine = "", model = ""] = /^machine-([^@]+)@(.+)$/.exec(name) ?? [];
+  return { model, machine, secret: password };
 }
 
 function authenticateUser({ request, controller }: Context): Caller {

@@ -7,7 +7,8 @@ import { handleUpgrade } from "./agent-socket.ts";
 import type { Backend } from "./backend.ts";
 import { handleRequest } from "./requests.ts";
 
-export type Endpoint = { readonly host: string; readonly port: number } | { readonly path: string };
+/** Without a host, every address of this machine. */
+export type Endpoint = { readonly host?: string; readonly port: number } | { readonly path: string };
 
 const serverOptions = {
   noDelay: true,

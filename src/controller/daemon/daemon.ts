@@ -3,20 +3,31 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { GrigriError } from "../../base/errors.ts";
 import { openCloud } from "../../clouds/registry.ts";
+import { bootScript } from "../../host/boot-script.ts";
 import { type Certificates, localNames, renewCertificates } from "../../host/certificates.ts";
-import type { ControllerFolder, Manifest } from "../../host/controller-folder.ts";
+import {
+  type ControllerFolder,
+  type DaemonState,
+  hostPort,
+  loopback,
+  type Manifest,
+} from "../../host/controller-folder.ts";
 import { identify } from "../../host/processes.ts";
+import { mirrorVariable } from "../../host/runtime-node.ts";
+import { RuntimeStore } from "../../host/runtime-store.ts";
 import { systemClock, systemRandom } from "../../host/system.ts";
-import { heartbeatMs, serverName } from "../../protocol/wire.ts";
+import { FileVault } from "../../host/vault.ts";
+import { defaultApiPort, heartbeatMs, routes, serverName } from "../../protocol/wire.ts";
 import { openJournal } from "../../store/sqlite-journal.ts";
 import type { Backend } from "../api/backend.ts";
 import { ApiServer } from "../api/server.ts";
 import { startController } from "../controller.ts";
-import type { ControllerPorts, ControllerSeed } from "../ports.ts";
+import type { ControllerPorts, ControllerSeed, Vault } from "../ports.ts";
 import { CharmStore } from "./charm-store.ts";
-import { openListeners } from "./listeners.ts";
+import { listenEverywhere, listenWhenPossible, openListeners } from "./listeners.ts";
 import { SqliteLogBook } from "./log-book.ts";
 import type { Note } from "./output.ts";
+import { placesNoter } from "./places.ts";
 import { type Loaded, Supervisor } from "./supervisor.ts";
 
 export interface Daemon {
@@ -30,26 +41,48 @@ const choresEveryMs = 600_000;
 export async function startDaemon(folder: ControllerFolder, note: Note): Promise<Daemon> {
   // Read under the lock, and before any write: our starter may be dead, and the controller parked or destroyed since.
   const manifest = runnableManifest(folder);
-  const earlierPort = folder.daemonState()?.port ?? null;
-  announce(folder, earlierPort, false);
+  const { hosted, listenAddress, apiPort } = manifest;
+  const earlier = folder.daemonState();
+  announce(folder, { port: earlier?.port ?? null, listenPort: earlier?.listenPort, ready: false });
 
   const clock = systemClock();
   const certify = (): Promise<Certificates> =>
     renewCertificates(folder.path("certificates"), localNames(serverName), clock.now());
   const certificates = await certify();
-  const seed = seedOf(manifest, certificates);
+  const vault = new FileVault(folder.path("vaultKey"));
+  const seed = seedOf(manifest, certificates, vault);
+  const runtime = new RuntimeStore(folder.path("runtime"), {
+    mirror: process.env[mirrorVariable] || manifest.nodeMirror,
+  });
   const charms = new CharmStore(folder.path("charms"), clock);
   const logs = new SqliteLogBook(folder.path("logBook"), clock, note);
-  const addresses = (): string[] => server.bound().map(({ address, port }) => `${address}:${port}`);
-  const ports = { clock, random: systemRandom, charms, logs, openCloud, addresses };
+  const ports: Omit<ControllerPorts, "journal" | "failed"> = {
+    ...{ clock, random: systemRandom, charms, logs, vault, openCloud },
+    addresses: () => addresses,
+    prepareRuntime: async (architecture) => void (await runtime.prepare(architecture)),
+    bootScript: async (agent, architecture) =>
+      bootScript(agent, await runtime.prepare(architecture), { serverName, route: routes.runtime }),
+    notePlaces: placesNoter(folder, seed),
+  };
   const supervisor = new Supervisor((failed) => load(folder, { ...ports, failed }, seed), clock, note);
   const bug = (error: unknown): void => note("unexpected failure", error);
-  const backend: Backend = { serving: () => supervisor.serving(), charms, bug, heartbeatMs };
+  const backend: Backend = { serving: () => supervisor.serving(), charms, runtime, bug, heartbeatMs };
   const server = new ApiServer(backend, certificates.server);
 
-  const port = await openListeners(server, { named: manifest.apiPort, earlier: earlierPort });
+  const port = hosted
+    ? await listenEverywhere(server, apiPort ?? defaultApiPort)
+    : await openListeners(server, { named: apiPort, earlier: earlier?.port ?? null });
+  const outer = listenAddress ? { host: listenAddress, port: earlier?.listenPort ?? port } : undefined;
+  const addresses = hosted?.addresses ?? [
+    hostPort(loopback, port),
+    ...(outer ? [hostPort(outer.host, outer.port)] : []),
+  ];
+  const listenPort = outer?.port ?? earlier?.listenPort;
+  // On disk before any machine can be told of it.
+  if (listenPort !== earlier?.listenPort) announce(folder, { port, listenPort, ready: false });
+  const stopTrying = outer && (await listenWhenPossible(server, outer.host, outer.port, note));
   await supervisor.start();
-  announce(folder, port, true);
+  announce(folder, { port, listenPort, ready: true });
 
   const doChores = async (): Promise<void> => {
     logs.trim();
@@ -61,6 +94,7 @@ export async function startDaemon(folder: ControllerFolder, note: Note): Promise
     port,
     async stop() {
       clearInterval(chores);
+      stopTrying?.();
       await supervisor.stop();
       // Lets the replies to the last commit reach their sockets.
       await new Promise<void>((resolve) => clock.soon(resolve));
@@ -70,10 +104,10 @@ export async function startDaemon(folder: ControllerFolder, note: Note): Promise
   };
 }
 
-function announce(folder: ControllerFolder, port: number | null, ready: boolean): void {
+function announce(folder: ControllerFolder, state: Omit<DaemonState, "version" | "process">): void {
   const self = identify(process.pid);
   if (!self) throw new GrigriError("unsupported", "cannot identify this process", { hint: "mount /proc" });
-  folder.saveDaemonState({ version: 1, process: self, port, ready });
+  folder.saveDaemonState({ version: 1, process: self, ...state });
 }
 
 function runnableManifest(folder: ControllerFolder): Manifest {
@@ -89,9 +123,14 @@ function runnableManifest(folder: ControllerFolder): Manifest {
   return manifest;
 }
 
-function seedOf({ uuid, name, password, cloud, config }: Manifest, { authority }: Certificates): ControllerSeed {
+function seedOf(manifest: Manifest, { authority }: Certificates, vault: Vault): ControllerSeed {
+  const { uuid, name, password, cloud, config, modelDefaults = {}, hosted } = manifest;
   const adminPasswordSha256 = createHash("sha256").update(password).digest("hex");
-  return { uuid, name, caCert: authority.cert, adminPasswordSha256, cloud, config };
+  const seed = { uuid, name, caCert: authority.cert, adminPasswordSha256, cloud, config, modelDefaults };
+  if (!hosted) return seed;
+  const stored = hosted.credential;
+  const credential = stored && { name: stored.name, value: JSON.parse(vault.open(stored.sealed)) };
+  return { ...seed, hosted: { ...hosted, credential } };
 }
 
 async function load(

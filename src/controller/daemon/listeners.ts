@@ -1,9 +1,13 @@
 import { rmSync } from "node:fs";
 import { describeError, GrigriError } from "../../base/errors.ts";
-import { controllerFiles, loopback } from "../../host/controller-folder.ts";
+import type { Cancel } from "../../base/ports.ts";
+import { controllerFiles, hostPort, loopback } from "../../host/controller-folder.ts";
 import { errnoOf } from "../../host/files.ts";
 import { defaultApiPort } from "../../protocol/wire.ts";
 import type { ApiServer } from "../api/server.ts";
+import type { Note } from "./output.ts";
+
+const retryMs = 1000;
 
 export interface PortChoice {
   /** The user's: no other will do. */
@@ -11,7 +15,7 @@ export interface PortChoice {
   readonly earlier: number | null;
 }
 
-/** Opens every endpoint of the API, and returns the TCP port. The working directory is the controller's folder. */
+/** Opens the endpoints of a local controller, and returns the TCP port. The working directory is the controller's folder. */
 export async function openListeners(server: ApiServer, ports: PortChoice): Promise<number> {
   const port = await listenOnLoopback(server, ports);
   // We hold the lock, so a socket that is there is a dead daemon's.
@@ -37,6 +41,30 @@ export async function listenOnLoopback(server: ApiServer, { named, earlier }: Po
   if (named === null) throw cannotListen(loopback, failure, "check that the loopback interface is up");
   const remedy = errnoOf(failure) === "EADDRINUSE" ? "stop the program that listens there" : "get the right to use it";
   throw cannotListen(`${loopback}:${named}`, failure, `api-port names this port: ${remedy}, or bootstrap with another`);
+}
+
+/** For a controller that has an instance to itself. */
+export async function listenEverywhere(server: ApiServer, port: number): Promise<number> {
+  await server.listen({ port }).catch((cause) => {
+    throw cannotListen(`port ${port}`, cause, "bootstrap with another api-port");
+  });
+  return port;
+}
+
+/** Resolves after the first try, and keeps trying: after a reboot, a bridge may come up long after we do. */
+export async function listenWhenPossible(server: ApiServer, host: string, port: number, note: Note): Promise<Cancel> {
+  let timer: NodeJS.Timeout | undefined;
+  const attempt = async (): Promise<void> => {
+    try {
+      await server.listen({ host, port });
+      note(`listening on ${hostPort(host, port)}`);
+    } catch (error) {
+      if (!timer) note(`cannot listen on ${hostPort(host, port)} yet, and will keep trying: ${describeError(error)}`);
+      timer = setTimeout(attempt, retryMs);
+    }
+  };
+  await attempt();
+  return () => clearTimeout(timer);
 }
 
 function cannotListen(where: string, cause: unknown, hint: string): GrigriError {
