@@ -1,6 +1,7 @@
 /** Changing the client files. Every read goes to the disk, and every change keeps the keys that it does not know. */
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { same } from "../base/records.ts";
 import { jujuVersion } from "../base/version.ts";
 import { readYaml } from "../charm/yaml.ts";
 import { writeDurably } from "../host/files.ts";
@@ -26,6 +27,20 @@ export interface KnownModel {
   readonly name: string;
   readonly uuid: string;
 }
+
+/** Where a model was asked for. `kill-controller` looks there when the controller can no longer say. */
+export interface KnownPlace {
+  /** As `owner/name`. */
+  readonly model: string;
+  readonly cloud: string;
+  readonly region?: string | undefined;
+  readonly project?: string | undefined;
+  /** Its name. */
+  readonly credential?: string | undefined;
+}
+
+/** Beside `models` rather than in it, where Juju's readers expect a UUID, which a place is recorded before. */
+const placesKey = "grigri-places";
 
 export function qualifiedName({ owner, name }: KnownModel): string {
   return `${owner}/${name}`;
@@ -96,8 +111,36 @@ export class ClientFiles extends ClientState {
     this.#change(() => {
       const current = this.currentModel(controller);
       const isGone = current !== undefined && gone.includes(current);
-      this.#patchEntry("models.yaml", controller, { models, "current-model": isGone ? undefined : current });
+      const places = this.placesOf(controller).filter(({ model }) => !gone.includes(model));
+      this.#patchEntry("models.yaml", controller, {
+        models,
+        "current-model": isGone ? undefined : current,
+        [placesKey]: places.length > 0 ? places : undefined,
+      });
     });
+  }
+
+  /** Of each model that this client added, or may have, and has not seen go. */
+  placesOf(controller: string): KnownPlace[] {
+    const file = this.file("models.yaml");
+    const places = file.map("controllers", controller)[placesKey] ?? [];
+    const isPlace = (each: unknown): boolean =>
+      isMap(each) && "model" in each && "cloud" in each && Object.values(each).every((x) => typeof x === "string");
+    if (Array.isArray(places) && places.every(isPlace)) return places;
+    throw file.damaged(["controllers", controller, placesKey], "must be a list of models, each with its cloud");
+  }
+
+  /** Returns the function that takes the record back. */
+  rememberPlace(controller: string, known: KnownPlace): () => void {
+    const place = Object.fromEntries(Object.entries(known).filter(([, value]) => value));
+    if (this.placesOf(controller).some((each) => same(each, place))) return () => {};
+    const save = (...added: YamlMap[]): void =>
+      this.#change(() => {
+        const places = [...this.placesOf(controller).filter((each) => !same(each, place)), ...added];
+        this.#patchEntry("models.yaml", controller, { [placesKey]: places.length > 0 ? places : undefined });
+      });
+    save(place);
+    return () => save();
   }
 
   protected override file(name: ClientFileName): ClientFile {

@@ -1,0 +1,87 @@
+/** The clouds that this client can use with no controller: the built-in ones, and those in its `clouds.yaml`. */
+import type { CloudDefinition } from "../base/cloud-definition.ts";
+import { GrigriError } from "../base/errors.ts";
+import { own, same } from "../base/records.ts";
+import { notFound } from "../base/suggest.ts";
+import { CloudFiles, type NamedCredential } from "../client/cloud-files.ts";
+import type { ClientFiles } from "../client/files.ts";
+import { placeSettings } from "../clouds/place.ts";
+import {
+  builtInClouds,
+  checkCredential,
+  checkDefinition,
+  finalizeCredential,
+  secretAttributes,
+} from "../clouds/registry.ts";
+
+export { builtInClouds, checkCredential, checkDefinition, finalizeCredential, secretAttributes };
+
+export interface ResolvedCloud {
+  readonly name: string;
+  /** Undefined means the cloud's first. */
+  readonly region: string | undefined;
+  readonly definition: CloudDefinition;
+  readonly credential: NamedCredential | null;
+}
+
+/** As in Juju, an entry in `clouds.yaml` hides a built-in cloud of its name. */
+export function clientClouds(files: ClientFiles): Record<string, CloudDefinition> {
+  return { ...builtInClouds(), ...new CloudFiles(files.folder).clouds() };
+}
+
+/** `lxd` stands for `localhost`, unless there is a cloud of that very name. */
+export function cloudName(word: string, known: readonly string[]): string {
+  return word === "lxd" && !known.includes(word) ? "localhost" : word;
+}
+
+export function splitCloud(target: string): { cloud: string; region: string | undefined } {
+  const [cloud = "", ...rest] = target.split("/");
+  return { cloud, region: rest.join("/") || undefined };
+}
+
+export function findCloud(files: ClientFiles, word: string): { name: string; definition: CloudDefinition } {
+  const clouds = clientClouds(files);
+  const name = cloudName(word, Object.keys(clouds));
+  const definition = own(clouds, name);
+  if (!definition) throw notFound("cloud", name, Object.keys(clouds));
+  return { name, definition };
+}
+
+/** Reads `cloud[/region]`, and picks the credential. */
+export async function resolveCloud(files: ClientFiles, target: string, credential?: string): Promise<ResolvedCloud> {
+  const parts = splitCloud(target);
+  const { name, definition } = findCloud(files, parts.cloud);
+  checkDefinition(name, definition);
+  const region = parts.region ?? own(new CloudFiles(files.folder).credentials(), name)?.defaultRegion;
+  const { endpoint = "" } = placeSettings(definition, region, {});
+  const chosen = await chooseCredential(files, name, definition, credential);
+  if (!chosen && endpoint.startsWith("https:")) {
+    throw new GrigriError("not-found", `there is no credential for cloud "${name}"`, {
+      hint: `add one: grigri add-credential ${name}`,
+    });
+  }
+  return { name, region, definition, credential: chosen };
+}
+
+/** Null if the client has none for the cloud. A trust token works once, so what it is traded for is saved at once. */
+export async function chooseCredential(
+  files: ClientFiles,
+  cloud: string,
+  definition: CloudDefinition,
+  name: string | undefined,
+): Promise<NamedCredential | null> {
+  const store = new CloudFiles(files.folder);
+  const found = store.credential(cloud, name);
+  if (!found) {
+    if (name !== undefined) throw store.noSuchCredential(cloud, name);
+    const names = store.credentialNames(cloud);
+    if (names.length === 0) return null;
+    throw new GrigriError("usage", `cloud "${cloud}" has no default among its credentials: ${names.join(", ")}`, {
+      hint: `add --credential NAME, or run: grigri default-credential ${cloud} NAME`,
+    });
+  }
+  checkCredential(definition, found.value);
+  const value = await finalizeCredential(definition, found.value);
+  if (!same(value, found.value)) store.saveCredential(cloud, found.name, value);
+  return { name: found.name, value };
+}
