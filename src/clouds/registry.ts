@@ -1,22 +1,87 @@
-import { own, type Strings } from "../base/records.ts";
+/** The types of cloud. Adding one takes a folder, and an entry here. */
+import type { CloudDefinition, Credential, Place } from "../base/cloud-definition.ts";
+import { GrigriError } from "../base/errors.ts";
+import { own } from "../base/records.ts";
 import { notFound } from "../base/suggest.ts";
 import type { Cloud } from "./cloud.ts";
 import { openLocalCloud } from "./local/index.ts";
+import { checkLxdCredential, checkLxdDefinition, lxdSecrets } from "./lxd/credentials.ts";
+import { findSocket, formatEndpoint } from "./lxd/endpoint.ts";
+import { redeemToken } from "./lxd/trust.ts";
 
-export interface CloudDefinition {
-  readonly name: string;
-  readonly type: string;
-  readonly settings: Strings;
-  readonly credential: Strings | null;
+interface CloudType {
+  open(place: Place): Cloud;
+  checkDefinition(name: string, definition: CloudDefinition): void;
+  checkCredential(credential: Credential): void;
+  finalizeCredential?(definition: CloudDefinition, credential: Credential): Promise<Credential>;
 }
 
-const cloudTypes: Readonly<Record<string, (cloud: CloudDefinition) => Cloud>> = {
-  local: ({ settings }) => openLocalCloud(settings),
+const cloudTypes: Readonly<Record<string, CloudType>> = {
+  local: {
+    open: ({ settings }) => openLocalCloud(settings),
+    checkDefinition(name) {
+      if (name === "local") return;
+      throw new GrigriError("invalid", `cloud "${name}" cannot have type "local"`, {
+        hint: 'use the built-in cloud "local"',
+      });
+    },
+    checkCredential(credential) {
+      if (credential["auth-type"] !== "empty") throw new GrigriError("invalid", "the local cloud takes no credential");
+    },
+  },
+  lxd: {
+    open: () => {
+      throw new GrigriError("unsupported", "LXD clouds cannot be opened yet");
+    },
+    checkDefinition: checkLxdDefinition,
+    checkCredential: checkLxdCredential,
+    finalizeCredential: redeemToken,
+  },
 };
 
+/** The attributes of a credential that are shown only on request. */
+export const secretAttributes: readonly string[] = lxdSecrets;
+
+function typeOf({ type }: { readonly type: string }): CloudType {
+  const found = own(cloudTypes, type);
+  if (!found) throw notFound("cloud type", type, Object.keys(cloudTypes));
+  return found;
+}
+
 /** Does no I/O: a cloud that cannot be reached says so at its first call. */
-export function openCloud(cloud: CloudDefinition): Cloud {
-  const open = own(cloudTypes, cloud.type);
-  if (!open) throw notFound("cloud type", cloud.type, Object.keys(cloudTypes));
-  return open(cloud);
+export function openCloud(place: Place): Cloud {
+  return typeOf(place).open(place);
+}
+
+/** The clouds that need no definition. `localhost` has an empty endpoint if this host has no LXD or Incus. */
+export function builtInClouds(): Record<string, CloudDefinition> {
+  const socket = findSocket();
+  const onThisHost = { authTypes: [], regions: [{ name: "localhost", endpoint: "" }], config: {}, caCertificates: [] };
+  return {
+    local: {
+      ...onThisHost,
+      type: "local",
+      description: "Machines on this host, with nothing to install",
+      endpoint: "",
+    },
+    localhost: {
+      ...onThisHost,
+      type: "lxd",
+      description: "LXD or Incus on this host",
+      endpoint: socket ? formatEndpoint(socket) : "",
+    },
+  };
+}
+
+export function checkDefinition(name: string, definition: CloudDefinition): void {
+  typeOf(definition).checkDefinition(name, definition);
+}
+
+export function checkCredential(definition: CloudDefinition, credential: Credential): void {
+  typeOf(definition).checkCredential(credential);
+}
+
+/** Trades a one-time token for a lasting credential, which the caller must save. Returns any other as it is. */
+export async function finalizeCredential(definition: CloudDefinition, credential: Credential): Promise<Credential> {
+  return (await typeOf(definition).finalizeCredential?.(definition, credential)) ?? credential;
 }

@@ -1,0 +1,163 @@
+/** LXD's envelopes and background operations, in the shapes of LXD 5.0 to 6 and of Incus. */
+import { formatDuration } from "../../base/duration.ts";
+import { GrigriError } from "../../base/errors.ts";
+import type { Strings } from "../../base/records.ts";
+import type { HttpReply, Transport } from "./http.ts";
+import type { Operation } from "./shapes.ts";
+
+export interface Call {
+  /** Completes "cannot ...". */
+  readonly doing: string;
+  readonly method?: "POST" | "PUT" | "PATCH" | "DELETE";
+  readonly path: string;
+  readonly query?: Strings;
+  readonly headers?: Strings;
+  /** Bytes go as they are, and anything else as JSON. */
+  readonly body?: object;
+  /** For the exchange, and again for any operation that it starts. */
+  readonly timeoutMs?: number;
+  readonly mostBytes?: number;
+}
+
+interface Envelope<T> {
+  readonly type: "sync" | "async" | "error";
+  readonly metadata: T;
+  readonly error?: string;
+  readonly error_code?: number;
+}
+
+const defaults = { timeoutMs: 30_000, mostBytes: 256 * 2 ** 20 };
+/** Each wait is short, so that a server that has died is noticed long before a slow operation's deadline. */
+const waitSeconds = 15;
+
+/** The server answered the request itself with an error, and so started no operation. */
+export class Rejection extends GrigriError {
+  readonly status: number;
+
+  constructor(doing: string, status: number, words: string | undefined) {
+    const forbidden = status === 401 || status === 403;
+    super(forbidden ? "unauthorized" : "cloud-failed", `cannot ${doing}`, {
+      detail: words,
+      hint: forbidden ? 'check what this credential may do, with "lxc config trust list" on the server' : undefined,
+    });
+    this.status = status;
+  }
+}
+
+/** For `catch`: turns these statuses into undefined. */
+export function unless(...statuses: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (error instanceof Rejection && statuses.includes(error.status)) return undefined;
+    throw error;
+  };
+}
+
+/** A template tag for URL paths, in which each value stays one segment. */
+export function route(fixed: TemplateStringsArray, ...values: string[]): string {
+  return String.raw(fixed, ...values.map(encodeURIComponent));
+}
+
+export class Api {
+  readonly transport: Transport;
+  readonly project: string;
+
+  constructor(transport: Transport, project: string) {
+    this.transport = transport;
+    this.project = project;
+  }
+
+  async get<T>(doing: string, path: string, query: Strings = {}): Promise<T> {
+    return (await this.read<T>({ doing, path, query })).value;
+  }
+
+  async read<T>(call: Call): Promise<{ value: T; reply: HttpReply }> {
+    const reply = await this.#send(call);
+    return { value: this.#open<T>(call, reply).metadata, reply };
+  }
+
+  /** A collection, in full. */
+  async list<T>(doing: string, path: string, query: Strings = {}): Promise<T[]> {
+    const items = await this.get<T[]>(doing, path, { recursion: "1", ...query });
+    if (Array.isArray(items)) return items;
+    throw new GrigriError("cloud-failed", `cannot ${doing}: ${this.transport.name} did not send a list`);
+  }
+
+  /** For a reply that is a file, and has no envelope unless it is an error. */
+  async download(call: Call): Promise<HttpReply> {
+    const reply = await this.#send(call);
+    if (reply.status >= 300) this.#open(call, reply);
+    return reply;
+  }
+
+  /** Makes a change and sees it through. */
+  async change(call: Call): Promise<void> {
+    const operation = await this.attempt(call);
+    if (operation && operation.status_code !== 200) {
+      throw new GrigriError("cloud-failed", `cannot ${call.doing}`, { detail: operation.err });
+    }
+  }
+
+  /** Any call may start an operation. Resolves to it once it has ended, well or not. */
+  async attempt(call: Call): Promise<Operation | undefined> {
+    const { type, metadata } = this.#open<Operation>(call, await this.#send(call));
+    if (type !== "async") return undefined;
+    const { doing, timeoutMs = defaults.timeoutMs } = call;
+    const deadline = performance.now() + timeoutMs;
+    let operation = metadata;
+    // The first reply may show it ended, but not yet why.
+    do {
+      if (performance.now() > deadline) {
+        throw new GrigriError("timeout", `cannot ${doing}: LXD is still at it after ${formatDuration(timeoutMs)}`, {
+          hint: 'see "lxc operation list" on the server',
+        });
+      }
+      operation = await this.#wait(doing, operation.id);
+    } while (operation.status_code < 200);
+    return operation;
+  }
+
+  async #wait(doing: string, id: string): Promise<Operation> {
+    const path = route`/1.0/operations/${id}`;
+    try {
+      return await this.get(doing, `${path}/wait`, { timeout: `${waitSeconds}` });
+    } catch (error) {
+      if (!(error instanceof Rejection)) throw error;
+      // Newer LXD gives an error both when the operation fails and when the wait runs out. The operation says which.
+      const operation = await this.get<Operation>(doing, path).catch(unless(403, 404, 500));
+      if (operation) return operation;
+      throw new GrigriError("cloud-failed", `cannot ${doing}: LXD no longer knows how that ended`, {
+        detail: error.detail,
+      });
+    }
+  }
+
+  #send({ method, path, query, headers, body, timeoutMs, mostBytes }: Call): Promise<HttpReply> {
+    const isBytes = body instanceof Uint8Array;
+    return this.transport.exchange({
+      method: method ?? "GET",
+      path: `${path}?${new URLSearchParams({ ...(!query?.["all-projects"] && { project: this.project }), ...query })}`,
+      headers: {
+        ...(body && { "content-type": isBytes ? "application/octet-stream" : "application/json" }),
+        ...headers,
+      },
+      body: isBytes ? body : JSON.stringify(body),
+      timeoutMs: timeoutMs ?? defaults.timeoutMs,
+      mostBytes: mostBytes ?? defaults.mostBytes,
+    });
+  }
+
+  #open<T>({ doing }: Call, { status, body }: HttpReply): Envelope<T> {
+    let envelope: Envelope<T> | null = null;
+    try {
+      envelope = JSON.parse(body.toString());
+    } catch {
+      // Reported below. The parser's message can quote the reply, which may hold an instance's user data.
+    }
+    if (envelope?.type === "error") throw new Rejection(doing, envelope.error_code || status, envelope.error);
+    if (envelope?.type === "sync" || envelope?.type === "async") return envelope;
+    throw new GrigriError("cloud-failed", `cannot ${doing}: the reply from ${this.transport.name} is not LXD's`, {
+      detail: `HTTP ${status}, ${body.length} bytes`,
+      hint: "check the cloud's endpoint",
+    });
+  }
+}
