@@ -24,7 +24,6 @@ upgrade-controller upgrade-machine upgrade-model users wait-for whoami`;
 const nearest = new Map([
   ["wait-for", "wait"],
   ["add-relation", "integrate"],
-  ["kill-controller", "destroy-controller --force"],
 ]);
 
 export interface FoundCommand {

@@ -1,4 +1,4 @@
-import { refuseTogether, toggle, usageError } from "./flags.ts";
+import { type FlagValues, refuseTogether, toggle, usageError } from "./flags.ts";
 
 export const forceFlags = {
   force: toggle("Skip hooks and waiting, but not the clean-up"),
@@ -15,8 +15,14 @@ export const removeFlags = {
 
 export const removeUnitsFlags = { ...removeFlags, ...destroyStorage };
 
-export const destroyFlags = {
+export const doomFlags = {
   "no-prompt": toggle("Do not ask for the name to be typed"),
+  "dry-run": toggle("List what would go, in order, and change nothing"),
+  abandon: toggle("A cloud is gone for good: drop the records, and save a list of what may be left"),
+};
+
+export const destroyFlags = {
+  ...doomFlags,
   ...forceFlags,
   ...destroyStorage,
   "release-storage": toggle("Keep attached storage (there never is any)"),
@@ -33,9 +39,9 @@ export function readForce(flags: Forcing): boolean {
 }
 
 export function readTeardown(
-  flags: Forcing & { readonly "destroy-storage": boolean; readonly "release-storage": boolean },
+  flags: FlagValues<typeof destroyFlags>,
   timeoutMs: number | undefined,
-): { force: boolean; graceMs: number | undefined } {
+): { force: boolean; graceMs: number | undefined; abandon: boolean } {
   refuseTogether(flags, ["destroy-storage", "release-storage"]);
-  return { force: readForce(flags), graceMs: flags["no-wait"] ? 0 : timeoutMs };
+  return { force: readForce(flags), graceMs: flags["no-wait"] ? 0 : timeoutMs, abandon: flags.abandon };
 }

@@ -1,10 +1,7 @@
-import type { Strings } from "../base/records.ts";
-import { type ClientFiles, qualifiedName } from "../client/files.ts";
-import { type ControllerTarget, override } from "../client/target.ts";
+import type { ClientFiles } from "../client/files.ts";
+import { override } from "../client/target.ts";
 import { toggle } from "./flags.ts";
-import { cloudAndRegion } from "./render/status.ts";
-import { connectTo } from "./session.ts";
-import { note, warn } from "./terminal.ts";
+import { warn } from "./terminal.ts";
 
 export const noSwitchFlag = { "no-switch": toggle("Keep the current controller and model") };
 
@@ -15,17 +12,4 @@ export function select(files: ClientFiles, controller: string, model?: string): 
   if (variable && variable.value !== controller) {
     warn(`${variable.name} is set, so commands still go to "${variable.value}"`);
   }
-}
-
-/** Returns the model's `owner/name`. */
-export async function addModel(
-  files: ClientFiles,
-  target: ControllerTarget,
-  params: { name: string; cloud?: string | undefined; config?: Strings },
-): Promise<string> {
-  const { model, warnings } = await connectTo(target).call("add-model", params);
-  files.updateModels(target.controller, [model]);
-  for (const warning of warnings) warn(warning);
-  note(`Added model "${model.name}" on ${cloudAndRegion(model)}.`);
-  return qualifiedName(model);
 }

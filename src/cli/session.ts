@@ -4,7 +4,7 @@ import type { GrigriError } from "../base/errors.ts";
 import { Connection } from "../client/connection.ts";
 import { loadClientState } from "../client/snapshot.ts";
 import type { ControllerRecord } from "../client/state.ts";
-import { type ControllerTarget, chooseModel } from "../client/target.ts";
+import { type ControllerTarget, chooseController, chooseModel } from "../client/target.ts";
 import { text, usageError } from "./flags.ts";
 import { note } from "./terminal.ts";
 
@@ -36,6 +36,10 @@ export function connectTo({ controller, record }: ControllerTarget): Connection 
 export async function openModel(named: string | undefined): Promise<{ connection: Connection; model: string }> {
   const target = chooseModel(await loadClientState(), named);
   return { connection: connectTo(target), model: target.model };
+}
+
+export async function openController(named: string | undefined): Promise<Connection> {
+  return connectTo(chooseController(await loadClientState(), named));
 }
 
 export function noteReconnecting(): void {

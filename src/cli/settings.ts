@@ -50,10 +50,14 @@ async function readStdin(): Promise<string> {
   return decodeText(Buffer.concat(chunks), "stdin");
 }
 
+/** A file's text, or with `-` stdin's, and what to call it. */
+export async function readInput(path: string): Promise<{ text: string; file: string }> {
+  return path === "-" ? { text: await readStdin(), file: "stdin" } : { text: readTextFile(path), file: path };
+}
+
 async function readFile(path: string, application: string | undefined): Promise<Strings> {
-  return path === "-"
-    ? parseSettingsFile(await readStdin(), "stdin", application)
-    : parseSettingsFile(readTextFile(path), path, application);
+  const { text, file } = await readInput(path);
+  return parseSettingsFile(text, file, application);
 }
 
 /** Later files win over earlier ones, and pairs over all files. With an application, a file has a section for it. */

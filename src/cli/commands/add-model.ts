@@ -1,22 +1,28 @@
 import { ClientFiles } from "../../client/files.ts";
 import { chooseController } from "../../client/target.ts";
 import { defineCommand } from "../command.ts";
-import { addModel, noSwitchFlag, select } from "../selection.ts";
+import { addModel, credentialFlag } from "../new-model.ts";
+import { noSwitchFlag, select } from "../selection.ts";
 import { controllerFlag } from "../session.ts";
 import { configFlag, readConfigFlag } from "../settings.ts";
 
 export const command = defineCommand({
   summary: "Create a model, and switch to it.",
-  details: "A model holds applications and their machines. CLOUD defaults to the controller's.",
-  arguments: "NAME [CLOUD]",
-  flags: { ...controllerFlag, ...configFlag, ...noSwitchFlag },
-  unsupported: ["--credential", "--owner"],
-  examples: ["shop", "test --no-switch --config automatically-retry-hooks=false"],
+  details:
+    "A model holds applications and their machines. CLOUD defaults to the controller's. If the controller\nlacks that cloud or credential, it gets this client's.",
+  arguments: "NAME [CLOUD[/REGION]]",
+  flags: { ...controllerFlag, ...credentialFlag, ...configFlag, ...noSwitchFlag },
+  unsupported: ["--owner"],
+  examples: [
+    "shop",
+    "shop localhost --config project=shop",
+    "test --no-switch --config automatically-retry-hooks=false",
+  ],
   async run([name = "", cloud], flags) {
     const config = await readConfigFlag(flags.config);
     const files = new ClientFiles();
     const target = chooseController(files, flags.controller);
-    const model = await addModel(files, target, { name, cloud, config });
+    const model = await addModel(files, target, { name, cloud, credential: flags.credential, config });
     if (!flags["no-switch"]) select(files, target.controller, model);
   },
 });

@@ -6,34 +6,49 @@ import { chooseController } from "../../client/target.ts";
 import { withActivity } from "../activity.ts";
 import { defineCommand } from "../command.ts";
 import { text, usageError } from "../flags.ts";
-import { addModel, noSwitchFlag, select } from "../selection.ts";
+import { addModel, credentialFlag } from "../new-model.ts";
+import { machineFlags } from "../placement-flags.ts";
+import { noSwitchFlag, select } from "../selection.ts";
 import { connectTo } from "../session.ts";
 import { configFlag, readConfigFlag } from "../settings.ts";
 import { note } from "../terminal.ts";
 
 export const command = defineCommand({
   summary: "Create a controller.",
-  details: 'The cloud "local" is this machine. NAME defaults to the cloud\'s name. Running it again is harmless.',
-  arguments: "CLOUD [NAME]",
+  details: `The cloud "local" is this machine, and "localhost" is its LXD; "grigri clouds" lists them all. NAME defaults
+to the cloud's name. Running it again is harmless, and finishes a bootstrap that was cut short.`,
+  arguments: "CLOUD[/REGION] [NAME]",
   flags: {
+    ...credentialFlag,
+    "bootstrap-base": { ...machineFlags.base, help: "The operating system of the controller's machine" },
+    "bootstrap-constraints": { ...machineFlags.constraints, help: "What the controller's machine must have" },
     ...configFlag,
+    "model-default": { ...configFlag.config, help: "Likewise, for every model" },
     "default-model": text("NAME", "Also add this model, and select it", { short: "d", alias: "add-model" }),
     ...noSwitchFlag,
   },
-  unsupported: `--agent-version --auto-upgrade --bootstrap-base --bootstrap-constraints --bootstrap-image
-    --bootstrap-series --build-agent --clouds --constraints --controller-charm-channel --controller-charm-path
-    --credential --db-snap --db-snap-asserts --force --keep-broken --metadata-source --model-default --regions
-    --storage-pool --to`.split(/\s+/),
-  examples: ["local dev", "local dev --default-model shop --config api-port=17071"],
-  async run([cloud = "", name = cloud], flags) {
+  unsupported: `--agent-version --auto-upgrade --bootstrap-image --bootstrap-series --build-agent --clouds --constraints
+    --controller-charm-channel --controller-charm-path --db-snap --db-snap-asserts --force --keep-broken
+    --metadata-source --regions --storage-pool --to`.split(/\s+/),
+  examples: [
+    "local dev --default-model shop --config api-port=17071",
+    "localhost lab --bootstrap-base debian@12 --model-default default-base=debian@12",
+  ],
+  async run([cloud = "", name = cloud.replaceAll("/", "-")], flags) {
     const wanted = flags["default-model"];
     if (wanted !== undefined && !isModelName(wanted)) {
       throw usageError(`"${wanted}" is not a valid model name`, "use lower-case letters, digits and hyphens");
     }
-    const config = await readConfigFlag(flags.config);
+    const settings = {
+      credential: flags.credential,
+      base: flags["bootstrap-base"],
+      constraints: flags["bootstrap-constraints"],
+      config: await readConfigFlag(flags.config),
+      modelDefaults: await readConfigFlag(flags["model-default"]),
+    };
     const files = new ClientFiles();
     const { created } = await withActivity(`Bootstrapping controller "${name}"`, (reporter) =>
-      bootstrap({ files, cloud, name, config, reporter }),
+      bootstrap({ files, cloud, name, reporter, ...settings }),
     );
     const target = chooseController(files, name);
     note(

@@ -6,7 +6,7 @@ import { defineCommand } from "../command.ts";
 import { isSet, list, toggle, usageError } from "../flags.ts";
 import { reportChanges } from "../output.ts";
 import { machineFlags, unitFlags } from "../placement-flags.ts";
-import { ask } from "../prompt.ts";
+import { confirm } from "../prompt.ts";
 import { modelFlag, openModel } from "../session.ts";
 import { configFlag, readConfigFlag } from "../settings.ts";
 import { warn } from "../terminal.ts";
@@ -14,13 +14,12 @@ import { warn } from "../terminal.ts";
 const charmFlags = { ...unitFlags, ...configFlag, ...machineFlags };
 
 async function askConsent({ message, detail }: GrigriError): Promise<void> {
+  const hint = "if you trust the charms, add --allow-unisolated";
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
-    const hint = "if you trust the charms, add --allow-unisolated";
     throw new GrigriError("consent-required", message, { detail, hint });
   }
   warn([message, detail].filter(Boolean).join("\n"));
-  const answer = await ask("Run them as you, with access to your files? [y/N]");
-  if (!/^y(es)?$/i.test(answer ?? "")) throw new GrigriError("cancelled", "nothing was deployed");
+  await confirm("Run them as you, with access to your files?", "nothing was deployed", hint);
 }
 
 export const command = defineCommand({

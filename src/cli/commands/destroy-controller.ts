@@ -11,15 +11,16 @@ import { confirmDestruction } from "../prompt.ts";
 import { destroyFlags, readTeardown } from "../removal-flags.ts";
 import { isEmpty, modelContents } from "../render/model.ts";
 import { connectTo } from "../session.ts";
-import { note, tell } from "../terminal.ts";
+import { controllerRemovalOrder, rememberedContents, reportDryRun, reportTeardown } from "../teardown.ts";
+import { note } from "../terminal.ts";
 
 /** A controller that cannot list its models, being parked or frozen, can still be destroyed. */
 async function contentsOf(files: ClientFiles, name: string, destroyAllModels: boolean): Promise<string[]> {
-  if (!files.controller(name)) return ["what its unfinished bootstrap left behind"];
+  if (!files.controller(name)) return rememberedContents(files, name, "");
   try {
     const models = await connectTo(chooseController(files, name)).call("models", {});
     const inUse = models.filter((model) => !model.isController && model.life === "alive" && !isEmpty(model));
-    if (destroyAllModels || inUse.length === 0) return models.map(modelContents);
+    if (destroyAllModels || inUse.length === 0) return controllerRemovalOrder(name, models);
     // The controller would refuse too, but only after the name had been typed for nothing.
     throw new GrigriError("conflict", `controller "${name}" still has models`, {
       detail: inUse.map(modelContents).join("\n"),
@@ -27,8 +28,7 @@ async function contentsOf(files: ClientFiles, name: string, destroyAllModels: bo
     });
   } catch (error) {
     if (!hasCode(error, "unreachable", "unavailable")) throw error;
-    const remembered = [...files.models(name).keys()].map((model) => `model ${model} (as last seen)`);
-    return [...remembered, `whatever else it holds, which cannot be listed: ${describeError(error)}`];
+    return rememberedContents(files, name, describeError(error));
   }
 }
 
@@ -41,18 +41,20 @@ export const command = defineCommand({
     ...destroyFlags,
     "model-timeout": duration("How long a failing or hanging hook may hold things up", { alias: "timeout" }),
   },
-  examples: ["dev --destroy-all-models", "dev --destroy-all-models --no-prompt --force"],
+  examples: ["dev --destroy-all-models --dry-run", "dev --destroy-all-models --no-prompt --force"],
   async run([name = ""], flags) {
     const teardown = { ...readTeardown(flags, flags["model-timeout"]), destroyAllModels: flags["destroy-all-models"] };
     const files = new ClientFiles();
     if (!files.controller(name) && !findLocal(files, name)) throw notFound("controller", name, files.controllerNames());
-    if (!flags["no-prompt"]) {
-      await confirmDestruction("controller", name, await contentsOf(files, name, teardown.destroyAllModels));
+    if (flags["dry-run"] || !flags["no-prompt"]) {
+      const contents = await contentsOf(files, name, teardown.destroyAllModels);
+      if (flags["dry-run"]) return reportDryRun(contents, teardown.abandon);
+      await confirmDestruction("controller", name, contents);
     }
-    const { notes } = await withActivity(`Destroying controller "${name}"`, (reporter) =>
+    const report = await withActivity(`Destroying controller "${name}"`, (reporter) =>
       destroyController({ files, name, reporter, ...teardown }),
     );
-    for (const line of notes) tell(line);
+    reportTeardown(files, name, { abandoned: [], ...report });
     note(`Controller "${name}" is destroyed.`);
   },
 });

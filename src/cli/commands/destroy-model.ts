@@ -1,56 +1,92 @@
-import { GrigriError } from "../../base/errors.ts";
-import { ClientFiles, qualifiedName } from "../../client/files.ts";
+import { GrigriError, hasCode } from "../../base/errors.ts";
+import type { Connection } from "../../client/connection.ts";
+import { ClientFiles, type KnownModel, qualifiedName } from "../../client/files.ts";
 import { follow } from "../../client/follow.ts";
-import { chooseModel, splitModelName } from "../../client/target.ts";
+import { chooseModel, type ModelTarget, splitModelName } from "../../client/target.ts";
+import type { Progress, StreamEvents } from "../../protocol/results.ts";
 import { withActivity } from "../activity.ts";
 import { defineCommand } from "../command.ts";
 import { duration, usageError } from "../flags.ts";
 import { confirmDestruction } from "../prompt.ts";
 import { destroyFlags, readTeardown } from "../removal-flags.ts";
-import { modelContents } from "../render/model.ts";
+import { problemsOf } from "../render/failure.ts";
+import { modelContents, removalOrder } from "../render/model.ts";
 import { connectTo, noteReconnecting } from "../session.ts";
-import { note, tell } from "../terminal.ts";
+import { reportDryRun, reportTeardown } from "../teardown.ts";
+import { note } from "../terminal.ts";
 
 /** How long the controller may be away in mid-teardown. It carries on when it is back, with or without us. */
 const patienceMs = 120_000;
 
+async function followRemoval(
+  connection: Connection,
+  { name, uuid }: KnownModel,
+  progress: (progress: Progress) => void,
+): Promise<StreamEvents["watch-removal"]> {
+  const events = follow(connection, "watch-removal", () => ({ model: uuid }), { onLost: noteReconnecting, patienceMs });
+  for await (const event of events) {
+    if (event.done) return event;
+    if (event.stuck) {
+      throw new GrigriError("leftovers", `cannot finish destroying model "${name}"`, {
+        problems: problemsOf(event),
+        hint: "the controller keeps trying, and the same command resumes; if the cloud is gone for good, add --abandon",
+      });
+    }
+    progress(event);
+  }
+  throw new GrigriError("unavailable", `controller "${connection.name}" stopped reporting`);
+}
+
+/** A model that went while an earlier command was interrupted is still in models.yaml. */
+function remembered(files: ClientFiles, { controller, record, model }: ModelTarget): KnownModel | undefined {
+  const [qualified, uuid] =
+    [...files.models(controller)].find(
+      ([name, id]) => [name, id].includes(model) || name === `${record.user}/${model}`,
+    ) ?? [];
+  const [owner, name] = qualified?.split("/") ?? [];
+  return owner && name && uuid ? { owner, name, uuid } : undefined;
+}
+
 export const command = defineCommand({
   summary: "Destroy a model, with its applications and machines.",
-  details:
-    "It lists what will go, and asks for the name to be typed. The controller finishes the job even if this\ncommand is interrupted.",
+  details: `It lists what will go, and asks for the name to be typed. The controller finishes the job even if this
+command is interrupted; run it again for the report.`,
   arguments: "MODEL",
   flags: {
     ...destroyFlags,
     timeout: duration("How long a failing or hanging hook may hold things up", { short: "t" }),
   },
-  examples: ["shop", "dev:shop --no-prompt --timeout 30s"],
+  examples: ["shop", "shop --dry-run", "dev:shop --no-prompt --timeout 30s"],
   async run([named = ""], flags) {
     const teardown = readTeardown(flags, flags.timeout);
     if (splitModelName(named).model === undefined) throw usageError("name the model after the colon");
     const files = new ClientFiles();
     const target = chooseModel(files, named);
     const connection = connectTo(target);
-    const model = await connection.call("show-model", { model: target.model });
-    if (model.isController) {
+    const model = await connection.call("show-model", { model: target.model }).catch((error) => {
+      const gone = hasCode(error, "not-found") && remembered(files, target);
+      if (gone) return gone;
+      throw error;
+    });
+    const present = "life" in model ? model : undefined;
+    if (present?.isController) {
       throw new GrigriError("invalid", `model "${model.name}" belongs to the controller, and goes only with it`, {
         hint: `run: grigri destroy-controller ${target.controller}`,
       });
     }
-    if (!flags["no-prompt"]) await confirmDestruction("model", model.name, [modelContents(model)]);
+    if (flags["dry-run"]) return reportDryRun(present ? removalOrder(present) : [], teardown.abandon);
+    if (present && !flags["no-prompt"]) await confirmDestruction("model", model.name, [modelContents(present)]);
 
-    const notes = await withActivity(`Destroying model "${model.name}"`, async (reporter) => {
+    files.updateModels(target.controller, [model]);
+    const report = await withActivity(`Destroying model "${model.name}"`, async ({ progress }) => {
       // By UUID: a model that took over the name during the prompt is not the one that was confirmed.
-      const params = { model: model.uuid };
-      await connection.call("destroy-model", { ...params, ...teardown });
-      const events = follow(connection, "watch-removal", () => params, { onLost: noteReconnecting, patienceMs });
-      for await (const event of events) {
-        if (event.done) return event.notes;
-        reporter.progress(event);
-      }
-      return [];
+      await connection.call("destroy-model", { model: model.uuid, ...teardown }).catch((error) => {
+        if (!hasCode(error, "not-found")) throw error;
+      });
+      return followRemoval(connection, model, progress);
     });
+    reportTeardown(files, `${target.controller}-${model.name}`, report);
     files.updateModels(target.controller, [], [qualifiedName(model)]);
-    for (const line of notes) tell(line);
     note(`Model "${model.name}" is destroyed.`);
   },
 });

@@ -1,27 +1,21 @@
 import { formatDuration } from "../../base/duration.ts";
-import { GrigriError, type Problem } from "../../base/errors.ts";
+import { GrigriError } from "../../base/errors.ts";
 import { waitForModel } from "../../client/wait.ts";
-import type { Progress } from "../../protocol/results.ts";
 import { withActivity } from "../activity.ts";
 import { defineCommand } from "../command.ts";
 import { commaList, duration, type Flag, oneOf } from "../flags.ts";
+import { problemsOf } from "../render/failure.ts";
 import { modelFlag, noteReconnecting, openModel } from "../session.ts";
 import { note } from "../terminal.ts";
 
 const workloadStatuses = ["active", "blocked", "waiting", "maintenance", "unknown"];
 const defaultTimeoutMs = 600_000;
-const reminderMs = 15_000;
 
 const names = commaList("STATUS,...", "Also wait until every unit's workload has one of these");
 const status: Flag<string[]> = {
   ...names,
   read: (values) => names.read(values).map((name) => oneOf(workloadStatuses, name)),
 };
-
-function problemsOf({ unmet, total }: Progress): Problem[] {
-  const listed = unmet.map(({ subject, reason, next }) => ({ at: subject, message: reason, hint: next }));
-  return total > unmet.length ? [...listed, { message: `and ${total - unmet.length} more` }] : listed;
-}
 
 export const command = defineCommand({
   summary: "Wait until a model has settled.",
@@ -33,11 +27,8 @@ this lists what is unmet and exits with 1.`,
     const { timeout: timeoutMs = defaultTimeoutMs, status: statuses } = flags;
     const { connection, model } = await openModel(flags.model);
     const name = model.slice(model.indexOf("/") + 1);
-    const { last, isLost } = await withActivity(
-      `Waiting for model "${name}"`,
-      ({ progress }) =>
-        waitForModel(connection, { model, statuses }, { timeoutMs, progress, onLost: noteReconnecting }),
-      reminderMs,
+    const { last, isLost } = await withActivity(`Waiting for model "${name}"`, ({ progress }) =>
+      waitForModel(connection, { model, statuses }, { timeoutMs, progress, onLost: noteReconnecting }),
     );
     const problems = last ? problemsOf(last) : [];
     const hint = `for the hooks' output, run: grigri debug-log --replay --no-tail -m ${connection.name}:${name}`;

@@ -38,11 +38,19 @@ export function modelDocument(model: ModelInfo, controller: string): object {
   };
 }
 
-/** What destroying the model takes with it. */
-export function modelContents({ name, applications, machines }: ModelInfo): string {
-  const lines = [
+function contents({ applications, machines }: ModelInfo): string[] {
+  return [
     ...applications.map((each) => `application ${each.name} (${count(each.units, "unit")})`).sort(compareNames),
     ...machines.map(({ id, instance }) => `machine ${id}${instance ? ` (${instance})` : ""}`).sort(compareNames),
   ];
-  return lines.length === 0 ? `model ${name} (empty)` : [`model ${name}`, ...lines].join("\n  ");
+}
+
+/** What destroying the model takes with it. */
+export function modelContents(model: ModelInfo): string {
+  return isEmpty(model) ? `model ${model.name} (empty)` : [`model ${model.name}`, ...contents(model)].join("\n  ");
+}
+
+/** The same, with dependents first. */
+export function removalOrder(model: ModelInfo): string[] {
+  return [...contents(model).map((each) => `${each} of model ${model.name}`), `model ${model.name}`];
 }

@@ -1,0 +1,83 @@
+/** Adding a model, on a cloud that so far only this client may know. */
+
+import { chooseCredential, findCloud, splitCloud } from "../admin/clouds.ts";
+import type { CloudDefinition } from "../base/cloud-definition.ts";
+import { hasCode } from "../base/errors.ts";
+import { own, type Strings } from "../base/records.ts";
+import { notFound } from "../base/suggest.ts";
+import { CloudFiles } from "../client/cloud-files.ts";
+import { type ClientFiles, qualifiedName } from "../client/files.ts";
+import type { ControllerTarget } from "../client/target.ts";
+import type { Changed } from "../protocol/results.ts";
+import { knownCloudName, type Remote, readRemote } from "./cloud-scope.ts";
+import { text } from "./flags.ts";
+import { cloudAndRegion } from "./render/status.ts";
+import { connectTo } from "./session.ts";
+import { note, warn } from "./terminal.ts";
+
+export const credentialFlag = { credential: text("NAME", "The credential, if not the cloud's default") };
+
+function report({ changes, warnings }: Changed): void {
+  for (const warning of warnings) warn(warning);
+  for (const change of changes) note(change);
+}
+
+/** Uploads whichever the controller lacks. What it has already is never replaced. */
+async function ensureCloud(
+  files: ClientFiles,
+  remote: Remote,
+  target: string,
+  credential: string | undefined,
+): Promise<{ cloud: string; region: string | undefined; definition: CloudDefinition; credential: string | undefined }> {
+  const parts = splitCloud(target);
+  const cloud = knownCloudName({ files, remote }, parts.cloud);
+  const known = remote.clouds.find(({ name }) => name === cloud);
+  const { definition } = known ?? findCloud(files, cloud);
+  const defaults = own(new CloudFiles(files.folder).credentials(), cloud);
+  const region = parts.region ?? defaults?.defaultRegion;
+  const regions = definition.regions.map(({ name }) => name);
+  if (region !== undefined && !regions.includes(region)) throw notFound("region", region, regions);
+
+  const held = known?.credentials.map(({ name }) => name) ?? [];
+  const wanted = credential ?? defaults?.defaultCredential;
+  const isHeld = wanted === undefined ? held.length > 0 : held.includes(wanted);
+  const missing = isHeld ? null : await chooseCredential(files, cloud, definition, wanted);
+  if (!known) report(await remote.connection.call("put-cloud", { name: cloud, definition }));
+  if (missing) report(await remote.connection.call("put-credential", { cloud, ...missing }));
+  const only = held.length === 1 ? held[0] : undefined;
+  return { cloud, region, definition, credential: wanted ?? missing?.name ?? only };
+}
+
+/** Returns the model's `owner/name`. */
+export async function addModel(
+  files: ClientFiles,
+  target: ControllerTarget,
+  wanted: { name: string; cloud?: string | undefined; credential?: string | undefined; config?: Strings },
+): Promise<string> {
+  const { name, config = {} } = wanted;
+  const { controller, record } = target;
+  const connection = connectTo(target);
+  const chosen =
+    wanted.cloud || wanted.credential
+      ? await ensureCloud(files, await readRemote(connection), wanted.cloud ?? record.cloud, wanted.credential)
+      : undefined;
+  const { cloud, region, credential } = chosen ?? { ...record, credential: undefined };
+  const project = config.project ?? chosen?.definition.config.project;
+  // Before the call, so that no crash can leave a model in a place that kill-controller does not know of.
+  const forget = files.rememberPlace(controller, {
+    model: `${record.user}/${name}`,
+    cloud,
+    region,
+    project,
+    credential,
+  });
+  const params = { name, config, credential, cloud: wanted.cloud && (region ? `${cloud}/${region}` : cloud) };
+  const { model, warnings } = await connection.call("add-model", params).catch((error) => {
+    if (!hasCode(error, "unreachable", "unavailable", "storage-failed", "internal")) forget();
+    throw error;
+  });
+  files.updateModels(controller, [model]);
+  for (const warning of warnings) warn(warning);
+  note(`Added model "${model.name}" on ${cloudAndRegion(model)}.`);
+  return qualifiedName(model);
+}
