@@ -3,11 +3,12 @@ import type { Channel } from "../base/ports.ts";
 import { Engine } from "../engine/engine.ts";
 import { State } from "../engine/state.ts";
 import { World } from "../model/world.ts";
-import { agentSeed } from "./agents/seed.ts";
+import { bootData } from "./agents/seed.ts";
 import { AgentSessions } from "./agents/sessions.ts";
 import type { Context } from "./context.ts";
 import { writeFirstRows } from "./first-rows.ts";
 import { dispatchCall, dispatchStream } from "./operations/dispatch.ts";
+import { notePlaces, placeOf } from "./places.ts";
 import type { Caller, ControllerPorts, ControllerSeed } from "./ports.ts";
 import { digest, matchesDigest } from "./secrets.ts";
 
@@ -42,8 +43,8 @@ export async function startController(ports: ControllerPorts, seed: ControllerSe
     clock,
     random,
     digest,
-    openCloud: (cloud) => ports.openCloud(cloud),
-    seed: (model, machine, attempt, token) => JSON.stringify(agentSeed(ports, model, machine, attempt, token)),
+    openCloud: (cloud) => ports.openCloud(placeOf({ world, ports }, cloud)),
+    bootData: (identity) => bootData(ports, world.controller, identity),
     log(uuid, level, module, message) {
       // A model's log goes with it, so its last words are the controller's.
       const model = world.model(uuid)?.row.uuid ?? world.tables.models.find((row) => row.isController)?.uuid;
@@ -57,7 +58,11 @@ export async function startController(ports: ControllerPorts, seed: ControllerSe
     agents.stop();
   };
   state.onChange((changes) => {
-    for (const { table, key, after } of changes) if (table === "models" && !after) logs.forget(key);
+    for (const { table, key, after } of changes) {
+      if (table === "models" && !after) logs.forget(key);
+      // If this fails the note names one place too many, which only means one more to check.
+      if (table === "clouds" && !after) clock.soon(() => void notePlaces(context).catch(() => {}));
+    }
   });
 
   return {

@@ -1,22 +1,42 @@
+import type { CloudDefinition } from "../base/cloud-definition.ts";
 import { newUuid } from "../base/ports.ts";
 import type { State } from "../engine/state.ts";
+import { addMachine, recordStray } from "../model/machines.ts";
 import { parseModelConfig } from "../model/model-config.ts";
 import { addModel } from "../model/models.ts";
+import { credentialRow } from "./operations/clouds.ts";
 import type { ControllerPorts, ControllerSeed } from "./ports.ts";
+
+const thisHost: CloudDefinition = {
+  type: "local",
+  authTypes: ["empty"],
+  endpoint: "",
+  regions: [{ name: "localhost", endpoint: "" }],
+  config: {},
+  caCertificates: [],
+};
 
 /** Makes a new controller's rows, in one commit. */
 export async function writeFirstRows(state: State, ports: ControllerPorts, seed: ControllerSeed): Promise<void> {
   const { world } = state;
-  const cloud = { ...seed.cloud, credential: null };
-  const facts = await ports.openCloud(cloud).describe();
-  const { config } = parseModelConfig(seed.config);
+  const { tables } = world;
+  const { uuid, name, caCert, cloud, hosted } = seed;
+  const credential = hosted?.credential ?? null;
+  const facts = await ports.openCloud({ ...cloud, credential: credential?.value ?? null }).describe();
+  const modelDefaults = parseModelConfig(seed.modelDefaults ?? {}).config;
+  const config = { ...modelDefaults, ...parseModelConfig(seed.config).config };
   state.transact((at) => {
-    const { uuid, name, caCert } = seed;
-    world.tables.clouds.put({ ...cloud, facts });
-    world.tables.controllers.put({ uuid, name, caCert, life: "alive", epoch: 1, cloud: cloud.name, modelDefaults: {} });
-    world.tables.users.put({ name: "admin", password: `sha256:${seed.adminPasswordSha256}` });
-    const model = { uuid: newUuid(ports.random), name: "controller", owner: "admin", isController: true };
-    addModel(world, { ...model, cloud: cloud.name, config }, at);
+    tables.definitions.put({ name: cloud.name, definition: hosted?.definition ?? thisHost });
+    if (credential) tables.credentials.put(credentialRow(ports, cloud.name, credential.name, credential.value));
+    const settings = { ...cloud.settings, identity: facts.identity };
+    tables.clouds.put({ ...cloud, id: cloud.name, settings, credential: credential?.name ?? null, facts });
+    tables.controllers.put({ uuid, name, caCert, life: "alive", epoch: 1, cloud: cloud.name, modelDefaults });
+    tables.users.put({ name: "admin", password: `sha256:${seed.adminPasswordSha256}` });
+    const row = { uuid: hosted?.mark.model ?? newUuid(ports.random), name: "controller", owner: "admin" };
+    const model = addModel(world, { ...row, isController: true, cloud: cloud.name, config }, at);
+    if (!hosted) return;
+    const { id } = addMachine(model, { base: hosted.base, constraints: hosted.constraints, purpose: "controller" }, at);
+    recordStray(model, { mark: hosted.mark, id: hosted.instanceId }, { machine: id, tokenHash: hosted.tokenSha256 });
   });
   await state.durable();
 }

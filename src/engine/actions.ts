@@ -1,12 +1,13 @@
 /** Carries out one action: its change to the model, and the call to a cloud that follows once that is on disk. */
 import { describeError } from "../base/errors.ts";
+import type { Mark } from "../base/instances.ts";
 import { backOff, type Random } from "../base/ports.ts";
 import { parseConstraints } from "../charm/constraints.ts";
-import type { Cloud, InstanceRef } from "../clouds/cloud.ts";
+import type { Cloud, InstanceRef, InstanceSpec } from "../clouds/cloud.ts";
 import { elect, removeApplication } from "../model/applications.ts";
-import type { AttemptRow, MachineRow } from "../model/entities.ts";
+import type { AttemptRow, CloudRow, MachineRow } from "../model/entities.ts";
 import { condemn, recordAttempt, recordStray } from "../model/machines.ts";
-import { noteInReport, removeModel } from "../model/models.ts";
+import { abandonModel, noteInReport, removeModel } from "../model/models.ts";
 import { enterRelation, removeRelation } from "../model/relations.ts";
 import { markDone, startRun } from "../model/runs.ts";
 import { removeUnit } from "../model/units.ts";
@@ -17,6 +18,8 @@ import { type Action, instanceKey, type Key, type View } from "../plan/step.ts";
 
 const launchRetry = { firstMs: 1000, capMs: 300_000 };
 
+export type BootIdentity = Readonly<{ mark: Mark; token: string; base: string; cloud: CloudRow }>;
+
 export interface ActionContext {
   readonly model: Model;
   readonly view: View;
@@ -25,12 +28,13 @@ export interface ActionContext {
   readonly at: Moment;
   readonly random: Random;
   digest(secret: string): string;
-  seed(model: Model, machine: MachineRow, attempt: AttemptRow, token: string): string;
+  /** What tells a new instance who it is. */
+  bootData(identity: BootIdentity): Promise<Pick<InstanceSpec, "seed" | "script">>;
   /** Makes a later change, when a call has returned. Does nothing if the model has gone. */
   later(change: (model: Model) => void): void;
 }
 
-export type Effect = Readonly<{ key: Key; cloud: string; doing: string; run(cloud: Cloud): Promise<unknown> }>;
+export type Effect = Readonly<{ key: Key; doing: string; run(cloud: Cloud): Promise<unknown> }>;
 
 export function carryOut(context: ActionContext, action: Action): Effect | undefined {
   const { kind } = context.key;
@@ -41,20 +45,21 @@ export function carryOut(context: ActionContext, action: Action): Effect | undef
   return undefined;
 }
 
-function refOf(attempt: AttemptRow): InstanceRef {
+export function refOf(attempt: AttemptRow): InstanceRef {
   return { mark: attempt.mark, id: attempt.instanceId };
 }
 
 function onModel({ model, key, reason }: ActionContext, action: Action): Effect | undefined {
-  const { uuid, cloud } = model.row;
+  const { uuid } = model.row;
   if (action.do === "elect") elect(model, model.applications.need(key.name), action.unit);
   if (action.do === "remove-application") removeApplication(model, model.applications.need(key.name));
   if (action.do === "remove-relation") removeRelation(model, model.relations.need(key.name));
-  if (action.do === "harvest") recordStray(model, cloud, action.stray, { fate: { kind: "remove", reason } });
+  if (action.do === "harvest") recordStray(model, action.stray, { fate: { kind: "remove", reason } });
   if (action.do === "remove-model") removeModel(model);
+  if (action.do === "abandon") abandonModel(model, reason);
   if (action.do !== "remove-shared") return undefined;
   const scope = { controller: model.world.controller.uuid, model: uuid };
-  return { key, cloud, doing: "removing what its machines shared", run: (on) => on.removeShared(scope) };
+  return { key, doing: "removing what its machines shared", run: (on) => on.removeShared(scope) };
 }
 
 function onUnit({ model, key, reason, at }: ActionContext, action: Action): void {
@@ -97,7 +102,7 @@ function onMachine(context: ActionContext, action: Action): Effect | undefined {
     });
     return action.signature;
   };
-  return { key, cloud: attempt.cloud, doing: "publishing its ports", run };
+  return { key, doing: "publishing its ports", run };
 }
 
 /** An attempt's create is sent once and never again: a second try is a new attempt, with a name of its own. */
@@ -115,13 +120,13 @@ function launch(context: ActionContext, machine: MachineRow, zone: string | null
     base: machine.base,
     constraints: parseConstraints(machine.constraints),
     zone: zone ?? undefined,
-    seed: context.seed(model, machine, attempt, token),
   };
+  const identity = { mark: attempt.mark, token, base: machine.base, cloud: model.cloud };
   const run = async (cloud: Cloud): Promise<void> => {
-    const { id } = await cloud.create(spec);
+    const { id } = await cloud.create({ ...spec, ...(await context.bootData(identity)) });
     context.later(({ attempts }) => attempts.get(attempt.name) && attempts.update(attempt, { instanceId: id }));
   };
-  return { key: instanceKey(attempt), cloud: attempt.cloud, doing: `creating ${attempt.name}`, run };
+  return { key: instanceKey(attempt), doing: `creating ${attempt.name}`, run };
 }
 
 function onInstance(context: ActionContext, action: Action): Effect | undefined {
@@ -131,7 +136,6 @@ function onInstance(context: ActionContext, action: Action): Effect | undefined 
   const ref = refOf(attempt);
   const call = (doing: string, run: Effect["run"]): Effect => ({
     key,
-    cloud: attempt.cloud,
     doing: `${doing} ${attempt.name}`,
     run,
   });

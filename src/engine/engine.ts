@@ -22,7 +22,7 @@ import type { State } from "./state.ts";
 const fullPassMs = 300_000;
 const afterBugMs = 10_000;
 
-export interface EnginePorts extends Pick<ActionContext, "digest" | "seed"> {
+export interface EnginePorts extends Pick<ActionContext, "digest" | "bootData"> {
   readonly clock: Clock;
   readonly random: Random;
   openCloud(cloud: CloudRow): Cloud;
@@ -66,7 +66,8 @@ export class Engine {
 
   view(model: Model): View {
     const { uuid } = model.row;
-    const { cloud, capacity } = this.observer(model.row.cloud);
+    const observer = this.observer(model.row.cloud);
+    const { cloud, capacity } = observer;
     return {
       model,
       now: this.#ports.clock.steady(),
@@ -76,7 +77,7 @@ export class Engine {
         return since === undefined ? this.#servingSince : since;
       },
       calls: (key) => this.#calls.get(idOf(uuid, key)),
-      listing: (name, key) => this.#calls.listing(idOf(uuid, key), this.observer(name)),
+      listing: (key) => this.#calls.listing(idOf(uuid, key), observer),
       host: cloud.capacity ? (capacity ?? "unknown") : "not-shared",
       slots: () => this.#slots.on(model.row.cloud),
       publishes: cloud.publish !== undefined,
@@ -142,6 +143,9 @@ export class Engine {
 
   #follow(change: Change): void {
     if (change.table === "clouds") this.#reopen(change.key);
+    if (change.table === "credentials" && change.after) {
+      for (const { id } of this.state.world.tables.clouds.where("name", change.after.cloud)) this.#reopen(id);
+    }
     const uuid = change.table === "models" ? change.key : change.model;
     if (uuid === null) return;
     if (!change.after) this.#forget(uuid, change);
@@ -167,11 +171,11 @@ export class Engine {
   }
 
   /** A cloud's address or credential has changed, or the cloud is no longer used. */
-  #reopen(name: string): void {
-    const observer = this.#observers.get(name);
-    const cloud = this.state.world.tables.clouds.get(name);
+  #reopen(id: string): void {
+    const observer = this.#observers.get(id);
+    const cloud = this.state.world.tables.clouds.get(id);
     if (cloud) observer?.reopen(this.#ports.openCloud(cloud));
-    else if (this.#observers.delete(name)) observer?.stop();
+    else if (this.#observers.delete(id)) observer?.stop();
   }
 
   #observed(cloud: string, changed: readonly Instance[]): void {
@@ -210,7 +214,7 @@ export class Engine {
   }
 
   #act(model: Model, view: View, key: Key, action: Action, reason: string): void {
-    const { random, digest, seed } = this.#ports;
+    const { random, digest, bootData } = this.#ports;
     const { uuid } = model.row;
     const subject = subjectOf(model, key);
     const log = (level: LogLevel, text: string): void =>
@@ -219,25 +223,27 @@ export class Engine {
       if (!this.#stopped && this.state.world.model(uuid)) this.state.transact(() => change(model));
     };
     const effect = this.state.transact((at) =>
-      carryOut({ model, view, key, reason, at, random, digest, seed, later }, action),
+      carryOut({ model, view, key, reason, at, random, digest, bootData, later }, action),
     );
     const { level, doing } = narrate(key, action);
     log(level, `${effect?.doing ?? doing}: ${reason}`);
-    if (effect) void this.#call(uuid, action, effect, log);
+    if (effect) void this.#call(model, action, effect, log);
   }
 
   async #call(
-    uuid: string,
+    model: Model,
     action: Action,
     effect: Effect,
     log: (level: LogLevel, text: string) => void,
   ): Promise<void> {
-    const observer = this.observer(effect.cloud);
+    const { uuid, cloud } = model.row;
+    const observer = this.observer(cloud);
     const call = { what: action.do, doing: effect.doing, run: () => effect.run(observer.cloud) };
     // If the intent could not be saved, this engine is finished and the call is never made.
     const failure = await this.#calls.make(idOf(uuid, effect.key), observer, call).catch(() => undefined);
     if (this.#stopped) return;
     if (failure !== undefined) log("WARNING", `${effect.doing} failed: ${failure}`);
+    observer.hurry();
     this.loop.wake(uuid, [effect.key]);
   }
 }

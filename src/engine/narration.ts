@@ -32,6 +32,8 @@ export function narrate(key: Key, action: Action): { level: LogLevel; doing: str
       return { level: "WARNING", doing: `removing it without the ${action.skipped.join(", ")}` };
     case "elect":
       return { level: "INFO", doing: `making ${action.unit} the leader` };
+    case "abandon":
+      return { level: "WARNING", doing: "abandoning what is left" };
     case "harvest":
       return { level: "WARNING", doing: `harvesting ${action.stray.name}` };
     case "fail":

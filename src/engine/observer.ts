@@ -6,6 +6,7 @@ import { same } from "../base/records.ts";
 import type { Cloud } from "../clouds/cloud.ts";
 
 const idlePollMs = 30_000;
+const attendedPollMs = 200;
 /** While something waits on the cloud, polls start brisk and slow down as the wait drags on. */
 const watchedPoll = { leastMs: 500, mostMs: 5000 };
 
@@ -33,6 +34,8 @@ export class Observer {
   #lastKnown: ReadonlyMap<string, Instance> = new Map();
   #phase: "resting" | "due" | "reading" | "reading, and due again" | "stopped" = "resting";
   #hurriedAt = 0;
+  #ended = 0;
+  readonly #afterRead: (() => void)[] = [];
   #cancelPoll: Cancel | undefined;
 
   constructor(cloud: Cloud, controller: string, ports: ObserverPorts) {
@@ -52,6 +55,19 @@ export class Observer {
     this.#readAfter(this.failures > 0 ? watchedPoll.leastMs : 0);
   }
 
+  /** Makes sure of another read before long, however often it is called. */
+  attend(): void {
+    if (this.#ports.clock.steady() - this.#hurriedAt >= attendedPollMs) this.hurry();
+  }
+
+  /** Resolves once a read that began after this call has ended, well or badly. */
+  async fresh(): Promise<void> {
+    const { serial } = this;
+    this.hurry();
+    do await new Promise<void>((resolve) => this.#afterRead.push(resolve));
+    while (this.#ended <= serial);
+  }
+
   /** Goes on with the same cloud, reached another way. */
   reopen(cloud: Cloud): void {
     this.cloud = cloud;
@@ -61,6 +77,8 @@ export class Observer {
   stop(): void {
     this.#phase = "stopped";
     this.#cancelPoll?.();
+    this.#ended = Number.POSITIVE_INFINITY;
+    for (const resolve of this.#afterRead.splice(0)) resolve();
   }
 
   #readAfter(ms: number): void {
@@ -98,5 +116,7 @@ export class Observer {
     // Resting for as long as the read took keeps a large or slow cloud from being listed back to back.
     this.#readAfter(again ? Math.min(tookMs, mostMs) : this.#ports.watched() || this.error ? brisk : idlePollMs);
     this.#ports.observed(changed);
+    this.#ended = this.serial;
+    for (const resolve of this.#afterRead.splice(0)) resolve();
   }
 }

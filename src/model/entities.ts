@@ -2,6 +2,7 @@
  * The rows of durable intent. A row is never changed in place: a new one takes its place.
  * Times named `since` are wall time, for people. Those named `...At` are the steady clock's, for deadlines.
  */
+import type { CloudDefinition } from "../base/cloud-definition.ts";
 import type { Hook } from "../base/hooks.ts";
 import type { CloudFacts, MachineFacts, Mark } from "../base/instances.ts";
 import type { OpenedPorts, Publication } from "../base/port-range.ts";
@@ -25,15 +26,28 @@ export type ControllerRow = Readonly<{
 
 export type UserRow = Readonly<{ name: string /** `scheme:hash`. */; password: string }>;
 
+/** A cloud that models may be added on. */
+export type DefinitionRow = Readonly<{ name: string; definition: CloudDefinition }>;
+
+export type CredentialRow = Readonly<{
+  cloud: string;
+  name: string;
+  authType: string /** Encrypted. */;
+  sealed: string;
+}>;
+
+/** One place on a cloud, with models on it: a server, region and project, reached with one credential. */
 export type CloudRow = Readonly<{
+  /** The cloud's name, with a number after it for its second and later places. */
+  id: string;
   name: string;
   type: string;
   settings: Strings;
-  credential: Strings | null;
+  credential: string | null;
   facts: CloudFacts;
 }>;
 
-export type Teardown = Readonly<{ startedAt: number; force: boolean; graceMs: number }>;
+export type Teardown = Readonly<{ startedAt: number; force: boolean; abandon: boolean; graceMs: number }>;
 
 export type ModelRow = Readonly<{
   uuid: string;
@@ -48,7 +62,13 @@ export type ModelRow = Readonly<{
 }>;
 
 /** What a teardown skipped or left. It outlives its model, for a client that comes back to ask. */
-export type ReportRow = Readonly<{ model: string; name: string; since: number; notes: readonly string[] }>;
+export type ReportRow = Readonly<{
+  model: string;
+  name: string;
+  since: number;
+  notes: readonly string[];
+  abandoned: readonly string[];
+}>;
 
 export type CounterRow = Readonly<{ name: string; next: number }>;
 
@@ -72,8 +92,11 @@ export type MachineRow = Readonly<{
   since: number;
   base: string;
   constraints: string;
-  /** What it is for. One made for units goes with the last of them; a controller's is the client's to remove. */
-  purpose: "units" | "user" | "controller";
+  /**
+   * One made for units goes with the last of them. A controller's is made by a client, which knows it as `bootstrap`,
+   * and the controller itself never starts, replaces or removes it.
+   */
+  purpose: "units" | "user" | "bootstrap" | "controller";
   /** How many instances have been asked for. */
   tries: number;
   failure: ProvisioningFailure | null;
@@ -93,7 +116,6 @@ export type AttemptRow = Readonly<{
   name: string;
   /** Null once no machine wants it. */
   machine: string | null;
-  cloud: string;
   mark: Mark;
   tokenHash: string | null;
   zone: string | null;

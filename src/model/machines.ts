@@ -49,8 +49,13 @@ export function recordAttempt(
     ...freshAttempt,
     name,
     machine: machine.id,
-    cloud: model.row.cloud,
-    mark: { version: 1, ...owner, attempt: chosen.id, name },
+    mark: {
+      version: 1,
+      ...owner,
+      attempt: chosen.id,
+      name,
+      ...(machine.purpose === "bootstrap" && { role: "controller" }),
+    },
     tokenHash: chosen.tokenHash,
     zone: chosen.zone,
     instanceId: null,
@@ -59,15 +64,14 @@ export function recordAttempt(
   });
 }
 
-/** Enters an instance that carries our mark, but that the ledger did not know. */
+/** Enters an instance that carries our mark, but that this ledger did not make. */
 export function recordStray(
   model: Model,
-  cloud: string,
-  stray: Instance & { mark: Mark },
+  stray: Pick<Instance, "id" | "zone"> & { mark: Mark },
   rest: Partial<AttemptRow>,
 ): AttemptRow {
-  const found = { name: stray.name, mark: stray.mark, instanceId: stray.id, zone: stray.zone ?? null };
-  return model.attempts.put({ ...freshAttempt, ...found, cloud, machine: null, listed: true, ...rest });
+  const found = { name: stray.mark.name, mark: stray.mark, instanceId: stray.id, zone: stray.zone ?? null };
+  return model.attempts.put({ ...freshAttempt, ...found, machine: null, listed: true, ...rest });
 }
 
 /** From here on its agent is refused, and its machine is free to try again. */

@@ -60,6 +60,8 @@ const settings = {
   "juju-no-proxy": text("127.0.0.1,localhost,::1"),
   /** 0 leaves the limit to the host's cores and free memory. */
   "num-provision-workers": whole(0, 1000),
+  /** Chooses where the model lives, so it is fixed when the model is added. */
+  project: text(""),
   "provisioner-harvest-mode": choice("destroyed", "unknown", "all", "none"),
   "update-status-hook-interval": duration("5m", "1s", "60m"),
 };
@@ -75,7 +77,7 @@ const inertKeys = `agent-metadata-url agent-stream apt-ftp-proxy apt-http-proxy 
   ignore-machine-addresses image-metadata-defaults-disabled image-metadata-url image-stream logforward-enabled
   logging-config logging-output lxd-snap-channel max-action-results-age max-action-results-size max-status-history-age
   max-status-history-size mode net-bond-reconfigure-delay network no-proxy num-container-provision-workers
-  policy-target-group project proxy-ssh resource-tags saas-ingress-allow secret-backend snap-http-proxy
+  policy-target-group proxy-ssh resource-tags saas-ingress-allow secret-backend snap-http-proxy
   snap-https-proxy snap-store-assertions snap-store-proxy snap-store-proxy-url ssh-allow ssl-hostname-verification
   storage-default-block-source storage-default-filesystem-source test-mode transmit-vendor-metrics use-default-secgroup
   use-openstack-gbp`.split(/\s+/);

@@ -13,11 +13,16 @@ export function addModel(world: World, wanted: Omit<ModelRow, "since" | "teardow
 }
 
 /** Repeating it can only make a teardown more urgent. */
-export function destroyModel(model: Model, how: { force: boolean; graceMs?: number | undefined }, at: Moment): void {
+export function destroyModel(
+  model: Model,
+  how: { force: boolean; abandon: boolean; graceMs?: number | undefined },
+  at: Moment,
+): void {
   const { row, world } = model;
   const teardown: Teardown = {
     startedAt: row.teardown?.startedAt ?? at.steady,
-    force: how.force || (row.teardown?.force ?? false),
+    force: how.force || how.abandon || (row.teardown?.force ?? false),
+    abandon: how.abandon || (row.teardown?.abandon ?? false),
     graceMs: how.graceMs ?? row.teardown?.graceMs ?? defaultGraceMs,
   };
   world.tables.models.update(row, { teardown, since: row.teardown ? row.since : at.wall });
@@ -33,7 +38,7 @@ function openReport(world: World, model: ModelRow, at: Moment): void {
   const { reports, models } = world.tables;
   const finished = reports.all().filter((report) => !models.get(report.model));
   for (const old of finished.sort((a, b) => b.since - a.since).slice(reportsKept)) reports.delete(old);
-  reports.put({ model: model.uuid, name: model.name, since: at.wall, notes: [] });
+  reports.put({ model: model.uuid, name: model.name, since: at.wall, notes: [], abandoned: [] });
 }
 
 /** Adds a line to the final report, if the model is being torn down. */
@@ -63,5 +68,22 @@ export function removeModel(model: Model): void {
     counters,
   ];
   for (const table of tables) table.clear();
-  model.world.tables.models.delete(model.row);
+  const { row, cloud, world } = model;
+  const { models, clouds } = world.tables;
+  models.delete(row);
+  // A dying controller keeps every place, for its client to check once more.
+  if (world.controller.life === "alive" && !models.first("cloud", cloud.id)) clouds.delete(cloud);
+}
+
+/** Gives up on a cloud that is gone for good, keeping the list of what was never confirmed gone. */
+export function abandonModel(model: Model, cause: string): void {
+  const { reports } = model.world.tables;
+  const { row, cloud } = model;
+  const where = `on cloud "${cloud.name}" (${cloud.facts.identity})`;
+  const instances = model.attempts.all().filter(({ fate }) => fate !== null && fate.kind !== "disown");
+  const abandoned = instances.map(({ name, mark }) => `instance ${name} of machine ${mark.machine} ${where}`);
+  abandoned.push(`anything else marked with model ${row.uuid} ${where}`);
+  noteInReport(model, `abandoned, because ${cause}`);
+  reports.update(reports.need(row.uuid), { abandoned });
+  removeModel(model);
 }

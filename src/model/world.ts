@@ -15,10 +15,18 @@ export function within(relation: number, name: string): string {
   return `${relation} ${name}`;
 }
 
+export function credentialKey(cloud: string, name: string): string {
+  return `${cloud}/${name}`;
+}
+
 const controllerSpecs = {
   controllers: spec<E.ControllerRow>((row) => row.uuid),
   users: spec<E.UserRow>((row) => row.name),
-  clouds: spec<E.CloudRow>((row) => row.name),
+  definitions: spec<E.DefinitionRow>((row) => row.name),
+  credentials: spec<E.CredentialRow, "cloud">((row) => credentialKey(row.cloud, row.name), {
+    cloud: (row) => [row.cloud],
+  }),
+  clouds: spec<E.CloudRow, "name">((row) => row.id, { name: (row) => [row.name] }),
   models: spec<E.ModelRow, "name" | "cloud">((row) => row.uuid, {
     name: (row) => [row.name],
     cloud: (row) => [row.cloud],

@@ -17,6 +17,12 @@ export function planInstance(view: View, attempt: AttemptRow): Step {
   const machine = attempt.machine === null ? undefined : view.model.machines.need(attempt.machine);
   const enrolled = machine?.instance === attempt.name;
   const working = enrolled && view.awaySince(machine.id) === null;
+  if (machine?.purpose === "controller") {
+    const next = `read /var/log/juju/machine-${machine.id}.log on ${attempt.name}`;
+    return working || view.model.row.teardown
+      ? rest
+      : wait("the agent beside the controller is not connected", { next });
+  }
   const sighting = sight(view, attempt);
   if (sighting.is === "unknown") return working && attempt.listed ? rest : sighting.wait;
   if (sighting.is === "present") {
@@ -73,8 +79,8 @@ function planArrival(view: View, attempt: AttemptRow, machine: MachineRow, sight
   const until = deadline(view, patience, attempt.startedAt ?? 0, calls.done?.what === "start" ? calls.done.endedAt : 0);
   const silent = `the agent on ${attempt.name} did not arrive within ${formatDuration(patience)}`;
   if (view.now < until && !held) {
-    const then = attempt.restart === "none" ? "restarted" : "replaced";
-    const reason = `${attempt.name} is running; waiting for its agent (${then} in ${formatDuration(until - view.now)})`;
+    const then = attempt.restart === "none" ? "restart" : "replace";
+    const reason = `${attempt.name} is running; waiting for its agent (will ${then} it in ${formatDuration(until - view.now)})`;
     return wait(reason, { until, watch: "cloud" });
   }
   if (held) return fail("agent", silent);
@@ -89,7 +95,7 @@ function planStop(view: View, attempt: AttemptRow, instance: Instance): Step {
     return waitToRetry(view, view.calls(key)) ?? act({ do: "stop" }, "it is being restarted");
   }
   // A stop that landed after the agent had enrolled would look like a person's, and be left so.
-  const listing = view.listing(attempt.cloud, key);
+  const listing = view.listing(key);
   if (listing.known && listing.unsettledMs <= 0) return act({ do: "restarted" }, "it has stopped, and can start again");
   return wait(`${attempt.name} is being restarted`, { watch: "cloud" });
 }

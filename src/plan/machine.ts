@@ -4,11 +4,12 @@ import { parseConstraints } from "../charm/constraints.ts";
 import type { MachineRow } from "../model/entities.ts";
 import { fateOfInstance } from "../model/machines.ts";
 import { waitForSlot } from "./admission.ts";
-import { waitForListing } from "./sighting.ts";
+import { evidence } from "./sighting.ts";
 import { act, deadline, instanceKey, rest, type Step, type View, wait } from "./step.ts";
 
 export function planMachine(view: View, machine: MachineRow): Step {
   if (machine.life === "dying") return planRemoval(view, machine);
+  if (machine.purpose === "controller" && view.model.row.teardown) return rest;
   const attempt = view.model.attempts.first("machine", machine.id);
   if (!attempt) return planLaunch(view, machine);
   const on = instanceKey(attempt);
@@ -26,8 +27,8 @@ function planLaunch(view: View, machine: MachineRow): Step {
     if (view.now < until) return wait(reason, { until, next });
   }
   // A cloud that cannot be read cannot be checked afterwards either, and may not be the one that we pinned.
-  const listing = view.listing(view.model.row.cloud, { kind: "machine", name: id });
-  if (!listing.known) return waitForListing(view.model.row.cloud, listing);
+  const listing = evidence(view, { kind: "machine", name: id });
+  if ("is" in listing) return listing;
   const reason = failure ? `attempt ${tries} failed: ${failure.cause}` : "it has no instance";
   return waitForSlot(view, "boot") ?? act({ do: "launch", zone: chooseZone(view, machine) }, reason);
 }
@@ -46,7 +47,9 @@ function planRemoval(view: View, machine: MachineRow): Step {
   if (attempts.first("machine", machine.id)) {
     return act({ do: "give-up-instance", fate: fateOfInstance(view.model, machine) }, "the machine is being removed");
   }
-  const left = attempts.where("origin", machine.id).find((attempt) => attempt.fate?.kind !== "disown");
+  const left = attempts
+    .where("origin", machine.id)
+    .find(({ fate, mark }) => fate?.kind !== "disown" && mark.model === view.model.row.uuid);
   if (left) return wait(`instance ${left.name} has to go first`, { on: instanceKey(left) });
   return act({ do: "remove-machine" }, "its units and its instance are gone");
 }

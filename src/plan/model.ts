@@ -2,17 +2,32 @@
 import type { Teardown } from "../model/entities.ts";
 import { instancePrefix } from "../model/machines.ts";
 import { setting } from "../model/model-config.ts";
-import { isOurs, waitForCall, waitForListing, waitToRetry } from "./sighting.ts";
-import { act, instanceKey, type Key, type Listing, rest, type Step, type Stray, type View, wait } from "./step.ts";
+import { planInstance } from "./instance.ts";
+import { evidence, isOurs, waitToRetry } from "./sighting.ts";
+import {
+  act,
+  instanceKey,
+  type Key,
+  type Listing,
+  rest,
+  type Step,
+  type Stray,
+  type View,
+  type Wait,
+  wait,
+} from "./step.ts";
 
 export const modelKey: Key = { kind: "model", name: "" };
 
 export function planModel(view: View): Step {
   const { row } = view.model;
-  if (row.teardown) return planTeardown(view, row.teardown);
+  if (row.teardown) {
+    const step = planTeardown(view, row.teardown);
+    return row.teardown.abandon && step.is === "wait" ? planAbandon(view, step) : step;
+  }
   const mode = setting(row, "provisioner-harvest-mode");
   if (mode !== "unknown" && mode !== "all") return rest;
-  const stray = findStray(view, view.listing(row.cloud, modelKey));
+  const stray = findStray(view, view.listing(modelKey));
   return stray
     ? act({ do: "harvest", stray }, `the model does not know it, and provisioner-harvest-mode is ${mode}`)
     : rest;
@@ -38,13 +53,11 @@ function planTeardown(view: View, teardown: Teardown): Step {
   const attempt = attempts.find(({ fate }) => fate !== null && fate.kind !== "disown");
   if (attempt) return wait(`instance ${attempt.name} has to go first`, { on: instanceKey(attempt) });
 
-  const calls = view.calls(modelKey);
-  const calling = waitForCall(view, calls);
-  if (calling) return calling;
-  const listing = view.listing(row.cloud, modelKey);
-  if (!listing.known) return waitForListing(row.cloud, listing);
-  if (listing.startedAt < teardown.startedAt && teardown.startedAt <= view.now) {
-    return wait(`reading cloud "${row.cloud}"`, { watch: "cloud" });
+  const listing = evidence(view, modelKey);
+  if ("is" in listing) return listing;
+  const predates = listing.startedAt < teardown.startedAt && teardown.startedAt <= view.now;
+  if (predates || listing.unsettledMs > 0) {
+    return wait(`checking that cloud "${view.model.cloud.name}" holds nothing more of it`, { watch: "cloud" });
   }
   const stray = findStray(view, listing);
   if (stray) return act({ do: "harvest", stray }, "it carries the mark of a model that is being destroyed");
@@ -55,6 +68,22 @@ function planTeardown(view: View, teardown: Teardown): Step {
   }
   // A controller cannot remove itself. Its client does that, and then removes what the instances shared.
   if (row.isController) return rest;
+  const calls = view.calls(modelKey);
   if (calls.done?.what === "remove-shared") return act({ do: "remove-model" }, "the cloud lists nothing of it");
   return waitToRetry(view, calls) ?? act({ do: "remove-shared" }, "its instances are gone");
+}
+
+/** Even with leave to abandon, whatever can still be removed is removed first. */
+function planAbandon(view: View, teardown: Wait): Step {
+  const left = view.model.attempts
+    .all()
+    .filter(
+      ({ fate, machine }) =>
+        fate?.kind !== "disown" && (fate !== null || view.model.machines.get(machine ?? "")?.life === "dying"),
+    );
+  const steps = teardown.on ? left.map((attempt) => planInstance(view, attempt)) : [teardown];
+  const [first] = steps;
+  const hopeless =
+    steps.every((step) => step.is === "wait" && step.trouble === "stuck") && left.every(({ fate }) => fate !== null);
+  return hopeless && first?.is === "wait" ? act({ do: "abandon" }, first.reason) : { ...teardown, watch: "cloud" };
 }

@@ -3,7 +3,7 @@ import { formatDuration } from "../base/duration.ts";
 import type { Instance } from "../base/instances.ts";
 import { same } from "../base/records.ts";
 import type { AttemptRow, MachineRow } from "../model/entities.ts";
-import { type Calls, instanceKey, type Listing, type Stray, type View, type Wait, wait } from "./step.ts";
+import { type Calls, instanceKey, type Key, type Listing, type Stray, type View, type Wait, wait } from "./step.ts";
 
 /** After this many failures in a row, a wait is reported as trouble. It is still retried. */
 export const failuresToReport = 3;
@@ -17,10 +17,8 @@ export type Sighting =
 
 export function sight(view: View, attempt: AttemptRow): Sighting {
   const key = instanceKey(attempt);
-  const calling = waitForCall(view, view.calls(key));
-  if (calling) return { is: "unknown", wait: calling };
-  const listing = view.listing(attempt.cloud, key);
-  if (!listing.known) return { is: "unknown", wait: waitForListing(attempt.cloud, listing) };
+  const listing = evidence(view, key);
+  if ("is" in listing) return { is: "unknown", wait: listing };
   const instance = listing.instances.get(attempt.name);
   if (!instance) {
     if (attempt.listed || listing.unsettledMs <= 0) return { is: "gone" };
@@ -51,6 +49,18 @@ export function isOurs(instance: Instance): instance is Stray {
   return instance.mark !== null && instance.mark.name === instance.name;
 }
 
+/** The list that a key may act on: one read after its last call ended. Until there is one, the wait for it. */
+export function evidence(view: View, key: Key): (Listing & { known: true }) | Wait {
+  const calls = view.calls(key);
+  const listing = view.listing(key);
+  if (listing.known && !calls.running) return listing;
+  const waiting = listing.known || calls.running ? (waitForCall(view, calls) as Wait) : waitForListing(view, listing);
+  // Trying again is no sign of progress: the trouble lasts until a call succeeds.
+  const { failed } = calls;
+  if (!failed || failed.count < failuresToReport || waiting.trouble) return waiting;
+  return { ...waiting, reason: `${failed.cause} (${waiting.reason})`, trouble: "stuck" };
+}
+
 export function waitForCall(view: View, { running }: Calls): Wait | undefined {
   if (!running) return undefined;
   const elapsed = view.now - running.startedAt;
@@ -66,11 +76,12 @@ export function waitToRetry(view: View, { failed }: Calls, next?: string): Wait 
   });
 }
 
-export function waitForListing(cloud: string, listing: Listing & { known: false }): Wait {
+function waitForListing(view: View, listing: Listing & { known: false }): Wait {
+  const cloud = view.model.cloud.name;
   if (listing.error === undefined) return wait(`reading cloud "${cloud}"`, { watch: "cloud" });
   return wait(`cloud "${cloud}" cannot be read, so nothing counts as gone: ${listing.error}`, {
     watch: "cloud",
     trouble: listing.failures >= failuresToReport ? "stuck" : undefined,
-    next: "check the cloud and its credential; grigri keeps trying",
+    next: `check the cloud and its credential; grigri keeps trying${view.model.row.teardown ? ". If it is gone for good, add --abandon" : ""}`,
   });
 }

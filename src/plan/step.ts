@@ -13,7 +13,7 @@ export type Key = Readonly<{ kind: Kind; name: string }>;
 export type Stray = Instance & Readonly<{ mark: Mark }>;
 
 export type Action =
-  | { readonly do: "remove-model" | "remove-shared" }
+  | { readonly do: "remove-model" | "remove-shared" | "abandon" }
   | { readonly do: "harvest"; readonly stray: Stray }
   | { readonly do: "elect"; readonly unit: string }
   | { readonly do: "remove-application" | "remove-relation" }
@@ -91,7 +91,7 @@ export interface View {
   /** When the machine's agent was last connected, or null while it is. */
   awaySince(machine: string): number | null;
   calls(key: Key): Calls;
-  listing(cloud: string, key: Key): Listing;
+  listing(key: Key): Listing;
   /** Whether the cloud's machines share a host, and what that host has, once it is known. */
   readonly host: Capacity | "unknown" | "not-shared";
   /** The boots and installs on this model's cloud, over all models. */

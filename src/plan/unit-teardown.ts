@@ -6,6 +6,9 @@ import { describeHook, dueHooks } from "./next-hook.ts";
 import { outage } from "./sighting.ts";
 import { act, deadline, type Step, type View, type Wait } from "./step.ts";
 
+/** A hook that ends within this time needs no talk of skipping it. */
+const briefMs = 1500;
+
 /** Takes the step that the unit would make with all the time in the world, and cuts it short where it must. */
 export function planCutShort(view: View, unit: UnitRow, patient: Step): Step {
   const { model } = view;
@@ -29,7 +32,10 @@ export function planCutShort(view: View, unit: UnitRow, patient: Step): Step {
   const within = (since: number, expired: () => Step): Step => {
     const until = deadline(view, teardown.graceMs, teardown.startedAt, since);
     if (view.now >= until) return expired();
-    return patient.is === "wait" ? countDown(view, patient, until) : patient;
+    if (patient.is !== "wait") return patient;
+    const brief = !unit.failure && view.now < until - teardown.graceMs + briefMs;
+    const soonest = Math.min(until, patient.until ?? until);
+    return brief ? { ...patient, until: soonest } : countDown(patient, until - view.now, soonest);
   };
   const awaySince = view.awaySince(unit.machine);
   if (awaySince !== null) return within(awaySince, () => abandon(`its agent was away for ${grace}`));
@@ -45,11 +51,7 @@ export function planCutShort(view: View, unit: UnitRow, patient: Step): Step {
   return within(run?.startedAt ?? 0, () => (unit.graceSpent ? abandon(`a second hook hung: ${hung}`) : skip(hung)));
 }
 
-function countDown(view: View, patient: Wait, until: number): Wait {
-  return {
-    is: "wait",
-    reason: `${patient.reason}; skipping it in ${formatDuration(until - view.now)}`,
-    until: Math.min(until, patient.until ?? until),
-    next: "repeat the command with --force to skip it now",
-  };
+function countDown(patient: Wait, leftMs: number, until: number): Wait {
+  const reason = `${patient.reason}; skipping it in ${formatDuration(leftMs)}`;
+  return { is: "wait", reason, until, next: "repeat the command with --force to skip it now" };
 }

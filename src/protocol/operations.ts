@@ -132,7 +132,12 @@ export const callParams = {
   "remove-unit": z.object({ model, units: names, force: flag, dryRun: flag }),
   resolved: z.object({ model, units: names.default([]), all: flag, retry: z.boolean().default(true) }),
   integrate: z.object({ model, ends: z.tuple([text, text]) }),
-  "remove-relation": z.object({ model, relation: z.union([z.int(), z.tuple([text, text])]), force: flag }),
+  "remove-relation": z.object({
+    model,
+    relation: z.union([z.int(), z.tuple([text, text])]),
+    force: flag,
+    dryRun: flag,
+  }),
   "add-machine": z.object({ model, count: howMany.default(1), base: text.optional(), constraints: text.default("") }),
   "remove-machine": z.object({ model, machines: names, force: flag, keepInstance: flag, dryRun: flag }),
 };

@@ -9,16 +9,25 @@ export const migrations: readonly string[] = [
     epoch BIGINT NOT NULL, ca_cert TEXT NOT NULL, cloud TEXT NOT NULL REFERENCES clouds, model_defaults JSON_TEXT NOT NULL
   );
   CREATE TABLE users (name TEXT NOT NULL PRIMARY KEY, password TEXT NOT NULL);
+  CREATE TABLE definitions (name TEXT NOT NULL PRIMARY KEY, definition JSON_TEXT NOT NULL);
+  CREATE TABLE credentials (
+    cloud TEXT NOT NULL REFERENCES definitions, name TEXT NOT NULL, auth_type TEXT NOT NULL, sealed TEXT NOT NULL,
+    PRIMARY KEY (cloud, name)
+  );
   CREATE TABLE clouds (
-    name TEXT NOT NULL PRIMARY KEY, type TEXT NOT NULL, settings JSON_TEXT NOT NULL, credential JSON_TEXT,
-    facts JSON_TEXT NOT NULL
+    id TEXT NOT NULL PRIMARY KEY, name TEXT NOT NULL REFERENCES definitions, type TEXT NOT NULL,
+    settings JSON_TEXT NOT NULL, credential TEXT, facts JSON_TEXT NOT NULL,
+    FOREIGN KEY (name, credential) REFERENCES credentials
   );
   CREATE TABLE models (
     uuid TEXT NOT NULL PRIMARY KEY, name TEXT NOT NULL, owner TEXT NOT NULL REFERENCES users,
     cloud TEXT NOT NULL REFERENCES clouds, is_controller BOOLEAN NOT NULL, since BIGINT NOT NULL,
     config JSON_TEXT NOT NULL, teardown JSON_TEXT, UNIQUE (owner, name)
   );
-  CREATE TABLE reports (model TEXT NOT NULL PRIMARY KEY, name TEXT NOT NULL, since BIGINT NOT NULL, notes JSON_TEXT NOT NULL);
+  CREATE TABLE reports (
+    model TEXT NOT NULL PRIMARY KEY, name TEXT NOT NULL, since BIGINT NOT NULL, notes JSON_TEXT NOT NULL,
+    abandoned JSON_TEXT NOT NULL
+  );
 
   CREATE TABLE counters (
     model_uuid TEXT NOT NULL REFERENCES models, name TEXT NOT NULL, next BIGINT NOT NULL, PRIMARY KEY (model_uuid, name)
@@ -35,7 +44,7 @@ export const migrations: readonly string[] = [
   );
   CREATE INDEX machines_by_instance ON machines (model_uuid, instance);
   CREATE TABLE attempts (
-    model_uuid TEXT NOT NULL REFERENCES models, name TEXT NOT NULL, machine TEXT, cloud TEXT NOT NULL REFERENCES clouds,
+    model_uuid TEXT NOT NULL REFERENCES models, name TEXT NOT NULL, machine TEXT,
     mark JSON_TEXT NOT NULL, token_hash TEXT, zone TEXT, instance_id TEXT, listed BOOLEAN NOT NULL, started_at BIGINT,
     restart TEXT NOT NULL, fate JSON_TEXT, PRIMARY KEY (model_uuid, name),
     FOREIGN KEY (model_uuid, machine) REFERENCES machines, CHECK ((machine IS NULL) <> (fate IS NULL))

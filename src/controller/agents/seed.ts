@@ -1,26 +1,32 @@
-import type { AttemptRow, MachineRow } from "../../model/entities.ts";
-import type { Model } from "../../model/world.ts";
+/** What a new machine is told about itself and its controller. */
+import { GrigriError } from "../../base/errors.ts";
+import type { InstanceSpec } from "../../clouds/cloud.ts";
+import type { BootIdentity } from "../../engine/actions.ts";
+import type { CloudRow, ControllerRow } from "../../model/entities.ts";
 import type { AgentSeed } from "../../protocol/agent.ts";
 import { localAgentAddress } from "../../protocol/wire.ts";
 import type { ControllerPorts } from "../ports.ts";
 
-export function agentSeed(
+/** Where a cloud's machines can reach the controller. To them, loopback is somewhere else. */
+export function machineAddresses(ports: ControllerPorts, cloud: Pick<CloudRow, "type">): string[] {
+  if (cloud.type === "local") return [localAgentAddress];
+  return ports.addresses().filter((address) => !/^(127\.|\[::1\]|localhost:)/.test(address));
+}
+
+export async function bootData(
   ports: ControllerPorts,
-  model: Model,
-  machine: MachineRow,
-  attempt: AttemptRow,
-  token: string,
-): AgentSeed {
-  const { uuid, caCert } = model.world.controller;
-  return {
-    version: 1,
-    controller: uuid,
-    model: model.row.uuid,
-    machine: machine.id,
-    attempt: attempt.mark.attempt,
-    token,
-    base: machine.base,
-    caCert,
-    addresses: model.cloud.type === "local" ? [localAgentAddress] : ports.addresses(),
-  };
+  { caCert }: ControllerRow,
+  { mark, token, base, cloud }: BootIdentity,
+): Promise<Pick<InstanceSpec, "seed" | "script">> {
+  const { controller, model, machine, attempt } = mark;
+  const addresses = machineAddresses(ports, cloud);
+  if (addresses.length === 0) {
+    throw new GrigriError(
+      "cloud-refused",
+      "the controller is not listening at any address that a machine could reach: check api-listen-address",
+    );
+  }
+  const seed: AgentSeed = { version: 1, controller, model, machine, attempt, token, base, caCert, addresses };
+  const script = cloud.type === "local" ? "" : await ports.bootScript(seed, cloud.facts.architecture);
+  return { seed: JSON.stringify(seed), script };
 }

@@ -43,9 +43,9 @@ export const applicationOperations: Handlers<"config" | "set-config" | "expose" 
 
   "remove-application": (context, params) =>
     edit(context, params, (change) => {
-      const { model, changes } = change;
+      const { model, changes, removing } = change;
       const applications = [...new Set(params.applications)].map((name) => findApplication(model, name));
-      for (const { name } of applications) changes.push(`will remove application ${name}`);
+      for (const { name } of applications) changes.push(`${removing} application ${name}`);
       announceRemoval(
         change,
         applications.flatMap(({ name }) => model.units.where("application", name)),

@@ -11,16 +11,8 @@ import { addMachine } from "../../model/machines.ts";
 import type { Changed } from "../../protocol/results.ts";
 import { setExposed } from "./applications.ts";
 import { createApplication, type NewApplication, parseOptions, requireConsent } from "./deploy.ts";
-import {
-  type CallContext,
-  type Edit,
-  edit,
-  findModel,
-  type Params,
-  requireAlive,
-  requireLiveModel,
-} from "./operation.ts";
-import { baseTarget, machineFor, placeUnit, settleBase, settleConstraints } from "./placement.ts";
+import { type CallContext, type Edit, findModel, type Params, requireAlive } from "./operation.ts";
+import { baseTarget, grow, machineFor, placeUnit, settleBase, settleConstraints } from "./placement.ts";
 import { integrate } from "./relations.ts";
 
 export async function deployBundle(context: CallContext, params: Params<"deploy-bundle">): Promise<Changed> {
@@ -30,8 +22,7 @@ export async function deployBundle(context: CallContext, params: Params<"deploy-
     charms.set(path, await context.ports.charms.definition(sha256));
   refuseAny(checkBundle(bundle, charms, baseTarget(findModel(context, params.model), force)));
 
-  return edit(context, params, (change) => {
-    requireLiveModel(change.model);
+  return grow(context, params, (change) => {
     const problems: Problem[] = [];
     const attempt = (at: string, work: () => void): void => {
       try {

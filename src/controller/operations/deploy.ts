@@ -8,8 +8,8 @@ import { addApplication, addCharm } from "../../model/applications.ts";
 import type { ApplicationRow } from "../../model/entities.ts";
 import type { Model } from "../../model/world.ts";
 import type { Changed } from "../../protocol/results.ts";
-import { type CallContext, type Edit, edit, type Params, requireAlive, requireLiveModel } from "./operation.ts";
-import { addUnits, settleBase, settleConstraints } from "./placement.ts";
+import { type CallContext, type Edit, type Params, requireAlive } from "./operation.ts";
+import { addUnits, grow, settleBase, settleConstraints } from "./placement.ts";
 
 export async function deploy(context: CallContext, params: Params<"deploy">): Promise<Changed> {
   const definition = await context.ports.charms.definition(params.charm);
@@ -17,7 +17,7 @@ export async function deploy(context: CallContext, params: Params<"deploy">): Pr
   const problems = checkDeployable(definition);
   if (problems.length > 0)
     throw new GrigriError("unsupported", `cannot deploy charm "${definition.name}"`, { problems });
-  return edit(context, params, (change) => {
+  return grow(context, params, (change) => {
     const application = createApplication(change, { ...params, name, sha256: params.charm, definition });
     addUnits(change, application, params.units, params.to);
     requireConsent(change.model, [definition.name], params.allowUnisolated);
@@ -37,7 +37,6 @@ export type NewApplication = Readonly<{
 export function createApplication(change: Edit, wanted: NewApplication): ApplicationRow {
   const { model, at, changes } = change;
   const { name, definition } = wanted;
-  requireLiveModel(model);
   if (!isApplicationName(name))
     throw new GrigriError("invalid", `"${name}" is not a valid application name`, { hint: applicationNameRule });
   const taken = model.applications.get(name);

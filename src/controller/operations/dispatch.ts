@@ -3,8 +3,10 @@ import { own } from "../../base/records.ts";
 import { type Call, callParams, type Stream, streamParams } from "../../protocol/operations.ts";
 import { parseParams } from "../context.ts";
 import { applicationOperations } from "./applications.ts";
+import { cloudOperations } from "./clouds.ts";
 import { deploy } from "./deploy.ts";
 import { deployBundle } from "./deploy-bundle.ts";
+import { ledgerOperations } from "./ledger.ts";
 import { machineOperations } from "./machines.ts";
 import { modelOperations } from "./models.ts";
 import type { CallContext, Handlers, StreamHandlers } from "./operation.ts";
@@ -12,9 +14,12 @@ import { relationOperations } from "./relations.ts";
 import { statusOperations, statusStreams } from "./status.ts";
 import { teardownOperations, teardownStreams } from "./teardown.ts";
 import { unitOperations } from "./units.ts";
+import { why } from "./why.ts";
 
 const calls: Handlers<Call> = {
   ...applicationOperations,
+  ...cloudOperations,
+  ...ledgerOperations,
   ...machineOperations,
   ...modelOperations,
   ...relationOperations,
@@ -22,6 +27,7 @@ const calls: Handlers<Call> = {
   ...teardownOperations,
   ...unitOperations,
   deploy,
+  why,
   "deploy-bundle": deployBundle,
 };
 

@@ -2,13 +2,14 @@ import { GrigriError } from "../../base/errors.ts";
 import { isModelName, longestName } from "../../base/names.ts";
 import { newUuid } from "../../base/ports.ts";
 import { same, without } from "../../base/records.ts";
-import { notFound } from "../../base/suggest.ts";
 import { grigriVersion, jujuVersion } from "../../base/version.ts";
 import type { Config } from "../../charm/definition.ts";
+import { placeKeys } from "../../clouds/place.ts";
 import { checkModelKey, modelConfigDefaults, parseModelConfig } from "../../model/model-config.ts";
 import { addModel } from "../../model/models.ts";
-import type { Model } from "../../model/world.ts";
+import type { Model, World } from "../../model/world.ts";
 import type { CallResults, ModelInfo } from "../../protocol/results.ts";
+import { onPlace } from "../places.ts";
 import { edit, findModel, type Handlers, requireAlive } from "./operation.ts";
 
 function modelInfo(model: Model): ModelInfo {
@@ -32,6 +33,21 @@ function modelInfo(model: Model): ModelInfo {
   };
 }
 
+function checkNewModel({ controller, tables }: World, name: string): void {
+  requireAlive("the controller", controller.life === "dying");
+  if (!isModelName(name)) {
+    throw new GrigriError("invalid", `"${name}" is not a valid model name`, {
+      hint: `use up to ${longestName} lower-case letters, digits and hyphens, and do not start with a hyphen`,
+    });
+  }
+  const taken = tables.models.first("name", name);
+  requireAlive(`model "${name}"`, Boolean(taken?.teardown));
+  if (taken)
+    throw new GrigriError("already-exists", `model "${name}" already exists`, {
+      hint: `run "grigri switch ${name}" to use it`,
+    });
+}
+
 export const modelOperations: Handlers<
   "controller" | "models" | "show-model" | "add-model" | "model-config" | "set-model-config"
 > = {
@@ -44,29 +60,28 @@ export const modelOperations: Handlers<
 
   "show-model": (context, { model }) => modelInfo(findModel(context, model)),
 
-  "add-model"({ world, state, ports, caller }, params) {
+  async "add-model"(context, params) {
+    const { world, state, ports, caller } = context;
     const { name } = params;
-    const { controller, tables } = world;
-    requireAlive("the controller", controller.life === "dying");
-    if (!isModelName(name)) {
-      throw new GrigriError("invalid", `"${name}" is not a valid model name`, {
-        hint: `use up to ${longestName} lower-case letters, digits and hyphens, and do not start with a hyphen`,
-      });
-    }
-    const taken = tables.models.first("name", name);
-    requireAlive(`model "${name}"`, Boolean(taken?.teardown));
-    if (taken)
-      throw new GrigriError("already-exists", `model "${name}" already exists`, {
-        hint: `run "grigri switch ${name}" to use it`,
-      });
-    const [cloud = ""] = (params.cloud ?? controller.cloud).split("/");
-    if (!tables.clouds.get(cloud)) throw notFound("cloud", cloud, tables.clouds.keys());
-    const { config, warnings } = parseModelConfig(params.config);
-    const wanted = { uuid: newUuid(ports.random), name, owner: caller.user, cloud, isController: false };
-    const model = state.transact((at) =>
-      addModel(world, { ...wanted, config: { ...controller.modelDefaults, ...config } }, at),
+    checkNewModel(world, name);
+    const { config: given, warnings } = parseModelConfig(params.config);
+    const config = { ...world.controller.modelDefaults, ...given };
+    const model = await onPlace(context, { ...params, config }, (cloud) =>
+      state.transact((at) => {
+        // Again, since other calls have run while the cloud was being checked.
+        checkNewModel(world, name);
+        if (!world.tables.clouds.get(cloud.id)) world.tables.clouds.put(cloud);
+        return addModel(
+          world,
+          { uuid: newUuid(ports.random), name, owner: caller.user, cloud: cloud.id, isController: false, config },
+          at,
+        );
+      }),
     );
-    return { changes: [`Added model "${name}" on ${cloud}`], warnings, model: modelInfo(model) };
+    const info = modelInfo(model);
+    if (config.project && !model.cloud.settings.project)
+      warnings.push(`project has no effect on cloud "${info.cloud}"`);
+    return { changes: [`Added model "${name}" on ${info.cloud}/${info.region}`], warnings, model: info };
   },
 
   "model-config"(context, params) {
@@ -87,6 +102,8 @@ export const modelOperations: Handlers<
       const changed = Object.keys({ ...model.row.config, ...config }).filter(
         (key) => config[key] !== model.row.config[key],
       );
+      const fixed = changed.find((key) => placeKeys.includes(key));
+      if (fixed) throw new GrigriError("invalid", `cannot change ${fixed}: it is fixed when a model is added`);
       model.world.tables.models.update(model.row, { config });
       changes.push(`Changed ${changed.join(", ")}`);
     }),

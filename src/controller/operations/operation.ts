@@ -25,7 +25,13 @@ export type StreamHandlers<Names extends Stream> = {
 };
 
 /** One transaction on a model, and the lines that tell the user what it did. */
-export type Edit = Readonly<{ model: Model; at: Moment; changes: string[]; warnings: string[] }>;
+export type Edit = Readonly<{
+  model: Model;
+  at: Moment;
+  changes: string[];
+  warnings: string[] /** "Removing", or in a dry run "Will remove". */;
+  removing: string;
+}>;
 
 export function edit(
   context: CallContext,
@@ -34,7 +40,10 @@ export function edit(
 ): Changed {
   const model = findModel(context, params.model);
   const told = { changes: [] as string[], warnings: [] as string[] };
-  context.state.transact((at) => work({ model, at, ...told }), !params.dryRun);
+  context.state.transact(
+    (at) => work({ model, at, ...told, removing: params.dryRun ? "Will remove" : "Removing" }),
+    !params.dryRun,
+  );
   return { changes: told.changes, warnings: [...new Set(told.warnings)] };
 }
 

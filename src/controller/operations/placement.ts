@@ -3,12 +3,43 @@ import { GrigriError } from "../../base/errors.ts";
 import { type BaseTarget, chooseBase } from "../../charm/base.ts";
 import { formatConstraints, mergeConstraints, parseConstraints } from "../../charm/constraints.ts";
 import type { CharmDefinition } from "../../charm/definition.ts";
+import { checkAgentRunsOn } from "../../model/agent-platform.ts";
 import type { ApplicationRow, MachineRow } from "../../model/entities.ts";
 import { addMachine } from "../../model/machines.ts";
 import { setting } from "../../model/model-config.ts";
 import { addUnit } from "../../model/units.ts";
 import type { Model } from "../../model/world.ts";
-import { type Edit, findMachine, requireAlive } from "./operation.ts";
+import type { Changed } from "../../protocol/results.ts";
+import { type CallContext, type Edit, edit, findMachine, requireAlive, requireLiveModel } from "./operation.ts";
+
+/** An edit that may add machines. */
+export function grow(context: CallContext, params: { model: string }, work: (edit: Edit) => void): Changed {
+  return edit(context, params, (change) => {
+    const { model } = change;
+    requireLiveModel(model);
+    const nextId = (): number => model.counters.get("machine")?.next ?? 0;
+    const first = nextId();
+    work(change);
+    const added = Array.from({ length: nextId() - first }, (_, index) => model.machines.need(first + index));
+    if (added.some((machine) => memoryOf(machine) > 0)) warnOfMemory(context, change);
+  });
+}
+
+function memoryOf(machine: MachineRow): number {
+  return parseConstraints(machine.constraints).mem ?? 0;
+}
+
+function warnOfMemory({ engine, world }: CallContext, { model, warnings }: Edit): void {
+  const { capacity } = engine.observer(model.row.cloud);
+  const neighbours = world.models().filter(({ row }) => row.cloud === model.row.cloud);
+  const asked = neighbours
+    .flatMap(({ machines }) => machines.all())
+    .reduce((sum, machine) => sum + memoryOf(machine), 0);
+  if (!capacity || asked <= capacity.memory) return;
+  warnings.push(
+    `machines on cloud "${model.cloud.name}" now ask for ${asked} MiB of memory, but its host has ${capacity.memory} MiB`,
+  );
+}
 
 export function baseTarget({ row, cloud }: Model, force: boolean): BaseTarget {
   const { bases, architecture } = cloud.facts;
@@ -22,6 +53,8 @@ export function settleBase(
   force: boolean,
 ): string {
   const base = chooseBase(charm, requested, baseTarget(model, force));
+  // A cloud with only the host's base runs the agent on the Node.js that is already running there.
+  if (model.cloud.facts.bases === null) checkAgentRunsOn(base);
   if (requested && !requested.startsWith(base)) {
     warnings.push(`cloud "${model.cloud.name}" has no ${requested}, so ${base} is used instead`);
   }

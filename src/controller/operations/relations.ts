@@ -76,10 +76,10 @@ export const relationOperations: Handlers<"integrate" | "remove-relation"> = {
   integrate: (context, params) => edit(context, params, (change) => integrate(change, params.ends, "must be new")),
 
   "remove-relation": (context, params) =>
-    edit(context, params, ({ model, changes }) => {
+    edit(context, params, ({ model, changes, removing }) => {
       const relation = findRelation(model, params.relation);
       if (isPeer(relation)) throw new GrigriError("invalid", "a peer relation goes only with its application");
       (params.force ? removeRelation : destroyRelation)(model, relation);
-      changes.push(`will remove relation ${relationKey(relation)}`);
+      changes.push(`${removing} relation ${relationKey(relation)}`);
     }),
 };

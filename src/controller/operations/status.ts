@@ -20,7 +20,7 @@ function unitsNotIn(model: Model, statuses: readonly string[]): Reason[] {
     const { status, message } = workloadStatus(model, unit);
     return statuses.includes(status)
       ? []
-      : [{ subject: `unit ${unit.name}`, reason: `is ${status}${message && `: ${message}`}` }];
+      : [{ subject: `unit ${unit.name}`, reason: `${status}${message && `: ${message}`}` }];
   });
 }
 

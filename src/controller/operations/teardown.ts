@@ -1,9 +1,18 @@
 import { GrigriError } from "../../base/errors.ts";
+import { stuckWatch } from "../../engine/stuck.ts";
 import { destroyModel } from "../../model/models.ts";
+import type { Model } from "../../model/world.ts";
 import { rootCauses } from "../../plan/explain.ts";
+import { modelKey } from "../../plan/model.ts";
+import { instanceKey } from "../../plan/step.ts";
 import type { StreamEvents } from "../../protocol/results.ts";
 import { follow, progressOf } from "./follow.ts";
-import { findModel, type Handlers, type StreamHandlers } from "./operation.ts";
+import { type CallContext, findModel, type Handlers, type StreamHandlers } from "./operation.ts";
+
+/** Whoever repeats the command has probably mended something, and should not have to sit out a back-off. */
+function retryEverything({ engine }: CallContext, model: Model): void {
+  for (const key of [...model.attempts.all().map(instanceKey), modelKey]) engine.retry(model, key);
+}
 
 export const teardownOperations: Handlers<"destroy-model" | "destroy-controller"> = {
   "destroy-model"(context, params) {
@@ -14,10 +23,12 @@ export const teardownOperations: Handlers<"destroy-model" | "destroy-controller"
       });
     }
     context.state.transact((at) => destroyModel(model, params, at));
+    retryEverything(context, model);
     return { uuid: model.row.uuid };
   },
 
-  "destroy-controller"({ world, state }, params) {
+  "destroy-controller"(context, params) {
+    const { world, state } = context;
     const occupied = world
       .models()
       .filter(
@@ -41,6 +52,7 @@ export const teardownOperations: Handlers<"destroy-model" | "destroy-controller"
       tables.controllers.update(controller, { life: "dying" });
       for (const model of world.models()) destroyModel(model, params, at);
     });
+    for (const model of world.models()) retryEverything(context, model);
     return null;
   },
 };
@@ -57,6 +69,7 @@ export const teardownStreams: StreamHandlers<"watch-removal"> = {
     const pending = (uuid: string): boolean => engine.loop.isBusy(uuid) || engine.loop.waiting(uuid).size > 0;
     const done = (): boolean =>
       followed().every((uuid) => !world.model(uuid) || (world.model(uuid)?.row.isController && !pending(uuid)));
+    const isStuck = stuckWatch(context.ports.clock);
     const look = (): StreamEvents["watch-removal"] => {
       const named = (model: string, text: string): string => (one ? text : `${model}: ${text}`);
       const causes = followed().flatMap((uuid) => {
@@ -68,7 +81,8 @@ export const teardownStreams: StreamHandlers<"watch-removal"> = {
       const notes = followed().flatMap(
         (uuid) => reports.get(uuid)?.notes.map((note) => named(reports.need(uuid).name, note)) ?? [],
       );
-      return { done: done(), notes, ...progressOf(causes) };
+      const abandoned = followed().flatMap((uuid) => reports.get(uuid)?.abandoned ?? []);
+      return { done: done(), stuck: isStuck(causes), notes, abandoned, ...progressOf(causes) };
     };
     const concerns = (models: ReadonlySet<string>): boolean => !one || models.has(one.model);
     return follow(context, signal, { concerns, urgent: done, look, isLast: (event) => event.done });

@@ -4,19 +4,19 @@ import { markDone } from "../../model/runs.ts";
 import { destroyUnit, goesWith, runOf } from "../../model/units.ts";
 import { describeHook } from "../../plan/next-hook.ts";
 import { type Edit, edit, findApplication, findUnit, type Handlers, requireAlive } from "./operation.ts";
-import { addUnits } from "./placement.ts";
+import { addUnits, grow } from "./placement.ts";
 
-export function announceRemoval({ model, changes }: Edit, units: readonly UnitRow[]): void {
+export function announceRemoval({ model, changes, removing }: Edit, units: readonly UnitRow[]): void {
   const leaving = new Set(units.map((unit) => unit.name));
-  for (const name of leaving) changes.push(`will remove unit ${name}`);
+  for (const name of leaving) changes.push(`${removing} unit ${name}`);
   for (const id of new Set(units.map((unit) => unit.machine))) {
-    if (goesWith(model, model.machines.need(id), leaving)) changes.push(`will remove machine ${id}`);
+    if (goesWith(model, model.machines.need(id), leaving)) changes.push(`${removing} machine ${id}`);
   }
 }
 
 export const unitOperations: Handlers<"add-unit" | "remove-unit" | "resolved"> = {
   "add-unit": (context, params) =>
-    edit(context, params, (change) => {
+    grow(context, params, (change) => {
       const application = findApplication(change.model, params.application);
       requireAlive(`application "${application.name}"`, application.life === "dying");
       addUnits(change, application, params.units, params.to);

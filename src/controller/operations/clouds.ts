@@ -1,0 +1,146 @@
+/** The clouds and credentials that the controller knows. */
+import type { Credential } from "../../base/cloud-definition.ts";
+import { GrigriError } from "../../base/errors.ts";
+import { same } from "../../base/records.ts";
+import { notFound } from "../../base/suggest.ts";
+import { placeSettings } from "../../clouds/place.ts";
+import type { CloudRow, CredentialRow } from "../../model/entities.ts";
+import { credentialKey, type World } from "../../model/world.ts";
+import type { Changed } from "../../protocol/results.ts";
+import { findDefinition, notePlaces, placeOf } from "../places.ts";
+import type { ControllerPorts } from "../ports.ts";
+import type { Handlers } from "./operation.ts";
+
+export function credentialRow(
+  { vault }: ControllerPorts,
+  cloud: string,
+  name: string,
+  value: Credential,
+): CredentialRow {
+  return { cloud, name, authType: value["auth-type"] ?? "empty", sealed: vault.seal(JSON.stringify(value)) };
+}
+
+function modelsOn({ tables }: World, places: readonly CloudRow[]): string[] {
+  return places.flatMap(({ id }) => tables.models.where("cloud", id).map((model) => model.name));
+}
+
+function placesUsing({ tables }: World, cloud: string, credential: string): CloudRow[] {
+  return tables.clouds.where("name", cloud).filter((place) => place.credential === credential);
+}
+
+function refuseIfUsed(world: World, subject: string, places: readonly CloudRow[]): void {
+  if (places.length === 0) return;
+  throw new GrigriError("conflict", `${subject} is in use`, {
+    hint: `first destroy these models: ${modelsOn(world, places).join(", ")}`,
+  });
+}
+
+function checkName(kind: string, name: string): void {
+  if (/^[\w][\w.@+-]{0,127}$/.test(name)) return;
+  throw new GrigriError("invalid", `"${name}" is not a valid ${kind} name`, {
+    hint: "use letters, digits, dots and hyphens",
+  });
+}
+
+const changed = (...changes: string[]): Changed => ({ changes, warnings: [] });
+
+export const cloudOperations: Handlers<
+  "clouds" | "put-cloud" | "remove-cloud" | "put-credential" | "remove-credential"
+> = {
+  clouds: ({ world }) =>
+    world.tables.definitions.all().map(({ name: cloud, definition }) => ({
+      name: cloud,
+      definition,
+      models: modelsOn(world, world.tables.clouds.where("name", cloud)),
+      credentials: world.tables.credentials
+        .where("cloud", cloud)
+        .map(({ name, authType }) => ({ name, authType, models: modelsOn(world, placesUsing(world, cloud, name)) })),
+    })),
+
+  async "put-cloud"(context, { name, definition, replace }) {
+    const { world, state, ports } = context;
+    const { definitions, clouds } = world.tables;
+    checkName("cloud", name);
+    const old = definitions.get(name)?.definition;
+    if (same(old, definition)) return changed();
+    if (old && !replace)
+      throw new GrigriError("already-exists", `the controller already has a cloud "${name}"`, {
+        hint: "use update-cloud to change it",
+      });
+    if (definition.type === "local")
+      throw new GrigriError("unsupported", "only a local controller has the local cloud, and it cannot be changed");
+    if (old && old.type !== definition.type)
+      throw new GrigriError("conflict", `cannot change the type of cloud "${name}"`);
+    // Opening checks the type, and does no I/O.
+    ports.openCloud({
+      name,
+      type: definition.type,
+      settings: placeSettings(definition, undefined, {}),
+      credential: null,
+    });
+
+    const moved: CloudRow[] = [];
+    for (const place of clouds.where("name", name)) {
+      const [before, after] = [old ?? definition, definition].map((each) =>
+        placeSettings(each, each.regions.length > 0 ? place.settings.region : undefined, place.settings),
+      );
+      if (same(before, after)) continue;
+      // The identity stays pinned, so this fails unless the new address leads to the same place.
+      const next = { ...place, settings: { ...place.settings, ...after } };
+      await ports.openCloud(placeOf(context, next)).list(world.controller.uuid);
+      moved.push(next);
+    }
+    state.transact(() => {
+      definitions.put({ name, definition });
+      for (const place of moved) if (clouds.get(place.id)) clouds.update(place, { settings: place.settings });
+    });
+    if (moved.length > 0) await notePlaces(context);
+    return changed(`${old ? "Updated" : "Added"} cloud "${name}" on the controller`);
+  },
+
+  "remove-cloud"({ world, state }, params) {
+    const { definitions, credentials, clouds } = world.tables;
+    const row = findDefinition(world, params.name);
+    refuseIfUsed(world, `cloud "${row.name}"`, clouds.where("name", row.name));
+    state.transact(() => {
+      for (const credential of credentials.where("cloud", row.name)) credentials.delete(credential);
+      definitions.delete(row);
+    });
+    return changed(`Removed cloud "${row.name}" from the controller`);
+  },
+
+  async "put-credential"({ world, state, ports }, { name, value, replace, force, ...params }) {
+    const { credentials } = world.tables;
+    const cloud = findDefinition(world, params.cloud).name;
+    checkName("credential", name);
+    const old = credentials.get(credentialKey(cloud, name));
+    if (old && same(JSON.parse(ports.vault.open(old.sealed)), value)) return changed();
+    if (old && !replace) {
+      throw new GrigriError(
+        "already-exists",
+        `the controller already has a credential "${name}" for cloud "${cloud}"`,
+        { hint: "use update-credential to change it" },
+      );
+    }
+    for (const place of force ? [] : placesUsing(world, cloud, name)) {
+      await ports.openCloud({ ...place, credential: value }).list(world.controller.uuid);
+    }
+    state.transact(() => credentials.put(credentialRow(ports, findDefinition(world, cloud).name, name, value)));
+    return changed(`${old ? "Updated" : "Added"} credential "${name}" for cloud "${cloud}" on the controller`);
+  },
+
+  "remove-credential"({ world, state }, { name, ...params }) {
+    const { credentials } = world.tables;
+    const cloud = findDefinition(world, params.cloud).name;
+    const row = credentials.get(credentialKey(cloud, name));
+    if (!row)
+      throw notFound(
+        "credential",
+        name,
+        credentials.where("cloud", cloud).map((each) => each.name),
+      );
+    refuseIfUsed(world, `credential "${name}"`, placesUsing(world, cloud, name));
+    state.transact(() => credentials.delete(row));
+    return changed(`Removed credential "${name}" for cloud "${cloud}" from the controller`);
+  },
+};

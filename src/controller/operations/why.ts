@@ -1,0 +1,86 @@
+import { count } from "../../base/names.ts";
+import { notFound } from "../../base/suggest.ts";
+import type { Model } from "../../model/world.ts";
+import { explain, type Reason } from "../../plan/explain.ts";
+import { modelKey } from "../../plan/model.ts";
+import { everyKey, subjectOf } from "../../plan/planners.ts";
+import type { Key, Kind, View } from "../../plan/step.ts";
+import type { CallResults } from "../../protocol/results.ts";
+import { workloadStatus } from "../views/workload.ts";
+import { type CallContext, findModel, findUnit, type Params } from "./operation.ts";
+
+const chainsShown = 20;
+
+export function why(context: CallContext, params: Params<"why">): CallResults["why"] {
+  const { entity } = params;
+  const current = findModel(context, params.model);
+  const known =
+    entity === undefined || entity.includes("/") || current.applications.get(entity) || current.machines.get(entity);
+  const named = known ? undefined : context.world.tables.models.first("name", entity);
+  const model = (named && context.world.model(named.uuid)) ?? current;
+  const [key = modelKey, ...parts] = keysOf(model, named ? undefined : entity);
+  const view = context.engine.view(model);
+
+  // One chain for each root cause: the longest, which starts nearest to the entity.
+  const chains = new Map<string, Reason[]>();
+  for (const start of [key, ...parts]) {
+    const chain = explainOrQuoteCharm(view, start);
+    const root = `${chain.at(-1)?.subject} ${chain.at(-1)?.reason}`;
+    if (chain.length > (chains.get(root)?.length ?? 0)) chains.set(root, chain);
+  }
+  const troubled = (chain: Reason[]): number => Number(chain.at(-1)?.trouble !== undefined);
+  const sorted = [...chains.values()].sort((a, b) => troubled(b) - troubled(a));
+  const more = sorted.length > chainsShown ? `, of which the first ${chainsShown} follow` : "";
+  return {
+    subject: subjectOf(model, key),
+    summary:
+      sorted.length === 0 ? "all is as it should be, and nothing is due" : `${count(sorted.length, "cause")}${more}`,
+    chains: sorted
+      .slice(0, chainsShown)
+      .map((chain) => chain.map(({ subject, reason, next }) => ({ subject, reason, next }))),
+  };
+}
+
+/** The entity's own key, then those of its parts. */
+function keysOf(model: Model, entity: string | undefined): Key[] {
+  const key = (kind: Kind, name: string): Key => ({ kind, name });
+  const ofUnit = ({ name, machine }: { name: string; machine: string }): Key[] => [
+    key("unit", name),
+    key("machine", machine),
+    key("ports", machine),
+  ];
+  if (entity === undefined) return everyKey(model).reverse();
+  if (entity.includes("/")) return ofUnit(findUnit(model, entity));
+  if (model.applications.get(entity))
+    return [key("application", entity), ...model.units.where("application", entity).flatMap(ofUnit)];
+  if (!model.machines.get(entity)) {
+    const models = model.world.tables.models.all().map(({ name }) => name);
+    throw notFound("application, machine or model", entity, [
+      ...model.applications.keys(),
+      ...model.machines.keys(),
+      ...models,
+    ]);
+  }
+  return [
+    key("machine", entity),
+    key("ports", entity),
+    ...model.attempts.where("origin", entity).map(({ name }) => key("instance", name)),
+  ];
+}
+
+/** A unit that grigri owes nothing may still be held up by its charm, which alone knows why. */
+function explainOrQuoteCharm(view: View, key: Key): Reason[] {
+  const chain = explain(view, key);
+  if (chain.length > 0 || key.kind !== "unit") return chain;
+  const unit = view.model.units.need(key.name);
+  const { status, message } = workloadStatus(view.model, unit);
+  if (status === "active" || status === "unknown") return [];
+  const next = `see "grigri config ${unit.application}" and "grigri status --relations"`;
+  return [
+    {
+      subject: `unit ${unit.name}`,
+      reason: `no hook is due, and its charm says ${status}${message && `: ${message}`}`,
+      next,
+    },
+  ];
+}
