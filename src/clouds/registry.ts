@@ -7,6 +7,7 @@ import type { Cloud } from "./cloud.ts";
 import { openLocalCloud } from "./local/index.ts";
 import { checkLxdCredential, checkLxdDefinition, lxdSecrets } from "./lxd/credentials.ts";
 import { findSocket, formatEndpoint } from "./lxd/endpoint.ts";
+import { LxdCloud } from "./lxd/lxd-cloud.ts";
 import { redeemToken } from "./lxd/trust.ts";
 
 interface CloudType {
@@ -30,9 +31,7 @@ const cloudTypes: Readonly<Record<string, CloudType>> = {
     },
   },
   lxd: {
-    open: () => {
-      throw new GrigriError("unsupported", "LXD clouds cannot be opened yet");
-    },
+    open: (place) => new LxdCloud(place),
     checkDefinition: checkLxdDefinition,
     checkCredential: checkLxdCredential,
     finalizeCredential: redeemToken,

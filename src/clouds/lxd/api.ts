@@ -85,6 +85,8 @@ export class Api {
   /** For a reply that is a file, and has no envelope unless it is an error. */
   async download(call: Call): Promise<HttpReply> {
     const reply = await this.#send(call);
+    // The end of an empty file is a range that cannot be had.
+    if (reply.status === 416) return { ...reply, body: Buffer.alloc(0) };
     if (reply.status >= 300) this.#open(call, reply);
     return reply;
   }

@@ -23,7 +23,7 @@ export async function redeemToken(definition: CloudDefinition, credential: Crede
   const api = new Api(new Transport(endpoint, { ...keys, serverFingerprint: token.serverFingerprint }), "default");
   const doing = `redeem the trust token with ${api.transport.name}`;
   const { value: server, reply } = await api.read<ServerRecord>({ doing, path: "/1.0" });
-  // Older LXD reads `password`, and Incus `trust_token`; each ignores the other. An LXD that knows both refuses both.
+  // Older LXD reads `password`, and Incus `trust_token`. Each ignores the other, and neither has this extension.
   const password = server.api_extensions.includes("explicit_trust_token") ? undefined : token.text;
   const request = token.forIdentity
     ? { path: "/1.0/auth/identities/tls", body: { trust_token: token.text } }

@@ -1,0 +1,160 @@
+/** Reads instances, and guards each change with a fresh look at the mark. */
+import { setTimeout as pause } from "node:timers/promises";
+import { GrigriError, hasCode } from "../../base/errors.ts";
+import type { Instance } from "../../base/instances.ts";
+import type { Strings } from "../../base/records.ts";
+import type { InstanceRef } from "../cloud.ts";
+import { type Api, Rejection, route, unless } from "./api.ts";
+import { concerns, isOffline, matches, namePrefix, namesAtWork, nicAddresses, stateOf, toInstance } from "./records.ts";
+import type { Devices, InstanceRecord, InstanceStateRecord, Operation } from "./shapes.ts";
+
+export type Found = InstanceRecord & Readonly<{ etag: string | undefined }>;
+export type Patch = Readonly<{ config?: Strings; devices?: Devices }>;
+
+/** How long a change waits for another operation on its instance to end. */
+const patienceMs = 120_000;
+export const lookEveryMs = 200;
+
+export function pathOf(name: string): string {
+  return route`/1.0/instances/${name}`;
+}
+
+/** The caller has checked the server. */
+export class Instances {
+  readonly #api: Api;
+
+  constructor(api: Api) {
+    this.#api = api;
+  }
+
+  async list(controller: string): Promise<Instance[]> {
+    // Operations first: a create that ends between the two reads then shows in both, rather than in neither.
+    const atWork = await this.#atWork();
+    const records = await this.#api.list<InstanceRecord>("list the instances", "/1.0/instances");
+    const ours = records.filter((record) => concerns(record, controller));
+
+    // A create or a stop that began between the two reads looks like one that a crash cut short. A second look tells.
+    const isDoubtful = (record: InstanceRecord): boolean =>
+      !atWork.has(record.name) && ["half-made", "down"].includes(stateOf(record));
+    const atWorkNow = ours.some(isDoubtful) ? await this.#atWork() : atWork;
+    const listed = await Promise.all(
+      ours.map(async (record) => {
+        const { name } = record;
+        const busy = atWork.has(name) || atWorkNow.has(name);
+        const again = isDoubtful(record) && !busy ? await this.find(name) : record;
+        return this.#withAddresses(record, toInstance(record, busy || !again || stateOf(again) !== stateOf(record)));
+      }),
+    );
+
+    // While its image downloads, an instance has an operation and no record.
+    const recorded = new Set(records.map(({ name }) => name));
+    const coming = [...atWork].filter(
+      ([name, { creating }]) => creating && name.startsWith(namePrefix) && !recorded.has(name),
+    );
+    return [
+      ...listed,
+      ...coming.map(([name]): Instance => ({ id: null, name, mark: null, state: "busy", addresses: [] })),
+    ];
+  }
+
+  async find(name: string): Promise<Found | undefined> {
+    const found = await this.#api
+      .read<InstanceRecord>({ doing: `read ${name}`, path: pathOf(name) })
+      .catch(unless(404));
+    return found && { ...found.value, etag: found.reply.headers.etag };
+  }
+
+  /** Undefined only if it is absent, and is not being made either. */
+  async findSettled(name: string): Promise<Found | undefined> {
+    const found = await this.find(name);
+    if (found) return found;
+    await this.idle(name);
+    return this.find(name);
+  }
+
+  /** Undefined if it is gone. */
+  async ours(ref: InstanceRef): Promise<Found | undefined> {
+    const { name } = ref.mark;
+    const found = await this.findSettled(name);
+    if (!found || matches(found, ref)) return found;
+    if (isOffline(found))
+      throw new GrigriError("unavailable", `cannot read the mark of ${name}: its cluster member is offline`);
+    throw new GrigriError("not-ours", `left ${name} alone: it is not the instance that this controller made`, {
+      detail: "its mark or id differs",
+      hint: `look at it with "${this.command("config show", name)}"`,
+    });
+  }
+
+  async need(ref: InstanceRef): Promise<Found> {
+    const found = await this.ours(ref);
+    if (found) return found;
+    throw new GrigriError("not-found", `instance ${ref.mark.name} not found on ${this.#api.transport.name}`);
+  }
+
+  /**
+   * Runs `step`, which must read the instance afresh, and runs it again if it lost a race: with LXD starting its
+   * instances after a reboot, say, or with a call that a controller made just before it crashed.
+   */
+  async despiteRaces(name: string, step: () => Promise<void>): Promise<void> {
+    for (let triesLeft = 10; ; triesLeft--) {
+      try {
+        return await step();
+      } catch (error) {
+        if (triesLeft === 1 || !lostRace(error)) throw error;
+      }
+      await pause(lookEveryMs);
+      await this.idle(name);
+    }
+  }
+
+  /** Merges a change into the very record whose mark was read. An empty value deletes a setting. */
+  patch(ref: InstanceRef, doing: string, change: (record: InstanceRecord) => Patch): Promise<void> {
+    return this.despiteRaces(ref.mark.name, async () => {
+      const found = await this.need(ref);
+      const headers: Strings = found.etag ? { "if-match": found.etag } : {};
+      await this.#api.change({ doing, method: "PATCH", path: pathOf(found.name), headers, body: change(found) });
+    });
+  }
+
+  async addresses(record: InstanceRecord): Promise<{ device: string; address: string }[]> {
+    const path = `${pathOf(record.name)}/state`;
+    return nicAddresses(record, await this.#api.get<InstanceStateRecord>(`read the state of ${record.name}`, path));
+  }
+
+  async idle(name: string): Promise<void> {
+    const deadline = performance.now() + patienceMs;
+    while ((await this.#atWork()).has(name)) {
+      if (performance.now() > deadline) {
+        throw new GrigriError("timeout", `LXD is still working on ${name}`, {
+          hint: `see "${this.command("operation list")}"`,
+        });
+      }
+      await pause(lookEveryMs);
+    }
+  }
+
+  /** For a hint. */
+  command(...words: string[]): string {
+    const { project } = this.#api;
+    return ["lxc", ...words, ...(project === "default" ? [] : ["--project", project])].join(" ");
+  }
+
+  async #atWork(): Promise<ReturnType<typeof namesAtWork>> {
+    type ByStatus = Record<string, Operation[]> | null;
+    const byStatus = await this.#api.get<ByStatus>("list the operations", "/1.0/operations", { recursion: "1" });
+    return namesAtWork(Object.values(byStatus ?? {}).flat());
+  }
+
+  /** Addresses cost a call each, and other machines' agents report their own. */
+  async #withAddresses(record: InstanceRecord, instance: Instance): Promise<Instance> {
+    if (instance.mark?.role !== "controller" || instance.state !== "running") return instance;
+    const found = await this.addresses(record).catch(unless(400, 404, 500));
+    return { ...instance, addresses: found?.map(({ address }) => address) ?? [] };
+  }
+}
+
+function lostRace(error: unknown): boolean {
+  if (error instanceof Rejection && error.status === 412) return true;
+  const words = /instance is (busy|running)|already (running|stopped)|instance not found|etag/i;
+  return hasCode(error, "cloud-failed") && words.test(error.detail ?? "");
+}

@@ -1,0 +1,270 @@
+/** The `lxd` cloud: one project of an LXD or Incus server. See docs/lxd.md. */
+import type { Place } from "../../base/cloud-definition.ts";
+import { asGrigriError, GrigriError, hasCode } from "../../base/errors.ts";
+import type { Capacity, CloudFacts, Instance } from "../../base/instances.ts";
+import type { Cloud, InstanceRef, InstanceSpec, Scope } from "../cloud.ts";
+import { Api, Rejection } from "./api.ts";
+import { readKeys } from "./credentials.ts";
+import { resolveEndpoint } from "./endpoint.ts";
+import { Guest } from "./guest.ts";
+import { Transport } from "./http.ts";
+import { Instances, pathOf } from "./instances.ts";
+import { type Launch, mayChooseUuid, planLaunch } from "./launch.ts";
+import { idOf, isOffline, keys, matches, stateOf, toInstance } from "./records.ts";
+import { checkServer, isTrue, readCapacity, readFacts, type Server } from "./server.ts";
+import { settle } from "./settle.ts";
+import type { InstanceRecord } from "./shapes.ts";
+
+/** It may begin with the download of an image. */
+const createMs = 900_000;
+const changeMs = 300_000;
+const shutdownGraceSeconds = 15;
+/** LXD probes all of its hardware to answer, and is asked with every list. */
+const capacityKeptMs = 2000;
+
+type Checked = Readonly<{ api: Api; server: Server; instances: Instances }>;
+
+export class LxdCloud implements Cloud {
+  /**
+   * A create is listed from the moment that it has an operation. Before that comes only a database transaction,
+   * which LXD gives up after ten seconds, or in newer releases as soon as its caller has gone.
+   */
+  readonly settleMs = 10_000;
+  readonly #place: Place;
+  #api: Api | undefined;
+  #capacity: Readonly<{ value: Capacity; readAt: number }> | undefined;
+
+  constructor(place: Place) {
+    this.#place = place;
+  }
+
+  async describe(): Promise<CloudFacts> {
+    const { api, server } = await this.#check();
+    return readFacts(api, server);
+  }
+
+  async capacity(): Promise<Capacity> {
+    if (!this.#capacity || performance.now() - this.#capacity.readAt > capacityKeptMs) {
+      const { api, server } = await this.#check();
+      this.#capacity = { value: await readCapacity(api, server), readAt: performance.now() };
+    }
+    return this.#capacity.value;
+  }
+
+  async list(controller: string): Promise<Instance[]> {
+    return (await this.#check()).instances.list(controller);
+  }
+
+  async create(spec: InstanceSpec): Promise<Instance> {
+    const { name } = spec.mark;
+    const { api, server, instances, launch } = await this.#prepare(spec);
+    const { query, body, image } = launch;
+    const ref = { mark: spec.mark, id: null };
+    try {
+      await api.change({
+        doing: `create ${name}`,
+        method: "POST",
+        path: "/1.0/instances",
+        query,
+        body,
+        timeoutMs: createMs,
+      });
+    } catch (error) {
+      if (!hasCode(error, "cloud-failed", "unauthorized")) throw error;
+      const { message, detail = "" } = error;
+      if (!/already exists|instance is busy/i.test(detail)) {
+        // In a cluster, a 500 may stand for a request that was passed on to a member and never answered.
+        const refused = error instanceof Rejection && (error.status < 500 || !server.clustered);
+        const hint = (/image|stream|download|lookup|dial/i.test(detail) && image.hint) || error.hint;
+        throw new GrigriError(refused ? "cloud-refused" : "cloud-failed", message, { detail, hint });
+      }
+      // The name is taken, and it may be by this very request, sent before.
+      await instances.idle(name);
+      const holder = await instances.find(name);
+      if (!holder) throw error;
+      if (!matches(holder, ref)) throw new GrigriError("cloud-refused", `${message}: another instance has that name`);
+    }
+    // The mark is on already. This only lets a copy that later takes its name be told from it.
+    if (!mayChooseUuid(server))
+      await instances.patch(ref, `record the id of ${name}`, (record) => ({
+        config: { [keys.uuid]: idOf(record) ?? "" },
+      }));
+    return toInstance(await instances.need(ref), false);
+  }
+
+  async start(ref: InstanceRef): Promise<void> {
+    const { api, instances } = await this.#check();
+    await instances.despiteRaces(ref.mark.name, async () => {
+      const record = await instances.need(ref);
+      if (stateOf(record) === "running") return;
+      // A start would make a half-made instance look whole. One that is still being made looks the same.
+      if (stateOf(record) === "half-made") {
+        await instances.idle(record.name);
+        if (stateOf(await instances.need(ref)) === "half-made") {
+          throw new GrigriError("cloud-refused", `cannot start ${record.name}: its creation was cut short`);
+        }
+      }
+      await setState(api, record, { action: record.status === "Frozen" ? "unfreeze" : "start" });
+    });
+  }
+
+  async stop(ref: InstanceRef): Promise<void> {
+    const { api, instances } = await this.#check();
+    await instances.despiteRaces(ref.mark.name, async () => {
+      // A start that is under way shows as "Stopped" at first, and would undo this.
+      await instances.idle(ref.mark.name);
+      const record = await instances.ours(ref);
+      if (record && stateOf(record) === "running") {
+        // If it will not shut down, the next step cuts its power.
+        await setState(api, record, { action: "stop", timeout: shutdownGraceSeconds }).catch(() => undefined);
+      }
+      await powerOff(api, await instances.ours(ref));
+    });
+  }
+
+  async remove(ref: InstanceRef): Promise<void> {
+    const { api, instances } = await this.#check();
+    await instances.despiteRaces(ref.mark.name, async () => {
+      const record = await instances.ours(ref);
+      if (!record) return;
+      await checkDeletable(api, instances, record);
+      await powerOff(api, record);
+      // LXD cannot make a delete conditional, so the mark is read as late as can be.
+      if (!(await instances.ours(ref))) return;
+      await api
+        .change({ doing: `delete ${record.name}`, method: "DELETE", path: pathOf(record.name), timeoutMs: changeMs })
+        .catch((error) => {
+          throw explainDelete(error, record);
+        });
+    });
+  }
+
+  async release(ref: InstanceRef): Promise<void> {
+    const { instances } = await this.#check();
+    const { name } = ref.mark;
+    const isReleased = async (): Promise<boolean> => {
+      const record = await instances.findSettled(name);
+      return !record || (!isOffline(record) && record.config?.[keys.mark] === undefined);
+    };
+    if (await isReleased()) return;
+    // The user data stays: changing it would make cloud-init take the next boot for a first, and replace the host keys.
+    const config = Object.fromEntries(Object.values(keys).map((key) => [key, ""]));
+    // For a half-made instance, LXD stores the change and then reports a failure.
+    const failure = await instances.patch(ref, `release ${name}`, () => ({ config })).catch(asGrigriError);
+    if (!(await isReleased()))
+      throw failure ?? new GrigriError("cloud-failed", `cannot release ${name}: its mark is still there`);
+  }
+
+  async bootLog(ref: InstanceRef): Promise<string> {
+    return (await this.#guest(ref)).bootLog(ref.mark.machine);
+  }
+
+  async readFile(ref: InstanceRef, path: string): Promise<string | undefined> {
+    return (await this.#guest(ref)).readFile(path);
+  }
+
+  readonly hosting: NonNullable<Cloud["hosting"]> = {
+    writeFile: async (ref, path, content, mode) => (await this.#guest(ref)).writeFile(path, content, mode),
+    exec: async (ref, command) => (await this.#guest(ref)).exec(command),
+    annotate: async (ref, note) => {
+      const { instances } = await this.#check();
+      await instances.patch(ref, `annotate ${ref.mark.name}`, () => ({ config: { [keys.note]: note } }));
+    },
+    settle: async (ref, port) => {
+      const { api, server } = await this.#check();
+      const { addresses, endpoint } = await settle(api, server, ref, port);
+      return { addresses, settings: { ...this.#place.settings, endpoint, identity: server.identity } };
+    },
+  };
+
+  /** Instances share nothing of ours, so this only confirms that none is left. */
+  async removeShared({ controller, model }: Scope): Promise<void> {
+    const left = (await this.list(controller)).filter(({ name, mark }) =>
+      mark ? mark.name === name && (model === undefined || mark.model === model) : model === undefined,
+    );
+    if (left.length === 0) return;
+    throw new GrigriError("leftovers", `cloud "${this.#place.name}" still has instances`, {
+      detail: left.map(({ name, state }) => `${name} (${state})`).join(", "),
+    });
+  }
+
+  /** Every call begins here. */
+  async #check(): Promise<Checked> {
+    this.#api ??= connect(this.#place);
+    const api = this.#api;
+    return { api, server: await checkServer(api, this.#place.settings.identity), instances: new Instances(api) };
+  }
+
+  /** Only reads, so whatever goes wrong here, nothing has happened. */
+  async #prepare(spec: InstanceSpec): Promise<Checked & { launch: Launch }> {
+    try {
+      const checked = await this.#check();
+      return { ...checked, launch: await planLaunch(checked.api, checked.server, spec) };
+    } catch (cause) {
+      const { message, detail, hint } = asGrigriError(cause);
+      throw new GrigriError("cloud-refused", `cannot create ${spec.mark.name}: ${message}`, { cause, detail, hint });
+    }
+  }
+
+  async #guest(ref: InstanceRef): Promise<Guest> {
+    const { api, instances } = await this.#check();
+    return new Guest(api, (await instances.need(ref)).name);
+  }
+}
+
+function connect({ name, settings, credential }: Place): Api {
+  const endpoint = resolveEndpoint(settings.endpoint ?? "");
+  const project = settings.project || "default";
+  if (endpoint.kind === "socket") return new Api(new Transport(endpoint), project);
+  if (credential?.["client-cert"]) return new Api(new Transport(endpoint, readKeys(credential)), project);
+  throw new GrigriError("unauthorized", `cloud "${name}" is reached over TLS, and needs a certificate credential`, {
+    hint: `run "grigri add-credential ${name}"`,
+  });
+}
+
+function setState(
+  api: Api,
+  { name }: InstanceRecord,
+  body: { action: string; timeout?: number; force?: true },
+): Promise<void> {
+  return api.change({
+    doing: `${body.action} ${name}`,
+    method: "PUT",
+    path: `${pathOf(name)}/state`,
+    body,
+    timeoutMs: changeMs,
+  });
+}
+
+async function powerOff(api: Api, record: InstanceRecord | undefined): Promise<void> {
+  if (record && record.status !== "Stopped") await setState(api, record, { action: "stop", force: true });
+}
+
+/** Before it is even stopped. We take no snapshots and set no protection, so either is a user's word. */
+async function checkDeletable(
+  api: Api,
+  instances: Instances,
+  { name, expanded_config }: InstanceRecord,
+): Promise<void> {
+  const protection = "security.protection.delete";
+  if (isTrue(expanded_config?.[protection])) {
+    throw new GrigriError("cloud-refused", `cannot delete ${name}: it is protected by ${protection}`, {
+      hint: `to let it go, run "${instances.command("config set", name, `${protection}=false`)}"`,
+    });
+  }
+  const urls = await api.get<string[] | null>(`list the snapshots of ${name}`, `${pathOf(name)}/snapshots`);
+  const snapshots = (urls ?? []).map((url) => url.replace(/\?.*/, "").replace(/.*\//, ""));
+  if (snapshots.length === 0) return;
+  throw new GrigriError("cloud-refused", `cannot delete ${name}: its snapshots would go with it`, {
+    detail: snapshots.join(", "),
+    hint: `copy it if you want them, then delete each, as in "${instances.command("delete", `${name}/${snapshots[0]}`)}"`,
+  });
+}
+
+function explainDelete(error: unknown, { name }: InstanceRecord): unknown {
+  if (!hasCode(error, "cloud-failed") || !/subvolume writable/i.test(error.detail ?? "")) return error;
+  return new GrigriError("cloud-failed", error.message, {
+    detail: error.detail,
+    hint: `LXD cannot delete a half-made instance on btrfs until you rmdir its empty folder, storage-pools/POOL/containers/${name}, on the host`,
+  });
+}
