@@ -10,6 +10,8 @@ export interface CloudUnderTest {
   readonly cloud: Cloud;
   /** Needed if the cloud's facts name no base. */
   readonly base?: string;
+  /** Set if its instances are real enough to run a shell script, as the tests of `hosting` need. */
+  readonly runsPrograms?: boolean;
   /** Lets time pass between two looks. By default, real time. */
   wait?(ms: number): Promise<void>;
   /** Copies an instance, mark and all, as a user would. `tearDown` must delete the copy. */
@@ -18,6 +20,8 @@ export interface CloudUnderTest {
   crash?(instance: InstanceRef): Promise<void>;
   /** Makes an instance's mark unreadable. `tearDown` must delete the instance. */
   damageMark?(instance: InstanceRef): Promise<void>;
+  /** Writes a file as the machine itself would. Needed if the cloud has `readFile` and no `hosting`. */
+  plant?(instance: InstanceRef, path: string, text: string): Promise<void>;
   /** Whether the instance is there, whoever's it is. */
   exists?(name: string): Promise<boolean>;
   /** Runs after the suite has removed what is still its own. Released instances are left to it. */
@@ -56,10 +60,11 @@ export function cloudContract(name: string, setUp: () => CloudUnderTest | Promis
       return { version: 1, controller, model, machine, attempt, name: `grigri-${machine}-${attempt}`, ...change };
     }
 
-    async function create(mark = newMark()): Promise<InstanceRef> {
+    async function create(mark = newMark(), script = `: secret-${mark.attempt}\n`): Promise<InstanceRef> {
       const base = subject.base ?? (await cloud.describe()).bases?.[0] ?? "";
       made.push({ mark, id: null });
-      const { id } = await cloud.create({ mark, base, constraints: {}, seed: `{"token":"secret-${mark.attempt}"}` });
+      const seed = `{"token":"secret-${mark.attempt}"}`;
+      const { id } = await cloud.create({ mark, base, constraints: {}, seed, script });
       const ref = { mark, id };
       return { mark, id: id ?? (await reaches(ref, "down", "running"))?.id ?? null };
     }
@@ -80,11 +85,18 @@ export function cloudContract(name: string, setUp: () => CloudUnderTest | Promis
       }
     }
 
-    async function running(mark = newMark()): Promise<InstanceRef> {
-      const ref = await create(mark);
+    async function running(mark = newMark(), script?: string): Promise<InstanceRef> {
+      const ref = await create(mark, script);
       await cloud.start(ref);
       await reaches(ref, "running");
       return ref;
+    }
+
+    async function comesToHold(ref: InstanceRef, path: string, text: string): Promise<void> {
+      for (let looks = 1; looks < mostLooks && (await cloud.readFile?.(ref, path)) !== text; looks++) {
+        await (subject.wait ?? pause)(lookEveryMs);
+      }
+      expect(await cloud.readFile?.(ref, path)).toBe(text);
     }
 
     test("describes the same place each time", async () => {
@@ -198,6 +210,66 @@ export function cloudContract(name: string, setUp: () => CloudUnderTest | Promis
       expect(await cloud.publish(ref, [web, dns], first)).toEqual(first);
       expect(await cloud.publish(ref, [web], first)).toEqual(first.filter(({ protocol }) => protocol === "tcp"));
       expect(await cloud.publish(ref, [], first)).toEqual([]);
+    });
+
+    test("reads a file, even while the instance is stopped, and only if the mark is right", async ({ skip }) => {
+      const { hosting } = cloud;
+      const plant =
+        subject.plant ?? (hosting && ((ref, path, text) => hosting.writeFile(ref, path, Buffer.from(text), 0o600)));
+      if (!cloud.readFile || !plant) return skip("its machines' files are out of reach");
+      const ref = await create();
+      const path = "/var/lib/a b&c?d#é.json";
+      expect(await cloud.readFile(ref, path)).toBeUndefined();
+      await plant(ref, path, '{"type":"error"}\n');
+      expect(await cloud.readFile(ref, path)).toBe('{"type":"error"}\n');
+      expect(await cloud.readFile(ref, `${path}/below`)).toBeUndefined();
+      await expect(cloud.readFile(ref, "/var/lib")).rejects.toMatchObject({ name: "GrigriError" });
+      const wrong = { ...ref, mark: { ...ref.mark, attempt: "another" } };
+      await expect(cloud.readFile(wrong, path)).rejects.toMatchObject({ code: "not-ours" });
+    });
+
+    test("holds a controller, and runs its script at every boot", async ({ skip }) => {
+      const { hosting } = cloud;
+      if (!hosting || !subject.runsPrograms) return skip("it runs no controller");
+      const awkward = `it's "$HOME" \\ é: #`;
+      const ref = await running(newMark({ role: "controller" }), `cat >>/var/lib/boots <<'END'\n${awkward}\nEND\n`);
+      await comesToHold(ref, "/var/lib/boots", `${awkward}\n`);
+
+      await hosting.writeFile(ref, "/var/lib/tool", Buffer.from("an earlier version"), 0o600);
+      await hosting.writeFile(
+        ref,
+        "/var/lib/tool",
+        Buffer.from('#!/bin/sh\nstat -c "%a %U" $0; echo "$1" >&2; exit 3'),
+        0o750,
+      );
+      expect(await hosting.exec(ref, ["/var/lib/tool", awkward])).toEqual({
+        code: 3,
+        output: `750 root\n${awkward}\n`,
+      });
+      expect(await hosting.exec(ref, ["true"])).toEqual({ code: 0, output: "" });
+      expect(await hosting.exec(ref, ["no-such-program"])).toMatchObject({ code: 127 });
+      expect((await hosting.exec(ref, ["seq", "100000"])).output).toMatch(/^[\d\n]{100,100000}\n100000\n$/);
+
+      const settled = await hosting.settle(ref, 17_070);
+      expect(settled.addresses[0]).toBe(`${(await find(ref))?.addresses[0]}:17070`);
+      expect(await hosting.settle(ref, 17_070)).toEqual(settled);
+
+      const wrong = { ...ref, mark: { ...ref.mark, attempt: "another" } };
+      for (const call of [
+        () => hosting.writeFile(wrong, "/var/lib/tool", Buffer.alloc(0), 0o600),
+        () => hosting.exec(wrong, ["true"]),
+        () => hosting.annotate(wrong, "another's"),
+        () => hosting.settle(wrong, 17_070),
+      ]) {
+        await expect(call()).rejects.toMatchObject({ code: "not-ours" });
+      }
+
+      await hosting.annotate(ref, awkward);
+      await cloud.stop(ref);
+      expect(await reaches(ref, "stopped")).toMatchObject({ note: awkward });
+      await cloud.start(ref);
+      await comesToHold(ref, "/var/lib/boots", `${awkward}\n${awkward}\n`);
+      expect(await hosting.settle(ref, 17_070)).toEqual(settled);
     });
 
     test("lists a user's copy apart, and does not remove it with the original", async ({ skip }) => {

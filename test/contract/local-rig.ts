@@ -63,7 +63,7 @@ export class LocalRig {
   spec(name: string): InstanceSpec {
     this.#names.add(name);
     const mark = { version: 1, controller: "c", model: "m", machine: name, attempt: "1", name } as const;
-    return { mark, base: hostBase(), constraints: {}, seed: `seed of ${name}` };
+    return { mark, base: hostBase(), constraints: {}, seed: `seed of ${name}`, script: "" };
   }
 
   async create(name: string): Promise<InstanceRef> {

@@ -18,6 +18,8 @@ export interface Isolation {
   /** Ends every process of the machine, giving them `graceMs` to do so themselves. */
   halt(place: Place, graceMs: number): Promise<void>;
   publish(machine: Machine, ports: readonly Port[], previous: readonly Publication[]): Promise<Publication[]>;
+  /** The folder that holds the files that the machine has written, at their own paths. */
+  filesOf(place: Place): string;
   /** Ends what the machines share, and deletes its files. */
   haltShared(): Promise<void>;
 }

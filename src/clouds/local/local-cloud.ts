@@ -19,6 +19,7 @@ import {
 import { type Isolation, shutdownGraceMs } from "./isolation.ts";
 import { logTail } from "./launch.ts";
 import { sweepLocks, withLock } from "./lock.ts";
+import { readWithin } from "./read-within.ts";
 import { checkName, checkSpec, eachPort } from "./requests.ts";
 
 /** Marks, states and locks. How a machine runs is up to the `Isolation`. */
@@ -129,6 +130,13 @@ export class LocalCloud implements Cloud {
     return diagnosed(`read the log of ${ref.mark.name}`, async () => {
       checkName(ref.mark.name);
       return logTail((this.#ours(ref) ?? missing(ref)).log);
+    });
+  }
+
+  readFile(ref: InstanceRef, path: string): Promise<string | undefined> {
+    return diagnosed(`read ${path} on ${ref.mark.name}`, async () => {
+      checkName(ref.mark.name);
+      return readWithin(this.#isolation.filesOf(this.#ours(ref) ?? missing(ref)), path);
     });
   }
 

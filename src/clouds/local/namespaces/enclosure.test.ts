@@ -1,8 +1,14 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { hasNamespaces } from "../../../../test/contract/local-rig.ts";
+import { bundling } from "../../../../scripts/bundling.mjs";
+import { eventually, hasNamespaces } from "../../../../test/contract/local-rig.ts";
 import { systemPath } from "../host.ts";
+import { Cgroups } from "./cgroup.ts";
 import { tryEnclosure } from "./trial.ts";
 
 describe.runIf(hasNamespaces)("the first stage of a boot", () => {
@@ -33,6 +39,21 @@ describe.runIf(hasNamespaces)("the first stage of a boot", () => {
 
   test("without a fault, the second stage writes to the overlay", async () => {
     await expect(bootWith("mount", "never", ":")).resolves.toBeUndefined();
+  });
+
+  test("a trial whose caller is killed leaves no folder and no cgroup", async () => {
+    const entry = fileURLToPath(new URL("trial.ts", import.meta.url));
+    const contents = `import { tryEnclosure } from ${JSON.stringify(entry)};
+      await tryEnclosure(${JSON.stringify(scratch)}, { record: () => new Promise(() => console.log("started")) });`;
+    const outfile = join(scratch, "bin/caller.mjs");
+    await build({ ...bundling, stdin: { contents, resolveDir: "/" }, outfile });
+    const caller = spawn(process.execPath, [outfile]);
+    await once(caller.stdout, "data");
+    const folder = join(scratch, `${readdirSync(scratch).find((name) => name.startsWith("grigri-trial-"))}`);
+    const traces = () => [folder, Cgroups.ofHost().pathOf(folder)].filter((path) => existsSync(path));
+    expect(traces()).toHaveLength(2);
+    caller.kill("SIGKILL");
+    await eventually(() => expect(traces()).toEqual([]));
   });
 
   const steps = [

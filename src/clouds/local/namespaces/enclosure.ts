@@ -1,10 +1,14 @@
+import { readdirSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { GrigriError } from "../../../base/errors.ts";
-import { endProcess, identify, type ProcessId } from "../../../host/processes.ts";
+import { endProcess, identify, isRunning, type ProcessId } from "../../../host/processes.ts";
 import { systemPath } from "../host.ts";
 import { kill, launch } from "../launch.ts";
 import { writeScript } from "../run-file.ts";
 import encloseScript from "./enclose.sh";
+
+/** SIGRTMIN+4, which systemd takes as "power off". */
+const powerOff = 38;
 
 export interface Enclosed {
   /** Waits on the host for `init`, and takes it along if killed. The overlay is mounted until both have ended. */
@@ -58,9 +62,42 @@ export async function enclose(spec: Enclosure): Promise<void> {
   });
 }
 
-/** The kernel ends every process in the namespaces along with their PID 1. */
-export async function killEnclosed({ init, keeper }: Enclosed, name: string): Promise<void> {
+/** False as soon as PID 1 begins to exit, which can be long before it is gone. */
+export function isAlive({ init, keeper }: Enclosed): boolean {
+  return isRunning(init) && isRunning(keeper) && mountNamespaceOf(init.pid) !== undefined;
+}
+
+/** Asks systemd to shut down, and kills it after `graceMs`. The kernel ends all other processes along with PID 1. */
+export async function endEnclosed({ init, keeper }: Enclosed, name: string, graceMs: number): Promise<void> {
+  const graceEnd = performance.now() + graceMs;
+  // Asked again and again, because a PID 1 that has not yet set its handlers ignores signals.
+  while (performance.now() < graceEnd && !(await endProcess(init, powerOff, 250))) wakeVisitors(keeper);
+  if (!(await endProcess(init, "SIGKILL", 250))) wakeVisitors(keeper);
   await kill(init, name);
   // Left to end by itself, the keeper collects init's corpse. Signal 0 only waits.
   if (!(await endProcess(keeper, 0, 1000))) await kill(keeper, name);
+}
+
+/**
+ * systemd suspends every process as it shuts down, and a user's `nsenter` then suspends itself along with its shell.
+ * Until it wakes and collects that shell's corpse, PID 1 cannot finish exiting.
+ */
+function wakeVisitors(keeper: ProcessId): void {
+  const namespace = mountNamespaceOf(keeper.pid);
+  if (namespace === undefined || !isRunning(keeper)) return;
+  for (const pid of readdirSync("/proc").map(Number)) {
+    try {
+      if (pid > 0 && mountNamespaceOf(pid) === namespace) process.kill(pid, "SIGCONT");
+    } catch {
+      // It has ended meanwhile.
+    }
+  }
+}
+
+function mountNamespaceOf(pid: number): string | undefined {
+  try {
+    return readlinkSync(`/proc/${pid}/ns/mnt`);
+  } catch {
+    return undefined;
+  }
 }

@@ -171,6 +171,24 @@ systemctl enable --now echo`,
     expect(await rig.cloud.publish(b, [tcp(917)], [])).toMatchObject([{ address: "127.0.0.1:8917" }]);
   });
 
+  test("is down once it has rebooted itself", async () => {
+    const ref = await rig.boot("a");
+    await rig.inside(ref, "systemd-run sh -c 'until [ -e /run/go ]; do sleep 0.05; done; systemctl reboot'");
+    // Signalled from outside, so that no visitor is left in the machine to delay its shutdown.
+    writeFileSync(`/proc/${rig.recorded("run/a").init.pid}/root/run/go`, "");
+    await eventually(async () => expect(await rig.states()).toEqual({ a: "down" }));
+    await rig.cloud.start(ref);
+    expect((await rig.agentStart(ref, 2)).boot).not.toBe((await rig.agentStart(ref, 1)).boot);
+  });
+
+  test("stops while a user has a shell in it", async () => {
+    const ref = await rig.boot("a");
+    const shell = rig.inside(ref, "touch /run/visited; sleep 600").catch(() => "ended");
+    await eventually(() => rig.inside(ref, "test -e /run/visited"));
+    await rig.cloud.stop(ref);
+    expect(await shell).toBe("ended");
+  });
+
   test("reports a failed boot in the failing step's words", async () => {
     const ref = await rig.create("a");
     rmSync(rig.socketFolder, { recursive: true });

@@ -6,14 +6,14 @@ import { GrigriError } from "../../../base/errors.ts";
 import type { Publication } from "../../../base/port-range.ts";
 import { writeDurably } from "../../../host/files.ts";
 import { packageFile } from "../../../host/installation.ts";
-import { endProcess, isRunning, type ProcessId } from "../../../host/processes.ts";
+import type { ProcessId } from "../../../host/processes.ts";
 import { type Machine, type MachineRecord, type Place, withSharedLock } from "../inventory.ts";
 import { type Isolation, type Port, shutdownGraceMs } from "../isolation.ts";
 import { RunFile } from "../run-file.ts";
 import type { LocalSettings } from "../settings.ts";
 import { Cgroups } from "./cgroup.ts";
 import { identityFiles, layOutDisk } from "./disk.ts";
-import { type Enclosed, enclose, killEnclosed } from "./enclosure.ts";
+import { type Enclosed, enclose, endEnclosed, isAlive } from "./enclosure.ts";
 import { freeAddress, Network } from "./network.ts";
 import prepareScript from "./prepare.sh";
 import { Relays } from "./relays.ts";
@@ -23,9 +23,6 @@ interface Run extends Enclosed {
   readonly hub: ProcessId;
   readonly halting?: true;
 }
-
-/** SIGRTMIN+4, which systemd takes as "power off". */
-const powerOff = 38;
 
 const runOf = (place: Place): RunFile<Run> => new RunFile(place.runFolder, "processes");
 
@@ -95,10 +92,7 @@ export class NamespaceMachines implements Isolation {
     const run = file.read();
     if (run) {
       file.write({ ...run, halting: true });
-      // Asked again and again, because a PID 1 that has not yet set its handlers ignores signals.
-      const deadline = performance.now() + graceMs;
-      while (isRunning(run.init) && performance.now() < deadline) await endProcess(run.init, powerOff, 250);
-      await killEnclosed(run, place.name);
+      await endEnclosed(run, place.name, graceMs);
     }
     await new Relays(this.#settings.folder, place).halt();
     await Cgroups.ofHost().remove(place.folder);
@@ -115,6 +109,11 @@ export class NamespaceMachines implements Isolation {
     return relays.open(ports, previous, { init: run.init, address: machine.record.address });
   }
 
+  /** The overlay's upper layer, which is there even while the machine is down, and has none of the host's files. */
+  filesOf(place: Place): string {
+    return join(place.folder, "upper");
+  }
+
   haltShared(): Promise<void> {
     return this.#network.halt();
   }
@@ -122,5 +121,5 @@ export class NamespaceMachines implements Isolation {
 
 function liveRun(place: Place): Run | undefined {
   const run = runOf(place).read();
-  return run && !run.halting && isRunning(run.init) && isRunning(run.keeper) ? run : undefined;
+  return run && !run.halting && isAlive(run) ? run : undefined;
 }

@@ -34,12 +34,14 @@ cd /run/systemd/system
 for unit in getty.target systemd-udevd.service systemd-udev-trigger.service systemd-udevd-control.socket \
   systemd-udevd-kernel.socket systemd-binfmt.service systemd-sysctl.service systemd-modules-load.service \
   systemd-random-seed.service systemd-repart.service systemd-firstboot.service systemd-timesyncd.service \
-  systemd-pstore.service systemd-logind.service systemd-journald-audit.socket systemd-hwdb-update.service \
+  systemd-pstore.service systemd-journald-audit.socket systemd-hwdb-update.service \
   systemd-journal-catalog-update.service ldconfig.service sys-kernel-config.mount sys-kernel-debug.mount \
   sys-kernel-tracing.mount dev-hugepages.mount sys-fs-fuse-connections.mount proc-sys-fs-binfmt_misc.automount; do
   # systemd takes an empty unit file as a mask.
   : >"$unit"
 done
+# One with aliases needs the usual form.
+ln -s /dev/null systemd-logind.service
 
 cat >grigri-agent.service <<UNIT
 [Unit]

@@ -1,18 +1,32 @@
-import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { removeTree } from "../folders.ts";
+import { systemPath } from "../host.ts";
 import { Cgroups } from "./cgroup.ts";
 import { layOutDisk } from "./disk.ts";
-import { type Enclosed, type Enclosure, enclose, killEnclosed } from "./enclosure.ts";
+import { type Enclosed, type Enclosure, enclose, endEnclosed } from "./enclosure.ts";
+import janitorScript from "./janitor.sh";
 import trialScript from "./trial.sh";
 
 /** Takes a throwaway machine under `parent` through the real first stage of a boot. Rejects if that fails. */
 export async function tryEnclosure(parent: string, change: Partial<Enclosure> = {}): Promise<void> {
   const name = "a trial machine";
   const cgroups = Cgroups.ofHost();
-  const folder = mkdtempSync(join(parent, "grigri-trial-"));
+  const folder = join(parent, `grigri-trial-${randomUUID()}`);
+  const cgroup = cgroups.pathOf(folder);
+  // Nothing else has a record of the trial, so its janitor starts before there is anything to leave behind.
+  const janitor = spawn("sh", ["-c", janitorScript, "janitor", folder, cgroup], {
+    env: { PATH: systemPath },
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  await once(janitor, "spawn");
+  const cleared = once(janitor, "exit");
   let processes: Enclosed | undefined;
   try {
+    mkdirSync(folder, { mode: 0o700 });
     await layOutDisk(folder, [], {});
     const socketFolder = join(folder, "sockets");
     mkdirSync(socketFolder);
@@ -21,11 +35,10 @@ export async function tryEnclosure(parent: string, change: Partial<Enclosure> = 
     const record = (started: Enclosed): void => {
       processes = started;
     };
-    const cgroup = cgroups.pathOf(folder);
     await enclose({ name, folder, cgroup, socketFolder, secondStage: [trialScript], record, ...change });
   } finally {
-    if (processes) await killEnclosed(processes, name);
-    await cgroups.remove(folder);
-    await removeTree(folder);
+    if (processes) await endEnclosed(processes, name, 0);
+    janitor.stdin.destroy();
+    await cleared;
   }
 }

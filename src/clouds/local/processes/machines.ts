@@ -88,6 +88,10 @@ export class ProcessMachines implements Isolation {
     return ports.map(({ protocol, port }) => ({ protocol, port, address: `${loopback}:${port}` }));
   }
 
+  filesOf(place: Place): string {
+    return rootOf(place.folder);
+  }
+
   /** These machines share nothing but the host. */
   async haltShared(): Promise<void> {}
 }
