@@ -24,8 +24,10 @@ import { endProcess, isRunning } from "../host/processes.ts";
 import { openDatabase } from "../store/sqlite.ts";
 import { bootstrap } from "./bootstrap.ts";
 import { destroyController } from "./destroy-controller.ts";
+import { folderFor } from "./folder.ts";
+import { killController } from "./kill-controller.ts";
 import { reviveController, startController, stopController } from "./lifecycle.ts";
-import { folderFor } from "./local/folder.ts";
+import { listenAddress, setListenAddress } from "./listen-address.ts";
 import type { Reporter } from "./reporter.ts";
 
 const name = "home";
@@ -39,7 +41,7 @@ beforeEach(() => {
   vi.stubEnv("GRIGRI_LOCAL_ISOLATION", "processes");
   root = mkdtempSync(join(tmpdir(), "grigri-admin-"));
   files = new ClientFiles(join(root, "longer-than-a-socket-address-".repeat(4)));
-  folder = folderFor(files, name);
+  folder = folderFor(files, name, "local");
   warnings = [];
   reporter = { step() {}, progress() {}, warn: (text) => warnings.push(text) };
 });
@@ -105,6 +107,8 @@ describe("bootstrap", () => {
 
   test.each([
     { options: { cloud: "locl" }, error: { code: "not-found", hint: 'did you mean "local"?' } },
+    { options: { base: "debian@12" }, error: { code: "unsupported" } },
+    { options: { modelDefaults: { "default-base": "noble" } }, error: { code: "invalid" } },
     { options: { name: "../up" }, error: { code: "invalid" } },
     { options: { config: { "api-port": "65536" } }, error: { code: "invalid" } },
     { options: { config: { "automatically-retry-hooks": "perhaps" } }, error: { code: "invalid" } },
@@ -232,18 +236,15 @@ describe("destroy-controller", () => {
     expectNothingLeft();
   });
 
-  test("names an instance that is left, and finishes once it is gone", async () => {
+  test("finishes after the models have gone, with their report, and sweeps what no model knew", async () => {
     await boot();
     await stopController(files, name, reporter);
     const { uuid } = folder.saveManifest({ ...folder.manifest(), stage: "emptied", notes: ["a hook was skipped"] });
     const mark = { version: 1, controller: uuid, model: uuid, machine: "7", attempt: "a1", name: "stray-7" };
     const [base] = (await cloud().describe()).bases;
-    const { id } = await cloud().create({ mark, base, constraints: {}, seed: "{}" });
-    const problems = [{ message: expect.stringContaining("stray-7") }];
-    await expect(destroy()).rejects.toMatchObject({ code: "leftovers", problems });
+    await cloud().create({ mark, base, constraints: {}, seed: "{}" });
     await expect(boot()).rejects.toMatchObject({ code: "conflict" });
-    await cloud().remove({ mark, id });
-    expect(await destroy()).toEqual({ notes: ["a hook was skipped"] });
+    expect(await destroy()).toEqual({ notes: ["a hook was skipped"], abandoned: [] });
     expectNothingLeft();
   });
 
@@ -265,5 +266,61 @@ describe("destroy-controller", () => {
     await destroy();
     expectNothingLeft();
     await expect(destroy()).rejects.toMatchObject({ code: "not-found" });
+  });
+});
+
+describe("kill-controller", () => {
+  const kill = (options = {}) => killController({ files, name, reporter, ...options });
+
+  test("lets a controller that answers do the work", async () => {
+    await bootWithMachine();
+    warnings.length = 0;
+    expect(await kill()).toMatchObject({ abandoned: [] });
+    expect(warnings).toEqual([]);
+    expectNothingLeft();
+  });
+
+  test("gives a frozen controller five seconds, then ends it and its machines", async () => {
+    await bootWithMachine();
+    const frozen = daemon();
+    process.kill(frozen.pid, "SIGSTOP");
+    await kill();
+    expect([warnings.at(-1), isRunning(frozen)]).toEqual([expect.stringContaining("did not answer in 5s"), false]);
+    expectNothingLeft();
+  });
+
+  test("keeps what it needs while a cloud cannot be checked, until that is abandoned", async () => {
+    await bootWithMachine();
+    await crash();
+    const settings = { endpoint: `unix://${root}/absent.socket`, identity: "far" };
+    folder.savePlaces([{ name: "far", type: "lxd", settings }]);
+    files.rememberPlace(name, { model: "admin/other", cloud: "forgotten" });
+    const problems = ["far", "forgotten"].map((cloud) => ({
+      message: expect.stringContaining(`cloud "${cloud}": cannot be checked`),
+    }));
+    await expect(kill()).rejects.toMatchObject({ code: "leftovers", problems });
+    expect(await instanceStates()).toEqual([]);
+    await expect(revive()).rejects.toThrow("is being destroyed");
+    await expect(destroy()).rejects.toMatchObject({ code: "leftovers", problems });
+    expect((await kill({ abandon: true })).abandoned).toEqual(problems.map(({ message }) => message));
+    expectNothingLeft();
+  });
+});
+
+describe("api-listen-address", () => {
+  test.each(["0.0.0.0", "127.0.0.2", "::1", "example.com", "192.0.2.1:17070"])("refuses %s", async (address) => {
+    await expect(boot({ config: { "api-listen-address": address } })).rejects.toMatchObject({ code: "invalid" });
+  });
+
+  test("is kept though the host lacks it, with a port that stays when the loopback port moves", async () => {
+    await boot({ config: { "api-listen-address": "2001:DB8:0::7" } });
+    expect([listenAddress(files, name), warnings[0]]).toEqual(["2001:db8::7", expect.stringMatching(/not in use/)]);
+    const { port } = folder.daemonState();
+    await crash();
+    folder.saveDaemonState({ ...folder.daemonState(), port: await takePort(), listenPort: port - 1 });
+    await revive();
+    expect((await call("controller")).addresses).toContain(`[2001:db8::7]:${port - 1}`);
+    await setListenAddress(files, name, "", reporter);
+    expect((await call("controller")).addresses).toEqual(files.controller(name).addresses);
   });
 });

@@ -2,33 +2,58 @@
 import { GrigriError } from "../base/errors.ts";
 import { own, type Strings, without } from "../base/records.ts";
 import type { ClientFiles } from "../client/files.ts";
+import type { ControllerFolder, Manifest } from "../host/controller-folder.ts";
 import { parseModelConfig } from "../model/model-config.ts";
-import { isControllerName } from "./local/folder.ts";
+import { isControllerName } from "./folder.ts";
+import { listenAddressKey, parseListenAddress } from "./listen-address.ts";
 import type { Reporter } from "./reporter.ts";
 
-export interface BootstrapSettings {
-  readonly apiPort: number | null;
-  /** Of the `controller` model. */
-  readonly config: Strings;
-}
-
-export interface BootstrapRequest extends BootstrapSettings {
+export interface BootstrapOptions {
   readonly files: ClientFiles;
+  /** `cloud` or `cloud/region`. */
+  readonly cloud: string;
   readonly name: string;
+  readonly config: Strings;
   readonly reporter: Reporter;
+  /** Its name. */
+  readonly credential?: string | undefined;
+  /** This and `constraints` are of the controller's own machine. */
+  readonly base?: string | undefined;
+  readonly constraints?: string | undefined;
+  readonly modelDefaults?: Strings | undefined;
 }
 
-export function checkControllerName(name: string): void {
-  if (isControllerName(name)) return;
-  throw new GrigriError("invalid", `${JSON.stringify(name.slice(0, 80))} is not a valid controller name`, {
-    hint: "use up to 63 letters, digits, hyphens, dots and underscores, and start with a letter or a digit",
-  });
+/** Its `config` is left with the settings of the `controller` model. */
+export interface BootstrapRequest extends BootstrapOptions {
+  readonly apiPort: number | null;
+  readonly listenAddress: string;
+  readonly modelDefaults: Strings;
 }
 
-export function parseBootstrapConfig(settings: Strings): BootstrapSettings & { warnings: readonly string[] } {
-  const port = own(settings, "api-port");
-  const config = without(settings, ["api-port"]);
-  return { apiPort: port === undefined ? null : parsePort(port), config, warnings: parseModelConfig(config).warnings };
+/** The part of a bootstrap that depends on where the controller is to live. */
+export interface Bootstrapper {
+  /** Checks all that can be checked without making anything, and returns what the manifest must say of the cloud. */
+  plan(folder: ControllerFolder): Promise<Pick<Manifest, "cloud" | "credential" | "plan">>;
+  /** The names of the options, besides the cloud and the settings, that an earlier bootstrap gave other values. */
+  differences(earlier: Manifest): string[];
+  /** Ends with the controller running and in the client files. Each step is harmless when repeated. */
+  bringUp(folder: ControllerFolder, manifest: Manifest): Promise<void>;
+}
+
+export function readRequest(options: BootstrapOptions): BootstrapRequest {
+  const { name, reporter, modelDefaults = {} } = options;
+  if (!isControllerName(name)) {
+    throw new GrigriError("invalid", `${JSON.stringify(name.slice(0, 80))} is not a valid controller name`, {
+      hint: "use up to 63 letters, digits, hyphens, dots and underscores, and start with a letter or a digit",
+    });
+  }
+  const port = own(options.config, "api-port");
+  const apiPort = port === undefined ? null : parsePort(port);
+  const listenAddress = parseListenAddress(own(options.config, listenAddressKey) ?? "", reporter);
+  const config = without(options.config, ["api-port", listenAddressKey]);
+  const warnings = [config, modelDefaults].flatMap((settings) => parseModelConfig(settings).warnings);
+  for (const warning of new Set(warnings)) reporter.warn(warning);
+  return { ...options, config, modelDefaults, apiPort, listenAddress };
 }
 
 function parsePort(text: string): number {

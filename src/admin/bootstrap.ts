@@ -1,37 +1,136 @@
-import { GrigriError } from "../base/errors.ts";
+import { chmodSync, existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { describeError, GrigriError } from "../base/errors.ts";
+import { newUuid } from "../base/ports.ts";
 import { own, type Strings } from "../base/records.ts";
-import { notFound } from "../base/suggest.ts";
-import type { ClientFiles } from "../client/files.ts";
-import { type BootstrapRequest, checkControllerName, parseBootstrapConfig } from "./bootstrap-request.ts";
-import { bootstrapLocal } from "./local/bootstrap.ts";
-import type { Reporter } from "./reporter.ts";
-
-/** One line for each cloud that can hold a controller. */
-const bootstrappers: Readonly<Record<string, (request: BootstrapRequest) => Promise<{ created: boolean }>>> = {
-  local: bootstrapLocal,
-};
+import { createCertificates, localNames } from "../host/certificates.ts";
+import { type ControllerFolder, isDismantling, type Manifest } from "../host/controller-folder.ts";
+import { flush } from "../host/files.ts";
+import { mirrorVariable } from "../host/runtime-node.ts";
+import { systemRandom } from "../host/system.ts";
+import { serverName } from "../protocol/wire.ts";
+import { type BootstrapOptions, type Bootstrapper, type BootstrapRequest, readRequest } from "./bootstrap-request.ts";
+import { resolveCloud } from "./clouds.ts";
+import { dismantle } from "./dismantle.ts";
+import { exclusively } from "./exclusive.ts";
+import { findKept, folderFor, kindOf } from "./folder.ts";
+import { hostedBootstrapper } from "./hosted/bootstrap.ts";
+import { listenAddressKey } from "./listen-address.ts";
+import { localBootstrapper } from "./local/bootstrap.ts";
 
 const oldestNode = { major: 20, minor: 10 };
+
+interface Job extends BootstrapRequest {
+  /** The cloud's own name, without an alias or a region. */
+  readonly cloud: string;
+  readonly folder: ControllerFolder;
+  readonly bootstrapper: Bootstrapper;
+}
 
 /**
  * Makes a controller and saves it in the client files, or finishes making it. `created` is false if this very
  * controller was there already; it then runs.
  */
-export async function bootstrap(options: {
-  files: ClientFiles;
-  cloud: string;
-  name: string;
-  config: Strings;
-  reporter: Reporter;
-}): Promise<{ created: boolean }> {
-  const { files, cloud, name, reporter } = options;
-  const bootstrapper = own(bootstrappers, cloud);
-  if (!bootstrapper) throw notFound("cloud", cloud, Object.keys(bootstrappers));
+export async function bootstrap(options: BootstrapOptions): Promise<{ created: boolean }> {
   checkNode();
-  checkControllerName(name);
-  const { warnings, ...settings } = parseBootstrapConfig(options.config);
-  for (const warning of warnings) reporter.warn(warning);
-  return bootstrapper({ files, name, reporter, ...settings });
+  const request = readRequest(options);
+  const { files, name, reporter } = request;
+  const cloud = await resolveCloud(files, request.cloud, request.credential);
+  const kind = kindOf(cloud.definition);
+  const bootstrapper = (kind === "local" ? localBootstrapper : hostedBootstrapper)(request, cloud);
+  const folder = folderFor(files, name, kind);
+  return exclusively(folder, reporter, () => run({ ...request, cloud: cloud.name, folder, bootstrapper }));
+}
+
+async function run(job: Job): Promise<{ created: boolean }> {
+  const { files, name, cloud, folder, reporter } = job;
+  const earlier = await findEarlier(job);
+  const manifest = earlier ?? (await journal(job));
+  const created = manifest.stage === "bootstrapping";
+  try {
+    if (created) {
+      reporter.step(`${earlier ? "Resuming the bootstrap of" : "Starting"} controller "${name}" on ${cloud}`);
+      // Made here rather than by the daemon, which would carry the X.509 library in memory for the rest of its life.
+      await createCertificates(folder.path("certificates"), manifest.uuid, localNames(serverName), Date.now());
+    }
+    await job.bootstrapper.bringUp(folder, manifest);
+  } catch (error) {
+    // Until the client files list it, nobody can have put anything on it.
+    if (created && !files.controller(name)) {
+      await dismantle({ folder, manifest: { ...manifest, stage: "emptied" } }, job).catch((failure) => {
+        reporter.warn(`${describeError(failure)}; to clean up, run: grigri kill-controller ${name}`);
+      });
+    }
+    throw error;
+  }
+  return { created };
+}
+
+/** The manifest of an earlier run to carry on with, if there is one. Throws if the name is not free to use. */
+async function findEarlier(job: Job): Promise<Manifest | undefined> {
+  const { files, name, folder, reporter } = job;
+  const manifest = folder.manifest();
+  const record = files.controller(name);
+  const destroy = `grigri destroy-controller ${name}`;
+  const isOther = (uuid: string | undefined): boolean => uuid !== undefined && uuid !== manifest?.uuid;
+  const isElsewhere = record !== undefined && manifest?.cloud.name !== job.cloud;
+  if (isOther((record ?? findKept(files, name)?.manifest)?.uuid) || isElsewhere || (manifest?.name ?? name) !== name) {
+    throw new GrigriError("already-exists", `another controller is already named "${manifest?.name ?? name}"`, {
+      hint: `choose another name, or first run: ${destroy}`,
+    });
+  }
+  if (!manifest) {
+    if (!existsSync(folder.path("database"))) return undefined;
+    throw new GrigriError("conflict", `${folder.root} holds a controller's data, but not its manifest`, {
+      hint: `choose another name, or restore ${folder.path("manifest")}`,
+    });
+  }
+  const differing = differences(manifest, job);
+  const unwanted = manifest.stage === "emptied" || (manifest.stage === "bootstrapping" && differing.length > 0);
+  if (unwanted && !record) {
+    reporter.step(`Clearing away what an earlier command left of controller "${name}"`);
+    await dismantle({ folder, manifest: { ...manifest, stage: "emptied" } }, job);
+    return undefined;
+  }
+  if (manifest.stage === "destroying" || isDismantling(manifest)) {
+    throw new GrigriError("conflict", `controller "${name}" is being destroyed`, {
+      hint: `to finish, run: ${destroy}`,
+    });
+  }
+  if (differing.length > 0) reporter.warn(`controller "${name}" already exists; not applied: ${differing.join(", ")}`);
+  return manifest;
+}
+
+function differences(earlier: Manifest, job: Job): string[] {
+  const changed = (given: Strings, stored: Strings): string[] =>
+    Object.keys(given).filter((key) => given[key] !== own(stored, key));
+  return [
+    ...(job.cloud === earlier.cloud.name ? [] : ["cloud"]),
+    ...(job.apiPort === null || job.apiPort === earlier.apiPort ? [] : ["api-port"]),
+    ...(!job.listenAddress || job.listenAddress === earlier.listenAddress ? [] : [listenAddressKey]),
+    ...changed(job.config, earlier.config),
+    ...changed(job.modelDefaults, earlier.modelDefaults ?? {}),
+    ...job.bootstrapper.differences(earlier),
+  ];
+}
+
+/** Records all that a later command needs to resume or clean up, before anything is made. */
+async function journal(job: Job): Promise<Manifest> {
+  const { files, folder, name, config, modelDefaults, apiPort, listenAddress } = job;
+  const planned = await job.bootstrapper.plan(folder);
+  chmodSync(folder.root, 0o700);
+  // The folders above are new too, and a power cut must not take the manifest away with them.
+  for (const parent of [dirname(folder.root), files.folder]) flush(parent);
+  return folder.saveManifest({
+    version: 1,
+    uuid: newUuid(systemRandom),
+    password: systemRandom.hex(24),
+    ...{ name, config, modelDefaults, apiPort, listenAddress, ...planned },
+    nodeMirror: process.env[mirrorVariable],
+    stage: "bootstrapping",
+    parked: false,
+    notes: [],
+  });
 }
 
 function checkNode(): void {

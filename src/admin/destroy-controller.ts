@@ -1,40 +1,43 @@
 import { GrigriError, hasCode } from "../base/errors.ts";
 import { Connection } from "../client/connection.ts";
-import type { ClientFiles, ControllerRecord } from "../client/files.ts";
-import type { DestroyRequest } from "./empty-controller.ts";
-import { destroyLocal, removeBareFolder } from "./local/destroy.ts";
-import { findLocal } from "./local/folder.ts";
+import type { Removal } from "./dismantle.ts";
+import { type DestroyRequest, emptyController } from "./empty-controller.ts";
+import { type KeptController, kindOf } from "./folder.ts";
+import { emptyLocal } from "./local/destroy.ts";
+import { removeController, withManifest } from "./removal.ts";
 
 /**
  * Removes the models, then the controller, then its entry in the client files. Interrupted at any point, the same
- * call finishes the job. `notes` is the final report.
+ * call finishes the job.
  */
-export async function destroyController(request: DestroyRequest): Promise<{ notes: readonly string[] }> {
-  const { files, name } = request;
-  const local = findLocal(files, name);
-  if (local) return { notes: await destroyLocal(local, request) };
-  await removeBareFolder(request);
+export function destroyController(request: DestroyRequest): Promise<Removal> {
+  return removeController(request, async (kept) => {
+    const empty = kindOf(kept.manifest.cloud) === "local" ? emptyLocal : emptyHosted;
+    try {
+      return { stage: "emptied", ...(await empty(kept, request)) };
+    } catch (error) {
+      if (hasCode(error, "cancelled")) return { stage: "emptied", notes: [] };
+      throw error;
+    }
+  });
+}
+
+async function emptyHosted(kept: KeptController, request: DestroyRequest): Promise<Removal> {
+  const { files, name, reporter } = request;
+  const hint = `to remove it and its models without its help, run: grigri kill-controller ${name}`;
   const record = files.controller(name);
-  if (!record) throw new GrigriError("not-found", `controller "${name}" not found`);
-  return { notes: await forgetDestroyed(files, name, record) };
-}
-
-/** A local controller without a folder was destroyed but for this entry, unless the entry is a copy from elsewhere. */
-async function forgetDestroyed(files: ClientFiles, name: string, record: ControllerRecord): Promise<string[]> {
-  if (record.type !== "local" || (await answers(record, name))) {
-    throw new GrigriError("unsupported", `cannot destroy controller "${name}": its files are not in ${files.folder}`, {
-      hint: "run this command with the client that bootstrapped it",
-    });
-  }
-  files.removeController(name);
-  return [`controller "${name}" had no folder in ${files.folder} and did not answer; only its entry was removed`];
-}
-
-async function answers(record: ControllerRecord, name: string): Promise<boolean> {
-  try {
-    await new Connection(record, name).call("controller", {});
-    return true;
-  } catch (error) {
-    return !hasCode(error, "unreachable");
-  }
+  if (!record) throw new GrigriError("unreachable", `this client has unregistered controller "${name}"`, { hint });
+  const connection = new Connection(record, name, {
+    onSlow: () => reporter.step(`Waiting for controller "${name}" to answer`),
+  });
+  const controller = {
+    connect: async () => connection,
+    // Its own service restarts one that has crashed on the way. One that was never there is not waited for.
+    mayReturn: () => connection.hasAnswered,
+    accepted: () =>
+      withManifest(kept, request, async (latest) => void kept.folder.saveManifest({ ...latest, stage: "destroying" })),
+  };
+  return emptyController(controller, request).catch((error) => {
+    throw hasCode(error, "unreachable") ? GrigriError.fromJSON({ ...error.toJSON(), hint }) : error;
+  });
 }

@@ -3,8 +3,10 @@ import { isIP } from "node:net";
 import { networkInterfaces } from "node:os";
 import { GrigriError } from "../base/errors.ts";
 import type { ClientFiles } from "../client/files.ts";
+import { isDismantling } from "../host/controller-folder.ts";
+import type { KeptController } from "./folder.ts";
 import { ensureDaemon, withDaemonStopped } from "./local/daemon.ts";
-import { findLocal, type LocalController, refreshAddresses } from "./local/folder.ts";
+import { findLocal, refreshAddresses } from "./local/folder.ts";
 import { withLocal } from "./local/running.ts";
 import type { Reporter } from "./reporter.ts";
 
@@ -28,7 +30,7 @@ export async function setListenAddress(
     const earlier = manifest.listenAddress ?? "";
     if (earlier && earlier !== address) reporter.warn(`machines that were given ${earlier} will lose the controller`);
     folder.saveManifest({ ...manifest, listenAddress: address });
-    if (manifest.parked || manifest.stage === "emptied") return;
+    if (manifest.parked || isDismantling(manifest)) return;
     // Even with no change: an earlier command may have been killed just here.
     await withDaemonStopped(folder, reporter, async () => {});
     refreshAddresses(files, name, await ensureDaemon(folder, reporter));
@@ -54,7 +56,7 @@ export function parseListenAddress(text: string, reporter: Pick<Reporter, "warn"
   return address;
 }
 
-function requireLocal(files: ClientFiles, name: string): LocalController {
+function requireLocal(files: ClientFiles, name: string): KeptController {
   const local = findLocal(files, name);
   if (local) return local;
   if (!files.controller(name)) throw new GrigriError("not-found", `controller "${name}" not found`);

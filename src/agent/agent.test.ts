@@ -12,7 +12,7 @@ const pass = (ms = 0) => vi.advanceTimersByTimeAsync(ms);
 const completed = { kind: "completed", writes: { relations: [], state: {} } };
 
 /** A machine whose disk outlasts its agents, with a controller that answers as `world.answers` says. */
-function machine(seed = sampleSeed) {
+function machine(seed = sampleSeed, morePorts = {}) {
   const world = {
     up: true,
     dials: [],
@@ -54,6 +54,7 @@ function machine(seed = sampleSeed) {
     };
   };
   const ports = {
+    ...morePorts,
     clock: systemClock(),
     random: systemRandom,
     connect,
@@ -241,4 +242,30 @@ test("a flood of output is bounded, and what was dropped is counted", async () =
   const kept = entries.filter(({ message }) => message.endsWith("x [cut]")).length;
   expect(kept).toBeLessThan(300);
   expect(entries.at(-1).message).toMatch(`${1000 - kept} log lines not sent`);
+});
+
+test.each([
+  { name: "has finished", finishes: true, lastWords: "snap seeding has finished" },
+  {
+    name: "has had ten minutes",
+    finishes: false,
+    lastWords: "snap seeding has not finished in 10m; running hooks anyway",
+  },
+])("enrols at once, but runs no hook until the boot $name", async ({ finishes, lastWords }) => {
+  let booting = "cloud-init";
+  const world = await machine(sampleSeed, { bootingFor: async () => booting }).start();
+  await world.assign({ id: 1 });
+  await pass(60_000);
+  booting = "snap seeding";
+  await pass(60_000);
+  expect([world.sent("hello").length, world.events]).toEqual([1, ["keep web/0"]]);
+  if (finishes) booting = undefined;
+  await pass(finishes ? 2000 : 490_000);
+  expect(world.events).toEqual(["keep web/0", "run 1"]);
+  expect(world.sent("log").flatMap(({ entries }) => entries.map(({ message }) => message))).toEqual([
+    "hooks wait for cloud-init to finish, for up to 10m",
+    "cloud-init has finished",
+    "hooks wait for snap seeding to finish, for up to 9m",
+    lastWords,
+  ]);
 });

@@ -2,6 +2,7 @@
 import { describeError, hasCode } from "../base/errors.ts";
 import { same } from "../base/records.ts";
 import type { AgentSeed, Assignment, HookRun, Outcome } from "../protocol/agent.ts";
+import { BootWait } from "./boot-wait.ts";
 import { execute, failure } from "./execution.ts";
 import { ControllerLink } from "./link.ts";
 import { AgentLog } from "./log.ts";
@@ -21,6 +22,7 @@ class MachineAgent implements Agent {
   readonly #ports: AgentPorts;
   readonly #link: ControllerLink;
   readonly #log: AgentLog;
+  readonly #boot: BootWait;
   #assignment: Assignment | undefined;
   #record: RunRecord | undefined;
   #running: { readonly id: number; readonly cancel: AbortController } | undefined;
@@ -34,6 +36,7 @@ class MachineAgent implements Agent {
     this.#ports = ports;
     this.#record = ports.saved.readRun();
     this.#log = new AgentLog(seed.machine, ports, (entries) => this.#link.call("log", { entries }));
+    this.#boot = new BootWait(ports, this.#log);
     this.#link = new ControllerLink(seed, ports, {
       assigned: (assignment) => this.#assign(assignment),
       note: (level, message) => this.#log.noteLocally(level, message),
@@ -92,7 +95,7 @@ class MachineAgent implements Agent {
   async #execute(run: HookRun): Promise<Outcome> {
     const cancel = new AbortController();
     this.#running = { id: run.id, cancel };
-    const services = { model: this.#model, ports: this.#ports, link: this.#link, log: this.#log };
+    const services = { model: this.#model, ports: this.#ports, link: this.#link, log: this.#log, boot: this.#boot };
     const outcome = await execute(run, { ...services, signal: cancel.signal });
     this.#running = undefined;
     // A stopped agent writes nothing: its successor may already own the files.

@@ -4,6 +4,7 @@ import { hookName } from "../base/hooks.ts";
 import { type LogLevel, longestLogMessage } from "../base/log.ts";
 import { unitTag } from "../base/names.ts";
 import type { HookRun, Outcome } from "../protocol/agent.ts";
+import type { BootWait } from "./boot-wait.ts";
 import type { ControllerLink } from "./link.ts";
 import type { AgentLog } from "./log.ts";
 import type { AgentPorts, HookHost } from "./ports.ts";
@@ -20,6 +21,7 @@ interface Services {
   readonly ports: AgentPorts;
   readonly link: ControllerLink;
   readonly log: AgentLog;
+  readonly boot: BootWait;
   /** Aborted when the run is no longer wanted. */
   readonly signal: AbortSignal;
 }
@@ -66,6 +68,7 @@ export async function execute(run: HookRun, services: Services): Promise<Outcome
   const interrupted = new Promise<void>((resolve) => signal.addEventListener("abort", () => resolve()));
   try {
     await prepare(run, services, interrupted);
+    await services.boot.passed(signal);
     if (!signal.aborted) await Promise.race([ports.runner.run(run, host), interrupted]);
     over = true;
     if (!signal.aborted) {

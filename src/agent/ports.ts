@@ -9,6 +9,8 @@ export interface AgentPorts {
   /** One try at the controller's addresses. Rejects if none answers. */
   connect(): Promise<Channel>;
   facts(): MachineFacts;
+  /** Names the part of the boot that hooks must still wait for. Absent on machines that boot no image. Never rejects. */
+  bootingFor?(): Promise<string | undefined>;
   readonly saved: SavedState;
   readonly runner: HookRunner;
   /** The machine's own log, which also gets what cannot be sent to the controller. Never throws. */

@@ -1,8 +1,8 @@
 /** A controller's folder: its files and their formats. The daemon and the admin commands meet only here. */
 import { join } from "node:path";
 import type { CloudDefinition, Place } from "../base/cloud-definition.ts";
-import type { ErrorJson } from "../base/errors.ts";
-import type { Mark } from "../base/instances.ts";
+import { type ErrorJson, GrigriError } from "../base/errors.ts";
+import type { CloudFacts, Mark } from "../base/instances.ts";
 import type { Strings } from "../base/records.ts";
 import { readVersioned, writeDurably } from "./files.ts";
 import type { ProcessId } from "./processes.ts";
@@ -47,12 +47,30 @@ export interface Manifest {
   /** Where a local controller also listens, for the machines of other clouds. */
   readonly listenAddress?: string;
   readonly nodeMirror?: string | undefined;
+  /** Only on the instance of a hosted controller. */
   readonly hosted?: Hosted;
-  /** Once `emptied`, every model is gone and the daemon never starts again. */
-  readonly stage: "bootstrapping" | "ready" | "destroying" | "emptied";
+  /** These two only in the client's folder for a hosted controller. The credential is named, and not stored. */
+  readonly plan?: HostingPlan | undefined;
+  readonly credential?: string | undefined;
+  /** The daemon never starts again once `emptied`, with every model gone, or `killed`, with any number left. */
+  readonly stage: "bootstrapping" | "ready" | "destroying" | "emptied" | "killed";
   readonly parked: boolean;
   /** The teardown's report, kept for whichever command finishes the job. */
   readonly notes: readonly string[];
+  readonly abandoned?: readonly string[];
+}
+
+export function isDismantling({ stage }: Manifest): boolean {
+  return stage === "emptied" || stage === "killed";
+}
+
+/** The instance that a bootstrap is to make. */
+export interface HostingPlan {
+  readonly facts: CloudFacts;
+  /** The UUID of the `controller` model. */
+  readonly model: string;
+  readonly base: string;
+  readonly constraints: string;
 }
 
 /** Of a controller that lives on an instance of its cloud. */
@@ -70,9 +88,26 @@ export interface Hosted {
 }
 
 /** Every place in which a controller may have made something, for a client that must sweep without it. */
-export interface PlacesNote {
+interface PlacesNote {
   readonly version: 1;
-  readonly places: readonly Omit<Place, "credential">[];
+  readonly places: Places;
+}
+type Places = readonly Omit<Place, "credential">[];
+
+export function formatPlacesNote(places: Places): string {
+  // Field by field, so that a credential cannot slip in.
+  const listed = places.map(({ name, type, settings }) => ({ name, type, settings }));
+  return JSON.stringify({ version: 1, places: listed } satisfies PlacesNote);
+}
+
+export function parsePlacesNote(text: string): Places {
+  try {
+    const { version, places } = JSON.parse(text) as PlacesNote;
+    if (version === 1 && places.every(({ name, type, settings }) => name && type && settings)) return places;
+  } catch {
+    // Reported below.
+  }
+  throw new GrigriError("newer-format", "the controller's note of its clouds is damaged, or a newer grigri wrote it");
 }
 
 /** Written by the daemon that holds the lock. It outlasts the process, so that the next one knows the port. */
@@ -118,8 +153,12 @@ export class ControllerFolder {
     return manifest;
   }
 
-  places(): PlacesNote["places"] {
+  places(): Places {
     return readVersioned<PlacesNote>(this.path("places"), 1)?.places ?? [];
+  }
+
+  savePlaces(places: Places): void {
+    writeDurably(this.path("places"), formatPlacesNote(places));
   }
 
   daemonState(): DaemonState | undefined {

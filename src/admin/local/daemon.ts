@@ -10,10 +10,10 @@ import { tryLock } from "../../host/lock.ts";
 import { endProcess, isRunning, type ProcessId } from "../../host/processes.ts";
 import { mirrorVariable } from "../../host/runtime-node.ts";
 import { openDatabase } from "../../store/sqlite.ts";
+import { rivalPollMs } from "../exclusive.ts";
 import type { Reporter } from "../reporter.ts";
-import { rivalPollMs } from "./exclusive.ts";
+import { waitingFor } from "../waiting.ts";
 import { servingPort } from "./folder.ts";
-import { waitingFor } from "./waiting.ts";
 
 /** Longer than the daemon gives itself to stop. */
 const stopGraceMs = 4000;

@@ -1,10 +1,12 @@
 /** Moves a local controller between running and parked. */
 import { GrigriError } from "../../base/errors.ts";
 import type { ClientFiles } from "../../client/files.ts";
+import { isDismantling } from "../../host/controller-folder.ts";
+import { exclusively } from "../exclusive.ts";
+import { folderFor, type KeptController } from "../folder.ts";
 import type { Reporter } from "../reporter.ts";
 import { ensureDaemon, withDaemonStopped } from "./daemon.ts";
-import { exclusively } from "./exclusive.ts";
-import { findLocal, folderFor, type LocalController, refreshAddresses, servingPort } from "./folder.ts";
+import { findLocal, refreshAddresses, servingPort } from "./folder.ts";
 
 /** The controller itself then restarts the machines that are down. */
 export function runLocal(
@@ -14,7 +16,7 @@ export function runLocal(
   options: { unpark: boolean },
 ): Promise<void> {
   return withLocal(files, name, reporter, async ({ folder, manifest }) => {
-    if (manifest.stage === "emptied") {
+    if (isDismantling(manifest)) {
       throw new GrigriError("unavailable", `controller "${name}" is being destroyed`, {
         hint: `to finish, run: grigri destroy-controller ${name}`,
       });
@@ -51,9 +53,9 @@ export function withLocal(
   files: ClientFiles,
   name: string,
   reporter: Reporter,
-  work: (local: LocalController) => Promise<void>,
+  work: (local: KeptController) => Promise<void>,
 ): Promise<void> {
-  return exclusively(folderFor(files, name), reporter, () => {
+  return exclusively(folderFor(files, name, "local"), reporter, () => {
     const local = findLocal(files, name);
     if (!local) throw new GrigriError("not-found", `controller "${name}" has been destroyed`);
     return work(local);

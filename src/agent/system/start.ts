@@ -9,6 +9,7 @@ import { readVersioned } from "../../host/files.ts";
 import { systemClock, systemRandom } from "../../host/system.ts";
 import type { AgentSeed, MachineFacts } from "../../protocol/agent.ts";
 import { type Agent, startAgent } from "../agent.ts";
+import { bootingFor } from "./booting.ts";
 import { searchPath } from "./commands.ts";
 import { type Dial, dialer } from "./dial.ts";
 import { machineFacts, machineInterfaces } from "./facts.ts";
@@ -44,10 +45,13 @@ export async function startOnMachine(root: string, program: readonly string[]): 
     logFiles.write({ time: Date.now(), entity: machineTag(seed.machine), level: "DEBUG", module: "daemon", message }),
   );
   const dial = dialer(seed, folder);
+  // A local machine boots no image, and what it sees in /run may be its host's.
+  const isLocal = seed.addresses.some((address) => address.startsWith("unix:"));
   return startAgent(seed, {
     clock: systemClock(),
     random: systemRandom,
     ...connectionWithFacts(dial, layout),
+    ...(!isLocal && { bootingFor: () => bootingFor(layout.root) }),
     saved: savedFiles(layout.own),
     runner: processRunner({ seed, layout, dial, pipes, tools: await listenForTools(layout.toolSocket) }),
     log: (entry) => logFiles.write(entry),

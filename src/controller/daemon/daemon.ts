@@ -9,6 +9,7 @@ import {
   type ControllerFolder,
   type DaemonState,
   hostPort,
+  isDismantling,
   loopback,
   type Manifest,
 } from "../../host/controller-folder.ts";
@@ -62,9 +63,9 @@ export async function startDaemon(folder: ControllerFolder, note: Note): Promise
     prepareRuntime: async (architecture) => void (await runtime.prepare(architecture)),
     bootScript: async (agent, architecture) =>
       bootScript(agent, await runtime.prepare(architecture), { serverName, route: routes.runtime }),
-    notePlaces: placesNoter(folder, seed),
+    notePlaces: placesNoter(folder, seed, () => supervisor.controller),
   };
-  const supervisor = new Supervisor((failed) => load(folder, { ...ports, failed }, seed), clock, note);
+  const supervisor: Supervisor = new Supervisor((failed) => load(folder, { ...ports, failed }, seed), clock, note);
   const bug = (error: unknown): void => note("unexpected failure", error);
   const backend: Backend = { serving: () => supervisor.serving(), charms, runtime, bug, heartbeatMs };
   const server = new ApiServer(backend, certificates.server);
@@ -112,7 +113,7 @@ function announce(folder: ControllerFolder, state: Omit<DaemonState, "version" |
 
 function runnableManifest(folder: ControllerFolder): Manifest {
   const manifest = folder.manifest();
-  if (!manifest || manifest.stage === "emptied") throw new GrigriError("unavailable", "it is being destroyed");
+  if (!manifest || isDismantling(manifest)) throw new GrigriError("unavailable", "it is being destroyed");
   if (manifest.parked) throw new GrigriError("unavailable", "it is stopped", { hint: "run: grigri start-controller" });
   // Seeding afresh would make a controller that has forgotten its machines.
   if (manifest.stage !== "bootstrapping" && !existsSync(folder.path("database"))) {

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
-import { describeError, GrigriError } from "../../base/errors.ts";
-import { type ControllerFolder, lockFiles } from "../../host/controller-folder.ts";
-import { type Lock, tryLock } from "../../host/lock.ts";
-import { openDatabase } from "../../store/sqlite.ts";
-import type { Reporter } from "../reporter.ts";
+import { describeError, GrigriError } from "../base/errors.ts";
+import { type ControllerFolder, lockFiles } from "../host/controller-folder.ts";
+import { type Lock, tryLock } from "../host/lock.ts";
+import { openDatabase } from "../store/sqlite.ts";
+import type { Reporter } from "./reporter.ts";
 import { waitingFor } from "./waiting.ts";
 
 /** How often to look again at something that a rival process is doing. */

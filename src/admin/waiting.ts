@@ -1,6 +1,6 @@
-import { formatDuration } from "../../base/duration.ts";
-import { GrigriError } from "../../base/errors.ts";
-import type { Reporter } from "../reporter.ts";
+import { formatDuration } from "../base/duration.ts";
+import { GrigriError } from "../base/errors.ts";
+import type { Reporter } from "./reporter.ts";
 
 const patienceMs = 60_000;
 const firstNoticeMs = 1500;

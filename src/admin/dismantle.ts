@@ -1,0 +1,115 @@
+/** The end of every teardown: stop the controller, sweep its clouds by tag, and only then forget it. */
+import { readdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { Place } from "../base/cloud-definition.ts";
+import { describeError, GrigriError } from "../base/errors.ts";
+import type { Instance } from "../base/instances.ts";
+import type { ClientFiles } from "../client/files.ts";
+import { openCloud } from "../clouds/registry.ts";
+import { sweep } from "../engine/sweep.ts";
+import { controllerFiles, lockFiles, parsePlacesNote } from "../host/controller-folder.ts";
+import { systemClock, systemRandom } from "../host/system.ts";
+import type { Unmet } from "../protocol/results.ts";
+import { type KeptController, kindOf } from "./folder.ts";
+import { withDaemonStopped } from "./local/daemon.ts";
+import { attempt, type Reached, reachOthers, reachPinned } from "./places.ts";
+import type { Reporter } from "./reporter.ts";
+
+export interface RemovalRequest {
+  readonly files: ClientFiles;
+  readonly name: string;
+  /** Forget the controller even though something is left, or cannot be checked. */
+  readonly abandon?: boolean | undefined;
+  readonly reporter: Reporter;
+}
+
+export interface Removal {
+  /** The final report. */
+  readonly notes: readonly string[];
+  /** What was never confirmed gone. */
+  readonly abandoned: readonly string[];
+}
+
+/** The manifest's stage is `emptied` or `killed`. The caller holds the admin lock, and repeats this if it fails. */
+export async function dismantle(kept: KeptController, request: RemovalRequest): Promise<Removal> {
+  const { folder, manifest } = kept;
+  folder.saveManifest(manifest);
+  const work = async (): Promise<Removal> => {
+    const removal = await sweepAll(kept, request);
+    await forget(kept, request);
+    return removal;
+  };
+  return kindOf(manifest.cloud) === "local" ? withDaemonStopped(folder, request.reporter, work) : work();
+}
+
+async function sweepAll(kept: KeptController, request: RemovalRequest): Promise<Removal> {
+  const { folder, manifest } = kept;
+  const { files, name } = request;
+  const { cloud, credential, abandoned = [] } = manifest;
+  const home = await attempt(cloud.name, cloud.settings.project, async () => {
+    const place = await reachPinned(files, cloud, credential);
+    if (kindOf(cloud) === "hosted") await silence(kept, place);
+    return place;
+  });
+  const others = await reachOthers(files, name, folder.places(), cloud);
+  // An emptied controller has itself seen its other clouds to the end, with credentials that we may not have.
+  const isVouchedFor = manifest.stage === "emptied";
+  const unchecked = [...("subject" in home ? [home] : []), ...(isVouchedFor ? [] : others.unchecked)];
+  const places = [...("subject" in home ? [] : [home]), ...others.places];
+  const swept = await sweepPlaces(manifest.uuid, { places, unchecked }, request);
+  return { notes: [...new Set([...manifest.notes, ...swept.notes])], abandoned: [...abandoned, ...swept.abandoned] };
+}
+
+/** Stops a hosted controller, so that its note of places is final, and keeps that note for after the instance goes. */
+async function silence({ folder, manifest }: KeptController, place: Place): Promise<void> {
+  const cloud = openCloud(place);
+  const find = async (): Promise<Instance[]> =>
+    (await cloud.list(manifest.uuid)).filter(({ name, mark }) => mark?.role === "controller" && mark.name === name);
+  let instances = await find();
+  // One that has been emptied uses no new place.
+  if (manifest.stage === "killed" && instances.length > 0) {
+    // The sweep tries again, and reports it, if this fails.
+    await Promise.allSettled(instances.map(({ id, mark }) => mark && cloud.stop({ id, mark })));
+    instances = await find();
+  }
+  const note = instances.find((instance) => instance.note)?.note;
+  if (note) folder.savePlaces(parsePlacesNote(note));
+}
+
+/** Rejects as `leftovers` unless every place is known to hold nothing of the controller's, or they are abandoned. */
+export async function sweepPlaces(uuid: string, reached: Reached, request: RemovalRequest): Promise<Removal> {
+  const { places, unchecked } = reached;
+  const { name, abandon = false, reporter } = request;
+  const { leftovers, notes } = await sweep({
+    ...{ controller: uuid, places, clock: systemClock(), random: systemRandom, openCloud },
+    progress: (unmet) => reporter.progress({ unmet, total: unmet.length }),
+    keepController: unchecked.length > 0 && !abandon,
+  });
+  const left = [...unchecked, ...leftovers];
+  if (left.length === 0 || abandon) return { notes, abandoned: left.map((each) => problemOf(each).message) };
+  for (const note of notes) reporter.warn(note);
+  throw new GrigriError("leftovers", `cannot confirm that all of controller "${name}" is gone`, {
+    problems: left.map(problemOf),
+    hint: "put that right and run this command again; if a cloud is gone for good, add --abandon",
+  });
+}
+
+export function problemOf({ subject, reason, next }: Unmet): { message: string; hint: string | undefined } {
+  return { message: `${subject}: ${reason}`, hint: next };
+}
+
+/** The manifest goes last: while it is there, the next command knows what to finish. */
+async function forget({ folder, manifest }: KeptController, { files, name }: RemovalRequest): Promise<void> {
+  const remove = (file: string): Promise<void> =>
+    rm(join(folder.root, file), { recursive: true, force: true }).catch((cause) => {
+      throw new GrigriError("leftovers", `cannot delete ${join(folder.root, file)}`, {
+        cause,
+        detail: describeError(cause),
+        hint: "put that right, then run this command again",
+      });
+    });
+  const spared = [controllerFiles.manifest, ...lockFiles];
+  for (const file of await readdir(folder.root)) if (!spared.includes(file)) await remove(file);
+  if (files.controller(name)?.uuid === manifest.uuid) files.removeController(name);
+  await remove(controllerFiles.manifest);
+}

@@ -1,0 +1,160 @@
+/** Puts a controller on its running instance, and proves that this client can reach it. */
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { posix } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import type { Place } from "../../base/cloud-definition.ts";
+import { GrigriError, hasCode } from "../../base/errors.ts";
+import { Connection } from "../../client/connection.ts";
+import type { ControllerRecord } from "../../client/files.ts";
+import type { Cloud, InstanceRef } from "../../clouds/cloud.ts";
+import { openCloud } from "../../clouds/registry.ts";
+import { bootScript } from "../../host/boot-script.ts";
+import { readCertificates } from "../../host/certificates.ts";
+import {
+  type ControllerFolder,
+  controllerFiles,
+  hostPort,
+  loopback,
+  type Manifest,
+} from "../../host/controller-folder.ts";
+import { readIfPresent } from "../../host/files.ts";
+import { systemRandom } from "../../host/system.ts";
+import { FileVault } from "../../host/vault.ts";
+import type { AgentSeed } from "../../protocol/agent.ts";
+import { defaultApiPort, routes, serverName } from "../../protocol/wire.ts";
+import type { ResolvedCloud } from "../clouds.ts";
+import type { Reporter } from "../reporter.ts";
+import clearScript from "./clear.sh";
+import { readProgram } from "./payload.ts";
+import startScript from "./start.sh";
+
+/** On the instance. The controller's own folder is `controller` in it. */
+const home = "/var/lib/grigri";
+/** The controller is serving by then, so this allows only for a route that is still settling. */
+const reachMs = 10_000;
+const logLinesShown = 15;
+
+export interface Parts {
+  readonly folder: ControllerFolder;
+  readonly manifest: Manifest;
+  readonly place: Place;
+  readonly cloud: ResolvedCloud;
+  /** The path of the binary to send. */
+  readonly node: string;
+  readonly reporter: Reporter;
+}
+
+interface Target {
+  readonly ref: InstanceRef;
+  readonly base: string;
+  readonly constraints: string;
+}
+
+/** Starts afresh each time. */
+export async function installController(parts: Parts, target: Target): Promise<ControllerRecord> {
+  const { folder, manifest, place, reporter } = parts;
+  const { ref } = target;
+  const cloud = openCloud(place);
+  const { hosting } = cloud;
+  if (!hosting) throw new GrigriError("unsupported", `cloud "${place.name}" cannot hold a controller`);
+  const run = async (what: string, script: string, ...args: string[]): Promise<void> => {
+    const { code, output } = await hosting.exec(ref, ["sh", "-c", script, "sh", home, ...args]);
+    if (code !== 0) throw await failure(cloud, ref, what, output);
+  };
+
+  reporter.step(`Copying the controller to instance ${ref.mark.name}`);
+  const program = await readProgram(parts.node);
+  const folders = new Set([...program.keys()].map((path) => posix.dirname(path)));
+  await run("prepare the controller's folder", clearScript, "controller", ...folders);
+  const port = manifest.apiPort ?? defaultApiPort;
+  const send = (files: Iterable<[string, Uint8Array]>, mode: number): Promise<unknown> =>
+    Promise.all([...files].map(([path, content]) => hosting.writeFile(ref, `${home}/${path}`, content, mode)));
+  const { addresses, settings } = await hosting.settle(ref, port);
+  await send(program, 0o755);
+
+  const caCert = readCertificates(folder.path("certificates")).authority.cert;
+  const { controller, model, machine, attempt } = ref.mark;
+  const seed: AgentSeed = {
+    ...{ version: 1, controller, model, machine, attempt, base: target.base, caCert },
+    token: systemRandom.hex(24),
+    addresses: [hostPort(loopback, port)],
+  };
+  const runtime = { node: sha256(program.get("node")), agent: sha256(program.get("dist/agent.mjs")) };
+  const theirs = manifestOnInstance(parts, target, { addresses, tokenSha256: sha256(seed.token) }, settings);
+  const vaultKey = readIfPresent(folder.path("vaultKey"));
+  const secrets = {
+    "boot-agent": bootScript(seed, runtime, { serverName, route: routes.runtime }),
+    [`controller/${controllerFiles.manifest}`]: JSON.stringify(theirs),
+    // From its first start on, a missing database is an error rather than a reason to begin anew.
+    "controller/manifest.next": JSON.stringify({ ...theirs, stage: "ready" } satisfies Manifest),
+    [`controller/${controllerFiles.certificates}`]: readFileSync(folder.path("certificates"), "utf8"),
+    ...(vaultKey && { [`controller/${controllerFiles.vaultKey}`]: vaultKey }),
+  };
+  await send(
+    Object.entries(secrets).map(([path, text]) => [path, Buffer.from(text)]),
+    0o600,
+  );
+
+  reporter.step("Waiting for the controller to start");
+  await run("start the controller", startScript);
+  const { uuid, password } = manifest;
+  const where = { cloud: place.name, type: place.type, region: place.settings.region ?? "" };
+  const record = { uuid, addresses, caCert, ...where, user: "admin", password };
+  await reach(record, parts, ref);
+  return record;
+}
+
+function manifestOnInstance(
+  { folder, manifest, cloud }: Parts,
+  { ref, base, constraints }: Target,
+  access: { addresses: readonly string[]; tokenSha256: string },
+  settings: Place["settings"],
+): Manifest {
+  const { definition, credential: given } = cloud;
+  const vault = new FileVault(folder.path("vaultKey"));
+  const credential = given && { name: given.name, sealed: vault.seal(JSON.stringify(given.value)) };
+  return {
+    ...manifest,
+    plan: undefined,
+    cloud: { ...manifest.cloud, settings: { ...manifest.cloud.settings, ...settings } },
+    hosted: { definition, credential, mark: ref.mark, instanceId: ref.id, base, constraints, ...access },
+  };
+}
+
+async function reach(record: ControllerRecord, { manifest, reporter }: Parts, ref: InstanceRef): Promise<void> {
+  const deadline = performance.now() + reachMs;
+  for (let tries = 1; ; tries++) {
+    try {
+      await new Connection(record, manifest.name).call("controller", {});
+      return;
+    } catch (cause) {
+      if (!hasCode(cause, "unreachable")) throw cause;
+      if (performance.now() > deadline) {
+        const message = `the controller ran on instance ${ref.mark.name}, but this host cannot reach it there`;
+        throw new GrigriError("bootstrap-failed", message, {
+          cause,
+          detail: cause.detail,
+          hint: "give this host a route to the instances' network, and let that port through any firewall on the way",
+        });
+      }
+    }
+    if (tries === 1) reporter.step(`Waiting for the controller to answer at ${record.addresses.join(" or ")}`);
+    await pause(250);
+  }
+}
+
+/** The instance is about to be removed, so the evidence is taken now. */
+async function failure(cloud: Cloud, ref: InstanceRef, what: string, output: string): Promise<GrigriError> {
+  const boot = (await cloud.bootLog(ref).catch(() => "")).trimEnd().split("\n").slice(-logLinesShown).join("\n");
+  // A crash in a bundle prints its whole source line.
+  const lines = [output.trimEnd(), ...(boot ? ["its boot log ends:", boot] : [])].join("\n").split("\n");
+  return new GrigriError("bootstrap-failed", `cannot ${what} on instance ${ref.mark.name}`, {
+    detail: lines.map((line) => line.slice(0, 300)).join("\n"),
+    hint: "the image needs systemd and glibc 2.29 or newer, and the instance 256 MiB of memory and of free disk",
+  });
+}
+
+function sha256(content: string | Uint8Array = ""): string {
+  return createHash("sha256").update(content).digest("hex");
+}

@@ -1,0 +1,48 @@
+/** Holds hooks back while the machine is still setting itself up, and would fight them for apt's lock or for snapd. */
+import { formatDuration } from "../base/duration.ts";
+import type { AgentLog } from "./log.ts";
+import type { AgentPorts } from "./ports.ts";
+
+const lookEveryMs = 200;
+const longestWaitMs = 600_000;
+
+export class BootWait {
+  readonly #ports: Pick<AgentPorts, "clock" | "bootingFor">;
+  readonly #log: Pick<AgentLog, "note">;
+  /** Runs that are cancelled meanwhile do not put it back. */
+  #deadline: number | undefined;
+  #awaited: string | undefined;
+  #over: boolean;
+
+  constructor(ports: Pick<AgentPorts, "clock" | "bootingFor">, log: Pick<AgentLog, "note">) {
+    this.#ports = ports;
+    this.#log = log;
+    this.#over = ports.bootingFor === undefined;
+  }
+
+  /** Resolves once hooks may run, or soon after the signal fires. */
+  async passed(signal: AbortSignal): Promise<void> {
+    const { clock } = this.#ports;
+    while (!this.#over && !signal.aborted) {
+      this.#deadline ??= clock.steady() + longestWaitMs;
+      this.#over = this.#isOver(await this.#ports.bootingFor?.(), this.#deadline - clock.steady());
+      if (!this.#over) await new Promise<void>((resolve) => clock.after(lookEveryMs, resolve));
+    }
+  }
+
+  #isOver(subject: string | undefined, leftMs: number): boolean {
+    if (subject !== undefined && leftMs <= 0) {
+      this.#log.note(
+        "WARNING",
+        `${subject} has not finished in ${formatDuration(longestWaitMs)}; running hooks anyway`,
+      );
+      return true;
+    }
+    if (subject !== this.#awaited) {
+      if (this.#awaited) this.#log.note("INFO", `${this.#awaited} has finished`);
+      if (subject) this.#log.note("INFO", `hooks wait for ${subject} to finish, for up to ${formatDuration(leftMs)}`);
+    }
+    this.#awaited = subject;
+    return subject === undefined;
+  }
+}
