@@ -1,6 +1,8 @@
-import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { compileFunction } from "node:vm";
 import { build } from "esbuild";
 import { bundling } from "./bundling.mjs";
 
@@ -10,16 +12,51 @@ mkdirSync(dist, { recursive: true });
 const staging = mkdtempSync(join(dist, ".staging-"));
 const shared = { ...bundling, absWorkingDir: root, outdir: staging, minifySyntax: true, minifyWhitespace: true };
 
+const escaped = (text) => text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
+/**
+ * Our own code is one CommonJS file, in which a command's modules run only when it does, with V8's code cache for
+ * bin/grigri. Each library has a file of its own, so that a command which does not need it never reads it.
+ */
+async function buildCli() {
+  const commonJs = { ...shared, format: "cjs", outExtension: { ".js": ".cjs" }, banner: {} };
+  const libraries = {};
+  const setAside = ({ path }) => {
+    if (path.startsWith("node:")) return undefined;
+    const name = `cli-${path.replaceAll(/\W/g, "-")}`;
+    libraries[name] = path;
+    return { path: `./${name}.cjs`, external: true };
+  };
+  const { outputFiles } = await build({
+    ...commonJs,
+    entryPoints: ["./src/cli/main.ts"],
+    plugins: [{ name: "libraries", setup: ({ onResolve }) => onResolve({ filter: /^[^.]/ }, setAside) }],
+    write: false,
+    supported: { "dynamic-import": false },
+    banner: { js: '"use strict";const __url=require("node:url").pathToFileURL(__filename).href;' },
+    define: { "import.meta.url": "__url" },
+  });
+  await build({ ...commonJs, entryPoints: libraries });
+  // esbuild escapes what is not ASCII except in comments and patterns, and bin/grigri reads bytes as characters.
+  const code = outputFiles[0].text.replace(/\P{ASCII}/gu, escaped);
+  const cache = `cli-${createHash("sha256").update(code).digest("hex").slice(0, 16)}.cache`;
+  const source = `${code}// ${cache}`;
+  const { cachedData } = compileFunction(source, ["require", "__filename"], { produceCachedData: true });
+  writeFileSync(join(staging, cache), cachedData);
+  writeFileSync(join(staging, "cli.cjs"), source);
+}
+
 try {
   await Promise.all([
-    // The CLI is split so that a command loads only what it uses. The daemons travel to machines as one file each.
-    build({ ...shared, entryPoints: { cli: "src/cli/main.ts" }, splitting: true, chunkNames: "cli-[hash]" }),
+    buildCli(),
+    // The daemons travel to machines as one file each.
     build({ ...shared, entryPoints: { controller: "src/controller/main.ts", agent: "src/agent/main.ts" } }),
   ]);
   // Renaming file by file, entry points last, lets a command that starts during a build see whole files.
   const built = readdirSync(staging).sort();
   for (const file of built) renameSync(join(staging, file), join(dist, file));
-  for (const file of readdirSync(dist)) if (file.endsWith(".mjs") && !built.includes(file)) rmSync(join(dist, file));
+  for (const file of readdirSync(dist))
+    if (/\.([cm]js|cache)$/.test(file) && !built.includes(file)) rmSync(join(dist, file));
 } finally {
   rmSync(staging, { recursive: true });
 }

@@ -11,7 +11,7 @@ process.stdout.on("error", (error) => {
 // A teardown carries on even if nobody is reading its progress.
 process.stderr.on("error", () => {});
 
-// Not awaited at the top level: a command's chunk may import this one, and would wait for it for ever.
+// The bundle is CommonJS, which cannot await at the top level.
 void run(process.argv.slice(2)).then((code) => {
   process.exitCode = code;
 });

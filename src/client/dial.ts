@@ -1,7 +1,6 @@
 import { connect, createSecureContext, type TLSSocket } from "node:tls";
 import { describeError, GrigriError } from "../base/errors.ts";
 import { errnoOf } from "../host/files.ts";
-import { serverName } from "../protocol/wire.ts";
 import type { ControllerRecord } from "./state.ts";
 import { distrust, readAuthorities } from "./trust.ts";
 
@@ -48,10 +47,10 @@ export async function dial(record: ControllerRecord, name: string, timeoutMs: nu
       const address = addresses[index];
       if (address === undefined || settled) return;
       const colon = address.lastIndexOf(":");
+      // No server name is sent: a controller has one certificate, and Node takes 3 ms to see that a name is no address.
       const socket = connect({
         host: address.slice(0, colon).replace(/^\[(.*)\]$/, "$1"),
         port: Number(address.slice(colon + 1)),
-        servername: serverName,
         secureContext,
         // Checked below instead: no caller sees the socket until it has passed.
         rejectUnauthorized: false,
