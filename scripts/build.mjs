@@ -12,6 +12,7 @@ mkdirSync(dist, { recursive: true });
 const staging = mkdtempSync(join(dist, ".staging-"));
 const shared = { ...bundling, absWorkingDir: root, outdir: staging, minifySyntax: true, minifyWhitespace: true };
 
+/** @param {string} text */
 const escaped = (text) => text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 /**
@@ -19,8 +20,11 @@ const escaped = (text) => text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeA
  * bin/grigri. Each library has a file of its own, so that a command which does not need it never reads it.
  */
 async function buildCli() {
+  /** @type {import("esbuild").BuildOptions} */
   const commonJs = { ...shared, format: "cjs", outExtension: { ".js": ".cjs" }, banner: {} };
+  /** @type {Record<string, string>} */
   const libraries = {};
+  /** @param {{ path: string }} imported */
   const setAside = ({ path }) => {
     if (path.startsWith("node:")) return undefined;
     const name = `cli-${path.replaceAll(/\W/g, "-")}`;
@@ -38,11 +42,14 @@ async function buildCli() {
   });
   await build({ ...commonJs, entryPoints: libraries });
   // esbuild escapes what is not ASCII except in comments and patterns, and bin/grigri reads bytes as characters.
-  const code = outputFiles[0].text.replace(/\P{ASCII}/gu, escaped);
+  const code = outputFiles
+    .map(({ text }) => text)
+    .join("")
+    .replace(/\P{ASCII}/gu, escaped);
   const cache = `cli-${createHash("sha256").update(code).digest("hex").slice(0, 16)}.cache`;
   const source = `${code}// ${cache}`;
   const { cachedData } = compileFunction(source, ["require", "__filename"], { produceCachedData: true });
-  writeFileSync(join(staging, cache), cachedData);
+  if (cachedData) writeFileSync(join(staging, cache), cachedData);
   writeFileSync(join(staging, "cli.cjs"), source);
 }
 

@@ -10,6 +10,7 @@ export const catalogue: Catalogue = {
     "stop-controller": { load: () => import("./commands/stop-controller.ts") },
     "start-controller": { load: () => import("./commands/start-controller.ts") },
     "destroy-controller": { load: () => import("./commands/destroy-controller.ts") },
+    "kill-controller": { load: () => import("./commands/kill-controller.ts") },
     unregister: { load: () => import("./commands/unregister.ts") },
   },
   Models: {

@@ -61,7 +61,8 @@ export async function addModel(
     wanted.cloud || wanted.credential
       ? await ensureCloud(files, await readRemote(connection), wanted.cloud ?? record.cloud, wanted.credential)
       : undefined;
-  const { cloud, region, credential } = chosen ?? { ...record, credential: undefined };
+  const { cloud, region } = wanted.cloud && chosen ? chosen : record;
+  const credential = chosen?.credential;
   const project = config.project ?? chosen?.definition.config.project;
   // Before the call, so that no crash can leave a model in a place that kill-controller does not know of.
   const forget = files.rememberPlace(controller, {

@@ -1,48 +1,11 @@
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Readable } from "node:stream";
-import { afterEach, expect, test, vi } from "vitest";
-import { ClientFiles } from "../client/files.ts";
-import { eventLines, standIn, temporaryFolder } from "../client/stand-in.fixture.ts";
+import { expect, test } from "vitest";
+import { eventLines, temporaryFolder } from "../client/stand-in.fixture.ts";
 import { packageFile } from "../host/installation.ts";
 import { catalogue } from "./catalogue.ts";
 import { parseCommandLine } from "./flags.ts";
-import { run } from "./run.ts";
-
-afterEach(() => vi.unstubAllEnvs());
-
-const changed = { changes: ["changed"], warnings: [] };
-const shop = { uuid: "u", name: "shop", owner: "admin", applications: [{ name: "web", units: 2 }], machines: [] };
-
-/** Each answer is a result, the text of a stream, or a function from the parameters to `{result}` or `{error}`. */
-async function cli(answers = {}) {
-  const { record, received } = await standIn(({ name, body }, response) => {
-    const answer = answers[name] ?? changed;
-    if (typeof answer === "string") response.end(`${answer}{"end":true}\n`);
-    else response.end(JSON.stringify(typeof answer === "function" ? answer(JSON.parse(body)) : { result: answer }));
-  });
-  const files = new ClientFiles(temporaryFolder());
-  files.saveController("dev", record);
-  files.updateModels("dev", [shop]);
-  files.select("dev", "admin/shop");
-  vi.stubEnv("GRIGRI_DATA", files.folder);
-  for (const name of ["JUJU_MODEL", "JUJU_CONTROLLER", "GRIGRI_MODEL", "GRIGRI_CONTROLLER"]) vi.stubEnv(name, "");
-  const grigri = async (line, input = "") => {
-    const written = { stdout: "", stderr: "" };
-    const spies = ["stdout", "stderr"].map((name) =>
-      vi.spyOn(process[name], "write").mockImplementation((text, done) => {
-        written[name] += text;
-        done?.();
-      }),
-    );
-    spies.push(vi.spyOn(process, "stdin", "get").mockReturnValue(Readable.from([Buffer.from(input)])));
-    const code = await run(line.split(" "));
-    for (const spy of spies) spy.mockRestore();
-    return { code, ...written };
-  };
-  const sent = (name) => received.filter((each) => each.name === name).map(({ body }) => JSON.parse(body));
-  return { grigri, sent, files, received };
-}
+import { changed, cli, shop } from "./run.fixture.ts";
 
 test("every command has help, and examples that it accepts", async () => {
   const { grigri } = await cli();
@@ -62,6 +25,10 @@ test.each([
   ["remove-unit a/0 --no-wait", "--no-wait needs --force"],
   ["config web a=1 --reset a", "cannot be both set and reset"],
   ["config web a=1 b", 'cannot read "b" while changing'],
+  ["retry-provisioning", "either name the machines"],
+  ["credentials --show-secrets", "needs --format"],
+  ["add-cloud lab", "give --file"],
+  ["update-credential lab ops --force", "--force needs --controller"],
   ["resolved", "either name the units"],
   ["wait --status activ", "choose from: active"],
   ["debug-log --tail --no-tail", "cannot be combined"],
@@ -109,11 +76,11 @@ test.each([
   { input: "y\n", destroys: false },
   { input: "shop\r\n", destroys: true },
 ])("destroy-model, answered $input", async ({ input, destroys }) => {
-  const removal = eventLines({ done: true, notes: ["skipped stop"], unmet: [], total: 0 });
+  const removal = eventLines({ done: true, notes: ["skipped stop"], abandoned: [], unmet: [], total: 0 });
   const { grigri, sent, files } = await cli({ "show-model": shop, "watch-removal": removal });
   const { code, stderr } = await grigri("destroy-model shop --timeout 2s", input);
   expect(stderr).toContain("application web (2 units)");
-  expect(sent("destroy-model")).toEqual(destroys ? [{ model: "u", force: false, graceMs: 2000 }] : []);
+  expect(sent("destroy-model")).toEqual(destroys ? [{ model: "u", force: false, graceMs: 2000, abandon: false }] : []);
   expect([code === 0, stderr.includes("skipped stop"), !files.currentModel("dev")]).toEqual([
     destroys,
     destroys,
@@ -121,13 +88,13 @@ test.each([
   ]);
 });
 
-test("wait prints each line of progress once, and then what is unmet", async () => {
+test("wait leaves out what passes at once, and lists what is unmet", async () => {
   const event = (state, reason, next) => ({ state, total: 1, unmet: [{ subject: "unit a/0", reason, next }] });
   const installing = event("waiting", "installing");
   const { grigri } = await cli({
     wait: eventLines(installing, installing, event("failed", "hook failed", "resolve it")),
   });
   const { code, stderr } = await grigri("wait");
-  expect([code, stderr.match(/installing/g).length]).toEqual([1, 1]);
+  expect([code, stderr.includes("installing")]).toEqual([1, false]);
   expect(stderr).toContain('ERROR a hook failed in model "shop"\n  unit a/0: hook failed\n    resolve it\n');
 });

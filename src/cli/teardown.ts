@@ -18,7 +18,8 @@ export function controllerRemovalOrder(name: string, models: readonly ModelInfo[
 
 /** For a controller that cannot list what it holds. */
 export function rememberedContents(files: ClientFiles, name: string, reason: string): string[] {
-  if (!files.controller(name)) return ["what its unfinished bootstrap left behind"];
+  if (!files.controller(name))
+    return ["whatever carries its mark (it is unregistered, or its bootstrap was cut short)"];
   const models = new Set([...files.models(name).keys(), ...files.placesOf(name).map(({ model }) => model)]);
   return [
     ...[...models].map((model) => `model ${model} (as last seen)`),

@@ -1,4 +1,4 @@
-import { listenAddress, setListenAddress } from "../../admin/listen-address.ts";
+import { listenAddressKey as key, listenAddress, setListenAddress } from "../../admin/listen-address.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { ClientFiles } from "../../client/files.ts";
 import { chooseController } from "../../client/target.ts";
@@ -9,8 +9,6 @@ import { table } from "../render/table.ts";
 import { controllerFlag } from "../session.ts";
 import { changeFlags, readSettingsRequest } from "../settings.ts";
 import { note } from "../terminal.ts";
-
-const key = "api-listen-address";
 
 function refuseOthers(keys: readonly string[]): void {
   const other = keys.find((each) => each !== key);

@@ -1,5 +1,5 @@
 import { destroyController } from "../../admin/destroy-controller.ts";
-import { findLocal } from "../../admin/local/folder.ts";
+import { findKept } from "../../admin/folder.ts";
 import { describeError, GrigriError, hasCode } from "../../base/errors.ts";
 import { notFound } from "../../base/suggest.ts";
 import { ClientFiles } from "../../client/files.ts";
@@ -45,7 +45,7 @@ export const command = defineCommand({
   async run([name = ""], flags) {
     const teardown = { ...readTeardown(flags, flags["model-timeout"]), destroyAllModels: flags["destroy-all-models"] };
     const files = new ClientFiles();
-    if (!files.controller(name) && !findLocal(files, name)) throw notFound("controller", name, files.controllerNames());
+    if (!files.controller(name) && !findKept(files, name)) throw notFound("controller", name, files.controllerNames());
     if (flags["dry-run"] || !flags["no-prompt"]) {
       const contents = await contentsOf(files, name, teardown.destroyAllModels);
       if (flags["dry-run"]) return reportDryRun(contents, teardown.abandon);
@@ -54,7 +54,7 @@ export const command = defineCommand({
     const report = await withActivity(`Destroying controller "${name}"`, (reporter) =>
       destroyController({ files, name, reporter, ...teardown }),
     );
-    reportTeardown(files, name, { abandoned: [], ...report });
+    reportTeardown(files, name, report);
     note(`Controller "${name}" is destroyed.`);
   },
 });

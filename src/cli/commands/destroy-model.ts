@@ -3,7 +3,7 @@ import type { Connection } from "../../client/connection.ts";
 import { ClientFiles, type KnownModel, qualifiedName } from "../../client/files.ts";
 import { follow } from "../../client/follow.ts";
 import { chooseModel, type ModelTarget, splitModelName } from "../../client/target.ts";
-import type { Progress, StreamEvents } from "../../protocol/results.ts";
+import type { ModelInfo, Progress, StreamEvents } from "../../protocol/results.ts";
 import { withActivity } from "../activity.ts";
 import { defineCommand } from "../command.ts";
 import { duration, usageError } from "../flags.ts";
@@ -37,14 +37,27 @@ async function followRemoval(
   throw new GrigriError("unavailable", `controller "${connection.name}" stopped reporting`);
 }
 
-/** A model that went while an earlier command was interrupted is still in models.yaml. */
-function remembered(files: ClientFiles, { controller, record, model }: ModelTarget): KnownModel | undefined {
-  const [qualified, uuid] =
-    [...files.models(controller)].find(
-      ([name, id]) => [name, id].includes(model) || name === `${record.user}/${model}`,
-    ) ?? [];
-  const [owner, name] = qualified?.split("/") ?? [];
-  return owner && name && uuid ? { owner, name, uuid } : undefined;
+/** One that went after an earlier command was interrupted is no longer `present`, but is still in models.yaml. */
+async function findModel(
+  files: ClientFiles,
+  { controller, record, model: named }: ModelTarget,
+  connection: Connection,
+): Promise<{ model: KnownModel; present?: ModelInfo }> {
+  try {
+    const model = await connection.call("show-model", { model: named });
+    return { model, present: model };
+  } catch (error) {
+    const spellings = [named, `${record.user}/${named}`];
+    const [qualified = "", uuid] =
+      [...files.models(controller)].find((entry) => entry.some((each) => spellings.includes(each))) ?? [];
+    const [owner = "", name = ""] = qualified.split("/");
+    if (!uuid || !hasCode(error, "not-found")) throw error;
+    return { model: { owner, name, uuid } };
+  }
+}
+
+function unlessGone(error: unknown): undefined {
+  if (!hasCode(error, "not-found")) throw error;
 }
 
 export const command = defineCommand({
@@ -63,12 +76,7 @@ command is interrupted; run it again for the report.`,
     const files = new ClientFiles();
     const target = chooseModel(files, named);
     const connection = connectTo(target);
-    const model = await connection.call("show-model", { model: target.model }).catch((error) => {
-      const gone = hasCode(error, "not-found") && remembered(files, target);
-      if (gone) return gone;
-      throw error;
-    });
-    const present = "life" in model ? model : undefined;
+    const { model, present } = await findModel(files, target, connection);
     if (present?.isController) {
       throw new GrigriError("invalid", `model "${model.name}" belongs to the controller, and goes only with it`, {
         hint: `run: grigri destroy-controller ${target.controller}`,
@@ -80,12 +88,11 @@ command is interrupted; run it again for the report.`,
     files.updateModels(target.controller, [model]);
     const report = await withActivity(`Destroying model "${model.name}"`, async ({ progress }) => {
       // By UUID: a model that took over the name during the prompt is not the one that was confirmed.
-      await connection.call("destroy-model", { model: model.uuid, ...teardown }).catch((error) => {
-        if (!hasCode(error, "not-found")) throw error;
-      });
-      return followRemoval(connection, model, progress);
+      if (present) await connection.call("destroy-model", { model: model.uuid, ...teardown }).catch(unlessGone);
+      // The controller does not keep a report for ever.
+      return followRemoval(connection, model, progress).catch(unlessGone);
     });
-    reportTeardown(files, `${target.controller}-${model.name}`, report);
+    if (report) reportTeardown(files, `${target.controller}-${model.name}`, report);
     files.updateModels(target.controller, [], [qualifiedName(model)]);
     note(`Model "${model.name}" is destroyed.`);
   },

@@ -1,5 +1,5 @@
+import { findKept } from "../../admin/folder.ts";
 import { killController } from "../../admin/kill-controller.ts";
-import { findLocal } from "../../admin/local/folder.ts";
 import { describeError } from "../../base/errors.ts";
 import { notFound } from "../../base/suggest.ts";
 import { Connection } from "../../client/connection.ts";
@@ -31,12 +31,14 @@ mark is removed straight from the clouds, with no hooks. It also clears up after
   arguments: "NAME",
   flags: {
     ...doomFlags,
-    timeout: duration("How long a controller that answers may take, before the clouds are swept", { short: "t" }),
+    timeout: duration("How long the controller may go without removing anything (default 5m); 0 does not ask it", {
+      short: "t",
+    }),
   },
   examples: ["dev", "dev --no-prompt --timeout 30s"],
   async run([name = ""], { timeout: timeoutMs, abandon, ...flags }) {
     const files = new ClientFiles();
-    if (!files.controller(name) && !findLocal(files, name)) throw notFound("controller", name, files.controllerNames());
+    if (!files.controller(name) && !findKept(files, name)) throw notFound("controller", name, files.controllerNames());
     if (flags["dry-run"]) return reportDryRun(await contentsOf(files, name), abandon);
     if (!flags["no-prompt"]) await confirmDestruction("controller", name, await contentsOf(files, name));
     const report = await withActivity(`Killing controller "${name}"`, (reporter) =>

@@ -1,4 +1,4 @@
-import { findLocal } from "../../admin/local/folder.ts";
+import { findKept } from "../../admin/folder.ts";
 import { ClientFiles } from "../../client/files.ts";
 import { chooseController } from "../../client/target.ts";
 import { defineCommand } from "../command.ts";
@@ -14,11 +14,11 @@ export const command = defineCommand({
   async run([name = ""], flags) {
     const files = new ClientFiles();
     chooseController(files, name);
-    const local = findLocal(files, name);
-    warn(`controller "${name}" and its machines keep running, and this client loses its address and password`);
-    if (local) {
-      warn(`its data stays in ${local.folder.root}
-  to register it again: grigri bootstrap local ${name}
+    const kept = findKept(files, name);
+    warn(`controller "${name}" and its machines keep running, and this client no longer lists it`);
+    if (kept) {
+      warn(`its files stay in ${kept.folder.root}
+  to list it again: grigri bootstrap ${kept.manifest.cloud.name} ${name}
   to remove it: grigri kill-controller ${name}`);
     }
     if (!flags["no-prompt"]) await confirm(`Forget controller "${name}"?`, "nothing was forgotten");
