@@ -7,7 +7,7 @@ export const placeKeys: readonly string[] = ["project"];
 
 /** The settings of the place that a region and a model's settings pick out. */
 export function placeSettings(definition: CloudDefinition, regionName: string | undefined, config: Strings): Strings {
-  const { regions } = definition;
+  const regions = definition.regions.length > 0 ? definition.regions : [{ name: "default", endpoint: "" }];
   const region = regionName ? regions.find(({ name }) => name === regionName) : regions[0];
   if (regionName && !region)
     throw notFound(

@@ -193,6 +193,7 @@ export class Engine {
         if (key.kind === "instance") wakeInstance(model, key.name);
         else this.loop.wake(model.row.uuid, [key]);
       }
+      if (model.row.teardown) this.loop.wake(model.row.uuid, [modelKey]);
       this.loop.offerSlot(model.row.uuid);
     }
   }

@@ -4,11 +4,13 @@ import { formatDuration } from "../base/duration.ts";
 import { GrigriError } from "../base/errors.ts";
 import type { CloudFacts } from "../base/instances.ts";
 import type { InstanceRef } from "../clouds/cloud.ts";
+import type { AttemptRow } from "../model/entities.ts";
 import { addMachine } from "../model/machines.ts";
 import { addModel } from "../model/models.ts";
 import type { Model } from "../model/world.ts";
 import { explain } from "../plan/explain.ts";
 import { sight } from "../plan/sighting.ts";
+import { instanceKey } from "../plan/step.ts";
 import { refOf } from "./actions.ts";
 import { ClientEngine, type ClientPorts } from "./client-engine.ts";
 import type { Journal } from "./journal.ts";
@@ -59,8 +61,10 @@ async function bringUp(client: ClientEngine, options: ProvisionOptions): Promise
     const attempt = model.attempts.first("machine", "0");
     const sighting = attempt && sight(view, attempt);
     const { state, addresses = [] } = sighting?.is === "present" ? sighting.instance : {};
-    // An earlier attempt carries the controller's role too, so it must be gone before this one takes over.
-    const alone = model.attempts.all().every(({ fate }) => fate === null || fate.kind === "disown");
+    // An earlier attempt is deleted first if it can be. If not, the controller's `doctor` will report it.
+    const awaited = (other: AttemptRow): boolean =>
+      other.fate?.kind === "remove" && view.calls(instanceKey(other)).failed?.what !== "delete";
+    const alone = !model.attempts.find(awaited);
     if (attempt?.listed && state === "running" && addresses.length > 0 && alone) {
       ready = { ref: refOf(attempt), addresses, base, constraints };
       return null;

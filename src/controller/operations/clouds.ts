@@ -82,7 +82,7 @@ export const cloudOperations: Handlers<
     const moved: CloudRow[] = [];
     for (const place of clouds.where("name", name)) {
       const [before, after] = [old ?? definition, definition].map((each) =>
-        placeSettings(each, each.regions.length > 0 ? place.settings.region : undefined, place.settings),
+        placeSettings(each, place.settings.region, place.settings),
       );
       if (same(before, after)) continue;
       // The identity stays pinned, so this fails unless the new address leads to the same place.

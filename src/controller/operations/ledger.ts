@@ -1,6 +1,7 @@
 /** Where the clouds and the ledger differ: finding out, and a user's two ways to settle it. */
 import { GrigriError } from "../../base/errors.ts";
 import type { Instance } from "../../base/instances.ts";
+import { machineTag } from "../../base/names.ts";
 import { notFound } from "../../base/suggest.ts";
 import type { CloudRow } from "../../model/entities.ts";
 import { addMachine, condemn, recordStray } from "../../model/machines.ts";
@@ -94,7 +95,10 @@ async function readAgent(
       return {};
     }
   };
-  const [{ base, token }, { credential, attempt }] = [await read("seed.json"), await read("identity.json")];
+  const [{ base, token }, { credential, attempt }] = [
+    await read("seed.json"),
+    await read(`agents/${machineTag(instance.mark.machine)}/identity.json`),
+  ];
   if (typeof base !== "string" || typeof token !== "string") {
     throw new GrigriError("conflict", `cannot adopt ${instance.name}: it has no agent`, {
       hint: "start it once, or harvest it",

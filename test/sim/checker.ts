@@ -1,0 +1,176 @@
+/** The rules that must hold at every step, and the state that must be reached once faults stop. */
+import { same } from "../../src/base/records.ts";
+import { idOf } from "../../src/engine/loop.ts";
+import { membersFacing, relationsOf, sideOf } from "../../src/model/relations.ts";
+import { type Change, type Model, World, within } from "../../src/model/world.ts";
+import { slotMs } from "../../src/plan/admission.ts";
+import { everyKey, plan } from "../../src/plan/planners.ts";
+import type { SimInstance } from "./cloud.ts";
+import type { Site } from "./site.ts";
+
+export class Checker {
+  /** Machines, as `<model> <id>`, and whole models, whose data a user has given up. */
+  readonly givenUp = new Set<string>();
+  /** Each describes an acknowledged change, and holds for as long as that change is kept. */
+  readonly promises = new Map<string, (world: World) => boolean>();
+  /** A user has asked for the controller to go. */
+  ending = false;
+
+  readonly #site: Site;
+  readonly #recorded = new Set<string>();
+  readonly #foreign = new Map<SimInstance, string>();
+
+  constructor(site: Site) {
+    this.#site = site;
+    const record = (changes: readonly Change[]): void => {
+      for (const { table, key } of changes) if (table === "attempts") this.#recorded.add(key);
+    };
+    site.clientDisk.committed = record;
+    site.disk.committed = (changes) => {
+      record(changes);
+      this.#checkAdmission();
+    };
+    site.cloud.events.creating = ({ mark }) =>
+      this.#require(this.#recorded.has(mark.name), `${mark.name} was asked for before it was recorded`);
+    site.cloud.events.deleting = (instance) => this.#checkDelete(instance);
+    site.restarted = () => this.#checkPromises();
+    site.scheduler.atRest = () => this.#checkNothingOverlooked();
+  }
+
+  /** From now on the instance must stay exactly as it is. */
+  guard(instance: SimInstance): void {
+    this.#foreign.set(instance, JSON.stringify(instance));
+  }
+
+  ours(): SimInstance[] {
+    return [...this.#site.cloud.instances.values()].filter(({ foreign }) => !foreign);
+  }
+
+  checkConverged(world: World): void {
+    const wanted = world.models().flatMap((model) => model.machines.all().map(({ instance }) => instance));
+    const running = this.ours().map(({ name, state }) => (state === "running" ? name : `${name} (${state})`));
+    this.#require(
+      same(wanted.sort(), running.sort()),
+      `each machine needs exactly one instance: wanted ${wanted}, found ${running}`,
+    );
+    for (const model of world.models()) for (const unit of model.units.keys()) this.#checkUnit(model, unit);
+    this.#checkPromises();
+  }
+
+  async checkDiskMatches(world: World): Promise<void> {
+    const dump = (from: World): unknown => {
+      const tables = [from.tables, ...from.models().sort((a, b) => a.row.uuid.localeCompare(b.row.uuid))];
+      return tables.map((each) =>
+        Object.values(each).map((table) =>
+          table
+            .keys?.()
+            .sort()
+            .map((key: string) => table.get(key)),
+        ),
+      );
+    };
+    this.#require(
+      same(dump(new World(await this.#site.disk.store.load())), dump(world)),
+      "the disk differs from memory",
+    );
+  }
+
+  checkNothingLeft(): void {
+    const { cloud, uuid } = this.#site;
+    const left = [...this.ours().map(({ name }) => name), ...[...cloud.shared].filter((key) => key.startsWith(uuid))];
+    this.#require(left.length === 0, `teardown left ${left}`);
+    for (const [instance, was] of this.#foreign) {
+      this.#require(
+        cloud.instances.get(instance.name) === instance && JSON.stringify(instance) === was,
+        `${instance.name} is not ours, and was touched`,
+      );
+    }
+  }
+
+  #require(holds: boolean, rule: string): void {
+    if (!holds) this.#site.scheduler.violate(rule);
+  }
+
+  #checkDelete({ name, mark }: SimInstance): void {
+    if (this.#site.machines.has(name) && mark?.role === "controller") {
+      const others = this.ours().filter((other) => other.mark?.role !== "controller");
+      this.#require(
+        this.ending && others.length === 0,
+        `the controller was deleted before ${others.map((other) => other.name)}`,
+      );
+    }
+    const allowed =
+      this.ending || this.givenUp.has(`${mark?.model}`) || this.givenUp.has(`${mark?.model} ${mark?.machine}`);
+    this.#require(
+      allowed || !this.#site.machines.get(name)?.hasRunHook,
+      `${name} held data, and was deleted without a user's word`,
+    );
+  }
+
+  #checkPromises(): void {
+    const world = this.#site.running?.controller.engine.state.world;
+    for (const [promise, holds] of this.promises)
+      this.#require(!world || holds(world), `an acknowledged change was lost: ${promise}`);
+  }
+
+  #checkAdmission(): void {
+    const { running, cloud, scheduler } = this.#site;
+    const stamps = (running?.controller.engine.state.world.models() ?? []).flatMap((model) => [
+      ...model.attempts.all().map(({ startedAt }) => startedAt ?? 0),
+      ...model.runs.all().map((run) => (run.delivery.hook.kind === "install" ? run.startedAt : 0)),
+    ]);
+    const busy = stamps.filter((stamp) => scheduler.now < stamp + slotMs).length;
+    this.#require(busy <= cloud.cores, `${busy} boots and installs at once, on ${cloud.cores} cores`);
+  }
+
+  /** The slow full pass must never find work, and `wait` must never take a waiting key for a settled one. */
+  #checkNothingOverlooked(): void {
+    const engine = this.#site.running?.controller.engine;
+    for (const model of engine?.state.world.models() ?? []) {
+      const { uuid } = model.row;
+      const view = engine?.view(model);
+      for (const key of everyKey(model)) {
+        if (!view || !engine || engine.loop.isDue(uuid, key)) continue;
+        const step = plan(view, key);
+        const expected = engine.loop.waiting(uuid).has(idOf(uuid, key)) ? "wait" : "rest";
+        if (step.is !== expected)
+          this.#require(false, `${key.kind} ${key.name} was not woken, and should ${JSON.stringify(step)}`);
+      }
+    }
+  }
+
+  /** Each charm ends up knowing exactly what is so. */
+  #checkUnit(model: Model, name: string): void {
+    const unit = model.units.need(name);
+    const { uuid } = model.row;
+    const runs = model.unitStates.get(name)?.data.runs?.trim().split(" ") ?? [];
+    this.#require(new Set(runs).size === runs.length, `the writes of a run of ${name} counted twice`);
+    this.#require(
+      !runs.some((id) => this.#site.failedRuns.has(`${uuid} ${id}`)),
+      `the writes of a failed run of ${name} were kept`,
+    );
+    if (this.#site.mayHaveSkipped(uuid, name)) return;
+
+    const application = model.applications.need(unit.application);
+    const memory = this.#site.machines.get(model.machines.need(unit.machine).instance ?? "")?.units.get(name);
+    const expect = (what: string, known: unknown, actual: unknown): void =>
+      this.#require(
+        same(known, actual),
+        `${name} knows ${what} as ${JSON.stringify(known)}, not ${JSON.stringify(actual)}`,
+      );
+    expect("its value", memory?.value, application.config.value ?? 0);
+    expect("whether it leads", memory?.leads, application.leader === name);
+    this.#require(application.leader !== null, `${application.name} has no leader`);
+    const relations = relationsOf(model, unit.application);
+    expect("its relations", [...(memory?.relations.keys() ?? [])].sort(), relations.map(({ id }) => id).sort());
+    for (const relation of relations) {
+      const remote = sideOf(relation, unit.application).remoteApplication;
+      const owners = [...membersFacing(model, relation, name).map((member) => member.unit), remote].filter(
+        (owner) => owner !== name,
+      );
+      const bags = owners.flatMap((owner) => model.bags.get(within(relation.id, owner)) ?? []);
+      const actual = Object.fromEntries(bags.map(({ owner, data }) => [owner, data.value ?? null]));
+      expect(`relation ${relation.id}`, Object.fromEntries(memory?.relations.get(relation.id) ?? []), actual);
+    }
+  }
+}

@@ -1,0 +1,202 @@
+/** A cloud that keeps the Cloud contract, and is as hostile as that allows. It also checks what is asked of it. */
+import { GrigriError } from "../../src/base/errors.ts";
+import type { Instance, InstanceState, Mark } from "../../src/base/instances.ts";
+import { same } from "../../src/base/records.ts";
+import type { Cloud, InstanceRef, InstanceSpec, Scope } from "../../src/clouds/cloud.ts";
+import type { Process, Scheduler } from "./scheduler.ts";
+
+export interface SimInstance {
+  readonly id: string;
+  readonly name: string;
+  mark: Mark | null;
+  state: InstanceState;
+  readonly address: string;
+  readonly seed: string;
+  /** A user's, another controller's, or released. */
+  foreign: boolean;
+  /** Its host is offline, so that its mark cannot be read. */
+  offline?: boolean;
+  readonly undeletable?: boolean;
+  /** It boots, but its agent never runs. */
+  readonly dud?: boolean;
+  note?: string;
+}
+
+export interface CloudEvents {
+  booted(instance: SimInstance): void;
+  halted(instance: SimInstance): void;
+  creating(spec: InstanceSpec): void;
+  deleting(instance: SimInstance): void;
+}
+
+const settleMs = 4000;
+const callDeadlineMs = 20_000;
+const mishaps = ["refuse", "fail", "hang", "lose the reply", "land late"] as const;
+
+export class SimCloud {
+  readonly instances = new Map<string, SimInstance>();
+  /** Models whose shared network exists. */
+  readonly shared = new Set<string>();
+  /** The chance that a call goes wrong, and likewise that an instance comes out wrong. */
+  hostility = 0;
+  reachable = true;
+  cores = 2;
+  freeMemory = 8192;
+  writes = 0;
+  events: Partial<CloudEvents> = {};
+
+  readonly #scheduler: Scheduler;
+  #made = 0;
+  #snapshot: { takenAt: number; instances: Instance[] } | undefined;
+
+  constructor(scheduler: Scheduler) {
+    this.#scheduler = scheduler;
+  }
+
+  add(instance: Omit<SimInstance, "id" | "address">): SimInstance {
+    const number = ++this.#made;
+    const made = { ...instance, id: `id-${number}`, address: `10.0.${number >> 8}.${number & 255}` };
+    this.instances.set(made.name, made);
+    return made;
+  }
+
+  setState(instance: SimInstance, state: InstanceState | "gone"): void {
+    const was = instance.state;
+    if (state === "gone") this.instances.delete(instance.name);
+    instance.state = state === "gone" ? "stopped" : state;
+    if (was === "running" && state !== "running") this.events.halted?.(instance);
+    if (was !== "running" && state === "running") this.events.booted?.(instance);
+  }
+
+  /** The cloud as one process reaches it. */
+  from(caller: Process): Cloud {
+    const call = <T>(name: string, effect: () => T): Promise<T> => this.#call(caller, name, effect);
+    const change = (name: string, ref: InstanceRef, effect: (instance: SimInstance) => void): Promise<void> =>
+      call(`${name} ${ref.mark.name}`, () => {
+        const instance = this.#owned(ref);
+        this.writes++;
+        if (instance) effect(instance);
+        else if (name === "start") throw new GrigriError("cloud-refused", "no such instance");
+      });
+    return {
+      settleMs,
+      describe: () =>
+        call("describe", () => ({
+          identity: "sim",
+          bases: null,
+          architecture: "amd64",
+          constraints: ["mem"],
+          zones: ["a", "b"],
+          isolated: true,
+        })),
+      capacity: async () => ({ cores: this.cores, memory: 16_384, freeMemory: this.freeMemory }),
+      list: (controller) => call("list", () => this.#list(controller)),
+      create: (spec) => {
+        if (caller.alive) this.events.creating?.(spec);
+        return call(`create ${spec.mark.name}`, () => this.#create(spec));
+      },
+      start: (ref) =>
+        change("start", ref, (instance) => {
+          if (instance.state === "half-made") throw new GrigriError("cloud-failed", "its disk is missing");
+          this.setState(instance, "running");
+        }),
+      stop: (ref) =>
+        change("stop", ref, (instance) => instance.state === "running" && this.setState(instance, "stopped")),
+      remove: (ref) =>
+        change("remove", ref, (instance) => {
+          if (instance.undeletable && this.hostility > 0) throw new GrigriError("cloud-failed", "its volume is busy");
+          this.events.deleting?.(instance);
+          this.setState(instance, "gone");
+        }),
+      release: (ref) => change("release", ref, (instance) => Object.assign(instance, { mark: null, foreign: true })),
+      bootLog: () => call("boot log", () => "cloud-init failed"),
+      removeShared: (scope) => call("remove shared", () => this.#removeShared(scope)),
+    };
+  }
+
+  #call<T>(caller: Process, name: string, effect: () => T): Promise<T> {
+    const scheduler = this.#scheduler;
+    const { chance } = scheduler;
+    return new Promise((resolve, reject) => {
+      if (!caller.crosses()) return;
+      const reply = (ms: number, settle: () => void): void =>
+        void caller.clock.after(ms, () => caller.crosses() && settle());
+      const failure = (code: "cloud-refused" | "cloud-failed", why: string) => () =>
+        reject(new GrigriError(code, `${name}: ${why}`));
+      const mishap = !this.reachable ? "refuse" : chance.happens(this.hostility) ? chance.pick(mishaps) : undefined;
+      if (name !== "list" || mishap) scheduler.note(`cloud: ${name}${mishap ? ` (will ${mishap})` : ""}`);
+      if (mishap === "refuse") return reply(5, failure("cloud-refused", "quota exceeded"));
+      if (mishap === "hang") return reply(callDeadlineMs, failure("cloud-failed", "timed out"));
+      if (mishap) reply(chance.between(5, 300), failure("cloud-failed", "connection reset"));
+      if (mishap === "fail") return;
+      // The effect lands whether or not the caller lives to hear of it.
+      scheduler.after(mishap === "land late" ? chance.between(300, settleMs / 2) : chance.between(1, 60), () => {
+        try {
+          const result = effect();
+          if (!mishap) reply(chance.between(1, 200), () => resolve(result));
+        } catch (error) {
+          if (!mishap) reply(5, () => reject(error));
+        }
+      });
+    });
+  }
+
+  #owned({ mark, id }: InstanceRef): SimInstance | undefined {
+    const instance = this.instances.get(mark.name);
+    if (!instance) return undefined;
+    if (instance.offline) throw new GrigriError("cloud-failed", `the host of ${mark.name} is offline`);
+    if (!same(instance.mark, mark) || (id !== null && id !== instance.id))
+      throw new GrigriError("not-ours", `${mark.name} is not ours`);
+    if (instance.foreign) this.#scheduler.violate(`${mark.name} is not ours, and was touched`);
+    return instance;
+  }
+
+  #create({ mark, seed }: InstanceSpec): Instance {
+    const { chance } = this.#scheduler;
+    if (this.instances.has(mark.name)) throw new GrigriError("cloud-failed", `${mark.name} exists`);
+    this.writes++;
+    this.shared.add(`${mark.controller} ${mark.model}`);
+    const flawed = (): boolean => chance.happens(this.hostility / 2);
+    const state = flawed() ? "half-made" : "down";
+    const instance = this.add({
+      name: mark.name,
+      mark,
+      seed,
+      state,
+      foreign: false,
+      undeletable: flawed(),
+      dud: flawed(),
+    });
+    if (state === "half-made") throw new GrigriError("cloud-failed", "the daemon restarted");
+    if (chance.happens(0.3)) this.setState(instance, "running");
+    return listed(instance);
+  }
+
+  #list(controller: string): Instance[] {
+    const { chance, now } = this.#scheduler;
+    // A lagging replica: never older than the last answer, nor than what a late call leaves of the settling time.
+    const stale = this.#snapshot && now - this.#snapshot.takenAt < settleMs / 4 && chance.happens(this.hostility * 2);
+    if (!stale || !this.#snapshot) {
+      const visible = [...this.instances.values()].filter(({ mark }) => mark !== null);
+      this.#snapshot = { takenAt: now, instances: visible.map(listed) };
+    }
+    const ignoresFilter = chance.happens(this.hostility);
+    return this.#snapshot.instances.filter(
+      ({ mark }) => ignoresFilter || mark === null || mark.controller === controller,
+    );
+  }
+
+  #removeShared({ controller, model = "" }: Scope): void {
+    const within = (key: string): boolean => key.startsWith(`${controller} ${model}`);
+    const user = [...this.instances.values()].find(
+      ({ mark, foreign }) => !foreign && within(`${mark?.controller} ${mark?.model}`),
+    );
+    if (user) throw new GrigriError("cloud-refused", `the network is in use by ${user.name}`);
+    for (const key of this.shared) if (within(key)) this.shared.delete(key);
+  }
+}
+
+function listed({ id, name, mark, state, address, offline }: SimInstance): Instance {
+  if (offline) return { id: null, name, mark: null, state: "unknown", addresses: [] };
+  return { id, name, mark, state, addresses: state === "running" ? [address] : [] };
+}

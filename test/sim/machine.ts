@@ -1,0 +1,159 @@
+/** What runs on a simulated instance: the real agent, over a disk that outlives it. */
+import { startAgent } from "../../src/agent/agent.ts";
+import type { AgentPorts, HookRunner, Identity, RunRecord } from "../../src/agent/ports.ts";
+import { hookName } from "../../src/base/hooks.ts";
+import type { Channel } from "../../src/base/ports.ts";
+import type { AgentSeed, HookRun } from "../../src/protocol/agent.ts";
+import { runCharm, UnitMemory } from "./charm.ts";
+import type { SimInstance } from "./cloud.ts";
+import { Process, type Scheduler } from "./scheduler.ts";
+
+export interface Surroundings {
+  readonly scheduler: Scheduler;
+  /** The chance that a hook fails, and a fraction of that, that it hangs. */
+  hookTrouble(): number;
+  dial(from: Process): Channel | undefined;
+  /** Whether hooks of this unit may have been skipped, so that their order proves nothing. */
+  mayHaveSkipped(model: string, unit: string): boolean;
+  /** Of `<model> <run id>`. Nothing that they wrote may be stored. */
+  readonly failedRuns: Set<string>;
+}
+
+export class SimMachine {
+  readonly seed: AgentSeed;
+  readonly units = new Map<string, UnitMemory>();
+  hasRunHook = false;
+  agent: Process | undefined;
+
+  readonly #instance: SimInstance;
+  readonly #around: Surroundings;
+  #identity: Identity | undefined;
+  #run: RunRecord | undefined;
+  #boots = 0;
+  /** Ends the hook that is running. */
+  #kill: (() => void) | undefined;
+
+  constructor(instance: SimInstance, seed: string, around: Surroundings) {
+    this.#instance = instance;
+    this.#around = around;
+    this.seed = JSON.parse(seed);
+  }
+
+  boot(): void {
+    this.#boots++;
+    this.#startAgentIn(this.#around.scheduler.chance.between(200, 3000));
+  }
+
+  halt(): void {
+    this.#boots++;
+    this.#kill = undefined;
+    // The record of a run is not flushed, so a power cut can lose it.
+    if (this.#around.scheduler.chance.happens(0.5)) this.#run = undefined;
+    this.agent?.crash();
+  }
+
+  /** Ends a hook that hangs, as an operator would. */
+  unstick(): void {
+    this.#kill?.();
+  }
+
+  #startAgentIn(ms: number): void {
+    const { scheduler } = this.#around;
+    const boot = this.#boots;
+    scheduler.after(ms, () => {
+      if (boot !== this.#boots || this.#instance.state !== "running") return;
+      this.agent = new Process(scheduler, `agent on ${this.#instance.name}`);
+      this.agent.onCrash(() => this.#startAgentIn(500));
+      startAgent(this.seed, this.#ports(this.agent));
+    });
+  }
+
+  #ports(agent: Process): AgentPorts {
+    const { scheduler, dial } = this.#around;
+    const { address, name } = this.#instance;
+    return {
+      clock: agent.clock,
+      random: scheduler.chance,
+      connect: () =>
+        new Promise((resolve, reject) => {
+          agent.clock.after(2, () => {
+            const channel = dial(agent);
+            if (channel) resolve(channel);
+            else reject(new Error("connection refused"));
+          });
+        }),
+      facts: () => ({
+        boot: `${name} ${this.#boots}`,
+        hostname: name,
+        cores: 1,
+        memory: 512,
+        interfaces: [{ name: "eth0", mac: "", address, cidr: "10.0.0.0/16" }],
+      }),
+      saved: {
+        readIdentity: () => this.#identity,
+        writeIdentity: (identity) => {
+          if (agent.crosses()) this.#identity = identity;
+        },
+        readRun: () => this.#run,
+        writeRun: (record) => {
+          if (agent.crosses()) this.#run = record;
+        },
+      },
+      runner: this.#runner(agent),
+      log() {},
+    };
+  }
+
+  #runner(agent: Process): HookRunner {
+    const { scheduler, hookTrouble, failedRuns } = this.#around;
+    const { chance } = scheduler;
+    return {
+      prepare: async () => {},
+      flush: async () => {},
+      keepOnly: async (units) => {
+        if (agent.alive) for (const unit of this.units.keys()) if (!units.includes(unit)) this.units.delete(unit);
+      },
+      kill: async () => {
+        if (agent.alive) this.#kill?.();
+      },
+      run: (run, host) =>
+        new Promise((resolve, reject) => {
+          host.started(String(run.id));
+          if (!agent.alive) return;
+          const memory = this.#begin(run);
+          const end = (error?: unknown): void => {
+            if (this.#kill !== kill) return;
+            this.#kill = undefined;
+            if (!agent.alive) return;
+            if (error) reject(error);
+            else resolve();
+          };
+          const kill = (): void => end(new Error("killed"));
+          this.#kill = kill;
+          const [fails, hangs] = [chance.happens(hookTrouble()), chance.happens(hookTrouble() / 8)];
+          const exit = (): void => {
+            if (fails) failedRuns.add(`${this.seed.model} ${run.id}`);
+            else failedRuns.delete(`${this.seed.model} ${run.id}`);
+            end(fails ? new Error("exit status 1") : undefined);
+          };
+          runCharm(run, host, memory).then(
+            () => hangs || agent.clock.after(chance.between(1, 80), () => this.#kill === kill && exit()),
+            end,
+          );
+        }),
+    };
+  }
+
+  #begin(run: HookRun): UnitMemory {
+    const { scheduler, mayHaveSkipped } = this.#around;
+    const memory = this.units.get(run.unit) ?? new UnitMemory();
+    const name = `${run.unit} ${hookName(run.hook)} ${"relation" in run.hook ? `${run.hook.relation} ${run.hook.remoteUnit ?? ""}` : ""}`;
+    scheduler.note(`hook: ${name}`);
+    if (this.#kill) scheduler.violate(`${name} began while another hook held the machine`);
+    const rule = memory.admit(run);
+    if (rule && !mayHaveSkipped(this.seed.model, run.unit)) scheduler.violate(`${name} is out of order: ${rule}`);
+    this.units.set(run.unit, memory);
+    this.hasRunHook = true;
+    return memory;
+  }
+}

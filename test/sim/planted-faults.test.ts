@@ -1,0 +1,120 @@
+/** The simulator is only worth its silence if it speaks up when a rule is broken. Each fault edits a copy of the code. */
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { expect, test } from "vitest";
+import { bundling } from "../../scripts/bundling.mjs";
+import { packageFile } from "../../src/host/installation.ts";
+
+const faults = [
+  {
+    name: "create before recording",
+    file: "engine/call-log.ts",
+    right: "await durable();",
+    wrong: "",
+    caught: /before it was recorded/,
+  },
+  {
+    name: "the controller deleted first",
+    file: "engine/sweep.ts",
+    right: "isController(instance) && !this.#controllersGo",
+    wrong: "false",
+    caught: /controller was deleted before/,
+  },
+  {
+    name: "a failed list read as empty",
+    file: "engine/observer.ts",
+    right: "[undefined, describeError(error),",
+    wrong: "[{ ...begun, instances: new Map() }, describeError(error),",
+    caught: /exactly one instance|teardown left/,
+  },
+  {
+    name: "ownership by name",
+    file: "plan/sighting.ts",
+    right: "instance.mark !== null && instance.mark.name === instance.name",
+    wrong: 'instance.name.startsWith("grigri-") && !!(instance.mark &&= { ...instance.mark, name: instance.name })',
+    caught: /not ours, and was touched|never finished/,
+  },
+  {
+    name: "absence believed before the cloud has settled",
+    file: "plan/sighting.ts",
+    right: "attempt.listed || listing.unsettledMs <= 0",
+    wrong: "true",
+    caught: /exactly one instance|teardown left/,
+  },
+  {
+    name: "a silent machine replaced, data and all",
+    file: "plan/instance.ts",
+    right: "return enrolled ? planReturn(",
+    wrong: 'return enrolled && sighting.is !== "present" ? planReturn(',
+    also: {
+      right: 'if (state !== "running") {',
+      wrong: 'if (state !== "running") { if (machine.instance) return fail("start", "");',
+    },
+    caught: /held data/,
+  },
+  {
+    name: "a reply before the commit",
+    file: "controller/operations/dispatch.ts",
+    right: "await context.state.durable();",
+    wrong: "",
+    caught: /acknowledged change was lost/,
+  },
+  {
+    name: "a missed wake-up",
+    file: "plan/wake.ts",
+    right: "if (change.after) yield* facing(",
+    wrong: "if (false) yield* facing(",
+    caught: /was not woken/,
+  },
+  {
+    name: "no admission control",
+    file: "plan/admission.ts",
+    right: "busy.length >= host.cores",
+    wrong: "false",
+    caught: /at once/,
+  },
+  {
+    name: "stop without departed",
+    file: "plan/next-hook.ts",
+    right: 'if (stage === "new" || stage === "removed") return;',
+    wrong: 'if (stage === "new" || stage === "removed") return; if (stage === "started") yield due("stop", "");',
+    caught: /out of order/,
+  },
+];
+
+async function simulatorWith({ file, also, ...edit }, folder) {
+  const path = packageFile(`src/${file}`);
+  let contents = readFileSync(path, "utf8");
+  for (const { right, wrong } of also ? [edit, also] : [edit]) {
+    expect(contents, "the code that this fault replaces").toContain(right);
+    contents = contents.replace(right, () => wrong);
+  }
+  const plant = {
+    name: "plant",
+    setup: (on) => on.onLoad({ filter: /\.ts$/ }, (load) => (load.path === path ? { contents, loader: "ts" } : null)),
+  };
+  const outfile = join(folder, "scenarios.mjs");
+  await build({
+    ...bundling,
+    entryPoints: [packageFile("test/sim/scenarios.ts")],
+    outfile,
+    plugins: [plant],
+    logLevel: "error",
+  });
+  return import(outfile);
+}
+
+test.each(faults)("catches $name", async (fault) => {
+  // Under node_modules, so that the copy finds its dependencies and the test runner leaves it as it is.
+  const folder = mkdtempSync(packageFile("node_modules/.planted-"));
+  try {
+    const { randomRun } = await simulatorWith(fault, folder);
+    let failure = "";
+    for (let seed = 0; seed < 400 && !fault.caught.test(failure); seed++)
+      failure = (await randomRun(seed)).failure ?? failure;
+    expect(failure).toMatch(fault.caught);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+});

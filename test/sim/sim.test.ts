@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { randomRun, standardRun } from "./scenarios.ts";
+
+test("300 seeds of random commands and faults keep every rule", async () => {
+  const failures = [];
+  // A simulator whose commands were all refused would pass too, so each of these must be seen to happen.
+  let unseen = [
+    /-relation-broken/,
+    / remove $/,
+    /adopted/,
+    /is half-made/,
+    /restarting/,
+    /skipping the/,
+    /replace-machine/,
+    /making no more/,
+    /has been away/,
+  ];
+  for (let seed = 0; seed < 300; seed++) {
+    const { failure, trace } = await randomRun(seed);
+    unseen = unseen.filter((event) => !trace.some((line) => event.test(line)));
+    if (failure) failures.push(`npm run sim -- --seed ${seed}: ${failure}`);
+  }
+  expect(failures).toEqual([]);
+  expect(unseen).toEqual([]);
+});
+
+test("a seed replays exactly", async () => {
+  for (let seed = 0; seed < 20; seed++) {
+    const [first, second] = [await randomRun(seed), await randomRun(seed)];
+    expect(first.trace.length).toBeGreaterThan(10);
+    expect(second.trace).toEqual(first.trace);
+  }
+});
+
+test("a deploy and a teardown survive a crash at each I/O boundary in turn", async () => {
+  const { failure, boundaries, trace } = await standardRun();
+  expect(trace.join("\n")).toContain("hook: web/0 in-relation-changed 2 db/0");
+  expect(failure).toBeUndefined();
+  const victims = new Set();
+  for (let boundary = 1; boundary <= boundaries; boundary++) {
+    const run = await standardRun(boundary);
+    expect(run.failure, `boundary ${boundary}`).toBeUndefined();
+    victims.add(run.trace.find((line) => line.endsWith(" dies"))?.split(" ")[1]);
+  }
+  expect([...victims].sort()).toEqual(["agent", "client", "controller"]);
+});

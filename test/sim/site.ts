@@ -1,0 +1,253 @@
+/** One simulated installation: a cloud, a controller on an instance of it, machines, and a user's client. */
+import { GrigriError } from "../../src/base/errors.ts";
+import type { LogEntry } from "../../src/base/log.ts";
+import { type Channel, newUuid } from "../../src/base/ports.ts";
+import type { InstanceRef } from "../../src/clouds/cloud.ts";
+import { type Controller, startController } from "../../src/controller/controller.ts";
+import type { ControllerPorts, ControllerSeed } from "../../src/controller/ports.ts";
+import { digest } from "../../src/controller/secrets.ts";
+import type { ClientPorts } from "../../src/engine/client-engine.ts";
+import { provisionController } from "../../src/engine/provision.ts";
+import { type Swept, sweep } from "../../src/engine/sweep.ts";
+import type { Call, CallParams, Stream, StreamParams } from "../../src/protocol/operations.ts";
+import type { CallResults, StreamEvents } from "../../src/protocol/results.ts";
+import { charm } from "./charm.ts";
+import { SimCloud, type SimInstance } from "./cloud.ts";
+import { connect, Disk } from "./io.ts";
+import { SimMachine, type Surroundings } from "./machine.ts";
+import { Process, Scheduler } from "./scheduler.ts";
+
+const place = {
+  name: "sim",
+  type: "sim",
+  settings: { endpoint: "", region: "default", "ca-certificates": "" },
+  credential: null,
+};
+const definition = { type: "sim", authTypes: [], endpoint: "", regions: [], config: {}, caCertificates: [] };
+const base = "debian@12";
+const admin = { user: "admin" };
+
+export class Site implements Surroundings {
+  readonly scheduler: Scheduler;
+  readonly cloud: SimCloud;
+  readonly disk: Disk;
+  readonly clientDisk: Disk;
+  readonly uuid: string;
+  readonly machines = new Map<string, SimMachine>();
+  readonly failedRuns = new Set<string>();
+  /** Units, as `<model> <unit>`, and whole models, that a user told to skip hooks. */
+  readonly skipping = new Set<string>();
+  hookFailures = 0;
+  /** While the controller is serving. */
+  running: { process: Process; controller: Controller } | undefined;
+  client: Process | undefined;
+  /** Called with each new controller, before it has done anything. */
+  restarted: () => void = () => {};
+
+  readonly #modelUuid: string;
+  #daemon: Process | undefined;
+  #installed: InstanceRef | undefined;
+
+  constructor(seed: number) {
+    this.scheduler = new Scheduler(seed);
+    this.cloud = new SimCloud(this.scheduler);
+    this.disk = new Disk(this.scheduler);
+    this.clientDisk = new Disk(this.scheduler);
+    this.uuid = newUuid(this.scheduler.chance);
+    this.#modelUuid = newUuid(this.scheduler.chance);
+    this.cloud.events.booted = (instance) => this.#booted(instance);
+    this.cloud.events.halted = (instance) => {
+      if (instance.name === this.#installed?.mark.name) this.#daemon?.crash();
+      this.machines.get(instance.name)?.halt();
+    };
+  }
+
+  readonly hookTrouble = (): number => this.hookFailures;
+
+  readonly mayHaveSkipped = (model: string, unit: string): boolean =>
+    this.skipping.has(model) || this.skipping.has(`${model} ${unit}`);
+
+  readonly dial = (from: Process): Channel | undefined => {
+    if (!this.running) return undefined;
+    const [near, far] = connect(this.scheduler, [from, this.running.process]);
+    this.running.controller.acceptAgent(far);
+    return near;
+  };
+
+  /** Rejects if the controller is away, or dies before it answers. */
+  call<C extends Call>(name: C, params: CallParams<C>): Promise<CallResults[C]> {
+    this.scheduler.note(`user: ${name} ${JSON.stringify(params)}`);
+    return this.#ask((controller) => controller.call(admin, name, params) as Promise<CallResults[C]>);
+  }
+
+  /** The stream's last event, or the first for which `enough` holds. Undefined if the time runs out first. */
+  watch<S extends Stream>(
+    name: S,
+    params: StreamParams<S>,
+    ms: number,
+    enough?: (event: StreamEvents[S]) => boolean,
+  ): Promise<StreamEvents[S] | undefined> {
+    return this.#ask(async (controller) => {
+      const stop = new AbortController();
+      const cancel = this.scheduler.after(ms, () => stop.abort());
+      let last: StreamEvents[S] | undefined;
+      for await (const event of controller.stream(admin, name, params, stop.signal)) {
+        last = event as StreamEvents[S];
+        if (enough?.(last)) break;
+      }
+      cancel();
+      return stop.signal.aborted ? undefined : last;
+    });
+  }
+
+  async bootstrap(): Promise<void> {
+    const facts = { identity: "sim", bases: null, architecture: "amd64", constraints: [], zones: [], isolated: true };
+    await this.#asClient((ports, client) =>
+      provisionController({
+        ...ports,
+        journal: this.clientDisk.from(client),
+        controller: this.uuid,
+        model: this.#modelUuid,
+        place,
+        facts,
+        base,
+        constraints: "",
+        timeoutMs: 1_200_000,
+        install: async ({ ref }) => {
+          if (client.crosses()) this.#install(ref);
+          if (!client.crosses()) await new Promise(() => {});
+        },
+      }),
+    );
+  }
+
+  sweep(): Promise<Swept> {
+    return this.#asClient((ports) => sweep({ ...ports, controller: this.uuid, places: [place] }));
+  }
+
+  close(): void {
+    this.disk.store.close();
+    this.clientDisk.store.close();
+  }
+
+  #ask<T>(request: (controller: Controller) => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const unreachable = (): void => reject(new GrigriError("unreachable", "the controller does not answer"));
+      if (!this.running) return unreachable();
+      const { process, controller } = this.running;
+      const cancel = process.onCrash(unreachable);
+      request(controller)
+        .then((result) => process.crosses() && resolve(result), reject)
+        .finally(cancel);
+    });
+  }
+
+  /** Runs a command that needs no controller, in a process that can be killed. */
+  #asClient<T>(command: (ports: ClientPorts, client: Process) => Promise<T>): Promise<T> {
+    const client = new Process(this.scheduler, "client");
+    this.client = client;
+    const ports = {
+      clock: client.clock,
+      random: this.scheduler.chance,
+      openCloud: () => this.cloud.from(client),
+      progress() {},
+    };
+    return new Promise((resolve, reject) => {
+      client.onCrash(() => reject(new GrigriError("cancelled", "the client was killed")));
+      command(ports, client).then(resolve, reject);
+    });
+  }
+
+  #install(ref: InstanceRef): void {
+    const instance = this.cloud.instances.get(ref.mark.name);
+    if (!instance || this.#installed) return;
+    this.#installed = ref;
+    const { controller, model, machine, attempt } = ref.mark;
+    const seed = JSON.stringify({
+      version: 1,
+      controller,
+      model,
+      machine,
+      attempt,
+      token: "first",
+      base,
+      caCert: "",
+      addresses: [],
+    });
+    this.machines.set(instance.name, new SimMachine(instance, seed, this));
+    if (instance.state === "running") this.#booted(instance);
+  }
+
+  #booted(instance: SimInstance): void {
+    if (instance.name === this.#installed?.mark.name) this.#startDaemon(instance, this.#installed);
+    else if (instance.seed && !instance.dud && !this.machines.has(instance.name))
+      this.machines.set(instance.name, new SimMachine(instance, instance.seed, this));
+    this.machines.get(instance.name)?.boot();
+  }
+
+  /** Like systemd: starts the controller again whenever it ends, for as long as its instance runs. */
+  #startDaemon(instance: SimInstance, ref: InstanceRef): void {
+    const { scheduler } = this;
+    if (this.#daemon?.alive || instance.state !== "running") return;
+    const process = new Process(scheduler, "controller");
+    this.#daemon = process;
+    process.onCrash(() => {
+      this.running = undefined;
+      scheduler.after(scheduler.chance.between(100, 3000), () => this.#startDaemon(instance, ref));
+    });
+    const hosted = {
+      definition,
+      credential: null,
+      mark: ref.mark,
+      instanceId: ref.id,
+      base,
+      constraints: "",
+      tokenSha256: digest("first"),
+    };
+    const modelDefaults = {
+      "default-base": base,
+      "update-status-hook-interval": "60m",
+      "agent-arrival-timeout": "30s",
+    };
+    const seed: ControllerSeed = {
+      uuid: this.uuid,
+      name: "sim",
+      caCert: "",
+      adminPasswordSha256: "",
+      cloud: place,
+      config: {},
+      modelDefaults,
+      hosted,
+    };
+    startController(this.#portsOf(process), seed).then(
+      (controller) => {
+        if (!process.alive) return;
+        this.running = { process, controller };
+        this.restarted();
+      },
+      () => process.crash(),
+    );
+  }
+
+  #portsOf(process: Process): ControllerPorts {
+    const { scheduler } = this;
+    const log = ({ level, module, message }: LogEntry): void => {
+      if (module === "grigri.bug") scheduler.violate(message);
+      else if (level !== "DEBUG") scheduler.note(`log: ${message}`);
+    };
+    return {
+      clock: process.clock,
+      random: scheduler.chance,
+      journal: this.disk.from(process),
+      charms: { definition: async () => charm },
+      logs: { append: (_, entries) => entries.forEach(log), async *read() {}, forget() {} },
+      vault: { seal: String, open: String },
+      openCloud: () => this.cloud.from(process),
+      addresses: () => ["10.0.0.1:17070"],
+      prepareRuntime: async () => {},
+      bootScript: async () => "",
+      notePlaces: async () => {},
+      failed: () => process.crash(),
+    };
+  }
+}

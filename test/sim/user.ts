@@ -1,0 +1,187 @@
+/** What a user does: commands, repeated as a person would when they are interrupted. */
+import { describeError, hasCode } from "../../src/base/errors.ts";
+import type { Model, World } from "../../src/model/world.ts";
+import { charmSha256 } from "./charm.ts";
+import type { Checker } from "./checker.ts";
+import type { Site } from "./site.ts";
+
+const interruptions = [
+  "unreachable",
+  "unavailable",
+  "storage-failed",
+  "cancelled",
+  "cloud-failed",
+  "cloud-refused",
+  "bootstrap-failed",
+] as const;
+const refusals = ["conflict", "not-found", "already-exists", "invalid"] as const;
+
+export class User {
+  readonly #site: Site;
+  readonly #checker: Checker;
+  #counter = 0;
+
+  constructor(site: Site, checker: Checker) {
+    this.#site = site;
+    this.#checker = checker;
+  }
+
+  /** Repeats the command until it is answered. Resolves to undefined if the answer is a refusal. */
+  async insist<T>(command: () => Promise<T>): Promise<T | undefined> {
+    for (;;) {
+      try {
+        return await command();
+      } catch (error) {
+        this.#site.scheduler.note(`user is told: ${describeError(error)}`);
+        if (hasCode(error, ...refusals)) return undefined;
+        if (!hasCode(error, ...interruptions)) throw error;
+        await this.#site.scheduler.sleep(1000);
+      }
+    }
+  }
+
+  async world(): Promise<World> {
+    while (!this.#site.running) await this.#site.scheduler.sleep(500);
+    return this.#site.running.controller.engine.state.world;
+  }
+
+  async deploy(model: string, application: string, units: number, to: string[] = []): Promise<void> {
+    const done = await this.insist(() =>
+      this.#site.call("deploy", { model, application, units, to, charm: charmSha256 }),
+    );
+    if (done) this.#promise(model, application, "exists", (found) => found.applications.get(application) !== undefined);
+  }
+
+  async configure(model: string, application: string): Promise<void> {
+    const value = ++this.#counter;
+    const done = await this.insist(() =>
+      this.#site.call("set-config", { model, application, set: { value: String(value) } }),
+    );
+    if (!done) return;
+    this.#promise(model, application, "value", ({ applications }) => {
+      const found = applications.get(application);
+      return !found || Number(found.config.value) >= value;
+    });
+  }
+
+  /** One command, on whatever the model holds at the moment. */
+  async doSomething(): Promise<void> {
+    const site = this.#site;
+    const { chance } = site.scheduler;
+    const found = chance.pick((await this.world()).models().filter(({ row }) => !row.isController && !row.teardown));
+    if (!found || chance.happens(0.03))
+      return void (await this.insist(() => site.call("add-model", { name: `m${++this.#counter}` })));
+    const { uuid: model } = found.row;
+    const [application = "", other = ""] = [
+      chance.pick(found.applications.keys()),
+      chance.pick(found.applications.keys()),
+    ];
+    const [unit, machine = ""] = [chance.pick(found.units.all()), chance.pick(found.machines.keys())];
+    const [force, to] = [chance.happens(0.2), machine && chance.happens(0.4) ? [machine] : []];
+    const giveUp = (...machines: string[]): void => {
+      for (const id of machines) this.#checker.givenUp.add(`${model} ${id}`);
+    };
+    const deploy = () => this.deploy(model, `app${++this.#counter}`, chance.between(1, 2), to);
+    const integrate = () =>
+      this.insist(() => site.call("integrate", { model, ends: [`${application}:out`, `${other}:in`] }));
+    const configure = () => this.configure(model, application);
+    const commands: (() => Promise<unknown>)[] = [
+      ...[deploy, deploy, integrate, integrate, integrate, configure, configure],
+      () => this.insist(() => site.call("add-unit", { model, application, to })),
+      () => this.insist(() => site.call("add-machine", { model })),
+      () => this.insist(() => site.call("status", { model })),
+      () => this.insist(() => site.call("why", { model })),
+      () => {
+        if (force) site.skipping.add(model);
+        return this.insist(() =>
+          site.call("remove-relation", { model, relation: chance.pick(found.relations.all())?.id ?? 0, force }),
+        );
+      },
+      () => {
+        giveUp(unit?.machine ?? "");
+        return this.insist(() => site.call("remove-unit", { model, units: [unit?.name ?? "none/0"], force }));
+      },
+      () => {
+        giveUp(...found.units.where("application", application).map((each) => each.machine));
+        this.#checker.promises.delete(`${model} ${application} exists`);
+        return this.insist(() => site.call("remove-application", { model, applications: [application], force }));
+      },
+      () => {
+        giveUp(machine);
+        return this.insist(() =>
+          site.call("remove-machine", { model, machines: [machine], force, keepInstance: chance.happens(0.2) }),
+        );
+      },
+      () => {
+        if (force) site.skipping.add(model);
+        return this.insist(() => site.call("resolved", { model, all: true, retry: !force }));
+      },
+      async () => chance.happens(0.3) && this.destroyModel(model),
+    ];
+    await (found.applications.size < 2 ? deploy : chance.pick(commands))?.();
+  }
+
+  async destroyModel(model: string): Promise<void> {
+    this.#checker.givenUp.add(model);
+    this.#site.skipping.add(model);
+    for (const promise of this.#checker.promises.keys())
+      if (promise.startsWith(model)) this.#checker.promises.delete(promise);
+    await this.insist(() => this.#site.call("destroy-model", { model }));
+  }
+
+  /** Waits for every model to settle, doing only what grigri says that a person must. */
+  async settle(): Promise<void> {
+    const site = this.#site;
+    for (let settled = false; !settled; ) {
+      settled = true;
+      for (const { uuid: model } of (await this.world()).tables.models.all()) {
+        if ((await this.insist(() => site.watch("wait", { model }, 20_000)))?.state === "settled") continue;
+        settled = false;
+        await site.scheduler.sleep(3000);
+        for (const chain of (await this.insist(() => site.call("why", { model })))?.chains ?? [])
+          await this.#follow(model, chain.at(-1));
+      }
+    }
+  }
+
+  /** Deletes what a bootstrap had to leave behind. No other instance may ever be unknown. */
+  async harvestFailedControllers(): Promise<void> {
+    for (const { kind, subject } of (await this.insist(() => this.#site.call("doctor", {})))?.findings ?? []) {
+      const [, name = ""] = subject.split(" ");
+      if (kind !== "unknown" || !this.#site.cloud.instances.get(name)?.mark?.role) continue;
+      await this.insist(() => this.#site.call("harvest", { instances: [name] }));
+    }
+  }
+
+  async destroyController(gently: boolean): Promise<void> {
+    const site = this.#site;
+    for (const { uuid } of site.running?.controller.engine.state.world.tables.models.all() ?? [])
+      site.skipping.add(uuid);
+    this.#checker.promises.clear();
+    this.#checker.ending = true;
+    for (let done = !gently; !done; ) {
+      await this.insist(() => site.call("destroy-controller", { destroyAllModels: true }));
+      done = (await this.insist(() => site.watch("watch-removal", {}, 600_000, ({ stuck }) => stuck)))?.done ?? false;
+    }
+    while ((await this.insist(() => site.sweep()))?.leftovers.length !== 0) await site.scheduler.sleep(5000);
+  }
+
+  async #follow(model: string, cause: { reason: string; next?: string | undefined } | undefined): Promise<void> {
+    const [, command, machine = ""] =
+      /"grigri (replace-machine|retry-provisioning) (\d+)"/.exec(cause?.next ?? "") ?? [];
+    if (command === "retry-provisioning" && cause?.reason.includes("kept to look at")) {
+      await this.insist(() => this.#site.call(command, { model, machines: [machine] }));
+    }
+    if (command === "replace-machine") {
+      this.#checker.givenUp.add(`${model} ${machine}`);
+      await this.insist(() => this.#site.call(command, { model, machine }));
+    }
+  }
+
+  #promise(model: string, application: string, what: string, holds: (model: Model) => boolean): void {
+    this.#checker.promises.set(`${model} ${application} ${what}`, (world) => {
+      const found = world.model(model);
+      return found !== undefined && holds(found);
+    });
+  }
+}
