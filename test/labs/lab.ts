@@ -24,36 +24,41 @@ async function run(program: string, args: readonly string[], extra: object = {})
   return (await running).stdout.trim();
 }
 
-let environment: Promise<LabEnvironment> | undefined;
+/** `settings` overrides the process's LXD_LAB_* variables. */
+export function labWith(settings: Readonly<Record<string, string>>) {
+  const command = (name: string): Promise<string> => run(script, [name], settings);
+  let environment: Promise<LabEnvironment> | undefined;
 
-async function readEnvironment(): Promise<LabEnvironment> {
-  const exports = (await run(script, ["env"])).matchAll(/^export (\w+)=(.*)$/gm);
-  return Object.fromEntries([...exports].map(([, key, value = ""]) => [key, value.replace(/\\(.)/g, "$1")]));
-}
-
-export const lab = {
-  /** Starts whatever is not running. After a power cut, this is the host's reboot. */
-  up: (): Promise<string> => run(script, ["up"]),
-  /** Kills the daemon and every container, and keeps the disk. */
-  powercut: (): Promise<string> => run(script, ["powercut"]),
-  /** Kills the daemon alone. */
-  crash: (): Promise<string> => run(script, ["crash"]),
-  /** Removes the lab and its network, which ends the use of any `lxd-lab exec` that is under way. */
-  down: (): Promise<string> => run(script, ["down"]),
-
-  env(): Promise<LabEnvironment> {
-    environment ??= readEnvironment();
+  function env(): Promise<LabEnvironment> {
+    environment ??= command("env").then((text) => {
+      const exports = [...text.matchAll(/^export (\w+)=(.*)$/gm)];
+      return Object.fromEntries(exports.map(([, key, value = ""]) => [key, value.replace(/\\(.)/g, "$1")]));
+    });
     return environment;
-  },
+  }
 
   /** Acts on the lab's LXD as its user would. */
-  async lxc(...args: string[]): Promise<string> {
-    return run("lxc", args, await lab.env());
-  },
+  async function lxc(...args: string[]): Promise<string> {
+    return run("lxc", args, await env());
+  }
 
-  /** A one-time trust token for the lab's TLS port. */
-  async token(client: string, ...flags: string[]): Promise<string> {
-    const output = await lab.lxc("config", "trust", "add", "--quiet", "--name", client, ...flags);
-    return output.split("\n").at(-1) ?? "";
-  },
-};
+  return {
+    env,
+    lxc,
+    /** Starts whatever is not running. After a power cut, this is the host's reboot. */
+    up: () => command("up"),
+    /** Kills the daemon and every container, and keeps the disk. */
+    powercut: () => command("powercut"),
+    /** Kills the daemon alone. */
+    crash: () => command("crash"),
+    /** Removes the lab and its network, which ends the use of any `lxd-lab exec` that is under way. */
+    down: () => command("down"),
+    /** A one-time trust token for the lab's TLS port. */
+    async token(client: string, ...flags: string[]): Promise<string> {
+      const output = await lxc("config", "trust", "add", "--quiet", "--name", client, ...flags);
+      return output.split("\n").at(-1) ?? "";
+    },
+  };
+}
+
+export const lab = labWith({});

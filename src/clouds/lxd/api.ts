@@ -125,9 +125,9 @@ export class Api {
     } catch (error) {
       if (!(error instanceof Rejection)) throw error;
       // Newer LXD gives an error both when the operation fails and when the wait runs out. The operation says which.
-      const operation = await this.get<Operation>(doing, path).catch(unless(403, 404, 500));
+      const operation = await this.get<Operation>(doing, path).catch(() => undefined);
       if (operation) return operation;
-      throw new GrigriError("cloud-failed", `cannot ${doing}: LXD no longer knows how that ended`, {
+      throw new GrigriError("cloud-failed", `cannot ${doing}: LXD cannot say how that ended`, {
         detail: error.detail,
       });
     }
