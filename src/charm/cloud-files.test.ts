@@ -61,3 +61,8 @@ test("a token that was wrapped, and PEM text that was folded, are put together a
   expect(parseCredentials(text, "c").credentials.lab.named.a["trust-token"]).toBe("abcdef");
   expect(readPem("-----BEGIN KEY----- ab cd -----END KEY-----")).toBe("-----BEGIN KEY-----\nabcd\n-----END KEY-----\n");
 });
+
+test("a mistyped default is pointed out", () => {
+  const text = "credentials:\n  lab:\n    default-credential: Ops\n    ops: {auth-type: empty}\n";
+  expect(parseCredentials(text, "c").warnings).toEqual([expect.stringMatching(/^c:3:5: .*did you mean "ops"/)]);
+});

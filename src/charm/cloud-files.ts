@@ -1,7 +1,7 @@
 /** Juju's `clouds.yaml` and `credentials.yaml`. No message quotes a value from them, since any may be a secret. */
 import type { CloudDefinition, Credential } from "../base/cloud-definition.ts";
 import { GrigriError } from "../base/errors.ts";
-import { closest } from "../base/suggest.ts";
+import { closest, suggest } from "../base/suggest.ts";
 import { Findings, invalid, quote } from "./findings.ts";
 import { readBareScalar } from "./scalars.ts";
 import { type Fields, get, type Tree, TreeReader } from "./tree.ts";
@@ -163,6 +163,15 @@ export function parseCredentials(
       return [[name, credential]];
     });
     const [defaultCredential, defaultRegion] = defaultKeys.map((key) => read.text(get(fields, key), `"${key}"`));
+    if (defaultCredential && !fields.has(defaultCredential)) {
+      const names = [...fields].filter(([, { value }]) => value.kind === "map").map(([name]) => name);
+      const at = fields.get("default-credential")?.at ?? file;
+      findings.slip(
+        at,
+        "default-credential names no credential in this file",
+        suggest(defaultCredential, names) ?? "remove the line",
+      );
+    }
     return [cloud, { defaultCredential, defaultRegion, named: Object.fromEntries(named) }];
   });
   findings.settle(`cannot read ${file}`);

@@ -108,6 +108,7 @@ test("add-model uploads what the controller lacks, and notes the place before it
 
 test.each([
   ["already-exists", 0],
+  ["unreachable", 0],
   ["unavailable", 1],
 ])("after add-model fails as %s, %i places are remembered", async (code, length) => {
   const { grigri, files, sent } = await withLab({ "add-model": refusal(code) });

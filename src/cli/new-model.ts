@@ -48,6 +48,12 @@ async function ensureCloud(
   return { cloud, region, definition, credential: wanted ?? missing?.name ?? only };
 }
 
+/** A lost reply has a cause. A cloud that the controller could not reach is reported without one, and nothing was made. */
+function mayHaveLanded(error: unknown): boolean {
+  if (hasCode(error, "unreachable")) return error.cause !== undefined;
+  return hasCode(error, "unavailable", "storage-failed", "internal");
+}
+
 /** Returns the model's `owner/name`. */
 export async function addModel(
   files: ClientFiles,
@@ -74,7 +80,7 @@ export async function addModel(
   });
   const params = { name, config, credential, cloud: wanted.cloud && (region ? `${cloud}/${region}` : cloud) };
   const { model, warnings } = await connection.call("add-model", params).catch((error) => {
-    if (!hasCode(error, "unreachable", "unavailable", "storage-failed", "internal")) forget();
+    if (!mayHaveLanded(error)) forget();
     throw error;
   });
   files.updateModels(controller, [model]);
