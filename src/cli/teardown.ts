@@ -6,14 +6,14 @@ import type { ClientFiles } from "../client/files.ts";
 import { writeDurably } from "../host/files.ts";
 import type { ModelInfo } from "../protocol/results.ts";
 import { reportChanges } from "./output.ts";
-import { removalOrder } from "./render/model.ts";
+import { modelContents, removalOrder } from "./render/model.ts";
 import { indent } from "./render/text.ts";
 import { tell, warn } from "./terminal.ts";
 
-/** The controller's own model holds its instance, which goes last. */
-export function controllerRemovalOrder(name: string, models: readonly ModelInfo[]): string[] {
+/** Grouped by model, or for a dry run, step by step. The controller's own model holds its instance, and goes last. */
+export function controllerContents(name: string, models: readonly ModelInfo[], dryRun: boolean): string[] {
   const hostedFirst = models.toSorted((a, b) => Number(a.isController) - Number(b.isController));
-  return [...hostedFirst.flatMap(removalOrder), `controller ${name}`];
+  return dryRun ? [...hostedFirst.flatMap(removalOrder), `controller ${name}`] : hostedFirst.map(modelContents);
 }
 
 /** For a controller that cannot list what it holds. */

@@ -11,16 +11,21 @@ import { confirmDestruction } from "../prompt.ts";
 import { destroyFlags, readTeardown } from "../removal-flags.ts";
 import { isEmpty, modelContents } from "../render/model.ts";
 import { connectTo } from "../session.ts";
-import { controllerRemovalOrder, rememberedContents, reportDryRun, reportTeardown } from "../teardown.ts";
+import { controllerContents, rememberedContents, reportDryRun, reportTeardown } from "../teardown.ts";
 import { note } from "../terminal.ts";
 
 /** A controller that cannot list its models, being parked or frozen, can still be destroyed. */
-async function contentsOf(files: ClientFiles, name: string, destroyAllModels: boolean): Promise<string[]> {
+async function contentsOf(
+  files: ClientFiles,
+  name: string,
+  destroyAllModels: boolean,
+  dryRun: boolean,
+): Promise<string[]> {
   if (!files.controller(name)) return rememberedContents(files, name, "");
   try {
     const models = await connectTo(chooseController(files, name)).call("models", {});
     const inUse = models.filter((model) => !model.isController && model.life === "alive" && !isEmpty(model));
-    if (destroyAllModels || inUse.length === 0) return controllerRemovalOrder(name, models);
+    if (destroyAllModels || inUse.length === 0) return controllerContents(name, models, dryRun);
     // The controller would refuse too, but only after the name had been typed for nothing.
     throw new GrigriError("conflict", `controller "${name}" still has models`, {
       detail: inUse.map(modelContents).join("\n"),
@@ -47,7 +52,7 @@ export const command = defineCommand({
     const files = new ClientFiles();
     if (!files.controller(name) && !findKept(files, name)) throw notFound("controller", name, files.controllerNames());
     if (flags["dry-run"] || !flags["no-prompt"]) {
-      const contents = await contentsOf(files, name, teardown.destroyAllModels);
+      const contents = await contentsOf(files, name, teardown.destroyAllModels, flags["dry-run"]);
       if (flags["dry-run"]) return reportDryRun(contents, teardown.abandon);
       await confirmDestruction("controller", name, contents);
     }

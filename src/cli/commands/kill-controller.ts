@@ -9,17 +9,17 @@ import { defineCommand } from "../command.ts";
 import { duration } from "../flags.ts";
 import { confirmDestruction } from "../prompt.ts";
 import { doomFlags } from "../removal-flags.ts";
-import { controllerRemovalOrder, rememberedContents, reportDryRun, reportTeardown } from "../teardown.ts";
+import { controllerContents, rememberedContents, reportDryRun, reportTeardown } from "../teardown.ts";
 import { note } from "../terminal.ts";
 
 const briefly = { probeMs: 500, callMs: 1500 };
 
 /** Asks once, and does not bring back a controller that is down. */
-async function contentsOf(files: ClientFiles, name: string): Promise<string[]> {
+async function contentsOf(files: ClientFiles, name: string, dryRun: boolean): Promise<string[]> {
   const record = files.controller(name);
   if (!record) return rememberedContents(files, name, "");
   return new Connection(record, name, { times: briefly }).call("models", {}).then(
-    (models) => controllerRemovalOrder(name, models),
+    (models) => controllerContents(name, models, dryRun),
     (error) => rememberedContents(files, name, describeError(error)),
   );
 }
@@ -39,8 +39,8 @@ mark is removed straight from the clouds, with no hooks. It also clears up after
   async run([name = ""], { timeout: timeoutMs, abandon, ...flags }) {
     const files = new ClientFiles();
     if (!files.controller(name) && !findKept(files, name)) throw notFound("controller", name, files.controllerNames());
-    if (flags["dry-run"]) return reportDryRun(await contentsOf(files, name), abandon);
-    if (!flags["no-prompt"]) await confirmDestruction("controller", name, await contentsOf(files, name));
+    if (flags["dry-run"]) return reportDryRun(await contentsOf(files, name, true), abandon);
+    if (!flags["no-prompt"]) await confirmDestruction("controller", name, await contentsOf(files, name, false));
     const report = await withActivity(`Killing controller "${name}"`, (reporter) =>
       killController({ files, name, timeoutMs, abandon, reporter }),
     );
