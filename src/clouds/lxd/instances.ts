@@ -100,7 +100,7 @@ export class Instances {
       try {
         return await step();
       } catch (error) {
-        if (triesLeft === 1 || !lostRace(error)) throw error;
+        if (triesLeft === 1 || !(await this.#lostRace(name, error))) throw error;
       }
       await pause(lookEveryMs);
       await this.idle(name);
@@ -139,6 +139,14 @@ export class Instances {
     return ["lxc", ...words, ...(project === "default" ? [] : ["--project", project])].join(" ");
   }
 
+  async #lostRace(name: string, error: unknown): Promise<boolean> {
+    if (!hasCode(error, "cloud-failed")) return false;
+    if (error instanceof Rejection && error.status === 412) return true;
+    // The words cover LXD's own work, which has no operation. A rival that has one may still be at it, or have deleted it.
+    const words = /instance is (busy|running)|already (running|stopped)|operation has now succeeded|etag/i;
+    return words.test(error.detail ?? "") || (await this.#atWork()).has(name) || !(await this.find(name));
+  }
+
   async #atWork(): Promise<ReturnType<typeof namesAtWork>> {
     type ByStatus = Record<string, Operation[]> | null;
     const byStatus = await this.#api.get<ByStatus>("list the operations", "/1.0/operations", { recursion: "1" });
@@ -151,10 +159,4 @@ export class Instances {
     const found = await this.addresses(record).catch(unless(400, 404, 500));
     return { ...instance, addresses: found?.map(({ address }) => address) ?? [] };
   }
-}
-
-function lostRace(error: unknown): boolean {
-  if (error instanceof Rejection && error.status === 412) return true;
-  const words = /instance is (busy|running)|already (running|stopped)|instance not found|etag/i;
-  return hasCode(error, "cloud-failed") && words.test(error.detail ?? "");
 }
