@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import {
+  cpSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -17,6 +18,7 @@ import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { Connection } from "../client/connection.ts";
 import { ClientFiles } from "../client/files.ts";
+import { Inventory } from "../clouds/local/inventory.ts";
 import { openCloud } from "../clouds/registry.ts";
 import type { ControllerFolder } from "../host/controller-folder.ts";
 import { packageFile } from "../host/installation.ts";
@@ -246,6 +248,16 @@ describe("destroy-controller", () => {
     await expect(boot()).rejects.toMatchObject({ code: "conflict" });
     expect(await destroy()).toEqual({ notes: ["a hook was skipped"], abandoned: [] });
     expectNothingLeft();
+  });
+
+  test("leaves a user's copy of a machine where it is, and says so", async () => {
+    await bootWithMachine();
+    const [machine] = new Inventory(folder.path("machines")).all();
+    const record = join(`${machine.folder}-copy`, "machine.json");
+    cpSync(join(machine.folder, "machine.json"), record);
+    const { notes } = await destroy();
+    expect(notes).toContain(`${machine.name}-copy stays in ${machine.folder}-copy`);
+    expect([existsSync(record), existsSync(machine.folder), files.controller(name)]).toEqual([true, false, undefined]);
   });
 
   test("clears a bootstrap that was cut short", async () => {

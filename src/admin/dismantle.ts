@@ -5,6 +5,7 @@ import type { Place } from "../base/cloud-definition.ts";
 import { describeError, GrigriError } from "../base/errors.ts";
 import type { Instance } from "../base/instances.ts";
 import type { ClientFiles } from "../client/files.ts";
+import { Inventory } from "../clouds/local/inventory.ts";
 import { openCloud } from "../clouds/registry.ts";
 import { sweep } from "../engine/sweep.ts";
 import { controllerFiles, lockFiles, parsePlacesNote } from "../host/controller-folder.ts";
@@ -35,9 +36,11 @@ export async function dismantle(kept: KeptController, request: RemovalRequest): 
   const { folder, manifest } = kept;
   folder.saveManifest(manifest);
   const work = async (): Promise<Removal> => {
-    const removal = await sweepAll(kept, request);
-    await forget(kept, request);
-    return removal;
+    const { notes, abandoned } = await sweepAll(kept, request);
+    // Local machines that the sweep has left are the user's copies, or were released to the user.
+    const machines = new Inventory(folder.path("machines")).all();
+    await forget(kept, request, machines.length > 0 ? [controllerFiles.machines] : []);
+    return { notes: [...notes, ...machines.map((each) => `${each.name} stays in ${each.folder}`)], abandoned };
   };
   return kindOf(manifest.cloud) === "local" ? withDaemonStopped(folder, request.reporter, work) : work();
 }
@@ -99,7 +102,11 @@ export function problemOf({ subject, reason, next }: Unmet): { message: string; 
 }
 
 /** The manifest goes last: while it is there, the next command knows what to finish. */
-async function forget({ folder, manifest }: KeptController, { files, name }: RemovalRequest): Promise<void> {
+async function forget(
+  { folder, manifest }: KeptController,
+  { files, name }: RemovalRequest,
+  keep: readonly string[],
+): Promise<void> {
   const remove = (file: string): Promise<void> =>
     rm(join(folder.root, file), { recursive: true, force: true }).catch((cause) => {
       throw new GrigriError("leftovers", `cannot delete ${join(folder.root, file)}`, {
@@ -108,7 +115,7 @@ async function forget({ folder, manifest }: KeptController, { files, name }: Rem
         hint: "put that right, then run this command again",
       });
     });
-  const spared = [controllerFiles.manifest, ...lockFiles];
+  const spared = [controllerFiles.manifest, ...lockFiles, ...keep];
   for (const file of await readdir(folder.root)) if (!spared.includes(file)) await remove(file);
   if (files.controller(name)?.uuid === manifest.uuid) files.removeController(name);
   await remove(controllerFiles.manifest);

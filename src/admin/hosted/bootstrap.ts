@@ -96,7 +96,9 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
       }
       if (manifest.stage !== "bootstrapping") return;
       // The keys are now the controller's alone.
-      for (const file of ["certificates", "vaultKey", "database"] as const) rmSync(folder.path(file), { force: true });
+      const ledger = ["-wal", "-shm", ""].map((suffix) => folder.path("database") + suffix);
+      for (const path of [folder.path("certificates"), folder.path("vaultKey"), ...ledger])
+        rmSync(path, { force: true });
       folder.saveManifest({ ...manifest, stage: "ready" });
     },
   };

@@ -63,6 +63,7 @@ export async function installController(parts: Parts, target: Target): Promise<C
     if (code !== 0) throw await failure(cloud, ref, what, output);
   };
 
+  reporter.progress({ unmet: [], total: 0 });
   reporter.step(`Copying the controller to instance ${ref.mark.name}`);
   const program = await readProgram(parts.node);
   const folders = new Set([...program.keys()].map((path) => posix.dirname(path)));

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { request } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -11,6 +11,7 @@ import { Connection } from "../../client/connection.ts";
 import { createCertificates, localNames, renewCertificates } from "../../host/certificates.ts";
 import { readCharm } from "../../host/charm-source.ts";
 import { packageFile } from "../../host/installation.ts";
+import { RuntimeStore } from "../../host/runtime-store.ts";
 import { limits, routes, serverName } from "../../protocol/wire.ts";
 import type { Controller } from "../controller.ts";
 import { CharmStore } from "../daemon/charm-store.ts";
@@ -193,6 +194,18 @@ describe("charms", async () => {
     const sent = begin(routes.charm + sha256, { method: "PUT", auth: "machine-3@uuid:credential" });
     expect(await refusalOf(sent.end(Buffer.alloc(8 * 2 ** 20)))).toBe("401 unauthorized");
   });
+});
+
+test("the runtime goes only to a machine that the controller knows", async () => {
+  controller.mayFetchRuntime = (model, machine, token) => `${model} ${machine} ${token}` === "uuid 3 token";
+  Object.assign(backend, { runtime: new RuntimeStore(join(folder, "runtime"), {}) });
+  const hash = "a".repeat(64);
+  const content = Buffer.alloc(2 ** 20, "runtime");
+  writeFileSync(join(folder, "runtime", hash), content);
+  const download = (auth, name = hash) => begin(routes.runtime + name, { method: "GET", auth }).end();
+  expect(content.equals(await buffer(await responseTo(download("machine-3@uuid:token"))))).toBe(true);
+  expect(await refusalOf(download("machine-4@uuid:token"))).toBe("401 unauthorized");
+  expect(await refusalOf(download("machine-3@uuid:token", "../certificates.json"))).toBe("404 not-found");
 });
 
 describe("agents", () => {
