@@ -185,7 +185,7 @@ test("remove waits for a create that has no record yet", async () => {
     "DELETE /1.0/instances/grigri-0": failure(500, "Failed setting subvolume writable"),
   });
   await expect(cloud.remove(ref)).rejects.toMatchObject({ hint: expect.stringContaining("rmdir") });
-  expect(asked.at(-1).call).toBe("DELETE /1.0/instances/grigri-0");
+  expect(asked.filter(({ call }) => call.startsWith("DELETE"))).toHaveLength(1);
 });
 
 test("release believes what it reads back, whatever the reply was", async () => {
