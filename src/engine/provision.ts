@@ -7,6 +7,7 @@ import type { InstanceRef } from "../clouds/cloud.ts";
 import type { AttemptRow } from "../model/entities.ts";
 import { addMachine } from "../model/machines.ts";
 import { addModel } from "../model/models.ts";
+import { replaceMachine } from "../model/units.ts";
 import type { Model } from "../model/world.ts";
 import { explain } from "../plan/explain.ts";
 import { sight } from "../plan/sighting.ts";
@@ -49,6 +50,10 @@ export async function provisionController(options: ProvisionOptions): Promise<In
 async function bringUp(client: ClientEngine, options: ProvisionOptions): Promise<Provisioned> {
   const { clock, timeoutMs } = options;
   const model = client.state.world.model(options.model) ?? addControllerModel(client, options);
+  const earlier = model.machines.need("0");
+  // Running bootstrap again is a user's word to try again, whatever an earlier run gave up on.
+  if (earlier.failure?.retryMs === null)
+    client.state.transact(() => replaceMachine(model, earlier, earlier.failure?.cause ?? ""));
   const startedAt = clock.steady();
   const failures = new Set<number>();
   let ready: Provisioned | undefined;

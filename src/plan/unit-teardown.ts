@@ -21,8 +21,11 @@ export function planCutShort(view: View, unit: UnitRow, patient: Step): Step {
   };
   if (unit.force) return abandon("its removal was forced");
 
-  const down = outage(view, model.machines.need(unit.machine));
-  if (down === "gone" || (down && teardown)) return abandon(`machine ${unit.machine} is ${down}`);
+  const machine = model.machines.need(unit.machine);
+  const down = outage(view, machine);
+  // A stopped machine that is staying may yet be started, and run the hooks.
+  if (down === "gone" || (down && (teardown || (down === "stopped" && machine.life === "dying"))))
+    return abandon(`machine ${unit.machine} is ${down}`);
   if (!teardown) {
     if (patient.is !== "wait") return patient;
     return { ...patient, next: patient.next ?? `"grigri remove-unit ${unit.name} --force" skips its hooks` };

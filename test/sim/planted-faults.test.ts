@@ -33,7 +33,7 @@ const faults = [
     file: "plan/sighting.ts",
     right: "instance.mark !== null && instance.mark.name === instance.name",
     wrong: 'instance.name.startsWith("grigri-") && !!(instance.mark &&= { ...instance.mark, name: instance.name })',
-    caught: /not ours, and was touched|never finished/,
+    caught: /not ours, and was touched/,
   },
   {
     name: "absence believed before the cloud has settled",
