@@ -1,0 +1,84 @@
+/** The command line on the lab's LXD, and what LXD itself says is there. */
+import { expect } from "vitest";
+import { endProcess } from "../../src/host/processes.ts";
+import { Model } from "../e2e/harness/model.ts";
+import { Sandbox } from "../e2e/harness/sandbox.ts";
+import { until } from "../e2e/harness/until.ts";
+import { lab } from "./lab.ts";
+
+export const labBase = ["--model-default", "default-base=debian@12"];
+export const goesActive = "on start status-set active";
+/** Only catches a hang. */
+export const patiently = { timeout: 400_000, interval: 200 };
+
+export interface Container {
+  readonly name: string;
+  readonly status: string;
+  readonly config: Readonly<Record<string, string>>;
+  readonly mark: { controller: string; model: string; machine: string; name: string; role?: string } | undefined;
+}
+
+/** In every project. */
+export async function containers(): Promise<Container[]> {
+  const records: Container[] = JSON.parse(await lab.lxc("query", "/1.0/instances?recursion=1&all-projects=true"));
+  return records
+    .map(({ name, status, config }) => {
+      const mark = config["user.grigri.mark"];
+      return { name, status, config, mark: mark && JSON.parse(mark) };
+    })
+    .sort((a, b) => a.name.localeCompare(b.name));
+}
+
+/** LXD refuses while it is busy with the instance. */
+export async function deleteByHand(name: string): Promise<void> {
+  await until(`LXD to delete ${name}`, () => lab.lxc("delete", "--force", name).then(() => true));
+}
+
+export class Scene extends Sandbox {
+  static async open(): Promise<Scene> {
+    await lab.up();
+    expect(await containers(), "the lab must start empty").toEqual([]);
+    return new Scene({ ...(await lab.env()) });
+  }
+
+  async addModel(name: string, ...args: string[]): Promise<Model> {
+    await this.run("add-model", name, ...args);
+    return new Model(this, name);
+  }
+
+  /** Runs a command, and kills it once `moment` has come. It is frozen for each look, so it cannot finish first. */
+  async interrupt(args: string[], moment: () => Promise<boolean>): Promise<void> {
+    const result = this.attempt(args);
+    const command = await until("the command", () => this.census.processes().find(({ argv }) => argv[2] === args[0]));
+    await until(`the moment to interrupt ${args[0]}`, async () => {
+      await endProcess(command, "SIGSTOP", 0);
+      const hasCome = await moment().catch(() => false);
+      return endProcess(command, hasCome ? "SIGKILL" : "SIGCONT", 0).then((isOver) => hasCome || isOver);
+    });
+    expect(await result).toMatchObject({ status: null });
+  }
+
+  /** The names of the controllers in the client's files. */
+  async controllers(): Promise<string[]> {
+    return Object.keys((await this.json<{ controllers?: object }>("controllers")).controllers ?? {});
+  }
+
+  /** Leaves the lab empty for the next file, whatever happened in this one. */
+  override async close(): Promise<void> {
+    try {
+      await lab.up();
+      await super.close();
+    } finally {
+      for (const { name } of await containers()) await deleteByHand(name);
+    }
+  }
+}
+
+/** Unlike `wait`, this outlasts a hook that fails and is retried, and a controller that is still starting. */
+export async function allActive(model: Model, units: number): Promise<void> {
+  const states = async (): Promise<string[]> =>
+    Object.values(await model.units()).map(
+      (unit) => `${unit["workload-status"].current} ${unit["juju-status"].current}`,
+    );
+  await expect.poll(states, patiently).toEqual(Array(units).fill("active idle"));
+}
