@@ -22,9 +22,17 @@ export interface RelationHook {
   readonly departingUnit?: string;
 }
 
-export type Hook = { readonly kind: (typeof unitHookKinds)[number] } | RelationHook;
+export interface StorageHook {
+  readonly kind: "storage-attached" | "storage-detaching";
+  /** As in `data/0`. */
+  readonly storage: string;
+}
+
+export type UnitHookKind = (typeof unitHookKinds)[number];
+export type Hook = { readonly kind: UnitHookKind } | RelationHook | StorageHook;
 
 /** The file name under `hooks/`. */
 export function hookName(hook: Hook): string {
+  if ("storage" in hook) return `${hook.storage.split("/")[0]}-${hook.kind}`;
   return "relation" in hook ? `${hook.endpoint}-${hook.kind}` : hook.kind;
 }

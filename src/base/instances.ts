@@ -1,4 +1,5 @@
 /** What a cloud reports. Kept here because the planners read it and may not import a cloud. */
+import type { VolumeFacts } from "./volumes.ts";
 
 /** Written on a resource by the call that creates it. */
 export interface Mark {
@@ -18,6 +19,8 @@ export type InstanceState =
   | "busy"
   /** Its creation was cut short, and it can never start. */
   | "half-made"
+  /** The instance itself is gone or not yet made, but parts that were made for it are there: a port, an address. */
+  | "parts"
   /** Whole, and meant to run, but down: never started, or the host went down and the cloud does not restart it. */
   | "down"
   | "running"
@@ -33,6 +36,10 @@ export interface Instance {
   readonly mark: Mark | null;
   readonly state: InstanceState;
   readonly addresses: readonly string[];
+  /** An address outside its own network that leads to it. */
+  readonly publicAddress?: string;
+  /** The cloud's own words on why it is half-made. */
+  readonly fault?: string;
   readonly zone?: string;
   /** What `annotate` last wrote. */
   readonly note?: string;
@@ -60,6 +67,9 @@ export interface CloudFacts {
   readonly isolated: boolean;
   /** The address at which its machines reach the host that they run on, if that is the host asking. */
   readonly hostAddress?: string;
+  /** Present if it filters traffic. `defaultGroup` is the id of the group that `use-default-secgroup` adds. */
+  readonly firewall?: { readonly defaultGroup: string | null };
+  readonly volumes?: VolumeFacts;
 }
 
 /** What an agent reports about its machine. */

@@ -23,6 +23,11 @@ export interface BundleApplication {
   /** Each value is text for `parseOption` to read as the type that the charm declares. */
   readonly options: readonly { readonly at: string; readonly name: string; readonly value: string }[];
   readonly expose: boolean;
+  /** The networks that may reach each endpoint's ports, or with the key "", every endpoint's. None means anyone. */
+  readonly exposedEndpoints?: Readonly<Record<string, readonly string[]>> | undefined;
+  /** A directive for each store. */
+  readonly storage?: Readonly<Record<string, string>> | undefined;
+  readonly trust?: boolean | undefined;
 }
 
 export interface BundlePlacement {

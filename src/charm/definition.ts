@@ -1,3 +1,5 @@
+import type { StorageKind } from "../base/volumes.ts";
+
 export type ConfigValue = string | number | boolean;
 export type Config = Readonly<Record<string, ConfigValue>>;
 
@@ -15,6 +17,20 @@ export interface Endpoint {
   /** The most relations that it takes, or null for any number. */
   readonly limit: number | null;
   readonly optional: boolean;
+}
+
+export interface Store {
+  readonly name: string;
+  readonly kind: StorageKind;
+  /** The fewest and the most instances of it that a unit may have. Null means any number. */
+  readonly minimum: number;
+  readonly maximum: number | null;
+  /** MiB, or 0. */
+  readonly minimumSize: number;
+  /** Where a filesystem is to be mounted, or empty. */
+  readonly location: string;
+  readonly readOnly: boolean;
+  readonly shared: boolean;
 }
 
 export interface CharmBase {
@@ -38,8 +54,7 @@ export interface CharmDefinition {
   readonly options: Readonly<Record<string, OptionSpec>>;
   /** Empty if the charm names none, and then it runs on any. */
   readonly bases: readonly CharmBase[];
-  /** Each store's name, and the fewest instances of it that a unit needs. */
-  readonly storage: readonly { readonly name: string; readonly minimum: number }[];
+  readonly storage: readonly Store[];
   readonly resources: readonly string[];
   /** From the `revision` file, or 0. */
   readonly revision: number;

@@ -10,8 +10,8 @@ export function checkDeployable(charm: CharmDefinition): Problem[] {
   };
   if (charm.kubernetes) refuse("needs Kubernetes", "use the charm's version for machines");
   if (charm.subordinate) refuse("is a subordinate", "leave it out, along with its relations");
-  for (const { name } of charm.storage.filter(({ minimum }) => minimum > 0)) {
-    refuse(`needs storage ${quote(name)}`, 'if it can run without, give the store "multiple: {range: 0-1}"');
+  for (const { name } of charm.storage.filter(({ shared, minimum }) => shared && minimum > 0)) {
+    refuse(`needs shared storage ${quote(name)}`, 'if each unit can have its own, take out "shared: true"');
   }
   return problems;
 }

@@ -5,6 +5,7 @@ import { baseOfSeries, isSeries } from "./base.ts";
 import type { CharmBase, CharmDefinition, Endpoint } from "./definition.ts";
 import { quote } from "./findings.ts";
 import { isEndpointName, jujuInfo } from "./relations.ts";
+import { readStore } from "./stores.ts";
 import { type Field, type Fields, get, type Tree, type TreeReader } from "./tree.ts";
 
 export type Metadata = Omit<CharmDefinition, "options" | "revision">;
@@ -54,19 +55,6 @@ function readEndpoints(read: TreeReader, fields: Fields, charm: string, subordin
   }
   const declared = [...endpoints.values()];
   return endpoints.get(jujuInfo.name)?.role === "provider" ? declared : [...declared, jujuInfo];
-}
-
-function readStore(read: TreeReader, name: string, { at, value }: Field): Metadata["storage"][number] {
-  const fields = read.map(value, `storage ${quote(name)}`);
-  const type = get(fields, "type");
-  if (!type) read.findings.problem(at, `storage ${quote(name)} has no type`, 'add "type: filesystem" or "type: block"');
-  read.choice(type, '"type"', ["filesystem", "block"]);
-  const range = get(read.map(get(fields, "multiple"), '"multiple"'), "range");
-  const [, least, most] = /^(\d{1,9})(?:\+|-(\d{1,9})?)?$/.exec(read.text(range, '"range"') ?? "1") ?? [];
-  if (least === undefined || Number(most) < Number(least)) {
-    read.findings.problem(range?.at ?? at, `storage ${quote(name)} has a bad range`, "write it as in 2, 0-3 or 1+");
-  }
-  return { name, minimum: Number(least ?? 1) };
 }
 
 /** Old charms list series that are long gone, such as Windows ones. That is harmless if a known one remains. */

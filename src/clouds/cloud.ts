@@ -2,6 +2,8 @@ import type { Capacity, CloudFacts, Instance, Mark } from "../base/instances.ts"
 import type { PortRange, Publication } from "../base/port-range.ts";
 import type { Strings } from "../base/records.ts";
 import type { Constraints } from "../charm/constraints.ts";
+import type { Firewall } from "./firewall.ts";
+import type { Volumes } from "./volumes.ts";
 
 export interface InstanceSpec {
   /** The instance takes `mark.name` as its name and host name. */
@@ -9,6 +11,10 @@ export interface InstanceSpec {
   readonly base: string;
   readonly constraints: Constraints;
   readonly zone?: string | undefined;
+  /** The model's settings, for those that only some clouds read: `network`, `external-network`, `resource-tags`. */
+  readonly settings?: Strings | undefined;
+  /** The ids of its security groups. Without any, it gets whatever the cloud gives by default. */
+  readonly groups?: readonly string[] | undefined;
   /** Holds a secret. The agent expects this text in `/var/lib/juju/seed.json`, mode 0600. */
   readonly seed: string;
   /**
@@ -44,15 +50,18 @@ export interface Cloud {
   /** Absent on clouds whose machines do not share one host. */
   capacity?(): Promise<Capacity>;
 
+  /** Rejects, with the cause and the fix, if such an instance could not be made. Makes nothing. */
+  preflight?(spec: Pick<InstanceSpec, "base" | "constraints" | "settings">): Promise<void>;
+
   /** Every instance that carries this controller's mark, copies included. Rejects rather than return a part. */
   list(controller: string): Promise<Instance[]>;
-  /** Makes the instance, marked in the same call, and leaves it `down` or `running`. */
+  /** Makes the instance and its parts, each marked in the call that makes it, and leaves it `down` or `running`. */
   create(spec: InstanceSpec): Promise<Instance>;
   /** Harmless if it is running. */
   start(instance: InstanceRef): Promise<void>;
   /** Harmless if it is not running. */
   stop(instance: InstanceRef): Promise<void>;
-  /** Stops and deletes it. Harmless if it is gone. */
+  /** Stops and deletes it, with its parts, but not the volumes attached to it. Harmless if it is gone. */
   remove(instance: InstanceRef): Promise<void>;
   /** Takes our mark off, and reads that back. From then on the instance is the user's. */
   release(instance: InstanceRef): Promise<void>;
@@ -88,6 +97,13 @@ export interface Cloud {
     settle(instance: InstanceRef, port: number): Promise<{ addresses: string[]; settings: Strings }>;
   };
 
+  /** Present on clouds that filter traffic. */
+  readonly firewall?: Firewall;
+  readonly volumes?: Volumes;
+
   /** Once a scope has no instances, removes what they shared (networks, profiles). Rejects if any is left. */
   removeShared(scope: Scope): Promise<void>;
 }
+
+/** Told of each request to a cloud once it has ended, in one line that holds no secret. */
+export type Trace = (line: string) => void;

@@ -3,7 +3,7 @@ import type { CloudDefinition, Credential, Place } from "../base/cloud-definitio
 import { GrigriError } from "../base/errors.ts";
 import { own } from "../base/records.ts";
 import { notFound } from "../base/suggest.ts";
-import type { Cloud } from "./cloud.ts";
+import type { Cloud, Trace } from "./cloud.ts";
 import { openLocalCloud } from "./local/index.ts";
 import { checkLxdCredential, checkLxdDefinition, lxdSecrets } from "./lxd/credentials.ts";
 import { findSocket, formatEndpoint } from "./lxd/endpoint.ts";
@@ -11,7 +11,7 @@ import { LxdCloud } from "./lxd/lxd-cloud.ts";
 import { redeemToken } from "./lxd/trust.ts";
 
 interface CloudType {
-  open(place: Place): Cloud;
+  open(place: Place, trace?: Trace): Cloud;
   checkDefinition(name: string, definition: CloudDefinition): void;
   checkCredential(credential: Credential): void;
   finalizeCredential?(definition: CloudDefinition, credential: Credential): Promise<Credential>;
@@ -48,8 +48,8 @@ function typeOf({ type }: { readonly type: string }): CloudType {
 }
 
 /** Does no I/O: a cloud that cannot be reached says so at its first call. */
-export function openCloud(place: Place): Cloud {
-  return typeOf(place).open(place);
+export function openCloud(place: Place, trace?: Trace): Cloud {
+  return typeOf(place).open(place, trace);
 }
 
 /** The clouds that need no definition. `localhost` has an empty endpoint if this host has no LXD or Incus. */

@@ -30,6 +30,7 @@ export function addApplication(
     life: "alive",
     configVersion: 0,
     exposed: false,
+    trusted: false,
     leader: null,
     term: 0,
     leaderSettings: {},

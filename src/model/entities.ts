@@ -142,6 +142,8 @@ export type ApplicationRow = Readonly<{
   /** Rises when the values that a charm would read change. */
   configVersion: number;
   exposed: boolean;
+  /** Its charm may read the model's cloud credential. */
+  trusted: boolean;
   leader: string | null;
   /** Rises with each new leader. */
   term: number;

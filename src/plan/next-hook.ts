@@ -1,5 +1,5 @@
 /** Juju's order of hooks, found by comparing what a charm was last told with the model. There is no queue. */
-import { hookName, type RelationHook, type RelationHookKind } from "../base/hooks.ts";
+import { hookName, type RelationHook, type RelationHookKind, type UnitHookKind } from "../base/hooks.ts";
 import type { Delivery, MemberRow, RelationRow, Told, UnitRow } from "../model/entities.ts";
 import { addressOf } from "../model/machines.ts";
 import { isPeer, membersFacing, membershipsOf, sideOf } from "../model/relations.ts";
@@ -10,11 +10,7 @@ export type Due = Delivery & Readonly<{ because: string }>;
 /** Every hook that is due, most urgent first. Only the first is certain: running it changes what is due. */
 export function* dueHooks(model: ModelView, unit: UnitRow): Generator<Due> {
   const { stage, told } = unit;
-  const due = (
-    kind: Exclude<Delivery["hook"]["kind"], RelationHookKind>,
-    because: string,
-    tells: Partial<Told> = {},
-  ): Due => ({
+  const due = (kind: UnitHookKind, because: string, tells: Partial<Told> = {}): Due => ({
     hook: { kind },
     tells,
     because,

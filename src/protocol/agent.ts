@@ -5,6 +5,7 @@ import type { Hook } from "../base/hooks.ts";
 import { logLevels, longestLogMessage } from "../base/log.ts";
 import type { OpenedPorts } from "../base/port-range.ts";
 import type { Strings } from "../base/records.ts";
+import type { StorageContext } from "../base/volumes.ts";
 import type { ConfigValue } from "../charm/definition.ts";
 
 const name = z.string().max(256);
@@ -35,6 +36,8 @@ const hookWrites = z.object({
     .array(z.object({ protocol: z.enum(["tcp", "udp", "icmp"]), from: port, to: port, endpoints: z.array(name) }))
     .max(1024)
     .optional(),
+  /** From `storage-add`: how many more instances of each store. */
+  storage: z.record(name, z.int().min(1).max(1024)).optional(),
 });
 
 const outcome = z.discriminatedUnion("kind", [
@@ -89,6 +92,8 @@ export const agentCalls = {
   "status-get": z.object({ run, application: z.boolean() }),
   "version-set": z.object({ run, version: z.string() }),
   "goal-state": z.object({ run }),
+  /** Rejects with `unauthorized` unless the application is trusted. */
+  "credential-get": z.object({ run }),
 };
 
 export type AgentCall = keyof typeof agentCalls;
@@ -118,6 +123,8 @@ export interface AgentResults {
   "version-set": null;
   /** Exactly what the tool prints. */
   "goal-state": { readonly units: Goals; readonly relations: Readonly<Record<string, Goals>> };
+  /** Exactly what the tool prints. */
+  "credential-get": Readonly<Record<string, unknown>>;
 }
 
 export interface RelationContext {
@@ -152,6 +159,12 @@ export interface HookRun {
   readonly bindings: readonly string[];
   readonly interfaces: MachineFacts["interfaces"];
   readonly egressSubnets: readonly string[];
+  /** What `unit-get public-address` prints, if the machine has one apart from its interfaces. */
+  readonly publicAddress?: string;
+  /** The unit's storage. The agent makes each usable before the hook starts, and otherwise fails the hook. */
+  readonly storage?: readonly StorageContext[];
+  /** Ids in `storage` to let go of once the hook has succeeded, and before that is reported. */
+  readonly release?: readonly string[];
   readonly ports: readonly OpenedPorts[];
   /** Opened by the machine's other units. */
   readonly takenPorts: readonly (OpenedPorts & { readonly unit: string })[];
@@ -163,6 +176,8 @@ export interface HookRun {
  */
 export interface Assignment {
   readonly units: readonly string[];
+  /** Ids. The agent lets go of any other storage that it has set up. */
+  readonly storage?: readonly string[];
   readonly run: HookRun | null;
 }
 

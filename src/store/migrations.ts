@@ -53,7 +53,7 @@ export const migrations: readonly string[] = [
   CREATE TABLE applications (
     model_uuid TEXT NOT NULL REFERENCES models, name TEXT NOT NULL, life TEXT NOT NULL CHECK (life IN ('alive', 'dying')),
     charm TEXT NOT NULL, base TEXT NOT NULL, constraints TEXT NOT NULL, config JSON_TEXT NOT NULL,
-    config_version BIGINT NOT NULL, exposed BOOLEAN NOT NULL, leader TEXT, term BIGINT NOT NULL,
+    config_version BIGINT NOT NULL, exposed BOOLEAN NOT NULL, trusted BOOLEAN NOT NULL, leader TEXT, term BIGINT NOT NULL,
     leader_settings JSON_TEXT NOT NULL, leader_version BIGINT NOT NULL, status JSON_TEXT, workload_version TEXT NOT NULL,
     PRIMARY KEY (model_uuid, name), FOREIGN KEY (model_uuid, charm) REFERENCES charms,
     FOREIGN KEY (model_uuid, leader) REFERENCES units

@@ -11,6 +11,7 @@ import { type Model, type Moment, within } from "../../model/world.ts";
 import type { AgentCall, AgentParams, AgentResults, HookWrites } from "../../protocol/agent.ts";
 import { limits } from "../../protocol/wire.ts";
 import type { Context } from "../context.ts";
+import { cloudSpec } from "../views/cloud-spec.ts";
 import { goalState } from "../views/goal-state.ts";
 import { applicationStatus, workloadStatus } from "../views/workload.ts";
 
@@ -116,6 +117,8 @@ export const agentHandlers: Handlers = {
   },
 
   "goal-state": (context, { run }) => goalState(context.model, runningUnit(context, run).application),
+
+  "credential-get": (context, { run }) => cloudSpec(context, runningUnit(context, run).application),
 };
 
 function runningUnit({ model, machine }: AgentContext, id: number): UnitRow {
