@@ -83,10 +83,13 @@ export interface Cloud {
 
   /** Present on clouds that can hold a controller, whose instance has the `controller` role in its mark. */
   readonly hosting?: {
-    /** The folder must exist. The file belongs to root. */
-    writeFile(instance: InstanceRef, path: string, content: Uint8Array, mode: number): Promise<void>;
+    /**
+     * The folder must exist. The file belongs to root. A cloud with no way into its instances leaves out this and
+     * `exec`, and the client uses SSH, at the instance's `publicAddress` or its `addresses`.
+     */
+    writeFile?(instance: InstanceRef, path: string, content: Uint8Array, mode: number): Promise<void>;
     /** Runs a command as root. Its output is for diagnosis, and only the end is kept. */
-    exec(instance: InstanceRef, command: readonly string[]): Promise<{ code: number; output: string }>;
+    exec?(instance: InstanceRef, command: readonly string[]): Promise<{ code: number; output: string }>;
     /** Keeps a short text with the instance, readable while it is stopped. No place for secrets. */
     annotate(instance: InstanceRef, note: string): Promise<void>;
     /**

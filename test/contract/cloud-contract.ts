@@ -215,7 +215,8 @@ export function cloudContract(name: string, setUp: () => CloudUnderTest | Promis
     test("reads a file, even while the instance is stopped, and only if the mark is right", async ({ skip }) => {
       const { hosting } = cloud;
       const plant =
-        subject.plant ?? (hosting && ((ref, path, text) => hosting.writeFile(ref, path, Buffer.from(text), 0o600)));
+        subject.plant ??
+        (hosting?.writeFile && ((ref, path, text) => hosting.writeFile(ref, path, Buffer.from(text), 0o600)));
       if (!cloud.readFile || !plant) return skip("its machines' files are out of reach");
       const ref = await create();
       const path = "/var/lib/a b&c?d#é.json";
@@ -230,7 +231,7 @@ export function cloudContract(name: string, setUp: () => CloudUnderTest | Promis
 
     test("holds a controller, and runs its script at every boot", async ({ skip }) => {
       const { hosting } = cloud;
-      if (!hosting || !subject.runsPrograms) return skip("it runs no controller");
+      if (!hosting?.exec || !subject.runsPrograms) return skip("it runs no controller");
       const awkward = `it's "$HOME" \\ é: #`;
       const ref = await running(newMark({ role: "controller" }), `cat >>/var/lib/boots <<'END'\n${awkward}\nEND\n`);
       await comesToHold(ref, "/var/lib/boots", `${awkward}\n`);

@@ -56,8 +56,8 @@ export async function installController(parts: Parts, target: Target): Promise<C
   const { folder, manifest, place, reporter } = parts;
   const { ref } = target;
   const cloud = openCloud(place);
-  const { hosting } = cloud;
-  if (!hosting) throw new GrigriError("unsupported", `cloud "${place.name}" cannot hold a controller`);
+  const hosting = cloud.hosting as Required<NonNullable<Cloud["hosting"]>> | undefined;
+  if (!hosting?.exec) throw new GrigriError("unsupported", `cloud "${place.name}" cannot hold a controller`);
   const run = async (what: string, script: string, ...args: string[]): Promise<void> => {
     const { code, output } = await hosting.exec(ref, ["sh", "-c", script, "sh", home, ...args]);
     if (code !== 0) throw await failure(cloud, ref, what, output);
