@@ -7,6 +7,8 @@ import { X509Certificate } from "node:crypto";
 import { GrigriError } from "../base/errors.ts";
 import { serverName } from "../protocol/wire.ts";
 
+const serverAuth = "1.3.6.1.5.5.7.3.1";
+
 /** There may be several, while one is replacing another. */
 export function readAuthorities(pem: string, controller: string): X509Certificate[] {
   try {
@@ -25,11 +27,16 @@ export function distrust(
   authorities: readonly X509Certificate[],
   now: number,
 ): string | undefined {
-  const issuer = authorities.find((each) => each.ca && peer?.checkIssued(each) && peer.verify(each.publicKey));
-  if (!peer || !issuer) return "its certificate is not from this controller's authority";
-  if (!peer.checkHost(serverName, { subject: "never" })) return `its certificate is not for ${serverName}`;
+  // `ca` holds only if the basic constraints and the key usage both allow signing certificates.
+  const issuers = authorities.filter((each) => each.ca && peer?.checkIssued(each) && peer.verify(each.publicKey));
   const isCurrent = ({ validFrom, validTo }: X509Certificate): boolean =>
     Date.parse(validFrom) <= now && now <= Date.parse(validTo);
+  // An authority that was renewed with the same key can be there twice.
+  const issuer = issuers.find(isCurrent) ?? issuers[0];
+  if (!peer || !issuer) return "its certificate is not from this controller's authority";
+  if (!peer.checkHost(serverName, { subject: "never" })) return `its certificate is not for ${serverName}`;
+  // Node's `keyUsage` is the extended key usage, and is undefined if there is none.
+  if (peer.ca || !peer.keyUsage?.includes(serverAuth)) return "its certificate is not a server's";
   const stale = [peer, issuer].find((each) => !isCurrent(each));
   return stale && `its certificate is valid only from ${stale.validFrom} to ${stale.validTo}; check the clocks`;
 }
