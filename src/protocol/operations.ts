@@ -99,7 +99,7 @@ export const callParams = {
   /** Reads every cloud afresh, and compares it with the ledger. */
   doctor: z.object({}),
   /** These two take the names of instances that `doctor` found. */
-  adopt: z.object({ instances: names, base: text.optional() }),
+  adopt: z.object({ instances: names }),
   harvest: z.object({ instances: names }),
   "retry-provisioning": z.object({ model, machines: names.default([]), all: flag }),
   "replace-machine": z.object({ model, machine: text, /** Even though its agent is connected. */ force: flag }),

@@ -8,7 +8,7 @@ export const command = defineCommand({
   details: "Only an instance that carries this controller's mark, and that no model knows, can be harvested.",
   arguments: "INSTANCE...",
   flags: { ...controllerFlag, ...noPromptFlag },
-  examples: ["juju-5e1f3a-2-x7k2"],
+  examples: ["grigri-5e1f3a-2-9c04d7"],
   async run(instances, flags) {
     const connection = await openController(flags.controller);
     const question = `Delete ${instances.join(", ")}, with all data, for good?`;
