@@ -26,6 +26,8 @@ export type InstanceState =
   | "running"
   /** It has run, and someone stopped it. */
   | "stopped"
+  /** The cloud says that it has failed. Unlike one that is `unknown`, it is certainly there, and can be removed. */
+  | "broken"
   | "unknown";
 
 export interface Instance {

@@ -66,6 +66,7 @@ function planArrival(view: View, attempt: AttemptRow, machine: MachineRow, sight
     const cause = calls.failed?.cause ?? "its creation was cut short";
     return fail("half-made", `${attempt.name} is half-made: ${cause}`, calls.failed !== undefined);
   }
+  if (state === "broken") return fail("start", `the cloud says that ${attempt.name} is broken`);
   if (attempt.restart === "stopping") return planStop(view, attempt, sighting.instance);
   if (state !== "running") {
     const { failed, done } = calls;
@@ -117,6 +118,10 @@ function planReturn(view: View, attempt: AttemptRow, machine: MachineRow, sighti
   if (state === "stopped") {
     const next = `start it on the cloud, or ${replace}`;
     return wait(`instance ${attempt.name} was stopped by someone else, and is left so`, { trouble: "stuck", next });
+  }
+  if (state === "broken") {
+    const next = `mend it on the cloud, or ${replace}`;
+    return wait(`the cloud says that instance ${attempt.name} is broken`, { watch: "cloud", trouble: "stuck", next });
   }
   if (state === "down" && !view.model.row.teardown)
     return planStart(view, attempt, "it went down, and nobody stopped it");

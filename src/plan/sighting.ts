@@ -35,13 +35,13 @@ export function sight(view: View, attempt: AttemptRow): Sighting {
 }
 
 /** Why a machine's agent will not be back unaided, if the cloud has shown that. */
-export function outage(view: View, machine: MachineRow): "gone" | "stopped" | "down" | undefined {
+export function outage(view: View, machine: MachineRow): "gone" | "stopped" | "broken" | "down" | undefined {
   if (machine.instance === null || view.awaySince(machine.id) === null) return undefined;
   const sighting = sight(view, view.model.attempts.need(machine.instance));
   if (sighting.is === "unknown") return undefined;
   if (sighting.is !== "present") return "gone";
   const { state } = sighting.instance;
-  return state === "stopped" || state === "down" ? state : undefined;
+  return state === "stopped" || state === "broken" || state === "down" ? state : undefined;
 }
 
 /** A user's copy has our mark under another name, and is not ours. */

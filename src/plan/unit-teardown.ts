@@ -24,7 +24,7 @@ export function planCutShort(view: View, unit: UnitRow, patient: Step): Step {
   const machine = model.machines.need(unit.machine);
   const down = outage(view, machine);
   // A stopped machine that is staying may yet be started, and run the hooks.
-  if (down === "gone" || (down && (teardown || (down === "stopped" && machine.life === "dying"))))
+  if (down === "gone" || (down && (teardown || (down !== "down" && machine.life === "dying"))))
     return abandon(`machine ${unit.machine} is ${down}`);
   if (!teardown) {
     if (patient.is !== "wait") return patient;

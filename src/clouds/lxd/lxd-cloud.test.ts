@@ -34,7 +34,8 @@ const inTurn =
 test.each([
   { name: "announced as ready", status: "Ready", used: once, config: {}, state: "running" },
   { name: "shutting down", status: "Stopping", used: once, config: {}, state: "busy" },
-  { name: "broken", status: "Error", used: once, config: {}, state: "unknown" },
+  { name: "broken", status: "Error", used: once, config: {}, state: "broken" },
+  { name: "in a state of some later release", status: "Migrating", used: once, config: {}, state: "unknown" },
   { name: "cut off while being made", used: never, config: {}, state: "half-made" },
   { name: "never started", used: never, config: { "volatile.apply_template": "create" }, state: "down" },
   { name: "cut off in its first start", used: never, config: { "volatile.idmap.current": "[]" }, state: "down" },
@@ -186,6 +187,21 @@ test("remove waits for a create that has no record yet", async () => {
   });
   await expect(cloud.remove(ref)).rejects.toMatchObject({ hint: expect.stringContaining("rmdir") });
   expect(asked.filter(({ call }) => call.startsWith("DELETE"))).toHaveLength(1);
+});
+
+test.each([
+  { words: "The instance is already stopped", deleted: true },
+  { words: "Failed to kill the VM", deleted: false },
+])("remove stops an instance in Error first; told $words, deleted: $deleted", async ({ words, deleted }) => {
+  const { cloud, asked } = await open({
+    "GET /1.0/instances/grigri-0": sync(record({ status: "Error" })),
+    "GET /1.0/instances/grigri-0/snapshots": sync([]),
+    "PUT /1.0/instances/grigri-0/state": failure(500, words),
+    "DELETE /1.0/instances/grigri-0": sync({}),
+  });
+  expect(await cloud.remove(ref).catch(({ detail }) => detail)).toBe(deleted ? undefined : words);
+  const changes = asked.map(({ call }) => call.split(" ")[0]).filter((method) => method !== "GET");
+  expect(changes).toEqual(deleted ? ["PUT", "DELETE"] : ["PUT"]);
 });
 
 test("release believes what it reads back, whatever the reply was", async () => {

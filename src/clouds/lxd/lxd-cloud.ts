@@ -237,7 +237,11 @@ function setState(
 }
 
 async function powerOff(api: Api, record: InstanceRecord | undefined): Promise<void> {
-  if (record && record.status !== "Stopped") await setState(api, record, { action: "stop", force: true });
+  if (!record || record.status === "Stopped") return;
+  await setState(api, record, { action: "stop", force: true }).catch((error) => {
+    // LXD stops a broken VM. A broken container it calls stopped already, and deletes as it is.
+    if (stateOf(record) !== "broken" || !/already stopped/i.test(error.detail ?? "")) throw error;
+  });
 }
 
 /** Before it is even stopped. We take no snapshots and set no protection, so either is a user's word. */

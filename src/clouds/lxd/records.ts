@@ -62,6 +62,7 @@ export function stateOf(record: InstanceRecord): InstanceState {
   if (["Running", "Ready", "Thawed"].includes(status)) return "running";
   if (["Starting", "Stopping", "Freezing", "Aborting"].includes(status)) return "busy";
   if (status === "Frozen") return "stopped";
+  if (status === "Error") return "broken";
   if (status !== "Stopped") return "unknown";
   // LXD notes every stop that it sees, apart from those of the host's own shutdown.
   if (Date.parse(record.last_used_at) > 0)
