@@ -18,6 +18,7 @@ import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { Connection } from "../client/connection.ts";
 import { ClientFiles } from "../client/files.ts";
+import { parkLocalCloud } from "../clouds/local/index.ts";
 import { Inventory } from "../clouds/local/inventory.ts";
 import { openCloud } from "../clouds/registry.ts";
 import type { ControllerFolder } from "../host/controller-folder.ts";
@@ -258,6 +259,21 @@ describe("destroy-controller", () => {
     const { notes } = await destroy();
     expect(notes).toContain(`${machine.name}-copy stays in ${machine.folder}-copy`);
     expect([existsSync(record), existsSync(machine.folder), files.controller(name)]).toEqual([true, false, undefined]);
+  });
+
+  test("leaves a machine that was released to the user where it is, and says so", async () => {
+    await bootWithMachine();
+    const [machine] = new Inventory(folder.path("machines")).all();
+    const { settings } = folder.manifest().cloud;
+    await call("remove-machine", { model: "work", machines: ["0"], keepInstance: true });
+    await eventually(instanceStates).toEqual([]);
+    const { notes } = await destroy();
+    try {
+      expect(notes).toContain(`${machine.name} stays in ${machine.folder}`);
+      expect([existsSync(join(machine.folder, "machine.json")), files.controller(name)]).toEqual([true, undefined]);
+    } finally {
+      await parkLocalCloud(settings);
+    }
   });
 
   test("clears a bootstrap that was cut short", async () => {

@@ -59,7 +59,9 @@ async function sweepAll(kept: KeptController, request: RemovalRequest): Promise<
   const isVouchedFor = manifest.stage === "emptied";
   const unchecked = [...("subject" in home ? [home] : []), ...(isVouchedFor ? [] : others.unchecked)];
   const places = [...("subject" in home ? [] : [home]), ...others.places];
-  const swept = await sweepPlaces(manifest.uuid, { places, unchecked }, request);
+  // It has also waited for all of its calls to land. That is not so of a bootstrap that never reached the client files.
+  const isSettled = isVouchedFor && abandoned.length === 0 && files.controller(name)?.uuid === manifest.uuid;
+  const swept = await sweepPlaces(manifest.uuid, { places, unchecked, isSettled }, request);
   return { notes: [...new Set([...manifest.notes, ...swept.notes])], abandoned: [...abandoned, ...swept.abandoned] };
 }
 
@@ -80,11 +82,15 @@ async function silence({ folder, manifest }: KeptController, place: Place): Prom
 }
 
 /** Rejects as `leftovers` unless every place is known to hold nothing of the controller's, or they are abandoned. */
-export async function sweepPlaces(uuid: string, reached: Reached, request: RemovalRequest): Promise<Removal> {
-  const { places, unchecked } = reached;
+export async function sweepPlaces(
+  uuid: string,
+  { places, unchecked, isSettled }: Reached & { readonly isSettled?: boolean },
+  request: RemovalRequest,
+): Promise<Removal> {
   const { name, abandon = false, reporter } = request;
   const { leftovers, notes } = await sweep({
-    ...{ controller: uuid, places, clock: systemClock(), random: systemRandom, openCloud },
+    ...{ controller: uuid, places, clock: systemClock(), random: systemRandom },
+    openCloud: (place) => Object.assign(openCloud(place), isSettled && { settleMs: 0 }),
     progress: (unmet) => reporter.progress({ unmet, total: unmet.length }),
     keepController: unchecked.length > 0 && !abandon,
   });

@@ -180,7 +180,7 @@ class Sweeper {
     state.transact((at) => {
       const row = {
         uuid,
-        name: uuid.slice(-6),
+        name: isController(instance) ? "controller" : uuid.slice(-6),
         owner: "admin",
         cloud,
         isController: isController(instance),

@@ -16,7 +16,7 @@ export function localBootstrapper(request: BootstrapRequest): Bootstrapper {
   }
   return {
     async plan(folder) {
-      const { isolation, notes } = await probeLocal();
+      const { isolation, notes } = await probeLocal(folder.root);
       for (const note of notes) reporter.warn(note);
       const settings = localSettings({
         folder: folder.path("machines"),
