@@ -1,7 +1,7 @@
 /** Drives `lxd-lab` from a test. The lab is the one that LXD_LAB_DIR names, as `lxd-lab exec` sets it. */
 import { execFile } from "node:child_process";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { packageFile } from "../../src/host/installation.ts";
 
 export interface LabEnvironment {
   readonly LXD_LAB_DIR: string;
@@ -15,7 +15,10 @@ export interface LabEnvironment {
   readonly LXD_LAB_NETNS: string;
 }
 
-const script = fileURLToPath(new URL("lxd-lab", import.meta.url));
+/** The constraint for an instance whose creation may be cut short. */
+export const onDirPool = "root-disk-source=plain";
+
+const script = packageFile("test/labs/lxd-lab");
 
 async function run(program: string, args: readonly string[], extra: object = {}): Promise<string> {
   const running = promisify(execFile)(program, args, { env: { ...process.env, ...extra }, maxBuffer: 2 ** 26 });

@@ -4,7 +4,7 @@ import { createServer } from "node:net";
 import { afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { parseConstraints } from "../../src/charm/constraints.ts";
 import { newClientCertificate } from "../../src/clouds/lxd/trust.ts";
-import { lab, labWith } from "./lab.ts";
+import { lab, labWith, onDirPool } from "./lab.ts";
 import { addProject, env, eventually, LxdRig, query, redeem } from "./lxd-rig.ts";
 
 const overTls = { endpoint: env.LXD_LAB_URL };
@@ -74,9 +74,8 @@ describe("half-made instances", () => {
     expect(`${seen.join(" ")} `).toMatch(/^(absent )*(busy )*(down )*$/);
   });
 
-  test("a create that a power cut interrupts is listed for what it is", async ({ skip }) => {
-    if ((await query("/1.0/storage-pools/default")).driver !== "dir") return skip("on btrfs, LXD cannot delete one");
-    const spec = rig.spec();
+  test("a create that a power cut interrupts is listed for what it is", async () => {
+    const spec = rig.spec({ constraints: parseConstraints(onDirPool) });
     const ref = { mark: spec.mark, id: null };
     const creating = cloud.create(spec).catch((error) => expect(error.code).not.toBe("cloud-refused"));
     while (!(await rig.find(spec))?.mark);
@@ -147,19 +146,14 @@ test("calls that race each other all succeed, with one instance", async () => {
 });
 
 test("constraints become limits", async () => {
-  await lab.lxc("storage", "create", "other", "dir");
-  onTestFinished(async () => {
-    await rig.tearDown();
-    await lab.lxc("storage", "delete", "other");
-  });
   const { target } = await query(`/1.0/images/aliases/${env.LXD_LAB_IMAGE}`);
   const constraints = parseConstraints(
-    `instance-type=c1-m1 mem=300M root-disk=2G root-disk-source=other image-id=${target.slice(0, 12)}`,
+    `instance-type=c1-m1 mem=300M root-disk=2G ${onDirPool} image-id=${target.slice(0, 12)}`,
   );
   const ref = await rig.create(rig.spec({ constraints }));
   expect(await query(`/1.0/instances/${ref.mark.name}`)).toMatchObject({
     config: { "limits.cpu": "1", "limits.memory": "300MiB" },
-    devices: { root: { path: "/", pool: "other", size: "2048MiB" } },
+    devices: { root: { path: "/", pool: "plain", size: "2048MiB" } },
   });
   await cloud.start(ref);
   expect((await cloud.hosting.exec(ref, ["grep", "MemTotal", "/proc/meminfo"])).output).toContain(" 307200 kB");

@@ -1,6 +1,6 @@
 /** The host loses power again and again during one deploy, and nobody helps. */
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { lab } from "./lab.ts";
+import { lab, onDirPool } from "./lab.ts";
 import { allActive, containers, goesActive, labBase, patiently, Scene } from "./lxd-scene.ts";
 
 let scene: Scene;
@@ -24,7 +24,7 @@ test("a five-machine deploy goes active with exactly five instances", async () =
   };
 
   const install = "on install status-set maintenance installing; on install sleep 2";
-  await model.deployRecorder("app", `${install}; ${goesActive}`, "--num-units", "5");
+  await model.deployRecorder("app", `${install}; ${goesActive}`, "--num-units", "5", "--constraints", onDirPool);
   for (const [message, hasCome] of Object.entries(moments)) {
     await expect.poll(hasCome, { ...patiently, message }).toBe(true);
     await lab.powercut();

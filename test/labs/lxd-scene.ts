@@ -1,4 +1,7 @@
 /** The command line on the lab's LXD, and what LXD itself says is there. */
+import { once } from "node:events";
+import { Agent, get } from "node:http";
+import { text } from "node:stream/consumers";
 import { expect } from "vitest";
 import { endProcess } from "../../src/host/processes.ts";
 import { Model } from "../e2e/harness/model.ts";
@@ -18,9 +21,20 @@ export interface Container {
   readonly mark: { controller: string; model: string; machine: string; name: string; role?: string } | undefined;
 }
 
+/**
+ * LXD 5 accepts no connection while an earlier one has sent nothing, and a command may be frozen at just that point.
+ * So looks go over one connection that stays open.
+ */
+const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+
+export async function look(path: string): Promise<{ status: number; body: string }> {
+  const [reply] = await once(get({ agent, socketPath: (await lab.env()).LXD_SOCKET, path }), "response");
+  return { status: reply.statusCode, body: await text(reply) };
+}
+
 /** In every project. */
 export async function containers(): Promise<Container[]> {
-  const records: Container[] = JSON.parse(await lab.lxc("query", "/1.0/instances?recursion=1&all-projects=true"));
+  const records: Container[] = JSON.parse((await look("/1.0/instances?recursion=1&all-projects=true")).body).metadata;
   return records
     .map(({ name, status, config }) => {
       const mark = config["user.grigri.mark"];
@@ -69,7 +83,7 @@ export class Scene extends Sandbox {
       await lab.up();
       await super.close();
     } finally {
-      for (const { name } of await containers()) await deleteByHand(name);
+      await Promise.all((await containers()).map(({ name }) => deleteByHand(name)));
     }
   }
 }

@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { lab } from "./lab.ts";
-import { allActive, type Container, containers, deleteByHand, goesActive, labBase, Scene } from "./lxd-scene.ts";
+import { allActive, type Container, containers, deleteByHand, goesActive, labBase, look, Scene } from "./lxd-scene.ts";
 
 let scene: Scene;
 /** All that a teardown must leave exactly as it is. */
@@ -27,7 +27,8 @@ afterAll(() => scene.close());
 test("a bootstrap that is killed as it creates, and again as it installs, is resumed", async () => {
   await scene.interrupt(bootstrap("second"), async () => (await containers()).length > 0);
   const [{ mark }] = await containers();
-  const installing = () => lab.lxc("exec", mark.name, "--", "test", "-e", "/var/lib/grigri/node").then(() => true);
+  const installing = async () =>
+    (await look(`/1.0/instances/${mark.name}/files?path=/var/lib/grigri/dist`)).status === 200;
   await scene.interrupt(bootstrap("second"), installing);
   expect((await scene.run(...bootstrap("second"))).stderr).toContain("Resuming");
   others = await containers();
