@@ -1,10 +1,11 @@
 /** `npm run bench -- [GROUP | ROW]...` prints the table of docs/benchmarks.md. */
 import { cpus, loadavg, totalmem } from "node:os";
 import { local } from "./local.ts";
+import { lxd } from "./lxd.ts";
 import type { Group, Reading, Row } from "./row.ts";
 import { scale } from "./scale.ts";
 
-const groups: readonly Group[] = [local, scale];
+const groups: readonly Group[] = [local, scale, lxd];
 
 const figure = (value: number): string => (value >= 100 ? value.toFixed(0) : value.toPrecision(value >= 10 ? 3 : 2));
 const printCells = (cells: readonly string[]): void => console.log(`| ${cells.join(" | ")} |`);
