@@ -1,6 +1,7 @@
 """lab.py PROGRAM ARGS...: run a service, or any OpenStack console script."""
 import gc
 import sys
+from pathlib import Path
 
 # Start-up is mostly imports, whose objects all stay: collecting them again and again is wasted.
 gc.set_threshold(50_000, 20, 100)
@@ -29,6 +30,12 @@ def launch(conf, services):
     launcher.wait()
 
 
+def console_output(driver, context, instance):
+    """What the stand-in hypervisor has recorded, if it runs this server."""
+    log = Path(__file__).parents[1] / 'guests' / instance.uuid / 'console.log'
+    return log.read_bytes() if log.exists() else b'FAKE CONSOLE OUTPUT\nANOTHER\nLAST LINE'
+
+
 if program == 'keystone':
     from keystone.server.wsgi import initialize_public_application
     serve(initialize_public_application)
@@ -41,6 +48,8 @@ elif program == 'nova':
     objects.register_all()
     from nova import service
     from oslo_log import log
+    from nova.virt.fake import FakeDriver
+    FakeDriver.get_console_output = console_output
     config.parse_args(sys.argv)
     log.setup(config.CONF, 'nova')
     parts = [('conductor', 'lab'), ('scheduler', 'lab'),
