@@ -3,7 +3,7 @@ import { GrigriError } from "../base/errors.ts";
 import { systemClock, systemRandom } from "../host/system.ts";
 import { agentCalls } from "../protocol/agent.ts";
 import { startAgent } from "./agent.ts";
-import { sampleRun, sampleSeed } from "./testing/samples.ts";
+import { sampleRun, sampleSeed, sampleStorage } from "./testing/samples.ts";
 
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
@@ -268,4 +268,93 @@ test.each([
     "hooks wait for snap seeding to finish, for up to 9m",
     lastWords,
   ]);
+});
+
+/** A machine whose storage writes down what it is asked, and fails at the step that `world.broken` names. */
+async function machineWithStorage() {
+  const step = (name, detail) => {
+    world.events.push(`${name} ${detail}`);
+    if (world.broken === name) throw new GrigriError("storage-failed", `cannot ${name}`, { hint: "look at it" });
+  };
+  const storage = {
+    async prepare(wanted) {
+      step("prepare", wanted[0].id);
+      return wanted.map((each) => ({ ...each, location: "/real" }));
+    },
+    release: async (ids, { lazily }) => step("release", `${ids}${lazily ? " lazily" : ""}`),
+    discard: async (ids) =>
+      step("discard", `${ids}, ${world.disk.run.outcome.kind}, ${world.sent("finish").length} sent`),
+    keepOnly: async (ids) => step("keep storage", ids),
+  };
+  const world = machine(sampleSeed, { storage });
+  return world.start();
+}
+
+const detaching = { storage: [sampleStorage()], release: ["data/0"] };
+
+test.each([
+  { kind: "stop", released: "release data/0" },
+  { kind: "remove", released: "release data/0 lazily" },
+])(
+  "storage is prepared before $kind, released after it, and deleted once that is saved",
+  async ({ kind, released }) => {
+    const world = await machineWithStorage();
+    await world.assign({ ...detaching, hook: { kind } });
+    expect((await world.hook.tool("storage-get", ["-s", "data/0", "location"], {})).stdout).toBe("/real\n");
+    world.hook.exit();
+    await pass();
+    expect(world.events).toEqual([
+      "keep web/0",
+      "prepare data/0",
+      "run 1",
+      released,
+      "discard data/0, completed, 0 sent",
+    ]);
+    expect(world.outcomes()).toEqual(["1 completed"]);
+  },
+);
+
+test.each([
+  { broken: "prepare", last: "prepare data/0" },
+  { broken: "release", last: "release data/0" },
+])("a failure to $broken storage fails the hook with its hint, and deletes nothing", async ({ broken, last }) => {
+  const world = Object.assign(await machineWithStorage(), { broken });
+  await world.assign(detaching);
+  world.hook?.exit();
+  await pass();
+  expect(world.events.at(-1)).toBe(last);
+  expect(world.sent("finish")).toEqual([
+    { run: 1, outcome: { kind: "failed", detail: `cannot ${broken}\nlook at it` } },
+  ]);
+});
+
+test("a hook that fails keeps its storage, which goes only when an assignment leaves it out", async () => {
+  const world = await machineWithStorage();
+  await world.assign(detaching);
+  world.hook.fail(new Error("exit status 1"));
+  await pass();
+  await world.assign(null);
+  world.peer.message({ assignment: { units: [], storage: ["logs/1"], run: null } });
+  await pass();
+  expect(world.events.slice(2)).toEqual(["run 1", "keep storage logs/1", "keep "]);
+});
+
+test("what credential-get gave is hidden in a hook's output, its log and its failure", async () => {
+  const world = await machine().start();
+  const attrs = { username: "admin", password: `it's "x"`, "client-key": "first line\nsecond line\n" };
+  world.answers["credential-get"] = () => ({ result: { credential: { attrs } } });
+  await world.assign({});
+  const { stdout } = await world.hook.tool("credential-get", ["--format=json"], {});
+  expect(JSON.parse(stdout).credential.attrs).toEqual(attrs);
+  world.hook.output("stdout", stdout.trim());
+  world.hook.output("stderr", `+ login 'it'\\''s "x"'`);
+  await world.hook.tool("juju-log", ["second line"], {});
+  world.hook.fail(new Error("exit status 1"));
+  await pass();
+  expect(world.sent("log").flatMap(({ entries }) => entries.map(({ message }) => message))).toEqual([
+    '{"credential":{"attrs":{"username":"admin","password":"[hidden]","client-key":"[hidden]\\n[hidden]\\n"}}}',
+    "+ login '[hidden]'",
+    "[hidden]",
+  ]);
+  expect(JSON.stringify([world.sent("finish"), world.disk])).not.toMatch(/it'|line/);
 });

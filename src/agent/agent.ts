@@ -54,6 +54,7 @@ class MachineAgent implements Agent {
   #assign(assignment: Assignment): void {
     this.#assignment = assignment;
     if (this.#running?.id !== assignment.run?.id) this.#running?.cancel.abort();
+    this.#enqueue(() => this.#dropDepartedStorage());
     this.#enqueue(() => this.#removeDepartedUnits());
     this.#enqueue(() => this.#runAssignedHook());
   }
@@ -73,6 +74,13 @@ class MachineAgent implements Agent {
     }
   }
 
+  async #dropDepartedStorage(): Promise<void> {
+    const { storage, run } = this.#assignment ?? {};
+    if (storage === undefined) return;
+    const kept = [...storage, ...(run?.storage ?? []).map(({ id }) => id)];
+    await this.#ports.storage.keepOnly(kept, (level, message) => this.#log.note(level, message));
+  }
+
   async #removeDepartedUnits(): Promise<void> {
     const units = this.#assignment?.units;
     if (units === undefined || same(units, this.#keptUnits)) return;
@@ -86,6 +94,10 @@ class MachineAgent implements Agent {
     if (!run || run.id === this.#reportedRun) return;
     const saved = this.#record?.id === run.id && "outcome" in this.#record ? this.#record.outcome : undefined;
     const outcome = saved ?? (await this.#execute(run));
+    if (outcome.kind === "completed" && run.release?.length && this.#assignment !== undefined) {
+      // Not before the outcome is saved: a crash would have the hook run again, on data that is half gone.
+      await this.#ports.storage.discard(run.release).catch((error) => this.#log.note("ERROR", describeError(error)));
+    }
     this.#reportedRun = run.id;
     // The channel keeps order, so whoever sees the hook finish can already read its output.
     this.#log.flush();

@@ -7,7 +7,8 @@ import type { HookRun, Outcome } from "../protocol/agent.ts";
 import type { BootWait } from "./boot-wait.ts";
 import type { ControllerLink } from "./link.ts";
 import type { AgentLog } from "./log.ts";
-import type { AgentPorts, HookHost } from "./ports.ts";
+import type { AgentPorts, HookHost, Note } from "./ports.ts";
+import { Secrets } from "./secrets.ts";
 import { cut } from "./text.ts";
 import { HookContext } from "./tools/context.ts";
 import { callTool, staleContext } from "./tools/index.ts";
@@ -37,23 +38,21 @@ export async function execute(run: HookRun, services: Services): Promise<Outcome
   const entity = unitTag(run.unit);
   const write = (level: LogLevel, module: string, message: string): void =>
     log.add(entity, level, `unit.${run.unit}.${module}`, message);
-  const context = new HookContext(run, {
-    model: services.model,
-    controller: link,
-    log: (level, message) => write(level, "juju-log", message),
-  });
+  const note: Note = (level, message) => write(level, "storage", message);
+  const secrets = new Secrets();
   const lastLines: string[] = [];
   let processes: string | undefined;
   let over = false;
 
-  const host: HookHost = {
+  const hostFor = (context: HookContext): HookHost => ({
     context: `${run.unit}-${name}-${ports.random.hex(8)}`,
     started(group) {
       if (signal.aborted) throw new GrigriError("cancelled", "the run is no longer wanted");
       ports.saved.writeRun({ version: 1, id: run.id, processes: group });
       processes = group;
     },
-    output(stream, line) {
+    output(stream, text) {
+      const line = secrets.mask(text);
       write(stream === "stdout" ? "DEBUG" : "WARNING", name, line);
       if (line.trim() !== "" && lastLines.push(cut(line, tail.lineLength)) > tail.lines) lastLines.shift();
     },
@@ -63,23 +62,34 @@ export async function execute(run: HookRun, services: Services): Promise<Outcome
       // A write buffered after the hook's end is lost, so it must not look done.
       return over ? staleContext : result;
     },
-  };
+  });
 
   const interrupted = new Promise<void>((resolve) => signal.addEventListener("abort", () => resolve()));
   try {
     await prepare(run, services, interrupted);
     await services.boot.passed(signal);
-    if (!signal.aborted) await Promise.race([ports.runner.run(run, host), interrupted]);
+    const storage =
+      run.storage?.length && !signal.aborted && (await ports.storage.prepare(run.storage, { note, signal }));
+    const context = new HookContext(storage ? { ...run, storage } : run, {
+      model: services.model,
+      controller: link,
+      secrets,
+      log: (level, message) => write(level, "juju-log", secrets.mask(message)),
+    });
+    if (!signal.aborted) await Promise.race([ports.runner.run(context.run, hostFor(context)), interrupted]);
     over = true;
     if (!signal.aborted) {
       const writes = context.writes();
       // Other hooks run again after a power cut, or soon enough anyway. `install` never does.
       if (run.hook.kind === "install") await ports.runner.flush(run.unit);
+      // No hook is left that could stop a workload after `remove`, so failing it would help nobody.
+      if (run.release?.length) await ports.storage.release(run.release, { note, lazily: run.hook.kind === "remove" });
       return { kind: "completed", writes };
     }
   } catch (error) {
     over = true;
-    if (!signal.aborted) return failure([describeError(error), ...lastLines].join("\n"));
+    const hint = error instanceof GrigriError && error.hint ? [error.hint] : [];
+    if (!signal.aborted) return failure([describeError(error), ...hint, ...lastLines].join("\n"));
   }
   if (processes !== undefined) {
     await ports.runner.kill(processes).catch((error) => log.note("ERROR", describeError(error)));

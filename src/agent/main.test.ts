@@ -23,6 +23,7 @@ import { identify } from "../host/processes.ts";
 import { serverName } from "../protocol/wire.ts";
 import { writeToolFolder } from "./system/tool-folder.ts";
 import { RealMachine } from "./testing/real-machine.ts";
+import { sampleStorage } from "./testing/samples.ts";
 
 const folder = realpathSync(mkdtempSync(join(tmpdir(), "agent-")));
 const program = join(folder, "agent.mjs");
@@ -237,4 +238,18 @@ test("a root with no seed is an error, not a stack trace", async () => {
     1,
     expect.stringMatching(/^ERROR .*seed.json does not exist\n.*\n$/),
   ]);
+});
+
+test("on a machine that is a folder, rootfs storage is a folder in it, and other storage is refused", async () => {
+  const storage = [sampleStorage({ location: join(folder, "the host's own") })];
+  const hook = { kind: "storage-attached", storage: "data/0" };
+  const script = 'echo "$JUJU_STORAGE_ID $JUJU_STORAGE_KIND $JUJU_STORAGE_LOCATION" >"$(storage-get location)/told"';
+  await runScript(script, { hook, storage });
+  const real = inJuju("storage/data/0");
+  expect(readFileSync(join(real, "told"), "utf8")).toBe(`data/0 filesystem ${real}\n`);
+  await runScript(script, { hook: { ...hook, kind: "storage-detaching" }, storage, release: ["data/0"] });
+  expect([real, storage[0].location].filter(existsSync)).toEqual([]);
+
+  const { detail } = await runScript("", { storage: [sampleStorage({ id: "data/1", source: { provider: "tmpfs" } })] });
+  expect(detail).toMatch(/^cannot attach storage data\/1: tmpfs storage needs a machine of its own.*\n.*"rootfs" pool/);
 });

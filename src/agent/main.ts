@@ -1,7 +1,10 @@
 /** The agent's command line: `node agent.mjs [--root DIR]`. Whoever starts it starts it again when it exits. */
 import { fileURLToPath } from "node:url";
 import { describeError, GrigriError, hasCode } from "../base/errors.ts";
+import { restoreFlag } from "./system/storage/boot-unit.ts";
 import { hookToolFlag } from "./system/tool-folder.ts";
+
+const program = [process.execPath, fileURLToPath(import.meta.url)];
 
 async function serve(args: readonly string[]): Promise<void> {
   const [flag, root = "/"] = args;
@@ -9,7 +12,7 @@ async function serve(args: readonly string[]): Promise<void> {
     throw new GrigriError("usage", "usage: node agent.mjs [--root DIR]");
   }
   const { startOnMachine } = await import("./system/start.ts");
-  const agent = await startOnMachine(root, [process.execPath, fileURLToPath(import.meta.url)]);
+  const agent = await startOnMachine(root, program);
   for (const signal of ["SIGTERM", "SIGINT"]) {
     process.on(signal, () => {
       agent.stop();
@@ -19,12 +22,17 @@ async function serve(args: readonly string[]): Promise<void> {
   }
 }
 
+async function restore(): Promise<void> {
+  const { restoreStorage } = await import("./system/start.ts");
+  await restoreStorage(program);
+}
+
 const args = process.argv.slice(2);
 if (args[0] === hookToolFlag) {
   const { callAgent } = await import("./system/tool-client.ts");
   process.exitCode = await callAgent(args.slice(1));
 } else {
-  await serve(args).catch((error) => {
+  await (args[0] === restoreFlag ? restore() : serve(args)).catch((error) => {
     const hint = error instanceof GrigriError && error.hint ? `${error.hint}\n` : "";
     process.stderr.write(`ERROR ${describeError(error)}\n${hint}`);
     process.exit(hasCode(error, "usage") ? 2 : 1);

@@ -1,6 +1,7 @@
 /** All that the agent's logic needs from its machine. The real ones are in system/; the simulator has its own. */
-import type { LogEntry } from "../base/log.ts";
+import type { LogEntry, LogLevel } from "../base/log.ts";
 import type { Channel, Clock, Random } from "../base/ports.ts";
+import type { StorageContext } from "../base/volumes.ts";
 import type { HookRun, MachineFacts, Outcome } from "../protocol/agent.ts";
 
 export interface AgentPorts {
@@ -13,6 +14,7 @@ export interface AgentPorts {
   bootingFor?(): Promise<string | undefined>;
   readonly saved: SavedState;
   readonly runner: HookRunner;
+  readonly storage: MachineStorage;
   /** The machine's own log, which also gets what cannot be sent to the controller. Never throws. */
   log(entry: LogEntry): void;
 }
@@ -52,6 +54,20 @@ export interface HookRunner {
   kill(processes: string): Promise<void>;
   /** Makes what the unit's hooks wrote survive a power cut. */
   flush(unit: string): Promise<void>;
+}
+
+export type Note = (level: LogLevel, message: string) => void;
+
+/** The units' storage, by id. Each call may be repeated, or cut short by a crash, and no two overlap. */
+export interface MachineStorage {
+  /** Makes each usable, and gives them back in the same order with the locations that they really have. */
+  prepare(wanted: readonly StorageContext[], how: { note: Note; signal: AbortSignal }): Promise<StorageContext[]>;
+  /** Flushes and unmounts them, which `prepare` undoes. Unless `lazily`, rejects if one is in use, and says by what. */
+  release(ids: readonly string[], how: { note: Note; lazily: boolean }): Promise<void>;
+  /** Deletes the data that these keep on the machine itself. They have been released. */
+  discard(ids: readonly string[]): Promise<void>;
+  /** Releases all others lazily, discards them and forgets them. */
+  keepOnly(ids: readonly string[], note: Note): Promise<void>;
 }
 
 /** What the agent does for a hook while it runs. */

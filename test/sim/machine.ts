@@ -100,6 +100,12 @@ export class SimMachine {
         },
       },
       runner: this.#runner(agent),
+      storage: {
+        prepare: async (wanted) => [...wanted],
+        release: async () => {},
+        discard: async () => {},
+        keepOnly: async () => {},
+      },
       log() {},
     };
   }

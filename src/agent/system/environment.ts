@@ -8,6 +8,7 @@ import type { Layout } from "./layout.ts";
 /** All of a hook's environment: nothing is inherited from the agent. */
 export function hookEnvironment(run: HookRun, context: string, seed: AgentSeed, layout: Layout): Strings {
   const { hook, unit } = run;
+  const storage = "storage" in hook && run.storage?.find(({ id }) => id === hook.storage);
   return {
     APT_LISTCHANGES_FRONTEND: "none",
     CLOUD_API_VERSION: "",
@@ -39,6 +40,8 @@ export function hookEnvironment(run: HookRun, context: string, seed: AgentSeed, 
     JUJU_VERSION: jujuVersion,
     PATH: `${layout.unitTools(unit)}:${searchPath(layout)}`,
     ...(!layout.isWholeMachine && { GRIGRI_MACHINE_ROOT: layout.root }),
+    ...("storage" in hook && { JUJU_STORAGE_ID: hook.storage }),
+    ...(storage && { JUJU_STORAGE_KIND: storage.kind, JUJU_STORAGE_LOCATION: storage.location }),
     ...("relation" in hook && {
       JUJU_RELATION: hook.endpoint,
       JUJU_RELATION_ID: `${hook.endpoint}:${hook.relation}`,

@@ -20,6 +20,8 @@ import { becomeOnlyAgent } from "./only-agent.ts";
 import { OutputPipes } from "./output-pipes.ts";
 import { processRunner } from "./runner.ts";
 import { savedFiles } from "./saved-files.ts";
+import { storagePlaces } from "./storage/places.ts";
+import { SystemStorage } from "./storage/system-storage.ts";
 import { writeToolFolder } from "./tool-folder.ts";
 import { listenForTools } from "./tool-server.ts";
 import { openChannel } from "./web-socket.ts";
@@ -54,8 +56,16 @@ export async function startOnMachine(root: string, program: readonly string[]): 
     ...(!isLocal && { bootingFor: () => bootingFor(layout.root) }),
     saved: savedFiles(layout.own),
     runner: processRunner({ seed, layout, dial, pipes, tools: await listenForTools(layout.toolSocket) }),
+    storage: new SystemStorage(storagePlaces(layout), program),
     log: (entry) => logFiles.write(entry),
   });
+}
+
+/** Early in a boot, before the agent and any workload. */
+export function restoreStorage(program: readonly string[]): Promise<void> {
+  const layout = new Layout("/", readSeed(join(agentFolder("/"), "seed.json")).machine);
+  const storage = new SystemStorage(storagePlaces(layout), program);
+  return storage.restore((level, message) => process.stderr.write(`${level} ${message}\n`));
 }
 
 function readSeed(path: string): AgentSeed {

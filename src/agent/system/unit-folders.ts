@@ -62,7 +62,7 @@ async function removeWhere(folder: string, unwanted: (name: string) => boolean):
   for (const name of names.filter(unwanted)) await removeTree(join(folder, name));
 }
 
-async function removeTree(path: string): Promise<void> {
+export async function removeTree(path: string): Promise<void> {
   const remove = (): Promise<void> => rm(path, { recursive: true, force: true });
   // Without root, a read-only folder that a charm made cannot be emptied until it is made writable.
   await remove().catch(() => command("chmod", "-R", "u+rwX", path).then(remove, remove));

@@ -1,4 +1,5 @@
 /** What the agent's tests start from. */
+import type { StorageContext } from "../../base/volumes.ts";
 import type { AgentSeed, HookRun } from "../../protocol/agent.ts";
 
 export const sampleSeed: AgentSeed = {
@@ -34,6 +35,20 @@ export function sampleRun(rest: Partial<HookRun> = {}): HookRun {
     egressSubnets: ["10.0.0.5/32"],
     ports: [],
     takenPorts: [{ protocol: "tcp", from: 5000, to: 5010, endpoints: [], unit: "store/0" }],
+    ...rest,
+  };
+}
+
+export function sampleStorage(rest: Partial<StorageContext> = {}): StorageContext {
+  const source = { provider: "rootfs" } as const;
+  return {
+    id: "data/0",
+    kind: "filesystem",
+    size: 32,
+    location: "/srv/data",
+    readOnly: false,
+    used: false,
+    source,
     ...rest,
   };
 }

@@ -10,18 +10,12 @@ export const refusals: ReadonlyMap<string, string> = new Map([
   ...refuse("action-get action-set action-log action-fail", () => "not running an action"),
   ...refuse(
     "secret-add secret-get secret-set secret-info-get secret-grant secret-revoke secret-remove " +
-      "storage-add storage-get resource-get credential-get juju-reboot",
+      "resource-get juju-reboot",
     (name) => `${name} is not supported by this version of grigri`,
   ),
 ]);
 
 export const emptyListTools: Tools = {
-  "storage-list": {
-    summary: "List the unit's storage, of which there is none in this version.",
-    args: { usage: "[NAME]", most: 1 },
-    prints: true,
-    run: () => [],
-  },
   "secret-ids": {
     summary: "List the unit's secrets, of which there are none in this version.",
     prints: true,

@@ -6,6 +6,7 @@ import type { OpenedPorts } from "../../base/port-range.ts";
 import { patched, type Strings } from "../../base/records.ts";
 import type { HookRun, HookWrites } from "../../protocol/agent.ts";
 import type { ControllerCalls } from "../link.ts";
+import type { Secrets } from "../secrets.ts";
 import { checkSize } from "./settings.ts";
 
 /** A string map as it was when the hook first read it, under the hook's own pending writes. */
@@ -48,6 +49,7 @@ interface Surroundings {
   /** The model's UUID. */
   readonly model: string;
   readonly controller: ControllerCalls;
+  readonly secrets: Secrets;
   log(level: LogLevel, message: string): void;
 }
 
@@ -55,17 +57,21 @@ export class HookContext {
   readonly run: HookRun;
   readonly model: string;
   readonly controller: ControllerCalls;
+  readonly secrets: Secrets;
   readonly log: Surroundings["log"];
   readonly state: BufferedMap;
   leaderSettings: Strings;
   /** Replaced, never changed in place. */
   ports: readonly OpenedPorts[];
+  /** How many more instances of each store it has asked for. */
+  readonly addedStorage = new Map<string, number>();
   readonly #bags = new Map<string, { relation: number; owner: string; map: BufferedMap }>();
 
-  constructor(run: HookRun, { model, controller, log }: Surroundings) {
+  constructor(run: HookRun, { model, controller, secrets, log }: Surroundings) {
     this.run = run;
     this.model = model;
     this.controller = controller;
+    this.secrets = secrets;
     this.log = log;
     this.state = new BufferedMap("the unit's state", () => controller.call("read-state", { run: run.id }));
     this.leaderSettings = run.leaderSettings;
@@ -100,7 +106,8 @@ export class HookContext {
         bag: owner === this.run.unit ? "unit" : "application",
         patch: map.patch,
       }));
-    const writes = { relations, state: this.state.patch };
+    const storage = this.addedStorage.size > 0 && { storage: Object.fromEntries(this.addedStorage) };
+    const writes = { relations, state: this.state.patch, ...storage };
     if (this.ports === this.run.ports) return writes;
     return { ...writes, ports: this.ports.map((range) => ({ ...range, endpoints: [...range.endpoints] })) };
   }

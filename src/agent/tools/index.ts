@@ -5,11 +5,13 @@ import type { ToolIo, ToolResult } from "../ports.ts";
 import { emptyListTools, refusals } from "./absent.ts";
 import { parseArguments } from "./arguments.ts";
 import type { HookContext } from "./context.ts";
+import { credentialTools } from "./credential.ts";
 import { leadershipTools } from "./leadership.ts";
 import { networkTools } from "./network.ts";
 import { portTools } from "./open-ports.ts";
 import { formatOf, render } from "./output.ts";
 import { relationTools } from "./relations.ts";
+import { storageTools } from "./storage.ts";
 import { badArgument, type Flag, type Tool, type Tools } from "./tool.ts";
 import { unitTools } from "./unit.ts";
 
@@ -19,6 +21,8 @@ const tools: Tools = {
   ...leadershipTools,
   ...networkTools,
   ...portTools,
+  ...storageTools,
+  ...credentialTools,
   ...emptyListTools,
 };
 
@@ -46,7 +50,7 @@ export async function callTool(
   try {
     const known = { ...tool.flags, ...(tool.prints ? printerFlags : writerFlags), help: helpFlag };
     const { args, flags } = parseArguments(argv, known);
-    if (flags.has("help")) return printed(help(name, tool, known));
+    if (flags.has("help")) return printed(help(name, tool, known) + (tool.moreHelp?.(context) ?? ""));
     const extra = args.slice(tool.args?.most ?? 0);
     if (extra.length > 0) throw badArgument(`unrecognized args: [${extra.map((arg) => `"${arg}"`).join(" ")}]`);
     const format = tool.prints && formatOf(flags);

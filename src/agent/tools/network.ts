@@ -58,13 +58,14 @@ export const networkTools: Tools = {
     },
   },
   "unit-get": {
-    summary: "Print the machine's preferred address.",
+    summary: "Print the machine's preferred address, or the one that leads to it from outside.",
     args: { usage: "private-address|public-address", most: 1 },
     prints: true,
     run({ context, args }) {
       const setting = required(args[0], "setting");
       if (!["private-address", "public-address"].includes(setting)) throw badArgument(`unknown setting "${setting}"`);
-      return context.run.interfaces[0]?.address;
+      const { publicAddress, interfaces } = context.run;
+      return (setting === "public-address" && publicAddress) || interfaces[0]?.address;
     },
   },
 };

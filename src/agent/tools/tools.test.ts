@@ -2,12 +2,21 @@ import { expect, test } from "vitest";
 import { GrigriError } from "../../base/errors.ts";
 import { agentCalls } from "../../protocol/agent.ts";
 import { limits } from "../../protocol/wire.ts";
-import { sampleRun } from "../testing/samples.ts";
+import { Secrets } from "../secrets.ts";
+import { sampleRun, sampleStorage } from "../testing/samples.ts";
 import { HookContext } from "./context.ts";
 import { callTool, toolNames } from "./index.ts";
 
 const changed = { kind: "relation-changed", relation: 3, endpoint: "db", remoteApplication: "store" };
 const inRelation = { hook: { ...changed, remoteUnit: "store/0" } };
+
+const storage = [
+  sampleStorage({ id: "data/10" }),
+  sampleStorage({ id: "data/2", location: "/srv/two" }),
+  sampleStorage({ id: "database/3", kind: "block", location: "/dev/grigri/database-3" }),
+];
+const inStorage = { storage, hook: { kind: "storage-attached", storage: "data/2" } };
+const cloud = { type: "lxd", credential: { "auth-type": "userpass", attrs: { password: "pw" } } };
 
 function hook({ leader = true, stdin = "", ...run } = {}) {
   const bags = { "web/0": { old: "1" }, web: {}, "store/0": { user: "u", host: "h" }, store: { name: "shop" } };
@@ -25,6 +34,7 @@ function hook({ leader = true, stdin = "", ...run } = {}) {
     "status-get": ({ application }) => (application && !leader ? refuse() : { ...status, units: { "web/0": status } }),
     "version-set": () => null,
     "goal-state": () => ({ units: {}, relations: {} }),
+    "credential-get": () => (leader ? cloud : refuse()),
   };
   const controller = {
     async call(name, params) {
@@ -32,7 +42,12 @@ function hook({ leader = true, stdin = "", ...run } = {}) {
       return answers[name](params);
     },
   };
-  const context = new HookContext(sampleRun(run), { model: "m", controller, log: (...entry) => logged.push(entry) });
+  const context = new HookContext(sampleRun(run), {
+    model: "m",
+    controller,
+    secrets: new Secrets(),
+    log: (...entry) => logged.push(entry),
+  });
   const io = {
     readStdin: async () => stdin,
     readFile: async (path) => files[path],
@@ -93,6 +108,15 @@ test.each([
   ["open-port 80; open-port 80 --endpoints db; opened-ports --endpoints", "80/tcp (*)\n"],
   ["open-port 80; close-port 80 --endpoints db; opened-ports --endpoints", "80/tcp (admin,site)\n"],
   ["storage-list data --format=json", "[]\n"],
+  ["storage-list", "data/2\ndata/10\ndatabase/3\n", { storage }],
+  ["storage-list data --format=json", '["data/2","data/10"]\n', { storage }],
+  ["storage-get --format=json", '{"kind":"filesystem","location":"/srv/two"}\n', inStorage],
+  ["storage-get location", "/srv/two\n", inStorage],
+  ["storage-get -s database/3 kind --format=json", '"block"\n', inStorage],
+  ["credential-get --format=json", `${JSON.stringify(cloud)}\n`],
+  ["unit-get public-address", "10.0.0.5\n"],
+  ["unit-get public-address", "192.0.2.9\n", { publicAddress: "192.0.2.9" }],
+  ["unit-get private-address", "10.0.0.5\n", { publicAddress: "192.0.2.9" }],
   ["secret-ids", ""],
 ])("%s prints %j", async (script, output, options = {}) => {
   expect(await hook(options).sh(script)).toBe(output);
@@ -132,6 +156,13 @@ test.each([
     1,
     'cannot close 5/tcp (unit "web/0"): port range conflicts with 1-9/tcp (unit "web/0")',
   ],
+  ["storage-get", 2, "no storage instance specified"],
+  ["storage-get -s data/7", 2, 'invalid value "data/7" for option -s: storage not found'],
+  ["storage-add", 2, "storage add requires a storage directive"],
+  ["storage-add logs data=1,10G", 2, 'only count can be specified for "data"'],
+  ["storage-add data=0", 2, 'count must be greater than zero for "data"'],
+  ["storage-add data=1000 data=25", 2, 'cannot add more than 1024 instances of "data" in one hook'],
+  ["credential-get", 1, "cannot access cloud credentials: permission denied"],
   ["action-get --format=json", 1, "not running an action"],
   ["secret-add --label x a=b", 1, "secret-add is not supported by this version of grigri"],
 ])("on a follower, %s exits %i: %s", async (script, code, message) => {
@@ -226,4 +257,16 @@ test("every tool has help or says why it cannot work", async () => {
   const { sh } = hook();
   for (const name of toolNames) expect(await sh(`${name} --help`)).toMatch(/^Usage: |not running an|not supported/);
   expect(await sh("relation-set --help")).toContain("--file");
+});
+
+test("storage-add adds up, and a call that fails adds nothing", async () => {
+  const { sh, context } = hook();
+  await sh("storage-add data logs=2; storage-add data=3; storage-add logs data=x");
+  expect(context.writes().storage).toEqual({ data: 4, logs: 2 });
+});
+
+test("storage-get names its hook's storage in its help, and refuses an unknown attribute", async () => {
+  const { sh } = hook(inStorage);
+  expect(await sh("storage-get --help")).toMatch(/^-s\s+\(=\s+data\/2\)\s*$/m);
+  expect(await sh("storage-get size")).toBe('1 ERROR invalid storage attribute "size"');
 });

@@ -48,6 +48,9 @@ cp agent.mjs seed.json second-stage.sh root/run/grigri
 mount --bind "$node" root/run/grigri/node
 mount --bind console.log root/run/grigri/console.log
 mount --bind "$sockets" root/run/grigri/controller
+# No device can be opened through this mount. The agent takes from it only the loop devices that it sets up itself.
+mkdir -m 700 root/run/grigri/host root/run/grigri/host/dev
+mount -o bind,ro,nodev /dev root/run/grigri/host/dev
 
 cd root
 pivot_root . .

@@ -64,6 +64,9 @@ UNIT
 ln -s ../grigri-agent.service multi-user.target.wants
 cd /
 
+# As on a real machine, services with a mount namespace of their own follow later mounts and unmounts.
+mount --make-rshared /
+
 echo "starting systemd on $name"
 # Whoever started us may have died by now. The machine is on record, so it boots all the same.
 echo ready 2>/dev/null >&3 || :
