@@ -185,6 +185,7 @@ export function parseBundle(
   if (trees.includes(undefined)) return undefined;
   const start = trees[0]?.[0];
   if (!start) return findings.problem(main, "the bundle is empty", 'start it with "applications:"');
+  for (const [index, path] of paths.entries()) if (!trees[index]?.length) findings.warn(path, "the overlay is empty");
   const read = new TreeReader(findings);
   const draft = mergeDocuments(
     read,

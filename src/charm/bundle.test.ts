@@ -101,6 +101,10 @@ test.each([
   expect(meaning(texts)).toEqual(meaning(plain));
 });
 
+test.each(["", "# nothing\n"])("warns of the empty overlay %j", (overlay) => {
+  expect(read([web(), overlay]).warnings).toEqual(["o1: the overlay is empty"]);
+});
+
 test.each([
   ["", "b the bundle is empty"],
   ["aplications: {}", /did you mean "applications".*\nb:1:1 the bundle has no applications/],
