@@ -45,4 +45,25 @@ describeLocal("an isolated machine", { isolation: "namespaces" }, (suite) => {
     expect([await first.path(file), await second.path(file), file].map(existsSync)).toEqual([true, false, false]);
     expect(host()).toEqual(before);
   });
+
+  test.runIf(existsSync("/usr/bin/apt-get"))("can install a package and start its service", async () => {
+    const model = await suite.addModel();
+    // The package is made on the spot, so that the test needs no mirror.
+    const script = `
+      package() {
+        mkdir -p /tmp/probe/DEBIAN /tmp/probe/etc/systemd/system
+        printf '%s\\n' 'Package: grigri-probe' 'Version: 1' 'Architecture: all' 'Description: none' >/tmp/probe/DEBIAN/control
+        printf '%s\\n' '[Service]' 'ExecStart=/bin/sleep infinity' >/tmp/probe/etc/systemd/system/grigri-probe.service
+        dpkg-deb --build /tmp/probe /tmp/probe.deb
+        apt-get install -y /tmp/probe.deb
+        systemctl start grigri-probe
+        note "service $(systemctl is-active grigri-probe)"
+      }
+      on install package`;
+    await model.deployRecorder("probe", script);
+    await model.wait();
+    expect(await (await localMachine(model, "0")).journal()).toContain("probe/0 service active");
+    expect(existsSync("/etc/systemd/system/grigri-probe.service")).toBe(false);
+    expect(readFileSync("/var/lib/dpkg/status", "utf8")).not.toContain("grigri-probe");
+  });
 });
