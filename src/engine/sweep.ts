@@ -176,7 +176,7 @@ class Sweeper {
     const uuid = instance.mark.model;
     const known = world.model(uuid);
     const spared = isController(instance) && !this.#controllersGo;
-    if (known && (!spared || known.attempts.get(instance.name))) return;
+    if (known?.attempts.get(instance.name)) return;
     state.transact((at) => {
       const row = {
         uuid,
@@ -190,6 +190,9 @@ class Sweeper {
       if (spared) {
         const { id } = addMachine(model, { id: instance.name, base: "", constraints: "", purpose: "controller" }, at);
         recordStray(model, instance, { machine: id });
+      } else {
+        // The model's teardown would find these too, but one at a time, and only once the cloud had settled.
+        recordStray(model, instance, { fate: { kind: "remove", reason: "it carries the controller's mark" } });
       }
       destroyModel(model, { force: true, abandon: false }, at);
     });
