@@ -1,5 +1,5 @@
 /** What this process has asked of clouds, for each key. It makes calls one at a time, and only after the intent is saved. */
-import { describeError, hasCode } from "../base/errors.ts";
+import { describeError, GrigriError, hasCode } from "../base/errors.ts";
 import { backOff, type Clock, type Random, sleep } from "../base/ports.ts";
 import type { Action, Calls, Listing } from "../plan/step.ts";
 import type { Observer } from "./observer.ts";
@@ -76,7 +76,8 @@ export class CallLog {
       const count = failed?.what === what ? failed.count + 1 : 1;
       const retryAt = clock.steady() + backOff(count, callRetry, random.fraction());
       const uncertainAt = hasCode(error, "cloud-refused", "not-ours") ? before.uncertainAt : clock.steady();
-      outcome = { uncertainAt, failed: { what, cause: describeError(error), count, retryAt } };
+      const hint = error instanceof GrigriError ? error.hint : undefined;
+      outcome = { uncertainAt, failed: { what, cause: describeError(error), hint, count, retryAt } };
     }
     // The key's row may have gone meanwhile, and its entry with it.
     if (this.#entries.has(id)) this.#entries.set(id, { ...before, ...outcome, serial: observer.serial });

@@ -45,6 +45,9 @@ test.each([
   { name: "is reported if its mark is unreadable", given: [cloud({ mark: null })], plan: /^stuck: .* cannot tell/ },
   { name: "is disowned if it has another id", given: [cloud({ id: "other" })], plan: /^disown/ },
   { name: "is replaced if half-made", given: [cloud({ state: "half-made" })], plan: /^fail: .* half-made/ },
+  { name: "is given time if broken", given: [cloud({ state: "broken" })], plan: /^wait: .* broken/ },
+  { name: "is replaced if it stays broken", given: [cloud({ state: "broken" }), timeUp], plan: /^fail: .* broken/ },
+  { name: "is deleted if broken and unwanted", given: [cloud({ state: "broken" }), fate("remove")], plan: /^delete/ },
   { name: "is started", given: [cloud({ state: "down" })], plan: /^start/ },
   {
     name: "pauses after a failed start",

@@ -57,7 +57,8 @@ function planArrival(view: View, attempt: AttemptRow, machine: MachineRow, sight
   if (sighting.is === "swapped") return act({ do: "disown" }, `${attempt.name} is not the instance that we made`);
   if (sighting.is === "gone") {
     if (attempt.listed) return fail("create", `${attempt.name} vanished before its agent arrived`);
-    return fail("create", calls.failed?.cause ?? `${attempt.name} was never made: its creation was cut short`);
+    const { cause = `${attempt.name} was never made: its creation was cut short`, hint } = calls.failed ?? {};
+    return fail("create", hint ? `${cause}; ${hint}` : cause);
   }
   const { state } = sighting.instance;
   if (state === "busy") return wait(`the cloud is still working on ${attempt.name}`, { watch: "cloud" });
@@ -66,7 +67,14 @@ function planArrival(view: View, attempt: AttemptRow, machine: MachineRow, sight
     const cause = calls.failed?.cause ?? "its creation was cut short";
     return fail("half-made", `${attempt.name} is half-made: ${cause}`, calls.failed !== undefined);
   }
-  if (state === "broken") return fail("start", `the cloud says that ${attempt.name} is broken`);
+  const patience = parseDuration(setting(view.model.row, "agent-arrival-timeout"));
+  const until = deadline(view, patience, attempt.startedAt ?? 0, calls.done?.what === "start" ? calls.done.endedAt : 0);
+  if (state === "broken") {
+    // An overloaded host can say so of an instance that is only slow.
+    const cause = `the cloud says that ${attempt.name} is broken`;
+    if (view.now >= until || held) return fail("start", cause);
+    return wait(`${cause} (will replace it in ${formatDuration(until - view.now)})`, { until, watch: "cloud" });
+  }
   if (attempt.restart === "stopping") return planStop(view, attempt, sighting.instance);
   if (state !== "running") {
     const { failed, done } = calls;
@@ -76,8 +84,8 @@ function planArrival(view: View, attempt: AttemptRow, machine: MachineRow, sight
     return planStart(view, attempt, "it was made, but is not running");
   }
 
-  const patience = parseDuration(setting(view.model.row, "agent-arrival-timeout"));
-  const until = deadline(view, patience, attempt.startedAt ?? 0, calls.done?.what === "start" ? calls.done.endedAt : 0);
+  if (machine.purpose === "bootstrap" && view.now < until)
+    return wait(`${attempt.name} is running; waiting for its address`, { until, watch: "cloud" });
   const silent = `the agent on ${attempt.name} did not arrive within ${formatDuration(patience)}`;
   if (view.now < until && !held) {
     const then = attempt.restart === "none" ? "restart" : "replace";

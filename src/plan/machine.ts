@@ -4,7 +4,7 @@ import { parseConstraints } from "../charm/constraints.ts";
 import type { MachineRow } from "../model/entities.ts";
 import { fateOfInstance } from "../model/machines.ts";
 import { waitForSlot } from "./admission.ts";
-import { evidence } from "./sighting.ts";
+import { evidence, failuresToReport } from "./sighting.ts";
 import { act, deadline, instanceKey, rest, type Step, type View, wait } from "./step.ts";
 
 export function planMachine(view: View, machine: MachineRow): Step {
@@ -24,7 +24,8 @@ function planLaunch(view: View, machine: MachineRow): Step {
     if (failure.retryMs === null) return wait(failure.cause, { trouble: "stuck", next });
     const until = deadline(view, failure.retryMs, failure.failedAt);
     const reason = `${failure.cause} (attempt ${tries}; next try in ${formatDuration(until - view.now)})`;
-    if (view.now < until) return wait(reason, { until, next });
+    const trouble = failure.count >= failuresToReport ? "stuck" : undefined;
+    if (view.now < until) return wait(reason, { until, next, trouble });
   }
   // A cloud that cannot be read cannot be checked afterwards either, and may not be the one that we pinned.
   const listing = evidence(view, { kind: "machine", name: id });

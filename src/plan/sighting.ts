@@ -72,7 +72,7 @@ export function waitToRetry(view: View, { failed }: Calls, next?: string): Wait 
   return wait(`${failed.cause} (try ${failed.count}; next in ${formatDuration(failed.retryAt - view.now)})`, {
     until: failed.retryAt,
     trouble: failed.count >= failuresToReport ? "stuck" : undefined,
-    next,
+    next: failed.hint ?? next,
   });
 }
 

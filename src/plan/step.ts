@@ -64,7 +64,9 @@ export function wait(reason: string, more: Omit<Wait, "is" | "reason"> = {}): Wa
 export type Calls = Readonly<{
   running?: Readonly<{ what: string; startedAt: number }> | undefined;
   /** The latest call, if it failed. `count` is of failures in a row. */
-  failed?: Readonly<{ what: Action["do"]; cause: string; count: number; retryAt: number }> | undefined;
+  failed?:
+    | Readonly<{ what: Action["do"]; cause: string; hint?: string | undefined; count: number; retryAt: number }>
+    | undefined;
   /** What the latest call that succeeded has achieved or found. `count` is of that same call in quick succession. */
   done?: Readonly<{ what: Action["do"]; result: string; count: number; endedAt: number }> | undefined;
 }>;

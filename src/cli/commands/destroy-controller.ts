@@ -60,6 +60,6 @@ export const command = defineCommand({
       destroyController({ files, name, reporter, ...teardown }),
     );
     reportTeardown(files, name, report);
-    note(`Controller "${name}" is destroyed.`);
+    note(`Controller "${name}" is ${report.abandoned.length > 0 ? "forgotten" : "destroyed"}.`);
   },
 });

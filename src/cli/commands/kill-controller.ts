@@ -45,6 +45,6 @@ mark is removed straight from the clouds, with no hooks. It also clears up after
       killController({ files, name, timeoutMs, abandon, reporter }),
     );
     reportTeardown(files, name, report);
-    note(`Controller "${name}" is destroyed.`);
+    note(`Controller "${name}" is ${report.abandoned.length > 0 ? "forgotten" : "destroyed"}.`);
   },
 });

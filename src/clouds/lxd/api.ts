@@ -44,6 +44,13 @@ export class Rejection extends GrigriError {
   }
 }
 
+/** The operation is over, so nothing more will come of it. */
+export class FailedOperation extends GrigriError {
+  constructor(doing: string, words: string | undefined) {
+    super("cloud-failed", `cannot ${doing}`, { detail: words });
+  }
+}
+
 /** For `catch`: turns these statuses into undefined. */
 export function unless(...statuses: number[]): (error: unknown) => undefined {
   return (error) => {
@@ -94,9 +101,7 @@ export class Api {
   /** Makes a change and sees it through. */
   async change(call: Call): Promise<void> {
     const operation = await this.attempt(call);
-    if (operation && operation.status_code !== 200) {
-      throw new GrigriError("cloud-failed", `cannot ${call.doing}`, { detail: operation.err });
-    }
+    if (operation && operation.status_code !== 200) throw new FailedOperation(call.doing, operation.err);
   }
 
   /** Any call may start an operation. Resolves to it once it has ended, well or not. */

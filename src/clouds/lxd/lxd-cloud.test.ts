@@ -144,14 +144,19 @@ describe("create", () => {
     expect(await cloud.create(spec)).toMatchObject({ id: "u", mark });
   });
 
-  test("a missing image is a diagnosis, when the wait fails as an error", async () => {
+  test.each([
+    { left: failure(404, "Instance not found"), code: "cloud-refused" },
+    { left: sync(record({ status: "Stopped" })), code: "cloud-failed" },
+  ])("a missing image is a diagnosis, and $code by what is left", async ({ left, code }) => {
     const err = "The requested image couldn't be found";
     const { cloud } = await open({
       ...succeeds,
       "GET /1.0/operations/op/wait": failure(500, err),
       "GET /1.0/operations/op": sync({ status_code: 400, err }),
+      "GET /1.0/instances/grigri-0": left,
     });
     await expect(cloud.create(spec)).rejects.toMatchObject({
+      code,
       detail: err,
       hint: expect.stringContaining("--alias debian/12"),
     });
@@ -189,19 +194,21 @@ test("remove waits for a create that has no record yet", async () => {
   expect(asked.filter(({ call }) => call.startsWith("DELETE"))).toHaveLength(1);
 });
 
+const alreadyStopped = failure(500, "The instance is already stopped");
+
 test.each([
-  { words: "The instance is already stopped", deleted: true },
-  { words: "Failed to kill the VM", deleted: false },
-])("remove stops an instance in Error first; told $words, deleted: $deleted", async ({ words, deleted }) => {
+  { name: "that LXD stops is deleted", power: "RUNNING", stop: sync({}), code: undefined },
+  { name: "that had stopped is deleted", power: "STOPPED", stop: alreadyStopped, code: undefined },
+  { name: "that may still run is not", power: "RUNNING", stop: alreadyStopped, code: "cloud-refused" },
+])("an instance in Error $name", async ({ power, stop, code }) => {
   const { cloud, asked } = await open({
-    "GET /1.0/instances/grigri-0": sync(record({ status: "Error" })),
+    "GET /1.0/instances/grigri-0": sync(record({ status: "Error" }, { "volatile.last_state.power": power })),
     "GET /1.0/instances/grigri-0/snapshots": sync([]),
-    "PUT /1.0/instances/grigri-0/state": failure(500, words),
+    "PUT /1.0/instances/grigri-0/state": stop,
     "DELETE /1.0/instances/grigri-0": sync({}),
   });
-  expect(await cloud.remove(ref).catch(({ detail }) => detail)).toBe(deleted ? undefined : words);
-  const changes = asked.map(({ call }) => call.split(" ")[0]).filter((method) => method !== "GET");
-  expect(changes).toEqual(deleted ? ["PUT", "DELETE"] : ["PUT"]);
+  expect(await cloud.remove(ref).catch((error) => error.code)).toBe(code);
+  expect(asked.some(({ call }) => call.startsWith("DELETE"))).toBe(!code);
 });
 
 test("release believes what it reads back, whatever the reply was", async () => {

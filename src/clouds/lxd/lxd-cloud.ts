@@ -3,7 +3,7 @@ import type { Place } from "../../base/cloud-definition.ts";
 import { asGrigriError, GrigriError, hasCode } from "../../base/errors.ts";
 import type { Capacity, CloudFacts, Instance } from "../../base/instances.ts";
 import type { Cloud, InstanceRef, InstanceSpec, Scope } from "../cloud.ts";
-import { Api, Rejection } from "./api.ts";
+import { Api, FailedOperation, Rejection } from "./api.ts";
 import { readKeys } from "./credentials.ts";
 import { resolveEndpoint } from "./endpoint.ts";
 import { Guest } from "./guest.ts";
@@ -74,7 +74,10 @@ export class LxdCloud implements Cloud {
       const { message, detail = "" } = error;
       if (!/already exists|instance is busy/i.test(detail)) {
         // In a cluster, a 500 may stand for a request that was passed on to a member and never answered.
-        const refused = error instanceof Rejection && (error.status < 500 || !server.clustered);
+        const refused =
+          error instanceof FailedOperation
+            ? !server.clustered && !(await instances.findSettled(name))
+            : error instanceof Rejection && (error.status < 500 || !server.clustered);
         const hint = (/image|stream|download|lookup|dial/i.test(detail) && image.hint) || error.hint;
         throw new GrigriError(refused ? "cloud-refused" : "cloud-failed", message, { detail, hint });
       }
@@ -239,8 +242,16 @@ function setState(
 async function powerOff(api: Api, record: InstanceRecord | undefined): Promise<void> {
   if (!record || record.status === "Stopped") return;
   await setState(api, record, { action: "stop", force: true }).catch((error) => {
-    // LXD stops a broken VM. A broken container it calls stopped already, and deletes as it is.
+    // LXD stops a broken VM. A broken container it calls stopped already, and would delete with its processes running.
     if (stateOf(record) !== "broken" || !/already stopped/i.test(error.detail ?? "")) throw error;
+    if (record.config?.["volatile.last_state.power"] !== "RUNNING") return;
+    throw new GrigriError(
+      "cloud-refused",
+      `cannot stop ${record.name}: LXD has lost touch with it, and it may still run`,
+      {
+        hint: `if this lasts, kill the process "[lxc monitor] ... ${record.name}" on its host`,
+      },
+    );
   });
 }
 

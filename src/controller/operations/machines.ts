@@ -3,6 +3,7 @@ import type { MachineRow } from "../../model/entities.ts";
 import { addMachine } from "../../model/machines.ts";
 import { destroyMachine, replaceMachine } from "../../model/units.ts";
 import type { Model } from "../../model/world.ts";
+import { outage } from "../../plan/sighting.ts";
 import { instanceKey } from "../../plan/step.ts";
 import { edit, findMachine, type Handlers, requireAlive } from "./operation.ts";
 import { grow, settleBase, settleConstraints } from "./placement.ts";
@@ -51,6 +52,12 @@ export const machineOperations: Handlers<"add-machine" | "remove-machine" | "ret
           const { id, failure } = machine;
           if (!unprovisioned(machine) && context.engine.view(model).awaySince(id) === null) {
             throw new GrigriError("conflict", `machine ${id} is already running`);
+          }
+          const down = unprovisioned(machine) ? undefined : outage(context.engine.view(model), machine);
+          if (down && down !== "down") {
+            throw new GrigriError("conflict", `machine ${id} was provisioned, and its instance is now ${down}`, {
+              hint: `"grigri why ${id}" says what can be done`,
+            });
           }
           if (failure?.retryMs === null)
             replaceMachine(model, machine, "it was kept to look at, and a user asked for another try");
