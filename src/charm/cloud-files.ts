@@ -15,7 +15,16 @@ const defaultKeys = ["default-credential", "default-region"];
 
 /** Each holds PEM text, or the path of a file that does. */
 export const pemAttributes: readonly string[] = ["server-cert", "client-cert", "client-key"];
-export const knownAttributes: readonly string[] = ["auth-type", "trust-token", "trust-password", ...pemAttributes];
+const openStackAttributes = `username password tenant-name tenant-id version domain-name domain-id user-domain-name
+  user-domain-id project-domain-name project-domain-id application-credential-id application-credential-name
+  application-credential-secret`.split(/\s+/);
+export const knownAttributes: readonly string[] = [
+  "auth-type",
+  "trust-token",
+  "trust-password",
+  ...pemAttributes,
+  ...openStackAttributes,
+];
 
 export interface CloudCredentials {
   readonly defaultCredential: string | undefined;
@@ -116,6 +125,11 @@ export interface CredentialReading {
   check?(cloud: string, credential: Credential): void;
 }
 
+function likelyAuthType(fields: Fields): string {
+  if (fields.has("application-credential-secret")) return "application-credential";
+  return fields.has("password") ? "userpass" : fields.has("client-cert") ? "certificate" : "interactive";
+}
+
 function readCredential(tree: Tree, at: string, read: TreeReader, pem: CredentialReading["pem"]): Credential {
   if (tree.kind !== "map") {
     read.findings.problem(at, "expected a credential's name", 'nest cloud, then name, then "auth-type" and the rest');
@@ -124,7 +138,7 @@ function readCredential(tree: Tree, at: string, read: TreeReader, pem: Credentia
   const { fields } = tree;
   read.unknownKeys(fields, knownAttributes);
   if (!get(fields, "auth-type")) {
-    read.findings.problem(at, 'the credential has no "auth-type"', 'for a trust token, add "auth-type: interactive"');
+    read.findings.problem(at, 'the credential has no "auth-type"', `add "auth-type: ${likelyAuthType(fields)}"`);
   }
   const attributes = [...fields].flatMap(([key, field]) => {
     if (!/^[a-z][a-z\d-]{0,39}$/i.test(key)) {

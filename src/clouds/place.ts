@@ -4,6 +4,8 @@ import { notFound } from "../base/suggest.ts";
 
 /** The model settings that choose where on a cloud a model lives, and so are fixed when it is added. */
 export const placeKeys: readonly string[] = ["project"];
+/** These say how the cloud itself is built, so only its definition's `config` can give them. */
+const cloudKeys = ["architecture", "endpoint-type"];
 
 /** The settings of the place that a region and a model's settings pick out. */
 export function placeSettings(definition: CloudDefinition, regionName: string | undefined, config: Strings): Strings {
@@ -15,7 +17,7 @@ export function placeSettings(definition: CloudDefinition, regionName: string | 
       regionName,
       regions.map(({ name }) => name),
     );
-  const chosen = placeKeys.flatMap((key) => {
+  const chosen = [...placeKeys, ...cloudKeys].flatMap((key) => {
     const value = own(config, key) ?? own(definition.config, key);
     return value ? [[key, value]] : [];
   });

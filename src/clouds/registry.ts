@@ -9,6 +9,8 @@ import { checkLxdCredential, checkLxdDefinition, lxdSecrets } from "./lxd/creden
 import { findSocket, formatEndpoint } from "./lxd/endpoint.ts";
 import { LxdCloud } from "./lxd/lxd-cloud.ts";
 import { redeemToken } from "./lxd/trust.ts";
+import { checkOpenStackCredential, checkOpenStackDefinition, openStackSecrets } from "./openstack/credentials.ts";
+import { OpenStackCloud } from "./openstack/openstack-cloud.ts";
 
 interface CloudType {
   open(place: Place, trace?: Trace): Cloud;
@@ -36,10 +38,15 @@ const cloudTypes: Readonly<Record<string, CloudType>> = {
     checkCredential: checkLxdCredential,
     finalizeCredential: redeemToken,
   },
+  openstack: {
+    open: (place, trace) => new OpenStackCloud(place, trace),
+    checkDefinition: checkOpenStackDefinition,
+    checkCredential: checkOpenStackCredential,
+  },
 };
 
 /** The attributes of a credential that are shown only on request. */
-export const secretAttributes: readonly string[] = lxdSecrets;
+export const secretAttributes: readonly string[] = [...lxdSecrets, ...openStackSecrets];
 
 function typeOf({ type }: { readonly type: string }): CloudType {
   const found = own(cloudTypes, type);

@@ -7,6 +7,7 @@ import { GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
 import { notFound } from "../../base/suggest.ts";
 import type { InstanceSpec } from "../cloud.ts";
+import { userData } from "../user-data.ts";
 import type { Api } from "./api.ts";
 import { type Image, type InstanceType, imageForBase, imageForId } from "./images.ts";
 import { keys } from "./records.ts";
@@ -53,16 +54,6 @@ export async function planLaunch(api: Api, server: Server, spec: InstanceSpec): 
 /** A project with any limit or restriction forbids setting `volatile.uuid`. */
 export function mayChooseUuid({ project }: Server): boolean {
   return !isTrue(project.restricted) && !Object.keys(project).some((key) => key.startsWith("limits."));
-}
-
-/**
- * `bootcmd` runs at every boot, where `runcmd` would never finish what a power cut interrupted. Base64 needs no
- * quoting, and `echo` is built in, so the script's secret is in no process's arguments.
- */
-export function userData(script: string): string {
-  const file = "/run/grigri-boot";
-  const write = `(umask 077; echo ${Buffer.from(script).toString("base64")} | base64 -d >${file})`;
-  return `#cloud-config\nbootcmd:\n  - ${JSON.stringify(`${write} && sh ${file} </dev/null`)}\n`;
 }
 
 function checkSpec(server: Server, { mark, constraints }: InstanceSpec): InstanceType {

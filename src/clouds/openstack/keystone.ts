@@ -1,0 +1,114 @@
+/** Logs in, finds the services of one region, and proves that they are the ones that were pinned. */
+import type { Credential, Place } from "../../base/cloud-definition.ts";
+import { GrigriError } from "../../base/errors.ts";
+import { notFound } from "../../base/suggest.ts";
+import { keystoneUrl, loginRequest, openStackSecrets } from "./credentials.ts";
+import { parseObject, readFault } from "./faults.ts";
+import type { HttpReply, Transport } from "./http.ts";
+import type { TokenRecord } from "./shapes.ts";
+
+export type Service = "nova" | "neutron" | "glance" | "cinder";
+
+export interface Session {
+  readonly token: string;
+  /** On the monotonic clock. */
+  readonly renewAt: number;
+  readonly identity: string;
+  readonly project: string;
+  /** Each ends with its API's version, and whatever else comes before a collection's name. */
+  readonly urls: Readonly<Record<Service, string | undefined>>;
+}
+
+const renewEarlyMs = 300_000;
+
+export async function logIn(transport: Transport, place: Place): Promise<Session> {
+  const { name, settings, credential } = place;
+  if (!credential || credential["auth-type"] === "empty") {
+    throw new GrigriError("unauthorized", `cloud "${name}" needs a credential`, {
+      hint: `run "grigri autoload-credentials" or "grigri add-credential ${name}"`,
+    });
+  }
+  const keystone = keystoneUrl(settings.endpoint ?? "");
+  const doing = `log in to cloud "${name}"`;
+  const began = performance.now();
+  const url = `${keystone}/auth/tokens`;
+  const reply = await transport.exchange({ doing, method: "POST", url, headers: {}, body: loginRequest(credential) });
+  const token = reply.headers["x-subject-token"];
+  const record = parseObject(reply.text)?.token as TokenRecord | undefined;
+  if (reply.status >= 300 || typeof token !== "string" || !record?.project) throw refusal(name, credential, url, reply);
+  const { project } = record;
+  if (settings.project && ![project.id, project.name].includes(settings.project)) {
+    throw new GrigriError("invalid", `the setting "project" does not apply to cloud "${name}"`, {
+      hint: "on OpenStack the credential names the project: add one for that project, and choose it with --credential",
+    });
+  }
+  const { region, urls } = readCatalog(record, place, project.id);
+  // The id of Keystone's own entry in the catalog outlasts a change of address.
+  const issuer = record.catalog?.find(({ type }) => type === "identity")?.id ?? new URL(keystone).host;
+  const identity = `openstack:${issuer}/${region}/${project.id}`;
+  if (settings.identity && settings.identity !== identity) {
+    throw new GrigriError(
+      "conflict",
+      `cloud "${name}" is not the Keystone, region and project that it was first used on`,
+      {
+        detail: `expected ${settings.identity}, got ${identity}`,
+        hint: 'if the credential is now for another project, correct it with "grigri update-credential"',
+      },
+    );
+  }
+  // Both times are Keystone's, so this host's clock may be wrong.
+  const lifeMs = Date.parse(record.expires_at) - (Date.parse(record.issued_at ?? "") || Date.now());
+  return { token, renewAt: began + lifeMs - Math.min(renewEarlyMs, lifeMs / 4), identity, project: project.id, urls };
+}
+
+function refusal(cloud: string, credential: Credential, url: string, reply: HttpReply): GrigriError {
+  const secrets = openStackSecrets.map((key) => credential[key] ?? "");
+  const message = `cannot log in to cloud "${cloud}"`;
+  const { type, words } = reply.status < 300 ? { type: "", words: `HTTP ${reply.status}` } : readFault(reply, secrets);
+  if (reply.status >= 500 || reply.status === 429) return new GrigriError("unavailable", message, { detail: words });
+  const isPassword = credential["auth-type"] === "userpass";
+  // The login of an application credential that was deleted gives 404.
+  if (type === "" || (isPassword && reply.status === 404)) {
+    return new GrigriError("unreachable", `${message}: ${url} does not answer as Keystone does`, {
+      detail: words,
+      hint: "the cloud's endpoint should be the value of OS_AUTH_URL",
+    });
+  }
+  const cause = isPassword
+    ? "the password, the user, the project or a domain is wrong, or the user has no role in the project"
+    : "the application credential is wrong, has expired or was deleted";
+  return new GrigriError("unauthorized", message, {
+    detail: words,
+    hint: `${cause}; correct it with "grigri update-credential ${cloud}"`,
+  });
+}
+
+function readCatalog(
+  { catalog = [] }: TokenRecord,
+  { settings }: Place,
+  project: string,
+): Pick<Session, "urls"> & { region: string } {
+  const kind = settings["endpoint-type"] || "public";
+  const endpoints = catalog.flatMap(({ type, endpoints }) =>
+    endpoints
+      .filter((endpoint) => endpoint.interface === kind && /^https?:/.test(endpoint.url) && URL.canParse(endpoint.url))
+      .map(({ url, region_id, region }) => ({ type, url: url.replace(/\/+$/, ""), region: region_id ?? region ?? "" })),
+  );
+  const regions = [...new Set(endpoints.filter(({ type }) => type === "compute").map(({ region }) => region))];
+  if (regions.length === 0) throw new GrigriError("not-found", `the cloud's catalog has no ${kind} endpoint of Nova`);
+  const wanted = settings.region ?? "default";
+  // A cloud that lists no regions has one called "default".
+  const region = wanted === "default" && regions.length === 1 ? regions[0] : regions.find((each) => each === wanted);
+  if (region === undefined) throw notFound("in the cloud's catalog, region", wanted, regions);
+  const find = (...types: string[]): string | undefined =>
+    types.flatMap((type) => endpoints.filter((each) => each.type === type && each.region === region))[0]?.url;
+  const versioned = (url: string | undefined, version: string): string | undefined =>
+    url && (/\/v\d[\d.]*(\/|$)/.test(new URL(url).pathname) ? url : `${url}/${version}`);
+  const urls = {
+    nova: versioned(find("compute"), "v2.1"),
+    neutron: versioned(find("network"), "v2.0"),
+    glance: versioned(find("image")?.replace(/\/v1$/, ""), "v2"),
+    cinder: versioned(find("volumev3", "block-storage", "volumev2"), "v3")?.replace(/\/v\d$/, `$&/${project}`),
+  };
+  return { region, urls };
+}

@@ -1,0 +1,69 @@
+/** Says which quota is in the way, how much of it is used, and what to do. */
+import { GrigriError } from "../../base/errors.ts";
+import type { Api } from "./api.ts";
+import { Rejection } from "./faults.ts";
+
+type Counted = "nova" | "neutron" | "cinder";
+type Usage = Readonly<Record<string, Readonly<{ used: number; limit: number }> | undefined>>;
+/** How many more of each, by the service's own name for the quota. */
+export type Needs = Readonly<Record<string, number>>;
+
+const flags: Readonly<Record<string, string>> = {
+  port: "ports",
+  floatingip: "floating-ips",
+  security_group: "secgroups",
+  security_group_rule: "secgroup-rules",
+};
+
+async function readUsage(api: Api, service: Counted): Promise<Usage> {
+  const { project } = await api.session();
+  const call = { doing: "read the project's quota", service };
+  if (service === "neutron") return api.read("quota", { ...call, path: ["quotas", project, "details"] });
+  if (service === "cinder") {
+    type Quotas = Record<string, { in_use: number; limit: number }>;
+    const query = { usage: "true" };
+    const quotas = await api.read<Quotas>("quota_set", { ...call, path: ["os-quota-sets", project], query });
+    return Object.fromEntries(
+      Object.entries(quotas).map(([name, { in_use, limit }]) => [name, { used: in_use, limit }]),
+    );
+  }
+  const { absolute } = await api.read<{ absolute: Record<string, number> }>("limits", { ...call, path: ["limits"] });
+  const usage = (used: string, limit: string): Usage[string] => ({
+    used: absolute[`total${used}Used`] ?? 0,
+    limit: absolute[`maxTotal${limit}`] ?? -1,
+  });
+  return { instances: usage("Instances", "Instances"), cores: usage("Cores", "Cores"), ram: usage("RAM", "RAMSize") };
+}
+
+/** Undefined if there is room, or the cloud does not say: before Pike, Neutron does not. */
+export async function shortage(
+  api: Api,
+  service: Counted,
+  needs: Needs,
+): Promise<{ message: string; hint: string } | undefined> {
+  const usage = await readUsage(api, service).catch((): Usage => ({}));
+  const short = Object.entries(needs).flatMap(([name, more]) => {
+    const { used = 0, limit = -1 } = usage[name] ?? {};
+    return more > 0 && limit >= 0 && used + more > limit ? [{ name: flags[name] ?? name, used, limit, more }] : [];
+  });
+  if (short.length === 0) return undefined;
+  const figures = short.map(({ name, used, limit, more }) => `${name} (${used} of ${limit} used, ${more} more needed)`);
+  const raised = short.map(({ name, used, more }) => `--${name} ${used + more}`).join(" ");
+  return {
+    message: `the project is at its quota of ${figures.join(" and ")}`,
+    hint: `free some, or have the cloud's operator raise it: openstack quota set ${raised} ${(await api.session()).project}`,
+  };
+}
+
+/** For `catch`. Over quota is 403 from Nova, 409 from Neutron and 413 from Cinder, and each has other meanings too. */
+export function explainQuota(api: Api, service: Counted, needs: Needs): (error: unknown) => Promise<never> {
+  return async (error) => {
+    if (!(error instanceof Rejection) || ![403, 409, 413].includes(error.status)) throw error;
+    if (!/^over(quota|limit)$/i.test(error.type) && !/quota exceeded/i.test(error.detail ?? "")) throw error;
+    const { message, hint } = (await shortage(api, service, needs)) ?? {
+      message: "the project is at a quota",
+      hint: `see "openstack quota show --usage"; free some, or have the cloud's operator raise it`,
+    };
+    throw new GrigriError("cloud-refused", `${error.message}: ${message}`, { detail: error.detail, hint });
+  };
+}

@@ -1,0 +1,109 @@
+/** Finds servers and their parts, and checks whose they are. */
+import { GrigriError } from "../../base/errors.ts";
+import type { Instance } from "../../base/instances.ts";
+import type { InstanceRef } from "../cloud.ts";
+import { type Api, isIn, waitFor } from "./api.ts";
+import { notOurs } from "./faults.ts";
+import { controllerOf } from "./marks.ts";
+import { carries, matches, type Parts, stateOf, toInstances } from "./records.ts";
+import type { AddressRecord, PortRecord, ServerRecord } from "./shapes.ts";
+
+/** For a server to start, stop or go. */
+export const changeMs = 300_000;
+
+export async function findServer(api: Api, id: string): Promise<ServerRecord | undefined> {
+  const server = await api.find<ServerRecord>("server", {
+    doing: `read server ${id}`,
+    service: "nova",
+    path: ["servers", id],
+  });
+  return server?.status === "DELETED" ? undefined : server;
+}
+
+export function findPort(api: Api, id: string): Promise<PortRecord | undefined> {
+  return api.find("port", { doing: `read port ${id}`, service: "neutron", path: ["ports", id] });
+}
+
+export function findAddress(api: Api, id: string): Promise<AddressRecord | undefined> {
+  return api.find("floatingip", { doing: `read floating IP ${id}`, service: "neutron", path: ["floatingips", id] });
+}
+
+/** With a `name`, at least those that have it: Nova takes it as a pattern. */
+async function listServers(api: Api, name?: string): Promise<ServerRecord[]> {
+  const { project } = await api.session();
+  const servers = await api.list<ServerRecord>("servers", {
+    doing: "list the project's servers",
+    service: "nova",
+    path: ["servers", "detail"],
+    query: name === undefined ? {} : { name: name.replaceAll(/[^\w-]/g, ".") },
+  });
+  return servers.filter((server) => isIn(project, server) && server.status !== "DELETED");
+}
+
+/** All of the project's. */
+export async function listParts(api: Api): Promise<Parts> {
+  const [ports, addresses] = await Promise.all([
+    api.listOwn<PortRecord>("ports"),
+    api.listOwn<AddressRecord>("floatingips").catch((error) => unlessAbsent(api, "router", error)),
+  ]);
+  return { ports, addresses };
+}
+
+/** For `catch`: a collection is empty if Neutron itself says that it lacks the extension which provides it. */
+export async function unlessAbsent(api: Api, extension: string, error: unknown): Promise<never[]> {
+  if (!(error instanceof GrigriError) || error.code !== "cloud-refused") throw error;
+  const call = { doing: "list Neutron's extensions", service: "neutron", path: ["extensions"] } as const;
+  const extensions = await api.read<{ alias: string }[]>("extensions", call).catch(() => undefined);
+  if (!extensions || extensions.some(({ alias }) => alias === extension)) throw error;
+  return [];
+}
+
+export async function listInstances(api: Api, controller: string): Promise<Instance[]> {
+  // Parts are made first, so they are read first: a server that is made in between is then seen with them.
+  const parts = await listParts(api);
+  const servers = await listServers(api);
+  // Nova's list silently leaves out the servers of a cell that is down. Asked for one by its id, it fails instead.
+  const listed = new Set(servers.map(({ id }) => id));
+  const unlisted = parts.ports.filter(
+    (port) => controllerOf(port.description) === controller && isOnServer(port) && !listed.has(port.device_id),
+  );
+  const missed = await Promise.all(
+    [...new Set(unlisted.map((port) => port.device_id))].map((id) => findServer(api, id)),
+  );
+  return toInstances(controller, [...servers, ...missed.filter((server) => server !== undefined)], parts);
+}
+
+export function isOnServer({ device_id, device_owner }: PortRecord): boolean {
+  return device_id !== "" && device_owner.startsWith("compute:");
+}
+
+/** Undefined if it is gone. With no id, a server that only shares the name is a stranger's, and is passed over. */
+export async function ourServer(api: Api, { mark, id }: InstanceRef): Promise<ServerRecord | undefined> {
+  if (id !== null) {
+    const server = await findServer(api, id);
+    if (!server || (matches(server, mark) && isIn((await api.session()).project, server))) return server;
+    const why = server.name === mark.name ? "its mark is not the one expected" : `it is not named ${mark.name}`;
+    throw notOurs(`server ${server.name} (${id})`, why);
+  }
+  const twins = (await listServers(api, mark.name)).filter((server) => matches(server, mark));
+  if (twins.length <= 1) return twins[0];
+  const ports = (await api.listOwn<PortRecord>("ports")).filter((port) => carries(port, mark));
+  const holder = twins.find((server) => ports.some(({ device_id }) => device_id === server.id));
+  if (holder) return holder;
+  throw new GrigriError("not-ours", `${twins.length} servers have the name and the mark of ${mark.name}`, {
+    detail: twins.map((server) => server.id).join(", "),
+    hint: 'rename the copy, with "openstack server set --name NAME ID"',
+  });
+}
+
+export async function needServer(api: Api, ref: InstanceRef): Promise<ServerRecord> {
+  const server = await ourServer(api, ref);
+  if (server) return server;
+  throw new GrigriError("cloud-refused", `there is no server ${ref.mark.name}`);
+}
+
+/** Nova refuses most changes to a server that it is working on. */
+export async function idleServer(api: Api, ref: InstanceRef): Promise<ServerRecord | undefined> {
+  const isIdle = (server: ServerRecord | undefined): boolean => !server || stateOf(server) !== "busy";
+  return waitFor(`Nova to finish with ${ref.mark.name}`, changeMs, () => ourServer(api, ref), isIdle);
+}
