@@ -33,7 +33,7 @@ const cloudTypes: Readonly<Record<string, CloudType>> = {
     },
   },
   lxd: {
-    open: (place) => new LxdCloud(place),
+    open: (place, trace) => new LxdCloud(place, trace),
     checkDefinition: checkLxdDefinition,
     checkCredential: checkLxdCredential,
     finalizeCredential: redeemToken,

@@ -8,6 +8,7 @@ import { formatDuration } from "../../base/duration.ts";
 import { describeError, GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
 import { errnoOf } from "../../host/files.ts";
+import type { Trace } from "../cloud.ts";
 import { fingerprintOf, type TlsKeys } from "./credentials.ts";
 import { type Endpoint, formatEndpoint } from "./endpoint.ts";
 
@@ -33,9 +34,11 @@ const connectMs = 10_000;
 export class Transport {
   readonly endpoint: Endpoint;
   readonly #tls: Readonly<{ context: SecureContext; serverFingerprint: string }> | undefined;
+  readonly #trace: Trace | undefined;
 
   /** A TLS endpoint needs `keys`. */
-  constructor(endpoint: Endpoint, keys?: TlsKeys) {
+  constructor(endpoint: Endpoint, keys?: TlsKeys, trace?: Trace) {
+    this.#trace = trace;
     this.endpoint = endpoint;
     // Naming any authority keeps Node from parsing all the public ones. Trust rests on the fingerprint alone.
     this.#tls = keys && {
@@ -49,7 +52,20 @@ export class Transport {
     return `LXD at ${formatEndpoint(this.endpoint)}`;
   }
 
-  async exchange({ method, path, headers, body, timeoutMs, mostBytes }: HttpRequest): Promise<HttpReply> {
+  async exchange(call: HttpRequest): Promise<HttpReply> {
+    const began = performance.now();
+    let outcome = "no answer";
+    try {
+      const reply = await this.#exchange(call);
+      outcome = `${reply.status}`;
+      return reply;
+    } finally {
+      // Secrets travel only in bodies.
+      this.#trace?.(`${call.method} ${call.path}: ${outcome} in ${Math.round(performance.now() - began)} ms`);
+    }
+  }
+
+  async #exchange({ method, path, headers, body, timeoutMs, mostBytes }: HttpRequest): Promise<HttpReply> {
     const { socket, certificate } = await this.#connect();
     const signal = AbortSignal.timeout(timeoutMs);
     try {

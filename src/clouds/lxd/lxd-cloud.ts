@@ -2,7 +2,7 @@
 import type { Place } from "../../base/cloud-definition.ts";
 import { asGrigriError, GrigriError, hasCode } from "../../base/errors.ts";
 import type { Capacity, CloudFacts, Instance } from "../../base/instances.ts";
-import type { Cloud, InstanceRef, InstanceSpec, Scope } from "../cloud.ts";
+import type { Cloud, InstanceRef, InstanceSpec, Scope, Trace } from "../cloud.ts";
 import { Api, FailedOperation, Rejection } from "./api.ts";
 import { readKeys } from "./credentials.ts";
 import { resolveEndpoint } from "./endpoint.ts";
@@ -14,6 +14,8 @@ import { idOf, isOffline, keys, matches, stateOf, toInstance } from "./records.t
 import { checkServer, isTrue, readCapacity, readFacts, type Server } from "./server.ts";
 import { settle } from "./settle.ts";
 import type { InstanceRecord } from "./shapes.ts";
+import { LxdVolumes } from "./volumes.ts";
+import { volumeFacts } from "./volumes-records.ts";
 
 /** It may begin with the download of an image. */
 const createMs = 900_000;
@@ -30,17 +32,20 @@ export class LxdCloud implements Cloud {
    * which LXD gives up after ten seconds, or in newer releases as soon as its caller has gone.
    */
   readonly settleMs = 10_000;
+  readonly volumes = new LxdVolumes(() => this.#check());
   readonly #place: Place;
+  readonly #trace: Trace | undefined;
   #api: Api | undefined;
   #capacity: Readonly<{ value: Capacity; readAt: number }> | undefined;
 
-  constructor(place: Place) {
+  constructor(place: Place, trace?: Trace) {
     this.#place = place;
+    this.#trace = trace;
   }
 
   async describe(): Promise<CloudFacts> {
     const { api, server } = await this.#check();
-    return readFacts(api, server);
+    return { ...(await readFacts(api, server)), volumes: volumeFacts };
   }
 
   async capacity(): Promise<Capacity> {
@@ -193,7 +198,7 @@ export class LxdCloud implements Cloud {
 
   /** Every call begins here. */
   async #check(): Promise<Checked> {
-    this.#api ??= connect(this.#place);
+    this.#api ??= connect(this.#place, this.#trace);
     const api = this.#api;
     return { api, server: await checkServer(api, this.#place.settings.identity), instances: new Instances(api) };
   }
@@ -215,11 +220,11 @@ export class LxdCloud implements Cloud {
   }
 }
 
-function connect({ name, settings, credential }: Place): Api {
+function connect({ name, settings, credential }: Place, trace: Trace | undefined): Api {
   const endpoint = resolveEndpoint(settings.endpoint ?? "");
   const project = settings.project || "default";
-  if (endpoint.kind === "socket") return new Api(new Transport(endpoint), project);
-  if (credential?.["client-cert"]) return new Api(new Transport(endpoint, readKeys(credential)), project);
+  if (endpoint.kind === "socket") return new Api(new Transport(endpoint, undefined, trace), project);
+  if (credential?.["client-cert"]) return new Api(new Transport(endpoint, readKeys(credential), trace), project);
   throw new GrigriError("unauthorized", `cloud "${name}" is reached over TLS, and needs a certificate credential`, {
     hint: `run "grigri add-credential ${name}"`,
   });

@@ -23,6 +23,7 @@ export interface InstanceRecord {
   /** Null if its cluster member is offline. */
   readonly config: Strings | null;
   readonly expanded_config: Strings | null;
+  readonly devices: Devices | null;
   readonly expanded_devices: Devices | null;
   readonly last_used_at: string;
   /** "none" outside a cluster. */

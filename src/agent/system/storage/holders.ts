@@ -1,10 +1,10 @@
 /** Finds what keeps a filesystem or a device in use. */
 import { closeSync, constants, openSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { basename } from "node:path";
+import { isWithin } from "../../../base/mount-points.ts";
 import { errnoOf } from "../../../host/files.ts";
 import { poll, refusal } from "./medium.ts";
 import { describeMount, readMounts } from "./mount-table.ts";
-import { isWithin } from "./places.ts";
 
 /** A workload that the hook has just told to stop may take a moment. */
 const graceMs = 2000;

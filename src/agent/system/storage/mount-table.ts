@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { isWithin } from "./places.ts";
+import { isWithin } from "../../../base/mount-points.ts";
 
 export interface Mount {
   readonly point: string;

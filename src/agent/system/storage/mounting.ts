@@ -2,29 +2,21 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmdirSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { describeError } from "../../../base/errors.ts";
+import { faultOfMountPoint, locationHint } from "../../../base/mount-points.ts";
 import { holdersOfFolder, requireIdle } from "./holders.ts";
 import { type Job, refusal } from "./medium.ts";
 import { describeMount, type Mount, mountsWithin } from "./mount-table.ts";
-import { isWithin, type StoragePlaces } from "./places.ts";
+import type { StoragePlaces } from "./places.ts";
 import { runProgram } from "./programs.ts";
 
 export type IsOurs = (mount: Mount) => boolean;
 
-/** The machine stops working if one of these is covered. */
-const vital = ["/etc", "/usr/bin", "/usr/sbin", "/usr/lib", "/run/systemd", "/proc", "/sys", "/dev"];
-
 /** Where a filesystem with this location will be mounted. */
 export function choosePoint(location: string, places: StoragePlaces): string {
-  const hint = "correct the store's location in the charm's metadata";
-  if (!isAbsolute(location)) throw refusal(`its location "${location}" is not an absolute path`, hint);
+  if (!isAbsolute(location)) throw refusal(`its location "${location}" is not an absolute path`, locationHint);
   const point = withoutLinks(resolve(location));
-  const [agent, locations] = [withoutLinks(places.agent), withoutLinks(places.locations)];
-  const covered = [agent, ...vital].find((folder) => isWithin(folder, point));
-  if (covered) throw refusal(`a mount at ${location} would hide ${covered}, which the machine needs`, hint);
-  // The agent deletes units' folders, and a volume's contents must never go with one.
-  if (isWithin(point, agent) && !isWithin(dirname(point), locations)) {
-    throw refusal(`its location ${location} is among the agent's own files`, hint);
-  }
+  const fault = faultOfMountPoint(point, withoutLinks(places.agent));
+  if (fault) throw refusal(fault, locationHint);
   return point;
 }
 

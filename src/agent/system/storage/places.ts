@@ -34,8 +34,3 @@ export function storagePlaces(layout: Layout): StoragePlaces {
     systemdUnits: "/etc/systemd/system",
   };
 }
-
-/** True of the folder itself too. */
-export function isWithin(path: string, folder: string): boolean {
-  return join(path, "/").startsWith(join(folder, "/"));
-}

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { describeError, GrigriError } from "../../../base/errors.ts";
+import { isWithin } from "../../../base/mount-points.ts";
 import { same } from "../../../base/records.ts";
 import type { StorageContext } from "../../../base/volumes.ts";
 import type { MachineStorage, Note } from "../../ports.ts";
@@ -12,7 +13,7 @@ import { boundFolder, cloudMount, memory, plainFolder } from "./folders.ts";
 import { loopFile } from "./loop.ts";
 import { type Attaching, type Job, type Medium, refusal } from "./medium.ts";
 import { choosePoint } from "./mounting.ts";
-import { isWithin, type StoragePlaces } from "./places.ts";
+import type { StoragePlaces } from "./places.ts";
 import { type StorageRecord, StorageRecords } from "./records.ts";
 
 /** How long all missing disks together are waited for. */
