@@ -20,6 +20,7 @@ export const errorCodes = [
   "cloud-refused",
   "cloud-failed",
   "not-ours",
+  "has-storage",
   "leftovers",
   "internal",
 ] as const;

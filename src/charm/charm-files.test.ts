@@ -75,7 +75,7 @@ test.each([
   ["containers: {a: {}}", "needs Kubernetes"],
   ["series: [kubernetes]", "needs Kubernetes"],
   ["assumes: [{any-of: [k8s-api, juju >= 3]}]", /^$/],
-  ["storage: {d: {type: block, shared: true}}", 'needs storage "d"'],
+  ["storage: {d: {type: block, shared: true}}", 'needs shared storage "d"'],
   ["storage: {d: {type: block, multiple: {range: 0-}}}", /^$/],
   ["subordinate: yes\nrequires: {a: {interface: b, scope: container}}", "is a subordinate"],
 ])("deployability of %j", (metadata, expected) => {

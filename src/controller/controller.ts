@@ -1,14 +1,19 @@
 /** The controller's logic, with no I/O of its own: users' calls and agents' channels in, the engine behind. */
+
+import type { LogLevel } from "../base/log.ts";
 import type { Channel } from "../base/ports.ts";
 import { Engine } from "../engine/engine.ts";
+import { providerModule } from "../engine/narration.ts";
 import { State } from "../engine/state.ts";
 import { World } from "../model/world.ts";
+import { defaultApiPort } from "../protocol/wire.ts";
 import { bootData } from "./agents/seed.ts";
 import { AgentSessions } from "./agents/sessions.ts";
 import type { Context } from "./context.ts";
 import { writeFirstRows } from "./first-rows.ts";
+import { keepNoted } from "./note.ts";
 import { dispatchCall, dispatchStream } from "./operations/dispatch.ts";
-import { notePlaces, placeOf } from "./places.ts";
+import { placeOf } from "./places.ts";
 import type { Caller, ControllerPorts, ControllerSeed } from "./ports.ts";
 import { digest, matchesDigest } from "./secrets.ts";
 
@@ -39,29 +44,38 @@ export async function startController(ports: ControllerPorts, seed: ControllerSe
   const state = new State(world, { journal, clock, failed });
   if (world.tables.controllers.size === 0) await writeFirstRows(state, ports, seed);
 
+  const log = (uuid: string | undefined, level: LogLevel, module: string, message: string): void => {
+    const own = world.model(uuid ?? "")?.row;
+    const entry = { time: clock.now(), entity: "controller-0", level, module, message };
+    if (own) logs.append(own.uuid, [entry]);
+    // A model's log goes with it, so its last words are the controller's. As in Juju, so are a cloud's.
+    if (own && (own.isController || !module.startsWith(providerModule))) return;
+    const home = world.tables.models.find((row) => row.isController);
+    if (home) logs.append(home.uuid, [own ? { ...entry, message: `model "${own.name}": ${message}` } : entry]);
+  };
   const engine = new Engine(state, {
     clock,
     random,
     digest,
-    openCloud: (cloud) => ports.openCloud(placeOf({ world, ports }, cloud)),
+    log,
+    apiPort: seed.apiPort ?? defaultApiPort,
+    openCloud: (cloud) =>
+      ports.openCloud(placeOf({ world, ports }, cloud), (line) =>
+        log(undefined, "DEBUG", providerModule + cloud.type, line),
+      ),
     bootData: (identity) => bootData(ports, world.controller, identity),
-    log(uuid, level, module, message) {
-      // A model's log goes with it, so its last words are the controller's.
-      const model = world.model(uuid)?.row.uuid ?? world.tables.models.find((row) => row.isController)?.uuid;
-      if (model) logs.append(model, [{ time: clock.now(), entity: "controller-0", level, module, message }]);
-    },
   });
   const context: Context = { ports, world, state, engine };
   const agents = new AgentSessions(context);
+  const stopNoting = keepNoted(context);
   halt = () => {
+    stopNoting();
     engine.stop();
     agents.stop();
   };
   state.onChange((changes) => {
     for (const { table, key, after } of changes) {
       if (table === "models" && !after) logs.forget(key);
-      // If this fails the note names one place too many, which only means one more to check.
-      if (table === "clouds" && !after) clock.soon(() => void notePlaces(context).catch(() => {}));
     }
   });
 

@@ -2,7 +2,7 @@ import type { CloudDefinition } from "../base/cloud-definition.ts";
 import { newUuid } from "../base/ports.ts";
 import type { State } from "../engine/state.ts";
 import { addMachine, recordStray } from "../model/machines.ts";
-import { parseModelConfig } from "../model/model-config.ts";
+import { inheritedFrom, parseModelConfig } from "../model/model-config.ts";
 import { addModel } from "../model/models.ts";
 import { credentialRow } from "./operations/clouds.ts";
 import type { ControllerPorts, ControllerSeed } from "./ports.ts";
@@ -24,7 +24,11 @@ export async function writeFirstRows(state: State, ports: ControllerPorts, seed:
   const credential = hosted?.credential ?? null;
   const facts = await ports.openCloud({ ...cloud, credential: credential?.value ?? null }).describe();
   const modelDefaults = parseModelConfig(seed.modelDefaults ?? {}).config;
-  const config = { ...modelDefaults, ...parseModelConfig(seed.config).config };
+  const config = {
+    ...inheritedFrom(hosted?.definition ?? thisHost),
+    ...modelDefaults,
+    ...parseModelConfig(seed.config).config,
+  };
   state.transact((at) => {
     tables.definitions.put({ name: cloud.name, definition: hosted?.definition ?? thisHost });
     if (credential) tables.credentials.put(credentialRow(ports, cloud.name, credential.name, credential.value));

@@ -1,4 +1,5 @@
 /** Turns a cloud's name, a region and a credential into the one place that a model lives in. */
+
 import type { Place } from "../base/cloud-definition.ts";
 import { GrigriError } from "../base/errors.ts";
 import { type Strings, same, without } from "../base/records.ts";
@@ -9,6 +10,7 @@ import type { CloudRow, DefinitionRow } from "../model/entities.ts";
 import { credentialKey, type World } from "../model/world.ts";
 import { machineAddresses } from "./agents/seed.ts";
 import type { Context } from "./context.ts";
+import { inTurn, writeNote } from "./note.ts";
 
 type Needs = Pick<Context, "world" | "ports">;
 
@@ -23,28 +25,6 @@ export function findDefinition({ tables }: World, name: string): DefinitionRow {
   const row = tables.definitions.get(name) ?? (name === "lxd" ? tables.definitions.get("localhost") : undefined);
   if (!row) throw notFound("cloud", name, tables.definitions.keys());
   return row;
-}
-
-const turns = new WeakMap<World, Promise<unknown>>();
-
-/** The note is written whole, so its writers take turns: a slow one must not put back an older list. */
-function inTurn<T>(world: World, work: () => Promise<T>): Promise<T> {
-  const result = (turns.get(world) ?? Promise.resolve()).then(work);
-  turns.set(
-    world,
-    result.catch(() => {}),
-  );
-  return result;
-}
-
-function writeNote({ world, ports }: Needs, ...more: CloudRow[]): Promise<void> {
-  return ports.notePlaces(
-    [...world.tables.clouds.all(), ...more].map(({ name, type, settings }) => ({ name, type, settings })),
-  );
-}
-
-export function notePlaces(context: Context): Promise<void> {
-  return inTurn(context.world, () => context.state.durable().then(() => writeNote(context)));
 }
 
 export type PlaceRequest = Readonly<{ cloud?: string | undefined; credential?: string | undefined; config: Config }>;
@@ -72,7 +52,7 @@ export async function onPlace<T>(context: Context, request: PlaceRequest, use: (
     let id = wanted.name;
     for (let number = 2; world.tables.clouds.get(id); number++) id = `${wanted.name}#${number}`;
     const cloud = existing() ?? { ...wanted, id, settings: { ...wanted.settings, identity: facts.identity }, facts };
-    await writeNote(context, cloud);
+    await writeNote(context, { place: cloud });
     // Either may have been removed meanwhile.
     choosePlace(world, { ...request, credential: cloud.credential ?? undefined });
     return use(cloud);

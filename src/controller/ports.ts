@@ -1,10 +1,12 @@
 /** All that the controller's logic needs from the outside. The daemon supplies real ones, the simulator its own. */
+
 import type { CloudDefinition, Credential, Place } from "../base/cloud-definition.ts";
+import type { Rule } from "../base/firewall.ts";
 import type { Mark } from "../base/instances.ts";
 import type { LogEntry, LogLevel } from "../base/log.ts";
 import type { Clock, Random } from "../base/ports.ts";
 import type { CharmDefinition } from "../charm/definition.ts";
-import type { Cloud } from "../clouds/cloud.ts";
+import type { Cloud, Trace } from "../clouds/cloud.ts";
 import type { Journal } from "../engine/journal.ts";
 import type { AgentSeed } from "../protocol/agent.ts";
 
@@ -44,15 +46,18 @@ export interface ControllerPorts {
   readonly charms: CharmLibrary;
   readonly logs: LogBook;
   readonly vault: Vault;
-  openCloud(place: Place): Cloud;
+  openCloud(place: Place, trace?: Trace): Cloud;
   /** Where the API is reached, as `host:port`. Machines of other clouds are given those that are not loopback. */
   addresses(): readonly string[];
   /** Readies the agent's runtime for machines of this architecture, or rejects as `unsupported`. */
   prepareRuntime(architecture: string): Promise<void>;
   /** The `script` of an InstanceSpec, for an architecture that has been prepared at some time. */
   bootScript(seed: AgentSeed, architecture: string): Promise<string>;
-  /** Records every place in use where a client can read it without the controller. Called before a place's first use. */
-  notePlaces(places: readonly Omit<Place, "credential">[]): Promise<void>;
+  /**
+   * Records every place in use, and the rules of the controller's own baseline group, where a client can read them
+   * without the controller. Called before a place's first use.
+   */
+  notePlaces(places: readonly Omit<Place, "credential">[], baseline?: readonly Rule[]): Promise<void>;
   /** A commit failed, so memory may be ahead of the disk. This controller has stopped; start another from the disk. */
   failed(error: unknown): void;
 }
@@ -62,6 +67,8 @@ export interface ControllerSeed {
   readonly uuid: string;
   readonly name: string;
   readonly caCert: string;
+  /** Where a hosted controller listens, if not at the default. */
+  readonly apiPort?: number | null;
   /** The SHA-256, in hex, of the admin's password, which is long and random. */
   readonly adminPasswordSha256: string;
   readonly cloud: { readonly name: string; readonly type: string; readonly settings: Readonly<Record<string, string>> };

@@ -1,52 +1,38 @@
 /** Carries out one action: its change to the model, and the call to a cloud that follows once that is on disk. */
 import { describeError } from "../base/errors.ts";
-import type { Mark } from "../base/instances.ts";
-import { backOff, type Random } from "../base/ports.ts";
+import { backOff } from "../base/ports.ts";
 import { parseConstraints } from "../charm/constraints.ts";
-import type { Cloud, InstanceRef, InstanceSpec } from "../clouds/cloud.ts";
+import type { Cloud } from "../clouds/cloud.ts";
 import { elect, removeApplication } from "../model/applications.ts";
-import type { AttemptRow, CloudRow, MachineRow } from "../model/entities.ts";
+import type { MachineRow } from "../model/entities.ts";
+import { groupsFor } from "../model/firewall.ts";
+import { closeRepairs } from "../model/firewall-record.ts";
 import { condemn, recordAttempt, recordStray } from "../model/machines.ts";
+import { cloudSettings } from "../model/model-config.ts";
 import { abandonModel, noteInReport, removeModel } from "../model/models.ts";
 import { enterRelation, removeRelation } from "../model/relations.ts";
 import { markDone, startRun } from "../model/runs.ts";
+import { recordStrayVolume } from "../model/storage.ts";
 import { removeUnit } from "../model/units.ts";
-import { type Model, type Moment, within } from "../model/world.ts";
+import { within } from "../model/world.ts";
 import { holdsSlot } from "../plan/admission.ts";
 import { describeHook } from "../plan/next-hook.ts";
-import { type Action, instanceKey, type Key, type View } from "../plan/step.ts";
-
-const launchRetry = { firstMs: 1000, capMs: 300_000 };
-
-export type BootIdentity = Readonly<{ mark: Mark; token: string; base: string; cloud: CloudRow }>;
-
-export interface ActionContext {
-  readonly model: Model;
-  readonly view: View;
-  readonly key: Key;
-  readonly reason: string;
-  readonly at: Moment;
-  readonly random: Random;
-  digest(secret: string): string;
-  /** What tells a new instance who it is. */
-  bootData(identity: BootIdentity): Promise<Pick<InstanceSpec, "seed" | "script">>;
-  /** Makes a later change, when a call has returned. Does nothing if the model has gone. */
-  later(change: (model: Model) => void): void;
-}
-
-export type Effect = Readonly<{ key: Key; doing: string; run(cloud: Cloud): Promise<unknown> }>;
+import { type Action, instanceKey } from "../plan/step.ts";
+import { type ActionContext, createRetry, type Effect, refOf } from "./effect.ts";
+import { onGroup, onPortGroups } from "./firewall-actions.ts";
+import { onStorage, onVolume } from "./storage-actions.ts";
 
 export function carryOut(context: ActionContext, action: Action): Effect | undefined {
   const { kind } = context.key;
   if (kind === "instance") return onInstance(context, action);
+  if (kind === "storage") return onStorage(context, action);
+  if (kind === "volume") return onVolume(context, action);
+  if (kind === "group" || action.do === "retire-group") return onGroup(context, action);
+  if (kind === "ports" && action.do !== "publish") return onPortGroups(context, action);
   if (kind === "machine" || kind === "ports") return onMachine(context, action);
   if (kind === "unit") onUnit(context, action);
   else return onModel(context, action);
   return undefined;
-}
-
-export function refOf(attempt: AttemptRow): InstanceRef {
-  return { mark: attempt.mark, id: attempt.instanceId };
 }
 
 function onModel({ model, key, reason }: ActionContext, action: Action): Effect | undefined {
@@ -55,6 +41,7 @@ function onModel({ model, key, reason }: ActionContext, action: Action): Effect 
   if (action.do === "remove-application") removeApplication(model, model.applications.need(key.name));
   if (action.do === "remove-relation") removeRelation(model, model.relations.need(key.name));
   if (action.do === "harvest") recordStray(model, action.stray, { fate: { kind: "remove", reason } });
+  if (action.do === "harvest-volume") recordStrayVolume(model, action.volume, { kind: action.fate, reason });
   if (action.do === "remove-model") removeModel(model);
   if (action.do === "abandon") abandonModel(model, reason);
   if (action.do !== "remove-shared") return undefined;
@@ -83,7 +70,10 @@ function onMachine(context: ActionContext, action: Action): Effect | undefined {
   const { model, key, reason } = context;
   const machine = model.machines.need(key.name);
   if (action.do === "launch") return launch(context, machine, action.zone);
-  if (action.do === "remove-machine") model.machines.delete(machine);
+  if (action.do === "remove-machine") {
+    closeRepairs(model, `machine ${machine.id}`, "the machine is gone", context.at);
+    model.machines.delete(machine);
+  }
   if (action.do === "give-up-instance") {
     for (const attempt of model.attempts.where("machine", machine.id))
       condemn(model, attempt, { kind: action.fate, reason });
@@ -120,6 +110,8 @@ function launch(context: ActionContext, machine: MachineRow, zone: string | null
     base: machine.base,
     constraints: parseConstraints(machine.constraints),
     zone: zone ?? undefined,
+    settings: cloudSettings(model.row.config),
+    groups: [...groupsFor(model, machine.id).keys()],
   };
   const identity = { mark: attempt.mark, token, base: machine.base, cloud: model.cloud };
   const run = async (cloud: Cloud): Promise<void> => {
@@ -155,6 +147,9 @@ function onInstance(context: ActionContext, action: Action): Effect | undefined 
     case "record-instance":
       attempts.update(attempt, { listed: true, instanceId: action.id });
       break;
+    case "record-address":
+      attempts.update(attempt, { publicAddress: action.publicAddress });
+      break;
     case "restart":
       attempts.update(attempt, { restart: "stopping", startedAt: null });
       break;
@@ -170,7 +165,7 @@ function onInstance(context: ActionContext, action: Action): Effect | undefined 
       break;
     case "fail": {
       const { stage, count, hold } = action;
-      const retryMs = hold ? null : backOff(count, launchRetry, context.random.fraction());
+      const retryMs = hold ? null : backOff(count, createRetry, context.random.fraction());
       const failure = { stage, count, cause: reason, failedAt: at.steady, retryMs };
       model.machines.update(model.machines.need(attempt.mark.machine), { failure });
       if (hold) attempts.update(attempt, { startedAt: null });

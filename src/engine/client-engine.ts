@@ -15,6 +15,8 @@ const lookEveryMs = 50;
 export interface ClientPorts {
   readonly clock: Clock;
   readonly random: Random;
+  /** For the firewall of a controller that is being made. */
+  readonly apiPort?: number | undefined;
   openCloud(place: Place): Cloud;
   progress(unmet: readonly Reason[]): void;
 }
@@ -56,6 +58,7 @@ export class ClientEngine {
     this.engine = new Engine(this.state, {
       clock,
       random,
+      apiPort: ports.apiPort ?? 0,
       openCloud: ({ id }) => ports.openCloud(places[Number(id)]?.place as Place),
       // No agent enrols here: the client installs what it needs itself.
       digest: () => "",

@@ -1,20 +1,20 @@
 /** The one loop: changes and observations wake keys, planners choose steps, and the steps are carried out. */
 import { describeError } from "../base/errors.ts";
-import type { Instance } from "../base/instances.ts";
 import type { LogLevel } from "../base/log.ts";
 import type { Cancel, Clock, Random } from "../base/ports.ts";
 import type { Cloud } from "../clouds/cloud.ts";
 import type { CloudRow } from "../model/entities.ts";
 import type { Change, Model } from "../model/world.ts";
-import { modelKey } from "../plan/model.ts";
 import { everyKey, plan, subjectOf } from "../plan/planners.ts";
-import { type Action, type Key, rest, type Step, type View, wait } from "../plan/step.ts";
-import { keysOnMachine, wokenBy, wokenByInstance } from "../plan/wake.ts";
-import { type ActionContext, carryOut, type Effect } from "./actions.ts";
+import { type Action, type Key, type Listing, rest, type Step, type View, type Watch, wait } from "../plan/step.ts";
+import { keysOnMachine, wokenBy } from "../plan/wake.ts";
+import { carryOut } from "./actions.ts";
 import { CallLog } from "./call-log.ts";
+import type { ActionContext, Effect } from "./effect.ts";
 import { idOf, Loop } from "./loop.ts";
 import { moduleOf, narrate } from "./narration.ts";
-import { Observer } from "./observer.ts";
+import { Observers } from "./observers.ts";
+import type { Poller } from "./poller.ts";
 import { Slots } from "./slots.ts";
 import type { State } from "./state.ts";
 
@@ -25,6 +25,7 @@ const afterBugMs = 10_000;
 export interface EnginePorts extends Pick<ActionContext, "digest" | "bootData"> {
   readonly clock: Clock;
   readonly random: Random;
+  readonly apiPort: number;
   openCloud(cloud: CloudRow): Cloud;
   log(model: string, level: LogLevel, module: string, message: string): void;
 }
@@ -32,10 +33,10 @@ export interface EnginePorts extends Pick<ActionContext, "digest" | "bootData"> 
 export class Engine {
   readonly state: State;
   readonly loop: Loop;
+  readonly observers: Observers;
   readonly #ports: EnginePorts;
   readonly #calls: CallLog;
   readonly #slots = new Slots();
-  readonly #observers = new Map<string, Observer>();
   /** By machine: null while its agent is connected, otherwise when it left. */
   readonly #agents = new Map<string, number | null>();
   readonly #quietListeners = new Set<(models: ReadonlySet<string>) => void>();
@@ -48,15 +49,19 @@ export class Engine {
     this.state = state;
     this.#ports = ports;
     this.#servingSince = clock.steady();
-    this.#calls = new CallLog({ clock, random, durable: () => state.durable() });
+    this.#calls = new CallLog({ clock, random, durable: () => state.durable(), serial: () => this.observers.serial });
     this.loop = new Loop({
       clock,
       step: (model, key) => this.#step(model, key),
-      watching: (uuid) => this.#hurry(state.world.model(uuid)),
+      watching: (uuid, watch) => {
+        const model = state.world.model(uuid);
+        if (model) this.observers.of(model, watch).hurry();
+      },
       quiet: (models) => {
         for (const listener of [...this.#quietListeners]) listener(models);
       },
     });
+    this.observers = new Observers(state.world, this.loop, ports);
     state.onChange((changes) => {
       for (const change of changes) this.#follow(change);
     });
@@ -66,8 +71,10 @@ export class Engine {
 
   view(model: Model): View {
     const { uuid } = model.row;
-    const observer = this.observer(model.row.cloud);
-    const { cloud, capacity } = observer;
+    const { observers } = this;
+    const [cloud, instances] = [observers.cloud(model.row.cloud), observers.instances(model.row.cloud)];
+    const listing = <Found>(key: Key, poller: Poller<Found>, of: Watch): Listing<Found> =>
+      this.#calls.listing(idOf(uuid, key), poller, of, cloud.settleMs);
     return {
       model,
       now: this.#ports.clock.steady(),
@@ -77,27 +84,14 @@ export class Engine {
         return since === undefined ? this.#servingSince : since;
       },
       calls: (key) => this.#calls.get(idOf(uuid, key)),
-      listing: (key) => this.#calls.listing(idOf(uuid, key), observer),
-      host: cloud.capacity ? (capacity ?? "unknown") : "not-shared",
+      listing: (key) => listing(key, instances, "cloud"),
+      volumes: (key) => listing(key, observers.volumes(model.row.cloud), "volumes"),
+      firewall: (key) => listing(key, observers.firewall(model), "firewall"),
+      apiPort: this.#ports.apiPort,
+      host: cloud.capacity ? (instances.lastKnown?.capacity ?? "unknown") : "not-shared",
       slots: () => this.#slots.on(model.row.cloud),
       publishes: cloud.publish !== undefined,
     };
-  }
-
-  observer(cloud: string): Observer {
-    const known = this.#observers.get(cloud);
-    if (known) return known;
-    const { world } = this.state;
-    const watching = (model: Model): boolean =>
-      this.loop.waiting(model.row.uuid, "cloud").size + this.loop.waiting(model.row.uuid, "slot").size > 0;
-    const observer = new Observer(this.#ports.openCloud(world.tables.clouds.need(cloud)), world.controller.uuid, {
-      clock: this.#ports.clock,
-      watched: () => this.#modelsOn(cloud).some(watching),
-      observed: (changed) => this.#observed(cloud, changed),
-    });
-    if (this.#stopped) observer.stop();
-    this.#observers.set(cloud, observer);
-    return observer;
   }
 
   setAgent(model: Model, machineId: string, connected: boolean): void {
@@ -111,7 +105,7 @@ export class Engine {
   retry(model: Model, key: Key): void {
     this.#calls.pardon(idOf(model.row.uuid, key));
     this.loop.wake(model.row.uuid, [key]);
-    this.#hurry(model);
+    this.observers.hurry(model);
   }
 
   /** Calls back each time that the planners have caught up with some models. */
@@ -124,7 +118,7 @@ export class Engine {
     this.#stopped = true;
     this.loop.stop();
     this.#cancelFullPass?.();
-    for (const observer of this.#observers.values()) observer.stop();
+    this.observers.stop();
   }
 
   #fullPass(): void {
@@ -132,19 +126,10 @@ export class Engine {
     this.#cancelFullPass = this.#ports.clock.after(fullPassMs, () => this.#fullPass());
   }
 
-  #hurry(model: Model | undefined): void {
-    if (model) this.observer(model.row.cloud).hurry();
-  }
-
-  #modelsOn(cloud: string): Model[] {
-    const { world } = this.state;
-    return world.tables.models.where("cloud", cloud).flatMap(({ uuid }) => world.model(uuid) ?? []);
-  }
-
   #follow(change: Change): void {
-    if (change.table === "clouds") this.#reopen(change.key);
+    if (change.table === "clouds") this.observers.reopen(change.key);
     if (change.table === "credentials" && change.after) {
-      for (const { id } of this.state.world.tables.clouds.where("name", change.after.cloud)) this.#reopen(id);
+      for (const { id } of this.state.world.tables.clouds.where("name", change.after.cloud)) this.observers.reopen(id);
     }
     const uuid = change.table === "models" ? change.key : change.model;
     if (uuid === null) return;
@@ -152,49 +137,23 @@ export class Engine {
     const model = this.state.world.model(uuid);
     if (!model) return;
     this.loop.wake(uuid, wokenBy(model, change));
-    if (change.table === "models" && change.after?.teardown) this.#hurry(model);
+    if (change.table === "models" && change.before) this.observers.hurry(model);
     if (this.#slots.follow(model, change))
-      for (const { row } of this.#modelsOn(model.row.cloud)) this.loop.offerSlot(row.uuid);
+      for (const { row } of this.observers.modelsOn(model.row.cloud)) this.loop.offerSlot(row.uuid);
   }
 
   #forget(uuid: string, { table, key: name }: Change): void {
     if (table === "attempts") this.#calls.forget(idOf(uuid, { kind: "instance", name }));
+    if (table === "volumes") this.#calls.forget(idOf(uuid, { kind: "volume", name }));
     if (table === "machines") {
       this.#calls.forget(idOf(uuid, { kind: "ports", name }));
       this.#agents.delete(`${uuid} ${name}`);
     }
     if (table === "models") {
-      this.#calls.forget(idOf(uuid, modelKey));
+      this.#calls.forgetAll(`${uuid} `);
+      this.observers.forgetModel(uuid);
       this.#slots.forget(uuid);
       this.loop.wake(uuid, [...this.loop.waiting(uuid).values()]);
-    }
-  }
-
-  /** A cloud's address or credential has changed, or the cloud is no longer used. */
-  #reopen(id: string): void {
-    const observer = this.#observers.get(id);
-    const cloud = this.state.world.tables.clouds.get(id);
-    if (cloud) observer?.reopen(this.#ports.openCloud(cloud));
-    else if (this.#observers.delete(id)) observer?.stop();
-  }
-
-  #observed(cloud: string, changed: readonly Instance[]): void {
-    const { world } = this.state;
-    const wakeInstance = (model: Model, name: string): void => {
-      const attempt = model.attempts.get(name);
-      this.loop.wake(model.row.uuid, attempt ? wokenByInstance(model, name, attempt.mark.machine) : [modelKey]);
-    };
-    for (const { name, mark } of changed) {
-      const model = mark && world.model(mark.model);
-      if (model) wakeInstance(model, name);
-    }
-    for (const model of this.#modelsOn(cloud)) {
-      for (const key of [...this.loop.waiting(model.row.uuid, "cloud").values()]) {
-        if (key.kind === "instance") wakeInstance(model, key.name);
-        else this.loop.wake(model.row.uuid, [key]);
-      }
-      if (model.row.teardown) this.loop.wake(model.row.uuid, [modelKey]);
-      this.loop.offerSlot(model.row.uuid);
     }
   }
 
@@ -217,14 +176,13 @@ export class Engine {
   #act(model: Model, view: View, key: Key, action: Action, reason: string): void {
     const { random, digest, bootData } = this.#ports;
     const { uuid } = model.row;
-    const subject = subjectOf(model, key);
-    const log = (level: LogLevel, text: string): void =>
-      this.#ports.log(uuid, level, moduleOf(key), `${subject}: ${text}`);
+    const [subject, module] = [subjectOf(model, key), moduleOf(key, model.cloud)];
+    const log = (level: LogLevel, text: string): void => this.#ports.log(uuid, level, module, `${subject}: ${text}`);
     const later = (change: (model: Model) => void): void => {
       if (!this.#stopped && this.state.world.model(uuid)) this.state.transact(() => change(model));
     };
     const effect = this.state.transact((at) =>
-      carryOut({ model, view, key, reason, at, random, digest, bootData, later }, action),
+      carryOut({ model, view, key, reason, at, random, digest, bootData, later, log }, action),
     );
     const { level, doing } = narrate(key, action);
     log(level, `${effect?.doing ?? doing}: ${reason}`);
@@ -238,13 +196,13 @@ export class Engine {
     log: (level: LogLevel, text: string) => void,
   ): Promise<void> {
     const { uuid, cloud } = model.row;
-    const observer = this.observer(cloud);
-    const call = { what: action.do, doing: effect.doing, run: () => effect.run(observer.cloud) };
+    const { doing, watch = "cloud" } = effect;
+    const call = { what: action.do, doing, watch, run: () => effect.run(this.observers.cloud(cloud)) };
     // If the intent could not be saved, this engine is finished and the call is never made.
-    const failure = await this.#calls.make(idOf(uuid, effect.key), observer, call).catch(() => undefined);
-    if (this.#stopped) return;
+    const failure = await this.#calls.make(idOf(uuid, effect.key), call).catch(() => undefined);
+    if (this.#stopped || !this.state.world.model(uuid)) return;
     if (failure !== undefined) log("WARNING", `${effect.doing} failed: ${failure}`);
-    observer.hurry();
+    this.observers.of(model, watch).hurry();
     this.loop.wake(uuid, [effect.key]);
   }
 }

@@ -1,6 +1,6 @@
 /** Asks the planners about the keys that were woken, until none has anything left to do. */
 import type { Cancel, Clock } from "../base/ports.ts";
-import type { Key, Step, Wait } from "../plan/step.ts";
+import type { Key, Step, Wait, Watch } from "../plan/step.ts";
 
 /** Planning stops for I/O after this many keys. */
 const keysPerTurn = 500;
@@ -14,12 +14,13 @@ export interface LoopPorts {
   /** Plans the key and, if the step is an action, carries it out. Never throws. */
   step(model: string, key: Key): Step;
   /** A key has begun to wait on its model's cloud. */
-  watching(model: string): void;
+  watching(model: string, watch: Watch): void;
   /** These models have no woken keys left. */
   quiet(models: ReadonlySet<string>): void;
 }
 
-type Waiting = Readonly<{ all: Map<string, Key>; cloud: Map<string, Key>; slot: Map<string, Key> }>;
+const queues = ["all", "cloud", "volumes", "firewall", "slot"] as const;
+type Waiting = Readonly<Record<(typeof queues)[number], Map<string, Key>>>;
 
 export class Loop {
   readonly #ports: LoopPorts;
@@ -132,9 +133,9 @@ export class Loop {
   #setWait(id: string, model: string, key: Key, wait: Wait | undefined): void {
     const known = this.#waiting.get(model);
     if (!known && !wait) return;
-    const waiting = known ?? { all: new Map(), cloud: new Map(), slot: new Map() };
-    if (wait?.watch && !waiting[wait.watch].has(id)) this.#ports.watching(model);
-    for (const on of ["all", "cloud", "slot"] as const) {
+    const waiting = known ?? (Object.fromEntries(queues.map((on) => [on, new Map()])) as Waiting);
+    if (wait?.watch && !waiting[wait.watch].has(id)) this.#ports.watching(model, wait.watch);
+    for (const on of queues) {
       if (wait && (on === "all" || on === wait.watch)) waiting[on].set(id, key);
       else waiting[on].delete(id);
     }

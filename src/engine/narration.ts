@@ -1,5 +1,6 @@
 /** How the engine's actions read in the log. */
 import type { LogLevel } from "../base/log.ts";
+import type { CloudRow } from "../model/entities.ts";
 import { describeHook } from "../plan/next-hook.ts";
 import type { Action, Key } from "../plan/step.ts";
 
@@ -11,10 +12,16 @@ const modules: Readonly<Record<Key["kind"], string>> = {
   machine: "juju.worker.provisioner",
   instance: "juju.worker.provisioner",
   ports: "juju.worker.firewaller",
+  group: "juju.worker.firewaller",
+  storage: "juju.worker.storageprovisioner",
+  volume: "juju.worker.storageprovisioner",
 };
 
-export function moduleOf(key: Key): string {
-  return modules[key.kind];
+export const providerModule = "juju.provider.";
+
+/** A cloud's firewall is logged under the cloud's own name, where Juju's users look for it. */
+export function moduleOf({ kind }: Key, { type, facts }: CloudRow): string {
+  return facts.firewall && (kind === "group" || kind === "ports") ? providerModule + type : modules[kind];
 }
 
 export function narrate(key: Key, action: Action): { level: LogLevel; doing: string } {
@@ -41,6 +48,19 @@ export function narrate(key: Key, action: Action): { level: LogLevel; doing: str
     case "restart":
     case "disown":
       return { level: "WARNING", doing: `${action.do}ing ${name}` };
+    case "fail-volume":
+      return { level: "WARNING", doing: `replacing ${name}` };
+    case "harvest-volume":
+      return { level: "WARNING", doing: `harvesting ${action.volume.name}` };
+    case "retire-group":
+      return { level: "INFO", doing: `removing ${action.group.name}` };
+    // Carrying out a loss or a repair logs it in full.
+    case "record-loss":
+    case "record-port-loss":
+    case "close-repairs":
+    case "note-rules":
+    case "note-port-groups":
+      return { level: "TRACE", doing: action.do.replaceAll("-", " ") };
     case "enter-relation":
     case "leave-relation":
       return { level: "DEBUG", doing: `${action.do.replace("-", " ")} ${action.relation}` };

@@ -1,8 +1,10 @@
 /** Makes a controller's instance with the provisioner that makes every other. */
+
 import type { Place } from "../base/cloud-definition.ts";
 import { formatDuration } from "../base/duration.ts";
 import { GrigriError } from "../base/errors.ts";
 import type { CloudFacts } from "../base/instances.ts";
+import type { Config } from "../charm/definition.ts";
 import type { InstanceRef } from "../clouds/cloud.ts";
 import type { AttemptRow } from "../model/entities.ts";
 import { addMachine } from "../model/machines.ts";
@@ -12,8 +14,8 @@ import type { Model } from "../model/world.ts";
 import { explain } from "../plan/explain.ts";
 import { sight } from "../plan/sighting.ts";
 import { instanceKey } from "../plan/step.ts";
-import { refOf } from "./actions.ts";
 import { ClientEngine, type ClientPorts } from "./client-engine.ts";
+import { refOf } from "./effect.ts";
 import type { Journal } from "./journal.ts";
 
 /** Someone is watching a bootstrap, and would rather hear the cause than wait out more tries. */
@@ -35,6 +37,9 @@ export interface ProvisionOptions extends ClientPorts {
   readonly facts: CloudFacts;
   readonly base: string;
   readonly constraints: string;
+  /** The settings of the controller's model. */
+  readonly config: Config;
+  readonly apiPort: number;
   readonly timeoutMs: number;
   /** Called once the instance runs and has an address. */
   install(instance: Provisioned): Promise<void>;
@@ -85,17 +90,18 @@ async function bringUp(client: ClientEngine, options: ProvisionOptions): Promise
       );
     }
     // The address is not worth a slow poll's wait.
-    if (state === "running") client.engine.observer("0").attend();
+    if (state === "running") client.engine.observers.instances("0").attend();
     return [];
   });
   if (!ready) throw fail("", stuck?.reason, stuck?.next);
   return ready;
 }
 
-function addControllerModel({ state }: ClientEngine, { model: uuid, base, constraints }: ProvisionOptions): Model {
+function addControllerModel({ state }: ClientEngine, options: ProvisionOptions): Model {
+  const { model: uuid, base, constraints } = options;
   return state.transact((at) => {
     // The client keeps the deadline here, and never replaces an instance for being slow.
-    const config = { "agent-arrival-timeout": "24h" };
+    const config = { ...options.config, "agent-arrival-timeout": "24h" };
     const model = addModel(
       state.world,
       { uuid, name: "controller", owner: "admin", cloud: "0", isController: true, config },

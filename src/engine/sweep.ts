@@ -3,16 +3,18 @@
  * interrupted sweep is finished by another. Each model found is torn down by the planners that a controller uses.
  */
 import type { Place } from "../base/cloud-definition.ts";
-import { describeError } from "../base/errors.ts";
-import type { CloudFacts, Instance } from "../base/instances.ts";
+import { describeError, type Problem } from "../base/errors.ts";
+import type { CloudFacts } from "../base/instances.ts";
 import { sleep } from "../base/ports.ts";
-import { addMachine, condemn, recordStray } from "../model/machines.ts";
-import { addModel, destroyModel } from "../model/models.ts";
+import type { Cloud } from "../clouds/cloud.ts";
+import { storageUndecided } from "../model/storage.ts";
 import type { Reason } from "../plan/explain.ts";
-import { failuresToReport, isOurs } from "../plan/sighting.ts";
-import type { Stray } from "../plan/step.ts";
+import { failuresToReport } from "../plan/sighting.ts";
+import { isOurVolume } from "../plan/volume.ts";
 import { ClientEngine, type ClientPorts } from "./client-engine.ts";
 import type { Journal } from "./journal.ts";
+import { readVolumes } from "./readings.ts";
+import { isController, Sweeper } from "./sweeper.ts";
 
 const retryMs = 1000;
 
@@ -21,19 +23,43 @@ export interface SweepOptions extends ClientPorts {
   readonly places: readonly Place[];
   /** Stop the controller and sweep the rest, but leave its instance. */
   readonly keepController?: boolean | undefined;
+  /** What becomes of volumes. Without it, a sweep that finds any rejects as `has-storage`, having changed nothing. */
+  readonly storage?: "destroy" | "release" | undefined;
 }
 
 export type Swept = Readonly<{ leftovers: readonly Reason[]; notes: readonly string[] }>;
 
 const forgetful: Journal = { load: async () => [], commit: async () => {}, close() {} };
 
-/** A sweep makes nothing, so it has no use for what a cloud can do. */
-const noFacts: CloudFacts = { identity: "", bases: null, architecture: "", constraints: [], zones: [], isolated: true };
+/** A sweep makes nothing, so it needs to know only what kinds of thing the cloud may hold. */
+function factsForSweep({ firewall, volumes }: Cloud): CloudFacts {
+  return {
+    ...{ identity: "", bases: null, architecture: "", constraints: [], zones: [], isolated: true },
+    ...(firewall && { firewall: { defaultGroup: null } }),
+    ...(volumes && { volumes: { provider: "", kinds: [], attributes: [] } }),
+  };
+}
+
+/** A place that cannot be read is passed over: the sweep will not take it for empty. */
+export async function refuseIfVolumes({
+  controller,
+  places,
+  openCloud,
+}: Pick<SweepOptions, "controller" | "places" | "openCloud">): Promise<void> {
+  const problems: Problem[] = [];
+  for (const place of places) {
+    const found = await readVolumes(openCloud(place), controller).catch(() => undefined);
+    for (const { name, mark } of [...(found?.volumes.values() ?? [])].flat().filter(isOurVolume))
+      problems.push({ message: `storage ${mark.storage}, in volume ${name} on cloud "${place.name}"` });
+  }
+  if (problems.length > 0) throw storageUndecided(problems);
+}
 
 export async function sweep(options: SweepOptions): Promise<Swept> {
   const { controller } = options;
   const leftovers: Reason[] = [];
   const places: Place[] = [];
+  if (!options.storage) await refuseIfVolumes(options);
   for (const place of options.places) {
     const failure = await insist(options, place, "stopping any controller there", () =>
       stopControllers(options, place),
@@ -46,15 +72,16 @@ export async function sweep(options: SweepOptions): Promise<Swept> {
     options,
     forgetful,
     controller,
-    places.map((place) => ({ place, facts: noFacts })),
+    places.map((place) => ({ place, facts: factsForSweep(options.openCloud(place)) })),
   );
-  const sweeper = new Sweeper(client, options, places);
+  const sweeper = new Sweeper(client, options, places, options.storage === "destroy" ? "remove" : options.storage);
   try {
     leftovers.push(...(await client.until(() => sweeper.pending())));
     if (leftovers.length > 0 || options.keepController) return { leftovers, notes: sweeper.notes() };
     sweeper.condemnControllers();
     leftovers.push(...(await client.until(() => sweeper.pending())));
   } finally {
+    sweeper.stop();
     await client.stop();
   }
   for (const place of leftovers.length === 0 ? places : []) {
@@ -64,10 +91,6 @@ export async function sweep(options: SweepOptions): Promise<Swept> {
     if (failure) leftovers.push(failure);
   }
   return { leftovers, notes: sweeper.notes() };
-}
-
-function isController(instance: Instance): instance is Stray {
-  return isOurs(instance) && instance.mark.role === "controller";
 }
 
 async function stopControllers({ openCloud, controller }: SweepOptions, place: Place): Promise<void> {
@@ -101,100 +124,5 @@ async function insist(
       options.progress([failure]);
       await sleep(options.clock, retryMs);
     }
-  }
-}
-
-class Sweeper {
-  readonly #client: ClientEngine;
-  readonly #places: readonly Place[];
-  readonly #startedAt: number;
-  readonly #copies = new Set<string>();
-  #controllersGo = false;
-
-  constructor(client: ClientEngine, ports: ClientPorts, places: readonly Place[]) {
-    this.#client = client;
-    this.#places = places;
-    this.#startedAt = ports.clock.steady();
-  }
-
-  /** Enters what the clouds list, and says what is awaited beyond the models' own waits. Null once nothing is. */
-  pending(): Reason[] | null {
-    const { engine, state } = this.#client;
-    const reasons = this.#places.flatMap((place, index) => this.#survey(String(index), place));
-    const working = state.world
-      .models()
-      .some(({ row }) => !row.isController || engine.loop.isBusy(row.uuid) || engine.loop.waiting(row.uuid).size > 0);
-    return working || reasons.length > 0 ? reasons : null;
-  }
-
-  condemnControllers(): void {
-    const { state } = this.#client;
-    this.#controllersGo = true;
-    state.transact(() => {
-      for (const model of state.world.models()) {
-        for (const attempt of model.attempts.all())
-          if (!attempt.fate) condemn(model, attempt, { kind: "remove", reason: "all else is gone" });
-        model.machines.clear();
-      }
-    });
-  }
-
-  notes(): string[] {
-    const reported = this.#client.state.world.tables.reports.all().flatMap((report) => report.notes);
-    return [
-      ...reported,
-      ...[...this.#copies].map((name) => `${name} is a copy of one of our instances, and was left alone`),
-    ];
-  }
-
-  #survey(cloud: string, place: Place): Reason[] {
-    const observer = this.#client.engine.observer(cloud);
-    const { list, error, failures } = observer;
-    const subject = `cloud "${place.name}"`;
-    if (!list)
-      return [{ subject, reason: error ?? "reading it", trouble: failures >= failuresToReport ? "stuck" : undefined }];
-    const reasons: Reason[] = [];
-    const instances = [...list.instances.values()];
-    // A controller's instance is entered first, so that its model's teardown does not take it for a stray.
-    for (const instance of [...instances.filter(isController), ...instances]) {
-      if (isOurs(instance)) this.#enter(cloud, instance);
-      else if (instance.mark) this.#copies.add(instance.name);
-      else {
-        const trouble = instance.state === "busy" ? undefined : "stuck";
-        reasons.push({ subject, reason: `${instance.name} may be ours, but its mark cannot be read`, trouble });
-      }
-    }
-    if (list.startedAt < this.#startedAt + observer.cloud.settleMs)
-      reasons.push({ subject, reason: "waiting for earlier calls to land" });
-    if (reasons.length > 0) observer.attend();
-    return reasons;
-  }
-
-  #enter(cloud: string, instance: Stray): void {
-    const { state } = this.#client;
-    const { world } = state;
-    const uuid = instance.mark.model;
-    const known = world.model(uuid);
-    const spared = isController(instance) && !this.#controllersGo;
-    if (known?.attempts.get(instance.name)) return;
-    state.transact((at) => {
-      const row = {
-        uuid,
-        name: isController(instance) ? "controller" : uuid.slice(-6),
-        owner: "admin",
-        cloud,
-        isController: isController(instance),
-        config: {},
-      };
-      const model = known ?? addModel(world, row, at);
-      if (spared) {
-        const { id } = addMachine(model, { id: instance.name, base: "", constraints: "", purpose: "controller" }, at);
-        recordStray(model, instance, { machine: id });
-      } else {
-        // The model's teardown would find these too, but one at a time, and only once the cloud had settled.
-        recordStray(model, instance, { fate: { kind: "remove", reason: "it carries the controller's mark" } });
-      }
-      destroyModel(model, { force: true, abandon: false }, at);
-    });
   }
 }

@@ -1,7 +1,9 @@
 /** A controller's folder: its files and their formats. The daemon and the admin commands meet only here. */
+
 import { join } from "node:path";
 import type { CloudDefinition, Place } from "../base/cloud-definition.ts";
 import { type ErrorJson, GrigriError } from "../base/errors.ts";
+import type { Rule } from "../base/firewall.ts";
 import type { CloudFacts, Mark } from "../base/instances.ts";
 import type { Strings } from "../base/records.ts";
 import { readVersioned, writeDurably } from "./files.ts";
@@ -91,13 +93,15 @@ export interface Hosted {
 interface PlacesNote {
   readonly version: 1;
   readonly places: Places;
+  /** The rules of a hosted controller's own baseline group. */
+  readonly baseline?: readonly Rule[] | undefined;
 }
 type Places = readonly Omit<Place, "credential">[];
 
-export function formatPlacesNote(places: Places): string {
+export function formatPlacesNote(places: Places, baseline?: readonly Rule[]): string {
   // Field by field, so that a credential cannot slip in.
   const listed = places.map(({ name, type, settings }) => ({ name, type, settings }));
-  return JSON.stringify({ version: 1, places: listed } satisfies PlacesNote);
+  return JSON.stringify({ version: 1, places: listed, baseline } satisfies PlacesNote);
 }
 
 export function parsePlacesNote(text: string): Places {

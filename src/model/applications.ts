@@ -22,14 +22,17 @@ export function addCharm(model: Model, sha256: string, definition: CharmDefiniti
 
 export function addApplication(
   model: Model,
-  wanted: Pick<ApplicationRow, "name" | "charm" | "base" | "constraints" | "config">,
+  wanted: Pick<ApplicationRow, "name" | "charm" | "base" | "constraints" | "config"> &
+    Partial<Pick<ApplicationRow, "storage">>,
   at: Moment,
 ): ApplicationRow {
   const application = model.applications.put({
+    storage: {},
     ...wanted,
     life: "alive",
     configVersion: 0,
     exposed: false,
+    exposure: {},
     trusted: false,
     leader: null,
     term: 0,

@@ -8,6 +8,7 @@ import type { CloudFacts, MachineFacts, Mark } from "../base/instances.ts";
 import type { OpenedPorts, Publication } from "../base/port-range.ts";
 import type { Strings } from "../base/records.ts";
 import type { CharmDefinition, Config } from "../charm/definition.ts";
+import type { StorageFate, StorageTerms } from "./storage-rows.ts";
 
 /** A dying entity is on its way out and never comes back. A dead one has no row. */
 export type Life = "alive" | "dying";
@@ -47,7 +48,14 @@ export type CloudRow = Readonly<{
   facts: CloudFacts;
 }>;
 
-export type Teardown = Readonly<{ startedAt: number; force: boolean; abandon: boolean; graceMs: number }>;
+export type Teardown = Readonly<{
+  startedAt: number;
+  force: boolean;
+  abandon: boolean;
+  graceMs: number;
+  /** What becomes of volumes. Null until a user has said. */
+  storage: StorageFate | null;
+}>;
 
 export type ModelRow = Readonly<{
   uuid: string;
@@ -120,6 +128,9 @@ export type AttemptRow = Readonly<{
   tokenHash: string | null;
   zone: string | null;
   instanceId: string | null;
+  publicAddress: string | null;
+  /** The ids of the security groups that it is known to have been given. One is taken out before we take it off. */
+  groups: readonly string[];
   /** Whether a list has ever shown it. Until then, absence proves nothing before the cloud has settled. */
   listed: boolean;
   /** When it last took a slot to boot in. Null once its agent has arrived. */
@@ -142,6 +153,10 @@ export type ApplicationRow = Readonly<{
   /** Rises when the values that a charm would read change. */
   configVersion: number;
   exposed: boolean;
+  /** The networks that may reach each endpoint's ports. The key "" stands for every endpoint that has no key. */
+  exposure: Readonly<Record<string, readonly string[]>>;
+  /** For each of its charm's stores. */
+  storage: Readonly<Record<string, StorageTerms>>;
   /** Its charm may read the model's cloud credential. */
   trusted: boolean;
   leader: string | null;

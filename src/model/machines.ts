@@ -3,7 +3,7 @@ import type { Instance, MachineFacts, Mark } from "../base/instances.ts";
 import { same } from "../base/records.ts";
 import type { AttemptRow, MachineRow } from "./entities.ts";
 import { setting } from "./model-config.ts";
-import { type Model, type Moment, nextNumber } from "./world.ts";
+import { type Model, type ModelView, type Moment, nextNumber } from "./world.ts";
 
 export function addMachine(
   model: Model,
@@ -29,12 +29,25 @@ export function addressOf(machine: MachineRow): string {
   return machine.facts?.interfaces[0]?.address ?? "";
 }
 
+/** Where the machine is reached from outside its own network. */
+export function publicAddressOf(model: ModelView, machine: MachineRow): string {
+  return model.attempts.get(machine.instance ?? "")?.publicAddress ?? addressOf(machine);
+}
+
 /** How the name of each of a model's instances starts. A hint only: the mark is the proof. */
 export function instancePrefix(modelUuid: string): string {
   return `grigri-${modelUuid.slice(-6)}-`;
 }
 
-const freshAttempt = { tokenHash: null, zone: null, startedAt: null, restart: "none", fate: null } as const;
+const freshAttempt = {
+  publicAddress: null,
+  groups: [],
+  tokenHash: null,
+  zone: null,
+  startedAt: null,
+  restart: "none",
+  fate: null,
+} as const;
 
 export function recordAttempt(
   model: Model,

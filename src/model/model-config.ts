@@ -1,4 +1,7 @@
 /** A model's settings: those that grigri acts on, and the rest of Juju's, which it keeps but warns about. */
+
+import { parseCidr } from "../base/cidr.ts";
+import type { CloudDefinition } from "../base/cloud-definition.ts";
 import { parseDuration } from "../base/duration.ts";
 import { GrigriError } from "../base/errors.ts";
 import { own, type Strings } from "../base/records.ts";
@@ -6,7 +9,7 @@ import { closest } from "../base/suggest.ts";
 import { parseBase } from "../charm/base.ts";
 import type { Config, ConfigValue } from "../charm/definition.ts";
 import { parseTyped } from "../charm/options.ts";
-import type { ModelRow } from "./entities.ts";
+import type { CloudRow, ModelRow } from "./entities.ts";
 
 type Setting<T> = Readonly<{ default: T; read(key: string, text: string): T }>;
 
@@ -49,38 +52,73 @@ function whole(fallback: number, most: number): Setting<number> {
   };
 }
 
+/** A project's quota has room for few rules, and the controller's note for a few dozen. */
+const mostSshNetworks = 32;
+
+const sshAllow: Setting<string> = {
+  default: "0.0.0.0/0,::/0",
+  read(key, value) {
+    const networks = new Set(
+      value
+        .split(/[\s,]+/)
+        .filter(Boolean)
+        .map(parseCidr),
+    );
+    if (networks.size > 0 && networks.size <= mostSshNetworks) return [...networks].join(",");
+    return refuse(key, value, `give 1 to ${mostSshNetworks} networks, as in 192.0.2.0/24,2001:db8::/32`);
+  },
+};
+
+const resourceTags: Setting<string> = {
+  default: "",
+  read(key, value) {
+    const tags = value.split(/\s+/).filter(Boolean);
+    if (tags.length <= 64 && tags.every((tag) => /^(?!juju-|grigri)[\w.:-]{1,255}=\P{Cc}{0,255}$/iu.test(tag)))
+      return tags.join(" ");
+    return refuse(key, value, 'give up to 64 of key=value, with spaces between; no key may start "juju-" or "grigri"');
+  },
+};
+
 const settings = {
   "agent-arrival-timeout": duration("5m", "1s", "24h"),
   "automatically-retry-hooks": flag(true),
   "default-base": text("", parseBase),
+  "external-network": text(""),
   "extra-info": text(""),
+  /** How long drift may last. The firewall is read twice in that time, which leaves half of it for the repair. */
+  "firewall-check-interval": duration("30s", "2s", "1h"),
+  "firewall-mode": choice("instance", "global", "none"),
   "juju-ftp-proxy": text(""),
   "juju-http-proxy": text(""),
   "juju-https-proxy": text(""),
   "juju-no-proxy": text("127.0.0.1,localhost,::1"),
+  network: text(""),
   /** 0 leaves the limit to the host's cores and free memory. */
   "num-provision-workers": whole(0, 1000),
   /** Chooses where the model lives, so it is fixed when the model is added. */
   project: text(""),
   "provisioner-harvest-mode": choice("destroyed", "unknown", "all", "none"),
+  "resource-tags": resourceTags,
+  "ssh-allow": sshAllow,
+  "storage-default-block-source": text(""),
+  "storage-default-filesystem-source": text(""),
   "update-status-hook-interval": duration("5m", "1s", "60m"),
+  "use-default-secgroup": flag(false),
 };
 type Settings = typeof settings;
 
 const fixedKeys = ["name", "type", "uuid", "agent-version"];
 
-const inertKeys = `agent-metadata-url agent-stream apt-ftp-proxy apt-http-proxy apt-https-proxy apt-mirror apt-no-proxy
-  authorized-keys backup-dir charmhub-url cloudinit-userdata container-image-metadata-defaults-disabled
+const inertKeys = `agent-metadata-url agent-stream apt-ftp-proxy apt-http-proxy apt-https-proxy apt-mirror
+  apt-no-proxy authorized-keys backup-dir charmhub-url cloudinit-userdata container-image-metadata-defaults-disabled
   container-image-metadata-url container-image-stream container-inherit-properties container-networking-method
   default-series default-space development disable-network-management disable-telemetry egress-subnets
-  enable-os-refresh-update enable-os-upgrade external-network fan-config firewall-mode ftp-proxy http-proxy https-proxy
-  ignore-machine-addresses image-metadata-defaults-disabled image-metadata-url image-stream logforward-enabled
-  logging-config logging-output lxd-snap-channel max-action-results-age max-action-results-size max-status-history-age
-  max-status-history-size mode net-bond-reconfigure-delay network no-proxy num-container-provision-workers
-  policy-target-group proxy-ssh resource-tags saas-ingress-allow secret-backend snap-http-proxy
-  snap-https-proxy snap-store-assertions snap-store-proxy snap-store-proxy-url ssh-allow ssl-hostname-verification
-  storage-default-block-source storage-default-filesystem-source test-mode transmit-vendor-metrics use-default-secgroup
-  use-openstack-gbp`.split(/\s+/);
+  enable-os-refresh-update enable-os-upgrade fan-config ftp-proxy http-proxy https-proxy ignore-machine-addresses
+  image-metadata-defaults-disabled image-metadata-url image-stream logforward-enabled logging-config logging-output
+  lxd-snap-channel max-action-results-age max-action-results-size max-status-history-age max-status-history-size mode
+  net-bond-reconfigure-delay no-proxy num-container-provision-workers policy-target-group proxy-ssh saas-ingress-allow
+  secret-backend snap-http-proxy snap-https-proxy snap-store-assertions snap-store-proxy snap-store-proxy-url
+  ssl-hostname-verification test-mode transmit-vendor-metrics use-openstack-gbp`.split(/\s+/);
 
 export const modelConfigDefaults: Config = Object.fromEntries(
   Object.entries(settings).map(([key, setting]) => [key, setting.default]),
@@ -88,6 +126,20 @@ export const modelConfigDefaults: Config = Object.fromEntries(
 
 export function setting<K extends keyof Settings>(model: ModelRow, key: K): Settings[K]["default"] {
   return (model.config[key] ?? settings[key].default) as Settings[K]["default"];
+}
+
+const cloudKeys = ["network", "external-network", "resource-tags"] as const;
+const firewallKeys = ["firewall-mode", "firewall-check-interval", "ssh-allow", "use-default-secgroup"];
+
+/** The settings that a cloud reads for itself. */
+export function cloudSettings(config: Config): Strings {
+  return Object.fromEntries(cloudKeys.flatMap((key) => (config[key] ? [[key, String(config[key])]] : [])));
+}
+
+/** Warnings for the settings, among those given, that this cloud has no use for. */
+export function unusedOn({ name, facts }: Pick<CloudRow, "name" | "facts">, keys: readonly string[]): string[] {
+  const unused = facts.firewall ? [] : keys.filter((key) => [...cloudKeys, ...firewallKeys].includes(key));
+  return unused.map((key) => `${key} has no effect on cloud "${name}"`);
 }
 
 export function checkModelKey(key: string): void {
@@ -109,4 +161,10 @@ export function parseModelConfig(given: Strings): { config: Config; warnings: st
     config[key] = known ? known.read(key, value) : value;
   }
   return { config, warnings };
+}
+
+/** What a cloud's definition sets for each model on it. Its other keys are the cloud's own. */
+export function inheritedFrom({ config }: CloudDefinition): Config {
+  return parseModelConfig(Object.fromEntries(Object.entries(config).filter(([key]) => Object.hasOwn(settings, key))))
+    .config;
 }

@@ -1,11 +1,15 @@
+import { groupName } from "../base/firewall.ts";
 import { destroyApplication } from "./applications.ts";
 import type { ModelRow, Teardown } from "./entities.ts";
+import { destroyStorage } from "./storage.ts";
+import type { StorageFate } from "./storage-rows.ts";
 import { destroyMachine } from "./units.ts";
-import type { Model, Moment, World } from "./world.ts";
+import { type Model, type Moment, modelTableNames, type World } from "./world.ts";
 
 export const defaultGraceMs = 60_000;
 const reportsKept = 100;
 const notesKept = 1000;
+export const mayHaveMade = "may have made resources of its own, which grigri neither knows nor removes";
 
 export function addModel(world: World, wanted: Omit<ModelRow, "since" | "teardown">, at: Moment): Model {
   world.tables.models.put({ ...wanted, since: at.wall, teardown: null });
@@ -15,7 +19,7 @@ export function addModel(world: World, wanted: Omit<ModelRow, "since" | "teardow
 /** Repeating it can only make a teardown more urgent. */
 export function destroyModel(
   model: Model,
-  how: { force: boolean; abandon: boolean; graceMs?: number | undefined },
+  how: { force: boolean; abandon: boolean; graceMs?: number | undefined; storage?: StorageFate | undefined },
   at: Moment,
 ): void {
   const { row, world } = model;
@@ -24,9 +28,16 @@ export function destroyModel(
     force: how.force || how.abandon || (row.teardown?.force ?? false),
     abandon: how.abandon || (row.teardown?.abandon ?? false),
     graceMs: how.graceMs ?? row.teardown?.graceMs ?? defaultGraceMs,
+    storage: how.storage ?? row.teardown?.storage ?? null,
   };
   world.tables.models.update(row, { teardown, since: row.teardown ? row.since : at.wall });
-  if (!row.teardown) openReport(world, row, at);
+  if (!row.teardown) {
+    openReport(world, row, at);
+    for (const { name } of model.applications.all().filter(({ trusted }) => trusted))
+      noteInReport(model, `"${name}" was trusted with the cloud's credential, and ${mayHaveMade}`);
+  }
+  const fate = teardown.storage;
+  if (fate) for (const storage of model.storage.all()) destroyStorage(model, storage, fate);
   for (const application of model.applications.all()) destroyApplication(model, application, teardown.force);
   for (const machine of model.machines.all()) {
     if (machine.purpose !== "controller")
@@ -50,24 +61,9 @@ export function noteInReport(model: Model, note: string): void {
   reports.update(report, { notes: [...report.notes, line] });
 }
 
-/** Drops every row of the model. Only counters and disowned attempts are left by then, unless it is abandoned. */
+/** Drops every row of the model. Only records and disowned attempts are left by then, unless it is abandoned. */
 export function removeModel(model: Model): void {
-  const { runs, bags, members, relations, unitStates, units, applications, attempts, machines, charms, counters } =
-    model;
-  const tables = [
-    runs,
-    bags,
-    members,
-    relations,
-    unitStates,
-    units,
-    applications,
-    attempts,
-    machines,
-    charms,
-    counters,
-  ];
-  for (const table of tables) table.clear();
+  for (const name of modelTableNames.toReversed()) model[name].clear();
   const { row, cloud, world } = model;
   const { models, clouds } = world.tables;
   models.delete(row);
@@ -82,6 +78,9 @@ export function abandonModel(model: Model, cause: string): void {
   const where = `on cloud "${cloud.name}" (${cloud.facts.identity})`;
   const instances = model.attempts.all().filter(({ fate }) => fate !== null && fate.kind !== "disown");
   const abandoned = instances.map(({ name, mark }) => `instance ${name} of machine ${mark.machine} ${where}`);
+  for (const { name, mark } of model.volumes.all())
+    abandoned.push(`volume ${name} of storage ${mark.storage} ${where}`);
+  for (const { mark } of model.groups.all()) abandoned.push(`security group ${groupName(mark)} ${where}`);
   abandoned.push(`anything else marked with model ${row.uuid} ${where}`);
   noteInReport(model, `abandoned, because ${cause}`);
   reports.update(reports.need(row.uuid), { abandoned });

@@ -4,9 +4,11 @@ import type { OpenedPorts } from "../base/port-range.ts";
 import { backOff } from "../base/ports.ts";
 import { patched, type Strings, same, without } from "../base/records.ts";
 import type { Delivery, HookFailure, RunRow, UnitRow } from "./entities.ts";
+import { endTrustedRun, recordTrustedRun } from "./firewall-record.ts";
 import { addressKeys, membershipsOf, writeBag } from "./relations.ts";
+import type { StorageRow } from "./storage-rows.ts";
 import { runOf } from "./units.ts";
-import { type Model, type Moment, nextNumber, within } from "./world.ts";
+import { type Model, type ModelView, type Moment, nextNumber, within } from "./world.ts";
 
 export type Writes = Readonly<{
   relations: readonly Readonly<{ relation: number; bag: "unit" | "application"; patch: Strings }>[];
@@ -34,7 +36,8 @@ export function startRun(model: Model, unit: UnitRow, delivery: Delivery, at: Mo
   const id = nextNumber(model, "run");
   const { kind } = delivery.hook;
   const message = maintenance[kind];
-  model.runs.put({ machine: unit.machine, id, unit: unit.name, delivery, startedAt: at.steady });
+  const run = model.runs.put({ machine: unit.machine, id, unit: unit.name, delivery, startedAt: at.steady });
+  recordTrustedRun(model, run, at);
   model.units.update(unit, {
     lastRun: id,
     failure: unit.failure && { ...unit.failure, resolved: false },
@@ -56,6 +59,8 @@ export function completeRun(model: Model, run: RunRow, writes: Writes, at: Momen
   const data = patched(state, writes.state);
   if (!same(data, state)) model.unitStates.put({ unit: unit.name, data });
   if (writes.ports && !same(writes.ports, unit.ports)) model.units.update(unit, { ports: writes.ports });
+  const storage = storageOf(model, unit, run.delivery.hook);
+  if (storage && !storage.used) model.storage.update(storage, { used: true });
   markDone(model, model.units.need(unit.name), run.delivery, at);
 }
 
@@ -79,6 +84,7 @@ export function failRun(
     resolved: unit.failure?.resolved ?? false,
   };
   model.units.update(unit, { failure, since: at.wall });
+  endTrustedRun(model, run.id, at);
   model.runs.delete(run);
 }
 
@@ -86,6 +92,9 @@ export function failRun(
 export function markDone(model: Model, unit: UnitRow, delivery: Delivery, at: Moment): void {
   const { hook, tells, version = 0 } = delivery;
   if ("relation" in hook) recordInRelation(model, unit, hook, version);
+  const storage = storageOf(model, unit, hook);
+  if (storage) model.storage.update(storage, { told: hook.kind === "storage-attached", since: at.wall });
+  endTrustedRun(model, unit.lastRun, at);
   const silent = hook.kind === "start" && !unit.workload?.byCharm;
   model.units.update(unit, {
     stage: stageAfter[hook.kind] ?? unit.stage,
@@ -97,6 +106,12 @@ export function markDone(model: Model, unit: UnitRow, delivery: Delivery, at: Mo
   });
   // Last, because freeing the lock queues the machine's units in the order that they should take it.
   model.runs.delete(runOf(model, unit));
+}
+
+/** The storage that a hook is about, unless it has been taken from the unit by force. */
+export function storageOf(model: ModelView, unit: UnitRow, hook: Hook): StorageRow | undefined {
+  const storage = "storage" in hook ? model.storage.get(hook.storage) : undefined;
+  return storage?.unit === unit.name ? storage : undefined;
 }
 
 function recordInRelation(model: Model, unit: UnitRow, hook: RelationHook, version: number): void {

@@ -1,6 +1,7 @@
 import type { MachineRow, RunRow, UnitRow } from "./entities.ts";
 import { condemn } from "./machines.ts";
 import { membershipsOf, newcomer } from "./relations.ts";
+import { detachStorage, isPersistent } from "./storage.ts";
 import { type Model, type ModelView, type Moment, nextNumber } from "./world.ts";
 
 const uninstalled = {
@@ -48,6 +49,7 @@ export function removeUnit(model: Model, unit: UnitRow): void {
   if (goesWith(model, machine, new Set([unit.name]))) model.machines.update(machine, { life: "dying" });
   if (application.leader === unit.name) model.applications.update(application, { leader: null });
   for (const { member } of membershipsOf(model, unit)) model.members.delete(member);
+  for (const storage of model.storage.where("unit", unit.name)) detachStorage(model, storage);
   const run = runOf(model, unit);
   model.unitStates.delete(model.unitStates.get(unit.name));
   model.units.delete(unit);
@@ -66,7 +68,7 @@ export function destroyMachine(
   for (const unit of model.units.where("machine", machine.id)) destroyUnit(model, unit, how.force);
 }
 
-/** Gives up the machine's instance. Its units keep their names and relations, and install afresh on the next one. */
+/** Gives up the machine's instance. Its units keep their names, relations and volumes, and install afresh on the next one. */
 export function replaceMachine(model: Model, machine: MachineRow, reason: string): void {
   for (const attempt of model.attempts.where("machine", machine.id))
     condemn(model, attempt, { kind: "remove", reason });
@@ -76,6 +78,8 @@ export function replaceMachine(model: Model, machine: MachineRow, reason: string
     model.units.update(unit, { ...uninstalled, told: { ...uninstalled.told, address: unit.told.address } });
     model.unitStates.delete(model.unitStates.get(unit.name));
     for (const { member } of membershipsOf(model, unit)) model.members.update(member, newcomer);
+    for (const storage of model.storage.where("unit", unit.name))
+      model.storage.update(storage, { told: false, used: storage.used && isPersistent(storage) });
   }
   model.runs.delete(model.runs.get(machine.id));
 }

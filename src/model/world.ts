@@ -1,6 +1,9 @@
 /** Everything that a controller intends, in memory: its own tables, and a set of tables for each model. */
 import { applicationOf } from "../base/names.ts";
+import type { Pool } from "../base/volumes.ts";
 import type * as E from "./entities.ts";
+import type * as F from "./firewall-rows.ts";
+import type * as S from "./storage-rows.ts";
 import { type ReadonlyTable, Table, type TableSpec } from "./table.ts";
 
 function spec<Row, Index extends string = never>(
@@ -56,7 +59,21 @@ const modelSpecs = {
   }),
   bags: spec<E.BagRow, "relation">((row) => within(row.relation, row.owner), { relation: (row) => [row.relation] }),
   runs: spec<E.RunRow>((row) => row.machine),
+  pools: spec<Pool>((row) => row.name),
+  storage: spec<S.StorageRow, "unit">((row) => row.id, { unit: (row) => [row.unit] }),
+  volumes: spec<S.VolumeRow, "storage" | "origin" | "instance">((row) => row.name, {
+    storage: (row) => [row.storage],
+    origin: (row) => [row.mark.storage],
+    instance: (row) => [row.instance],
+  }),
+  groups: spec<F.GroupRow>((row) => row.name),
+  firewallChanges: spec<F.FirewallChangeRow>((row) => row.id),
+  repairs: spec<F.RepairRow, "open">((row) => row.id, { open: (row) => [row.outcome ? null : row.subject] }),
+  trustedRuns: spec<F.TrustedRunRow>((row) => row.id),
 };
+
+/** Parents come before their children. */
+export const modelTableNames = Object.keys(modelSpecs) as readonly (keyof typeof modelSpecs)[];
 
 type Specs = typeof controllerSpecs & typeof modelSpecs;
 export type TableName = keyof Specs;
@@ -65,8 +82,7 @@ type IndexOf<T extends TableName> = keyof Specs[T]["indexes"] & string;
 type Tables<Names extends TableName> = { readonly [T in Names]: Table<RowOf<T>, IndexOf<T>> };
 type ReadonlyTables<Names extends TableName> = { readonly [T in Names]: ReadonlyTable<RowOf<T>, IndexOf<T>> };
 
-/** Parents come before their children. */
-export const tableNames = [...Object.keys(controllerSpecs), ...Object.keys(modelSpecs)] as readonly TableName[];
+export const tableNames = [...Object.keys(controllerSpecs), ...modelTableNames] as readonly TableName[];
 
 /** One row's change. `model` is null in the controller's own tables. */
 export type Change = {

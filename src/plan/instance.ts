@@ -17,13 +17,16 @@ export function planInstance(view: View, attempt: AttemptRow): Step {
   const machine = attempt.machine === null ? undefined : view.model.machines.need(attempt.machine);
   const enrolled = machine?.instance === attempt.name;
   const working = enrolled && view.awaySince(machine.id) === null;
+  const sighting = sight(view, attempt);
+  const publicAddress = sighting.is === "present" ? (sighting.instance.publicAddress ?? null) : attempt.publicAddress;
+  if (publicAddress !== attempt.publicAddress && machine)
+    return act({ do: "record-address", publicAddress }, `its public address is now ${publicAddress ?? "gone"}`);
   if (machine?.purpose === "controller") {
     const next = `read /var/log/juju/machine-${machine.id}.log on ${attempt.name}`;
     return working || view.model.row.teardown
       ? rest
       : wait("the agent beside the controller is not connected", { next });
   }
-  const sighting = sight(view, attempt);
   if (sighting.is === "unknown") return working && attempt.listed ? rest : sighting.wait;
   if (sighting.is === "present") {
     const { id } = sighting.instance;
@@ -55,17 +58,21 @@ function planArrival(view: View, attempt: AttemptRow, machine: MachineRow, sight
   };
 
   if (sighting.is === "swapped") return act({ do: "disown" }, `${attempt.name} is not the instance that we made`);
-  if (sighting.is === "gone") {
+  if (sighting.is !== "present") {
     if (attempt.listed) return fail("create", `${attempt.name} vanished before its agent arrived`);
     const { cause = `${attempt.name} was never made: its creation was cut short`, hint } = calls.failed ?? {};
     return fail("create", hint ? `${cause}; ${hint}` : cause);
   }
-  const { state } = sighting.instance;
+  const { state, fault } = sighting.instance;
   if (state === "busy") return wait(`the cloud is still working on ${attempt.name}`, { watch: "cloud" });
   if (state === "half-made") {
     // If no call of this process explains it, a crash does, and that says nothing about the next attempt.
-    const cause = calls.failed?.cause ?? "its creation was cut short";
-    return fail("half-made", `${attempt.name} is half-made: ${cause}`, calls.failed !== undefined);
+    const cause = calls.failed?.cause ?? fault ?? "its creation was cut short";
+    return fail(
+      "half-made",
+      `${attempt.name} is half-made: ${cause}`,
+      calls.failed !== undefined || fault !== undefined,
+    );
   }
   const patience = parseDuration(setting(view.model.row, "agent-arrival-timeout"));
   const until = deadline(view, patience, attempt.startedAt ?? 0, calls.done?.what === "start" ? calls.done.endedAt : 0);
@@ -119,7 +126,7 @@ function planStart(view: View, attempt: AttemptRow, reason: string): Step {
 function planReturn(view: View, attempt: AttemptRow, machine: MachineRow, sighting: Known): Step {
   const replace = `run "grigri replace-machine ${machine.id}" to give its units a new, empty one`;
   if (sighting.is !== "present") {
-    const reason = sighting.is === "gone" ? "has vanished from the cloud" : "was swapped for one that is not ours";
+    const reason = sighting.is === "swapped" ? "was swapped for one that is not ours" : "has vanished from the cloud";
     return wait(`instance ${attempt.name} ${reason}`, { trouble: "stuck", next: replace });
   }
   const { state } = sighting.instance;
@@ -145,7 +152,8 @@ function planDisposal(view: View, attempt: AttemptRow, sighting: Known): Step {
   if (sighting.is === "gone") return act({ do: "forget" }, "the cloud no longer lists it as ours");
   if (fate?.kind === "disown") return rest;
   if (sighting.is === "swapped") return act({ do: "disown" }, `${name} is not the instance that we made`);
-  if (sighting.instance.state === "busy") return wait(`the cloud is still working on ${name}`, { watch: "cloud" });
+  if (sighting.is === "present" && sighting.instance.state === "busy")
+    return wait(`the cloud is still working on ${name}`, { watch: "cloud" });
   const calls = view.calls(instanceKey(attempt));
   const what = fate?.kind === "release" ? "release" : "delete";
   if (calls.done?.what === what && !calls.failed) return wait(`the cloud still lists ${name}`, { watch: "cloud" });

@@ -2,10 +2,13 @@
 import { formatDuration } from "../base/duration.ts";
 import { parseConstraints } from "../charm/constraints.ts";
 import type { MachineRow } from "../model/entities.ts";
+import { baseline, hasFirewall } from "../model/firewall.ts";
 import { fateOfInstance } from "../model/machines.ts";
 import { waitForSlot } from "./admission.ts";
+import { groupKey } from "./group.ts";
 import { evidence, failuresToReport } from "./sighting.ts";
 import { act, deadline, instanceKey, rest, type Step, type View, wait } from "./step.ts";
+import { volumeKey } from "./volume.ts";
 
 export function planMachine(view: View, machine: MachineRow): Step {
   if (machine.life === "dying") return planRemoval(view, machine);
@@ -27,6 +30,8 @@ function planLaunch(view: View, machine: MachineRow): Step {
     const trouble = failure.count >= failuresToReport ? "stuck" : undefined;
     if (view.now < until) return wait(reason, { until, next, trouble });
   }
+  if (hasFirewall(view.model) && !view.model.groups.get(baseline)?.complete)
+    return wait("the model's security group is not ready", { on: groupKey(baseline) });
   // A cloud that cannot be read cannot be checked afterwards either, and may not be the one that we pinned.
   const listing = evidence(view, { kind: "machine", name: id });
   if ("is" in listing) return listing;
@@ -42,11 +47,16 @@ function chooseZone(view: View, machine: MachineRow): string | null {
 }
 
 function planRemoval(view: View, machine: MachineRow): Step {
-  const { units, attempts } = view.model;
+  const { units, attempts, volumes } = view.model;
   const unit = units.first("machine", machine.id);
   if (unit) return wait(`unit ${unit.name} has to go first`, { on: { kind: "unit", name: unit.name } });
-  if (attempts.first("machine", machine.id)) {
-    return act({ do: "give-up-instance", fate: fateOfInstance(view.model, machine) }, "the machine is being removed");
+  const attempt = attempts.first("machine", machine.id);
+  if (attempt) {
+    const fate = fateOfInstance(view.model, machine);
+    // Once the instance is the user's, nothing of ours can be taken off it.
+    const volume = fate === "release" && volumes.first("instance", attempt.name);
+    if (volume) return wait(`volume ${volume.name} has to be detached first`, { on: volumeKey(volume) });
+    return act({ do: "give-up-instance", fate }, "the machine is being removed");
   }
   const left = attempts
     .where("origin", machine.id)

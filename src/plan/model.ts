@@ -1,21 +1,13 @@
 /** A model goes last of all that is in it, and only once its cloud lists nothing of it. */
 import type { Teardown } from "../model/entities.ts";
-import { instancePrefix } from "../model/machines.ts";
+import { isWanted } from "../model/firewall.ts";
 import { setting } from "../model/model-config.ts";
+import { planGroup } from "./group.ts";
 import { planInstance } from "./instance.ts";
-import { evidence, isOurs, waitToRetry } from "./sighting.ts";
-import {
-  act,
-  instanceKey,
-  type Key,
-  type Listing,
-  rest,
-  type Step,
-  type Stray,
-  type View,
-  type Wait,
-  wait,
-} from "./step.ts";
+import { findStray, planLeftovers, storageFlagHint } from "./leftovers.ts";
+import { waitToRetry } from "./sighting.ts";
+import { act, type Key, rest, type Step, type View, type Wait, wait } from "./step.ts";
+import { planVolume } from "./volume.ts";
 
 export const modelKey: Key = { kind: "model", name: "" };
 
@@ -33,41 +25,29 @@ export function planModel(view: View): Step {
     : rest;
 }
 
-function findStray({ model }: View, listing: Listing): Stray | undefined {
-  if (!listing.known) return undefined;
-  for (const instance of listing.instances.values()) {
-    if (isOurs(instance) && instance.mark.model === model.row.uuid && !model.attempts.get(instance.name))
-      return instance;
-  }
-  return undefined;
-}
-
 function planTeardown(view: View, teardown: Teardown): Step {
-  const { row, applications, machines, attempts } = view.model;
+  const { model } = view;
   const first = (kind: Key["kind"], name: string): Step =>
     wait(`${kind} ${name} has to go first`, { on: { kind, name } });
-  const application = applications.find(() => true);
+  const application = model.applications.find(() => true);
   if (application) return first("application", application.name);
-  const machine = machines.find(({ life }) => life === "dying");
+  const machine = model.machines.find(({ life }) => life === "dying");
   if (machine) return first("machine", machine.id);
-  const attempt = attempts.find(({ fate }) => fate !== null && fate.kind !== "disown");
-  if (attempt) return wait(`instance ${attempt.name} has to go first`, { on: instanceKey(attempt) });
+  const attempt = model.attempts.find(({ fate }) => fate !== null && fate.kind !== "disown");
+  if (attempt) return first("instance", attempt.name);
+  const storage = model.storage.find(() => true);
+  if (storage?.fate === null)
+    return wait(`storage ${storage.id} may hold data`, { trouble: "stuck", next: storageFlagHint });
+  if (storage) return first("storage", storage.id);
+  const volume = model.volumes.find(() => true);
+  if (volume) return first("volume", volume.name);
+  const group = model.groups.find(({ name }) => !isWanted(model, name));
+  if (group) return first("group", group.name);
 
-  const listing = evidence(view, modelKey);
-  if ("is" in listing) return listing;
-  const predates = listing.startedAt < teardown.startedAt && teardown.startedAt <= view.now;
-  if (predates || listing.unsettledMs > 0) {
-    return wait(`checking that cloud "${view.model.cloud.name}" holds nothing more of it`, { watch: "cloud" });
-  }
-  const stray = findStray(view, listing);
-  if (stray) return act({ do: "harvest", stray }, "it carries the mark of a model that is being destroyed");
-  for (const { name, mark } of listing.instances.values()) {
-    if (mark !== null || !name.startsWith(instancePrefix(row.uuid))) continue;
-    const reason = `${name} may be ours, but its mark cannot be read`;
-    return wait(reason, { watch: "cloud", trouble: "stuck", next: "bring back the host that it runs on" });
-  }
+  const leftovers = planLeftovers(view, modelKey, teardown);
+  if (leftovers) return leftovers;
   // A controller cannot remove itself. Its client does that, and then removes what the instances shared.
-  if (row.isController) return rest;
+  if (model.row.isController) return rest;
   const calls = view.calls(modelKey);
   if (calls.done?.what === "remove-shared") return act({ do: "remove-model" }, "the cloud lists nothing of it");
   return waitToRetry(view, calls) ?? act({ do: "remove-shared" }, "its instances are gone");
@@ -75,15 +55,20 @@ function planTeardown(view: View, teardown: Teardown): Step {
 
 /** Even with leave to abandon, whatever can still be removed is removed first. */
 function planAbandon(view: View, teardown: Wait): Step {
-  const left = view.model.attempts
-    .all()
-    .filter(
-      ({ fate, machine }) =>
-        fate?.kind !== "disown" && (fate !== null || view.model.machines.get(machine ?? "")?.life === "dying"),
-    );
-  const steps = teardown.on ? left.map((attempt) => planInstance(view, attempt)) : [teardown];
+  const { attempts, machines, volumes, groups } = view.model;
+  const isDying = (id: string | null): boolean => machines.get(id ?? "")?.life === "dying";
+  const instances = attempts.all().filter(({ fate, machine }) => (fate ? fate.kind !== "disown" : isDying(machine)));
+  const condemned = instances.every(({ fate }) => fate !== null) && volumes.all().every(({ fate }) => fate !== null);
+  const left = [
+    ...instances.map((attempt) => planInstance(view, attempt)),
+    ...volumes.all().map((volume) => planVolume(view, volume)),
+    ...groups.keys().map((name) => planGroup(view, name)),
+  ];
+  // What waits for something else is as hopeless as that is.
+  const steps = teardown.on
+    ? left.filter((step) => step.is === "action" || (step.is === "wait" && !step.on))
+    : [teardown];
   const [first] = steps;
-  const hopeless =
-    steps.every((step) => step.is === "wait" && step.trouble === "stuck") && left.every(({ fate }) => fate !== null);
+  const hopeless = condemned && steps.every((step) => step.is === "wait" && step.trouble === "stuck");
   return hopeless && first?.is === "wait" ? act({ do: "abandon" }, first.reason) : { ...teardown, watch: "cloud" };
 }

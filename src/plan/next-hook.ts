@@ -3,6 +3,7 @@ import { hookName, type RelationHook, type RelationHookKind, type UnitHookKind }
 import type { Delivery, MemberRow, RelationRow, Told, UnitRow } from "../model/entities.ts";
 import { addressOf } from "../model/machines.ts";
 import { isPeer, membersFacing, membershipsOf, sideOf } from "../model/relations.ts";
+import { isWithinReach } from "../model/storage.ts";
 import { type ModelView, within } from "../model/world.ts";
 
 export type Due = Delivery & Readonly<{ because: string }>;
@@ -17,6 +18,7 @@ export function* dueHooks(model: ModelView, unit: UnitRow): Generator<Due> {
   });
 
   if (unit.life === "dying") {
+    yield* storageHooks(model, unit);
     if (stage === "new" || stage === "removed") return;
     for (const { relation, member } of membershipsOf(model, unit)) yield* relationHooks(model, unit, relation, member);
     if (stage === "started") yield due("stop", "the unit is being removed");
@@ -24,6 +26,7 @@ export function* dueHooks(model: ModelView, unit: UnitRow): Generator<Due> {
     return;
   }
   if (stage === "new") {
+    yield* storageHooks(model, unit);
     yield due("install", "the unit is new");
     return;
   }
@@ -43,6 +46,7 @@ export function* dueHooks(model: ModelView, unit: UnitRow): Generator<Due> {
   } else if (told.leaderVersion !== leaderVersion) {
     yield due("leader-settings-changed", "the leader or its settings have changed", { leaderVersion });
   }
+  yield* storageHooks(model, unit);
   const address = addressOf(machine);
   if (told.config !== configVersion || told.address !== address) {
     const because = told.config === configVersion ? "its address has changed" : "it has not seen this configuration";
@@ -55,6 +59,15 @@ export function* dueHooks(model: ModelView, unit: UnitRow): Generator<Due> {
 export function nextHook(model: ModelView, unit: UnitRow): Due | undefined {
   for (const due of dueHooks(model, unit)) return due;
   return undefined;
+}
+
+function* storageHooks(model: ModelView, unit: UnitRow): Generator<Due> {
+  for (const storage of model.storage.where("unit", unit.name)) {
+    const wanted = unit.life === "alive" && !storage.leaving;
+    if (wanted === storage.told || (wanted && !isWithinReach(model, storage))) continue;
+    const hook = { kind: wanted ? "storage-attached" : "storage-detaching", storage: storage.id } as const;
+    yield { hook, tells: {}, because: `storage ${storage.id} ${wanted ? "is ready" : "is being taken away"}` };
+  }
 }
 
 /** The providing side of the implicit `juju-info` endpoint gets no hooks. */
@@ -110,5 +123,6 @@ function* relationHooks(model: ModelView, unit: UnitRow, relation: RelationRow, 
 
 /** As in `db-relation-joined hook for store/0`. */
 export function describeHook({ hook }: Delivery): string {
-  return `${hookName(hook)} hook${"relation" in hook && hook.remoteUnit ? ` for ${hook.remoteUnit}` : ""}`;
+  const about = "storage" in hook ? hook.storage : "relation" in hook && hook.remoteUnit;
+  return `${hookName(hook)} hook${about ? ` for ${about}` : ""}`;
 }

@@ -1,12 +1,16 @@
+import { purposesOf } from "../model/firewall.ts";
 import { relationKey } from "../model/relations.ts";
 import type { ModelView } from "../model/world.ts";
 import { planApplication, planRelation } from "./application.ts";
+import { planGroup } from "./group.ts";
 import { planInstance } from "./instance.ts";
 import { planMachine } from "./machine.ts";
 import { modelKey, planModel } from "./model.ts";
 import { planPorts } from "./ports.ts";
-import { type Key, type Kind, rest, type Step, type View } from "./step.ts";
+import { type Key, keysOf, rest, type Step, type View } from "./step.ts";
+import { planStorage } from "./storage.ts";
 import { planUnit } from "./unit.ts";
+import { planVolume } from "./volume.ts";
 
 /** The one next step for a key. The same call drives the work and explains it, so the two cannot differ. */
 export function plan(view: View, { kind, name }: Key): Step {
@@ -28,18 +32,26 @@ export function plan(view: View, { kind, name }: Key): Step {
       return using(model.attempts.get(name), planInstance);
     case "ports":
       return using(model.machines.get(name), planPorts);
+    case "storage":
+      return using(model.storage.get(name), planStorage);
+    case "volume":
+      return using(model.volumes.get(name), planVolume);
+    case "group":
+      return planGroup(view, name);
   }
 }
 
 export function everyKey(model: ModelView): Key[] {
-  const of = (kind: Kind, names: string[]): Key[] => names.map((name) => ({ kind, name }));
   return [
-    ...of("instance", model.attempts.keys()),
-    ...of("machine", model.machines.keys()),
-    ...of("ports", model.machines.keys()),
-    ...of("application", model.applications.keys()),
-    ...of("unit", model.units.keys()),
-    ...of("relation", model.relations.keys()),
+    ...keysOf("group", purposesOf(model)),
+    ...keysOf("instance", model.attempts.keys()),
+    ...keysOf("machine", model.machines.keys()),
+    ...keysOf("ports", model.machines.keys()),
+    ...keysOf("application", model.applications.keys()),
+    ...keysOf("unit", model.units.keys()),
+    ...keysOf("relation", model.relations.keys()),
+    ...keysOf("storage", model.storage.keys()),
+    ...keysOf("volume", model.volumes.keys()),
     modelKey,
   ];
 }
@@ -49,6 +61,8 @@ export function subjectOf(model: ModelView, { kind, name }: Key): string {
   if (kind === "model") return `model ${model.row.name}`;
   if (kind === "ports") return `ports of machine ${name}`;
   if (kind === "instance") return `machine ${model.attempts.get(name)?.mark.machine ?? name}`;
+  if (kind === "volume") return `storage ${model.volumes.get(name)?.mark.storage ?? name}`;
+  if (kind === "group") return `security group ${name}`;
   const relation = kind === "relation" ? model.relations.get(name) : undefined;
   return `${kind} ${relation ? relationKey(relation) : name}`;
 }

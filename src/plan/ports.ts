@@ -1,16 +1,19 @@
 /** The ports that exposed applications have opened on a machine are reachable, and no others. */
 import { formatPortRange, type PortRange } from "../base/port-range.ts";
 import type { MachineRow } from "../model/entities.ts";
+import { sourcesOf } from "../model/firewall.ts";
+import { planPortGroups } from "./port-groups.ts";
 import { waitForCall, waitToRetry } from "./sighting.ts";
 import { act, rest, type Step, type View } from "./step.ts";
 
 export function planPorts(view: View, machine: MachineRow): Step {
+  if (view.model.cloud.facts.firewall) return planPortGroups(view, machine);
   if (!view.publishes || machine.instance === null || machine.life === "dying") return rest;
   const { units, applications } = view.model;
   const wanted = new Map<string, PortRange>();
   for (const unit of units.where("machine", machine.id)) {
-    if (!applications.need(unit.application).exposed) continue;
-    for (const { protocol, from, to } of unit.ports) {
+    const application = applications.need(unit.application);
+    for (const { protocol, from, to } of unit.ports.filter((port) => sourcesOf(application, port).length > 0)) {
       if (protocol !== "icmp") wanted.set(formatPortRange({ protocol, from, to }), { protocol, from, to });
     }
   }

@@ -11,7 +11,7 @@ import { addRelation, enterRelation } from "../model/relations.ts";
 import { completeRun, failRun, startRun } from "../model/runs.ts";
 import { addUnit } from "../model/units.ts";
 import { type Change, type Model, type Moment, World, within } from "../model/world.ts";
-import type { Calls, Listing, Slot, Step, View } from "./step.ts";
+import type { Calls, FirewallListing, FoundVolumes, Listing, Slot, Step, View } from "./step.ts";
 import { planUnit } from "./unit.ts";
 
 const base = "debian@12";
@@ -29,8 +29,9 @@ export class Scene implements View {
   servingSince = 0;
   host: View["host"] = "not-shared";
   publishes = false;
+  apiPort = 17_070;
   called: Calls = {};
-  listed: Listing = { known: true, startedAt: 0, instances: this.instances, unsettledMs: 0 };
+  listed: Listing = { known: true, of: "cloud", startedAt: 0, instances: this.instances, unsettledMs: 0 };
   taken: Slot[] = [];
 
   constructor() {
@@ -51,6 +52,8 @@ export class Scene implements View {
   awaySince = (id: string): number | null => this.away.get(id) ?? (this.model.machines.need(id).instance ? null : 0);
   calls = (): Calls => this.called;
   listing = (): Listing => this.listed;
+  volumes = (): Listing<FoundVolumes> => ({ known: false, of: "volumes", error: undefined, failures: 0 });
+  firewall = (): FirewallListing => ({ known: false, of: "firewall", error: undefined, failures: 0 });
   slots = (): Slot[] => this.taken;
   unit = (name: string): UnitRow => this.model.units.need(name);
 

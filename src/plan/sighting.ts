@@ -11,6 +11,8 @@ export const failuresToReport = 3;
 export type Sighting =
   | Readonly<{ is: "present"; instance: Instance }>
   | Readonly<{ is: "gone" }>
+  /** It is gone, or was never made, but what was made for it is still there. */
+  | Readonly<{ is: "parts" }>
   /** Something else has its name. */
   | Readonly<{ is: "swapped" }>
   | Readonly<{ is: "unknown"; wait: Wait }>;
@@ -20,8 +22,8 @@ export function sight(view: View, attempt: AttemptRow): Sighting {
   const listing = evidence(view, key);
   if ("is" in listing) return { is: "unknown", wait: listing };
   const instance = listing.instances.get(attempt.name);
-  if (!instance) {
-    if (attempt.listed || listing.unsettledMs <= 0) return { is: "gone" };
+  if (!instance || (instance.state === "parts" && same(instance.mark, attempt.mark))) {
+    if (attempt.listed || listing.unsettledMs <= 0) return { is: instance ? "parts" : "gone" };
     const reason = `${attempt.name} is not listed, but may still appear: looking for ${formatDuration(listing.unsettledMs)} more`;
     return { is: "unknown", wait: wait(reason, { watch: "cloud" }) };
   }
@@ -51,8 +53,15 @@ export function isOurs(instance: Instance): instance is Stray {
 
 /** The list that a key may act on: one read after its last call ended. Until there is one, the wait for it. */
 export function evidence(view: View, key: Key): (Listing & { known: true }) | Wait {
+  return evidenceIn(view, key, view.listing(key));
+}
+
+export function evidenceIn<Found>(
+  view: View,
+  key: Key,
+  listing: Listing<Found>,
+): (Listing<Found> & { known: true }) | Wait {
   const calls = view.calls(key);
-  const listing = view.listing(key);
   if (listing.known && !calls.running) return listing;
   const waiting = listing.known || calls.running ? (waitForCall(view, calls) as Wait) : waitForListing(view, listing);
   // Trying again is no sign of progress: the trouble lasts until a call succeeds.
@@ -78,9 +87,9 @@ export function waitToRetry(view: View, { failed }: Calls, next?: string): Wait 
 
 function waitForListing(view: View, listing: Listing & { known: false }): Wait {
   const cloud = view.model.cloud.name;
-  if (listing.error === undefined) return wait(`reading cloud "${cloud}"`, { watch: "cloud" });
+  if (listing.error === undefined) return wait(`reading cloud "${cloud}"`, { watch: listing.of });
   return wait(`cloud "${cloud}" cannot be read, so nothing counts as gone: ${listing.error}`, {
-    watch: "cloud",
+    watch: listing.of,
     trouble: listing.failures >= failuresToReport ? "stuck" : undefined,
     next: `check the cloud and its credential; grigri keeps trying${view.model.row.teardown ? ". If it is gone for good, add --abandon" : ""}`,
   });

@@ -1,11 +1,17 @@
 /** What every planner takes and returns. A planner reads no clock and does no I/O. */
+import type { FoundRule, Group, GroupMark, NetworkPort, Rule } from "../base/firewall.ts";
 import type { Capacity, Instance, Mark } from "../base/instances.ts";
 import type { PortRange } from "../base/port-range.ts";
+import type { Volume } from "../base/volumes.ts";
 import type { AttemptRow, Delivery, ProvisioningStage } from "../model/entities.ts";
 import type { ModelView } from "../model/world.ts";
 
-/** An `instance` is a line of the ledger, and `ports` are those of the machine so named. */
-export type Kind = "model" | "application" | "unit" | "relation" | "machine" | "instance" | "ports";
+/**
+ * An `instance`, a `volume` and a `group` are lines of the ledger. `ports` are those of the machine so named: on a cloud
+ * with a firewall, its network port, and otherwise the ports that it publishes.
+ */
+export type Kind =
+  "model" | "application" | "unit" | "relation" | "machine" | "instance" | "ports" | "storage" | "volume" | "group";
 
 /** One thing in a model that has a planner. The model's own name here is empty. */
 export type Key = Readonly<{ kind: Kind; name: string }>;
@@ -25,10 +31,47 @@ export type Action =
   | { readonly do: "give-up-instance"; readonly fate: "remove" | "release" }
   | { readonly do: "remove-machine" }
   | { readonly do: "record-instance"; readonly id: string | null }
+  | { readonly do: "record-address"; readonly publicAddress: string | null }
   | { readonly do: "restart" | "restarted" | "start" | "stop" | "delete" | "release" | "disown" | "forget" }
   | { readonly do: "read-boot-log" }
   | { readonly do: "fail"; readonly stage: ProvisioningStage; readonly count: number; readonly hold: boolean }
-  | { readonly do: "publish"; readonly ports: readonly PortRange[]; readonly signature: string };
+  | { readonly do: "publish"; readonly ports: readonly PortRange[]; readonly signature: string }
+  | StorageAction
+  | FirewallAction;
+
+type StorageAction =
+  | { readonly do: "create-volume" | "detach-storage" | "remove-storage" | "attach" | "detach" | "fail-volume" }
+  | { readonly do: "give-up-volume"; readonly fate: "remove" | "release" }
+  | { readonly do: "harvest-volume"; readonly volume: Volume; readonly fate: "remove" | "release" }
+  | { readonly do: "record-volume"; readonly id: string }
+  | { readonly do: "record-attachment"; readonly instance: string | null; readonly serial: string | null };
+
+type Loss = Readonly<{ loss: string; missing: readonly string[]; lastSeen: number }>;
+
+type FirewallAction =
+  | { readonly do: "create-group" | "delete-group" | "forget-group" | "close-repairs" }
+  | { readonly do: "adopt-group"; readonly group: Group & { readonly mark: GroupMark } }
+  | { readonly do: "retire-group"; readonly group: Group & { readonly mark: GroupMark } }
+  | { readonly do: "add-rules"; readonly rules: readonly Rule[] }
+  | { readonly do: "remove-rules"; readonly rules: readonly FoundRule[] }
+  | {
+      readonly do: "note-rules";
+      readonly rules: Readonly<Record<string, readonly string[]>>;
+      readonly complete: boolean;
+    }
+  | (Loss & { readonly do: "record-loss"; readonly whole: boolean })
+  | (Loss & { readonly do: "record-port-loss"; readonly groups: readonly string[] })
+  | { readonly do: "note-port-groups"; readonly groups: readonly string[] }
+  | Readonly<{
+      do: "change-port";
+      port: NetworkPort;
+      add: readonly string[];
+      remove: readonly string[];
+      change: string;
+    }>;
+
+/** A read of the cloud's instances, its volumes or the model's firewall; or the first of those, or a slot being freed. */
+export type Watch = "cloud" | "volumes" | "firewall" | "slot";
 
 export type Wait = Readonly<{
   is: "wait";
@@ -37,8 +80,8 @@ export type Wait = Readonly<{
   on?: Key | undefined;
   /** When to look again, on the steady clock. */
   until?: number | undefined;
-  /** Look again after each read of the cloud, or also when a slot is freed. */
-  watch?: "cloud" | "slot" | undefined;
+  /** Look again after each of these. */
+  watch?: Watch | undefined;
   /** It is not merely slow: a hook has failed, or only a person can move it on, or the cloud keeps refusing. */
   trouble?: "hook" | "stuck" | undefined;
   /** What a user can do about it. */
@@ -71,16 +114,33 @@ export type Calls = Readonly<{
   done?: Readonly<{ what: Action["do"]; result: string; count: number; endedAt: number }> | undefined;
 }>;
 
-/** The newest complete list of a cloud, if it began after a key's latest call had ended. */
-export type Listing =
-  | Readonly<{ known: false; error: string | undefined; failures: number }>
-  | Readonly<{
-      known: true;
-      startedAt: number;
-      instances: ReadonlyMap<string, Instance>;
-      /** How much longer a call whose outcome is unknown may still land. */
-      unsettledMs: number;
-    }>;
+export type FoundInstances = Readonly<{ instances: ReadonlyMap<string, Instance> }>;
+/** By name, which a cloud may let several have. */
+export type FoundVolumes = Readonly<{ volumes: ReadonlyMap<string, readonly Volume[]> }>;
+export type FoundFirewall = Readonly<{
+  /** By id. Null if it was asked for, and is gone. */
+  groups: ReadonlyMap<string, Group | null>;
+  /** Whether all of the controller's groups were listed, beyond those that were asked for. */
+  surveyed: boolean;
+  /** By the name of their instance. */
+  ports: ReadonlyMap<string, NetworkPort>;
+  /** When each group, rule and `<port> <group>` was last there, by id. These two are wall time. */
+  lastSeen: ReadonlyMap<string, number>;
+  wall: number;
+}>;
+
+/** The newest complete read of a cloud, if it began after a key's latest call had ended. */
+export type Listing<Found = FoundInstances> =
+  | Readonly<{ known: false; of: Watch; error: string | undefined; failures: number }>
+  | (Found &
+      Readonly<{
+        known: true;
+        of: Watch;
+        startedAt: number;
+        /** How much longer a call whose outcome is unknown may still land. */
+        unsettledMs: number;
+      }>);
+export type FirewallListing = Listing<FoundFirewall>;
 
 export type Slot = Readonly<{ holder: string; takenAt: number }>;
 
@@ -94,11 +154,15 @@ export interface View {
   awaySince(machine: string): number | null;
   calls(key: Key): Calls;
   listing(key: Key): Listing;
+  volumes(key: Key): Listing<FoundVolumes>;
+  firewall(key: Key): FirewallListing;
   /** Whether the cloud's machines share a host, and what that host has, once it is known. */
   readonly host: Capacity | "unknown" | "not-shared";
   /** The boots and installs on this model's cloud, over all models. */
   slots(): Iterable<Slot>;
   readonly publishes: boolean;
+  /** The port of the controller's API, which its own model's firewall must leave open. */
+  readonly apiPort: number;
 }
 
 /** When `ms` of serving time will have passed since the latest of these stamps. */
@@ -109,4 +173,8 @@ export function deadline(view: View, ms: number, ...stamps: number[]): number {
 
 export function instanceKey(attempt: Pick<AttemptRow, "name">): Key {
   return { kind: "instance", name: attempt.name };
+}
+
+export function keysOf(kind: Kind, names: readonly string[]): Key[] {
+  return names.map((name) => ({ kind, name }));
 }

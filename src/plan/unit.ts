@@ -3,6 +3,7 @@ import { formatDuration, parseDuration } from "../base/duration.ts";
 import type { Delivery, HookFailure, UnitRow } from "../model/entities.ts";
 import { setting } from "../model/model-config.ts";
 import { isPeer, membershipsOf, relationsOf } from "../model/relations.ts";
+import { storageOf } from "../model/runs.ts";
 import { runOf } from "../model/units.ts";
 import { type ModelView, within } from "../model/world.ts";
 import { waitForSlot } from "./admission.ts";
@@ -31,6 +32,9 @@ function planHooks(view: View, unit: UnitRow): Step {
   const membership = planMembership(model, unit);
   if (membership) return membership;
   const due = nextHook(model, unit);
+  const awaited = due?.hook.kind === "install" && model.storage.where("unit", unit.name).find(({ told }) => !told);
+  if (awaited)
+    return wait(`storage ${awaited.id} has to be attached first`, { on: { kind: "storage", name: awaited.id } });
   if (due) {
     const { because, ...delivery } = due;
     return waitForTurn(view, unit, delivery) ?? act({ do: "run-hook", delivery }, because);
@@ -67,6 +71,8 @@ function planRetry(view: View, unit: UnitRow, failure: HookFailure): Step {
   if ("relation" in hook && !model.members.get(within(hook.relation, unit.name))) {
     return act({ do: "drop-failure" }, `the relation of the failed ${describeHook(delivery)} is gone`);
   }
+  if ("storage" in hook && storageOf(model, unit, hook)?.told !== (hook.kind === "storage-detaching"))
+    return act({ do: "drop-failure" }, `the storage of the failed ${describeHook(delivery)} is gone`);
   if (hook.kind === "leader-elected" && model.applications.need(unit.application).leader !== unit.name) {
     return act({ do: "drop-failure" }, "it is no longer the leader");
   }

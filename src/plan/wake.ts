@@ -1,10 +1,11 @@
-/** Which keys a change can give new work to. Nothing here scans a model, unless the model's own row has changed. */
-import type { MachineRow } from "../model/entities.ts";
+/** Which keys a change can give new work to. Only a change to a model's own row, or to its firewall, scans it. */
+import type { MachineRow, UnitRow } from "../model/entities.ts";
+import { baseline, hasFirewall, purposeOf, purposesOf } from "../model/firewall.ts";
 import { membersFacing, membershipsOf } from "../model/relations.ts";
 import type { Change, ModelView } from "../model/world.ts";
 import { modelKey } from "./model.ts";
 import { everyKey } from "./planners.ts";
-import type { Key, Kind } from "./step.ts";
+import { type Key, type Kind, keysOf } from "./step.ts";
 
 const key = (kind: Kind, name: string | number): Key => ({ kind, name: String(name) });
 
@@ -27,8 +28,9 @@ export function* wokenBy(model: ModelView, change: Change): Generator<Key> {
       yield key("application", change.key);
       if (!change.after) yield modelKey;
       if (differs(change, "configVersion", "leader", "leaderVersion")) yield* unitsOf(change.key);
-      if (differs(change, "exposed"))
-        yield* units.where("application", change.key).map((unit) => key("ports", unit.machine));
+      if (!differs(change, "exposed", "exposure")) return;
+      if (hasFirewall(model)) yield* [key("group", purposeOf(model, change.key)), ...firewallKeys(model)];
+      else yield* units.where("application", change.key).map((unit) => key("ports", unit.machine));
       return;
     case "units": {
       const unit = change.after ?? change.before;
@@ -37,7 +39,9 @@ export function* wokenBy(model: ModelView, change: Change): Generator<Key> {
         yield* [key("application", unit.application), key("machine", unit.machine)];
         for (const { relation } of membershipsOf(model, unit)) yield* facing(relation.id, unit.name);
       }
-      if (differs(change, "ports")) yield key("ports", unit.machine);
+      if (differs(change, "ports"))
+        yield* [key("ports", unit.machine), key("group", purposeOf(model, unit.application))];
+      if (differs(change, "life")) yield* storageOn(model, [unit]);
       yield key("unit", unit.name);
       return;
     }
@@ -63,6 +67,7 @@ export function* wokenBy(model: ModelView, change: Change): Generator<Key> {
       if (change.after || !change.before) return;
       const ran = units.get(change.before.unit);
       if (ran?.life === "dying") yield key("application", ran.application);
+      if (ran) yield* model.storage.where("unit", ran.name).map(({ id }) => key("storage", id));
       // The lock is free, and whoever has waited longest is asked first.
       const queue = units.where("machine", change.key).sort((a, b) => a.lastRun - b.lastRun);
       yield* queue.map(({ name }) => key("unit", name));
@@ -71,15 +76,58 @@ export function* wokenBy(model: ModelView, change: Change): Generator<Key> {
     case "machines":
       if (change.after) yield* keysOnMachine(model, change.after);
       else yield* [key("machine", change.key), key("ports", change.key), modelKey];
+      if (differs(change, "id")) yield key("group", baseline);
+      if (differs(change, "instance")) yield* storageOn(model, units.where("machine", change.key));
+      if (differs(change, "life", "keepInstance"))
+        for (const { name } of model.attempts.where("machine", change.key)) yield* volumesOn(model, name);
       return;
     case "attempts": {
       const attempt = change.after ?? change.before;
       if (attempt) yield* wokenByInstance(model, attempt.name, attempt.mark.machine);
       if (change.after?.machine == null) yield modelKey;
+      yield* volumesOn(model, change.key);
+      if (attempt) yield key("ports", attempt.mark.machine);
+      if (!change.after) yield* keysOf("group", model.groups.keys());
       return;
     }
+    case "storage":
+      yield* storageKeys(model, change.key);
+      for (const row of [change.before, change.after]) if (row?.unit) yield key("unit", row.unit);
+      if (!change.after) yield modelKey;
+      return;
+    case "volumes": {
+      const volume = change.after ?? change.before;
+      const unit = model.storage.get(volume?.mark.storage ?? "")?.unit;
+      const machine = model.attempts.get(change.before?.instance ?? "")?.machine;
+      yield* [key("volume", change.key), key("storage", volume?.mark.storage ?? ""), modelKey];
+      if (unit) yield key("unit", unit);
+      if (machine) yield key("machine", machine);
+      return;
+    }
+    case "groups":
+      yield key("group", change.key);
+      if (!differs(change, "groupId", "complete")) return;
+      yield* [...firewallKeys(model), modelKey];
+      if (change.key === baseline) yield* keysOf("machine", model.machines.keys());
+      return;
     default:
   }
+}
+
+export function firewallKeys(model: ModelView): Key[] {
+  return [...keysOf("group", purposesOf(model)), ...keysOf("ports", model.machines.keys())];
+}
+
+function storageKeys(model: ModelView, id: string): Key[] {
+  return [key("storage", id), ...model.volumes.where("origin", id).map(({ name }) => key("volume", name))];
+}
+
+function storageOn(model: ModelView, units: readonly UnitRow[]): Key[] {
+  return units.flatMap(({ name }) => model.storage.where("unit", name)).flatMap(({ id }) => storageKeys(model, id));
+}
+
+function volumesOn(model: ModelView, instance: string): Key[] {
+  return model.volumes.where("instance", instance).map(({ name }) => key("volume", name));
 }
 
 /** For a change to a machine, or to whether its agent is connected. */

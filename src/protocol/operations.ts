@@ -15,6 +15,8 @@ const flag = z.boolean().default(false);
 /** Values are text, read by the controller as the type that each key has. */
 const settings = z.record(text, z.string()).default({});
 
+const networks = z.array(text).max(100);
+
 const bundle: z.ZodType<Bundle, Bundle> = z.object({
   applications: z.array(
     z.object({
@@ -37,6 +39,9 @@ const bundle: z.ZodType<Bundle, Bundle> = z.object({
       constraints: text,
       options: z.array(z.object({ at: text, name: text, value: z.string() })),
       expose: z.boolean(),
+      exposedEndpoints: z.record(text, networks).optional(),
+      storage: z.record(text, text).optional(),
+      trust: z.boolean().optional(),
     }),
   ),
   machines: z.array(z.object({ at: text, id: text, base: text.optional(), constraints: text })),
@@ -59,6 +64,8 @@ const deployment = {
   force: flag,
   /** The user agrees to run the charms on a cloud without isolation. Otherwise that fails as `consent-required`. */
   allowUnisolated: flag,
+  /** The charm may read the cloud's credential. In a bundle, only those applications that ask for it may. */
+  trust: flag,
 };
 
 const teardown = {
@@ -68,6 +75,8 @@ const teardown = {
   graceMs: z.int().min(0).optional(),
   /** The cloud is gone for good: drop the records at once, and list in the report what was never confirmed gone. */
   abandon: flag,
+  /** What becomes of volumes. Where there are any, leaving this out fails as `has-storage`. */
+  storage: z.enum(["destroy", "release"]).optional(),
 };
 
 export const callParams = {
@@ -117,6 +126,10 @@ export const callParams = {
     config: settings,
     constraints: text.default(""),
     base: text.optional(),
+    /** A directive for each store. */
+    storage: settings,
+    /** Ids, for the one new unit. */
+    attachStorage: names.default([]),
   }),
   "deploy-bundle": z.object({
     ...deployment,
@@ -125,11 +138,43 @@ export const callParams = {
   }),
   config: z.object({ model, application: text }),
   "set-config": z.object({ model, application: text, set: settings, reset: names.default([]) }),
-  expose: z.object({ model, application: text }),
-  unexpose: z.object({ model, application: text }),
-  "remove-application": z.object({ model, applications: names, force: flag, dryRun: flag }),
-  "add-unit": z.object({ model, application: text, units: howMany.default(1), to: names.default([]) }),
-  "remove-unit": z.object({ model, units: names, force: flag, dryRun: flag }),
+  /** With no endpoints, all of them. With no networks, to anyone. */
+  expose: z.object({ model, application: text, endpoints: names.default([]), cidrs: networks.default([]) }),
+  unexpose: z.object({ model, application: text, endpoints: names.default([]) }),
+  trust: z.object({ model, application: text, trusted: z.boolean().default(true) }),
+  /** Reads the cloud afresh. */
+  firewall: z.object({ model }),
+  "firewall-history": z.object({ model }),
+  /** With no ids, all of it. */
+  storage: z.object({ model, ids: names.default([]) }),
+  /** An empty directive adds one instance, on the application's terms. */
+  "add-storage": z.object({ model, unit: text, storage: settings }),
+  "attach-storage": z.object({ model, unit: text, ids: names }),
+  "detach-storage": z.object({ model, ids: names, /** Skip the hook, and the charm's minimum. */ force: flag }),
+  "remove-storage": z.object({
+    model,
+    ids: names,
+    /** Even though it is attached. On storage that is already leaving its unit, it skips the hook. */
+    force: flag,
+    /** Otherwise its volume is released. */
+    destroy: z.boolean().default(true),
+  }),
+  /** `source` is the cloud's id of a volume, and `store` a charm's name for the storage that it is to be. */
+  "import-filesystem": z.object({ model, pool: text, source: text, store: text }),
+  "storage-pools": z.object({ model }),
+  "create-storage-pool": z.object({ model, name: text, provider: text, attributes: z.record(text, text).default({}) }),
+  /** Replaces all of its attributes. */
+  "update-storage-pool": z.object({ model, name: text, attributes: z.record(text, text).default({}) }),
+  "remove-storage-pool": z.object({ model, name: text }),
+  "remove-application": z.object({ model, applications: names, force: flag, dryRun: flag, destroyStorage: flag }),
+  "add-unit": z.object({
+    model,
+    application: text,
+    units: howMany.default(1),
+    to: names.default([]),
+    attachStorage: names.default([]),
+  }),
+  "remove-unit": z.object({ model, units: names, force: flag, dryRun: flag, destroyStorage: flag }),
   resolved: z.object({ model, units: names.default([]), all: flag, retry: z.boolean().default(true) }),
   integrate: z.object({ model, ends: z.tuple([text, text]) }),
   "remove-relation": z.object({

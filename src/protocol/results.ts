@@ -1,9 +1,13 @@
 /** What each call returns and each stream sends. */
+
 import type { CloudDefinition } from "../base/cloud-definition.ts";
 import type { CloudFacts } from "../base/instances.ts";
 import type { LogEntry } from "../base/log.ts";
+import type { Pool } from "../base/volumes.ts";
 import type { ConfigValue, OptionSpec } from "../charm/definition.ts";
+import type { FirewallHistory, FirewallReport } from "./firewall.ts";
 import type { StatusReport } from "./status.ts";
+import type { StorageDocument } from "./storage.ts";
 
 /** What a call changed, or would in a dry run, one line each. No lines means that all was so already. */
 export interface Changed {
@@ -35,6 +39,8 @@ export interface ModelInfo {
   readonly since: number;
   readonly applications: readonly { readonly name: string; readonly units: number }[];
   readonly machines: readonly { readonly id: string; readonly instance: string | null; readonly cores: number }[];
+  /** The ids of the storage that volumes hold, for which a teardown needs a user's word. */
+  readonly persistentStorage: readonly string[];
 }
 
 export interface ConfigSetting extends OptionSpec {
@@ -72,7 +78,7 @@ export interface CloudInfo {
 /** Something on which a cloud and the ledger differ, or that cannot be checked. */
 export interface Finding extends Unmet {
   /** An `unknown` instance is ours, and can be adopted or harvested. A `copy` is a user's, and is left alone. */
-  readonly kind: "unknown" | "copy" | "unreadable" | "cloud" | "stuck";
+  readonly kind: "unknown" | "volume" | "copy" | "unreadable" | "cloud" | "stuck";
 }
 
 export interface CallResults {
@@ -103,11 +109,25 @@ export interface CallResults {
   config: {
     readonly application: string;
     readonly charm: string;
+    readonly trusted: boolean;
     readonly settings: Readonly<Record<string, ConfigSetting>>;
   };
   "set-config": Changed;
   expose: Changed;
   unexpose: Changed;
+  trust: Changed;
+  firewall: FirewallReport;
+  "firewall-history": FirewallHistory;
+  storage: StorageDocument;
+  "add-storage": Changed;
+  "attach-storage": Changed;
+  "detach-storage": Changed;
+  "remove-storage": Changed;
+  "import-filesystem": Changed;
+  "storage-pools": readonly Pool[];
+  "create-storage-pool": Changed;
+  "update-storage-pool": Changed;
+  "remove-storage-pool": Changed;
   "remove-application": Changed;
   "add-unit": Changed;
   "remove-unit": Changed;

@@ -1,13 +1,8 @@
 /** The document that `status --format json` prints: Juju 3.6's, with keys of ours beside. Empty maps are left out. */
+import type { StatusEntry } from "./status-entry.ts";
+import type { StorageDocument } from "./storage.ts";
 
-export interface StatusEntry {
-  readonly current: string;
-  readonly message?: string;
-  /** As in `23 Mar 2024 12:36:37Z`. */
-  readonly since?: string;
-  readonly version?: string;
-  readonly life?: string;
-}
+export type { StatusEntry };
 
 export interface BaseStatus {
   readonly name: string;
@@ -38,6 +33,8 @@ export interface ApplicationStatus {
   readonly "charm-name": string;
   readonly "charm-rev": number;
   readonly exposed: boolean;
+  /** Ours. Present when exposure is limited to some endpoints or networks. The key "" stands for every endpoint. */
+  readonly "exposed-endpoints"?: Readonly<Record<string, { readonly "expose-to-cidrs": readonly string[] }>>;
   readonly life?: string;
   readonly "application-status": StatusEntry;
   readonly relations?: Readonly<Record<string, readonly RelatedApplication[]>>;
@@ -77,9 +74,12 @@ export interface StatusDocument {
     readonly "grigri-version": string;
     readonly "model-status": StatusEntry;
     readonly sla: "unsupported";
+    /** Ours: the firewall's recent repairs, what holds it up, and what others have added to it. */
+    readonly warnings?: readonly string[];
   };
   readonly machines: Readonly<Record<string, MachineStatus>>;
   readonly applications: Readonly<Record<string, ApplicationStatus>>;
+  readonly storage?: StorageDocument;
   /** As in `12:36:37Z`. */
   readonly controller: { readonly timestamp: string };
 }

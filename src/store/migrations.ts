@@ -45,7 +45,8 @@ export const migrations: readonly string[] = [
   CREATE INDEX machines_by_instance ON machines (model_uuid, instance);
   CREATE TABLE attempts (
     model_uuid TEXT NOT NULL REFERENCES models, name TEXT NOT NULL, machine TEXT,
-    mark JSON_TEXT NOT NULL, token_hash TEXT, zone TEXT, instance_id TEXT, listed BOOLEAN NOT NULL, started_at BIGINT,
+    mark JSON_TEXT NOT NULL, token_hash TEXT, zone TEXT, instance_id TEXT, public_address TEXT,
+    groups JSON_TEXT NOT NULL, listed BOOLEAN NOT NULL, started_at BIGINT,
     restart TEXT NOT NULL, fate JSON_TEXT, PRIMARY KEY (model_uuid, name),
     FOREIGN KEY (model_uuid, machine) REFERENCES machines, CHECK ((machine IS NULL) <> (fate IS NULL))
   );
@@ -53,7 +54,8 @@ export const migrations: readonly string[] = [
   CREATE TABLE applications (
     model_uuid TEXT NOT NULL REFERENCES models, name TEXT NOT NULL, life TEXT NOT NULL CHECK (life IN ('alive', 'dying')),
     charm TEXT NOT NULL, base TEXT NOT NULL, constraints TEXT NOT NULL, config JSON_TEXT NOT NULL,
-    config_version BIGINT NOT NULL, exposed BOOLEAN NOT NULL, trusted BOOLEAN NOT NULL, leader TEXT, term BIGINT NOT NULL,
+    config_version BIGINT NOT NULL, exposed BOOLEAN NOT NULL, exposure JSON_TEXT NOT NULL,
+    storage JSON_TEXT NOT NULL, trusted BOOLEAN NOT NULL, leader TEXT, term BIGINT NOT NULL,
     leader_settings JSON_TEXT NOT NULL, leader_version BIGINT NOT NULL, status JSON_TEXT, workload_version TEXT NOT NULL,
     PRIMARY KEY (model_uuid, name), FOREIGN KEY (model_uuid, charm) REFERENCES charms,
     FOREIGN KEY (model_uuid, leader) REFERENCES units
@@ -98,5 +100,42 @@ export const migrations: readonly string[] = [
     FOREIGN KEY (model_uuid, unit) REFERENCES units
   );
   CREATE INDEX runs_by_unit ON runs (model_uuid, unit);
+
+  CREATE TABLE pools (
+    model_uuid TEXT NOT NULL REFERENCES models, name TEXT NOT NULL, provider TEXT NOT NULL,
+    attributes JSON_TEXT NOT NULL, PRIMARY KEY (model_uuid, name)
+  );
+  CREATE TABLE storage (
+    model_uuid TEXT NOT NULL REFERENCES models, id TEXT NOT NULL, kind TEXT NOT NULL, since BIGINT NOT NULL,
+    pool JSON_TEXT NOT NULL, size BIGINT NOT NULL, unit TEXT, location TEXT NOT NULL, read_only BOOLEAN NOT NULL,
+    told BOOLEAN NOT NULL, leaving BOOLEAN NOT NULL, used BOOLEAN NOT NULL, fate TEXT, failure JSON_TEXT,
+    PRIMARY KEY (model_uuid, id), FOREIGN KEY (model_uuid, unit) REFERENCES units
+  );
+  CREATE INDEX storage_by_unit ON storage (model_uuid, unit);
+  CREATE TABLE volumes (
+    model_uuid TEXT NOT NULL REFERENCES models, name TEXT NOT NULL, storage TEXT, mark JSON_TEXT NOT NULL,
+    volume_id TEXT, listed BOOLEAN NOT NULL, holds_data BOOLEAN NOT NULL, instance TEXT, attached JSON_TEXT,
+    fate JSON_TEXT, PRIMARY KEY (model_uuid, name), FOREIGN KEY (model_uuid, storage) REFERENCES storage,
+    CHECK ((storage IS NULL) <> (fate IS NULL))
+  );
+  CREATE INDEX volumes_by_storage ON volumes (model_uuid, storage);
+
+  CREATE TABLE groups (
+    model_uuid TEXT NOT NULL REFERENCES models, name TEXT NOT NULL, mark JSON_TEXT NOT NULL, group_id TEXT,
+    complete BOOLEAN NOT NULL, rules JSON_TEXT NOT NULL, since BIGINT NOT NULL, PRIMARY KEY (model_uuid, name)
+  );
+  CREATE TABLE firewall_changes (
+    model_uuid TEXT NOT NULL REFERENCES models, id BIGINT NOT NULL, since BIGINT NOT NULL, change TEXT NOT NULL,
+    reason TEXT NOT NULL, request_id TEXT, PRIMARY KEY (model_uuid, id)
+  );
+  CREATE TABLE repairs (
+    model_uuid TEXT NOT NULL REFERENCES models, id BIGINT NOT NULL, subject TEXT NOT NULL, loss TEXT NOT NULL,
+    missing JSON_TEXT NOT NULL, last_seen BIGINT NOT NULL, since BIGINT NOT NULL, suspects JSON_TEXT NOT NULL,
+    outcome JSON_TEXT, PRIMARY KEY (model_uuid, id)
+  );
+  CREATE TABLE trusted_runs (
+    model_uuid TEXT NOT NULL REFERENCES models, id BIGINT NOT NULL, unit TEXT NOT NULL, hook TEXT NOT NULL,
+    since BIGINT NOT NULL, until BIGINT, PRIMARY KEY (model_uuid, id)
+  );
   `,
 ];

@@ -112,6 +112,8 @@ export class Site implements Surroundings {
         facts,
         base,
         constraints: "",
+        config: {},
+        apiPort: 17_070,
         timeoutMs: 1_200_000,
         install: async ({ ref }) => {
           if (client.crosses()) this.#install(ref);

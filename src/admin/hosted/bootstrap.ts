@@ -1,4 +1,5 @@
 /** Bootstraps onto an instance of any cloud that has `hosting`. */
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Place } from "../../base/cloud-definition.ts";
@@ -16,6 +17,8 @@ import type { ControllerFolder, HostingPlan, Manifest } from "../../host/control
 import { mirrorVariable, nodeFor } from "../../host/runtime-node.ts";
 import { systemClock, systemRandom } from "../../host/system.ts";
 import { checkAgentRunsOn } from "../../model/agent-platform.ts";
+import { inheritedFrom, parseModelConfig } from "../../model/model-config.ts";
+import { defaultApiPort } from "../../protocol/wire.ts";
 import { openJournal } from "../../store/sqlite-journal.ts";
 import type { Bootstrapper, BootstrapRequest } from "../bootstrap-request.ts";
 import type { ResolvedCloud } from "../clouds.ts";
@@ -52,7 +55,11 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
       await provisionController({
         ...{ journal, clock: systemClock(), random: systemRandom, openCloud, place, timeoutMs: provisionMs },
         ...{ controller: manifest.uuid, model: plan.model, facts: plan.facts },
-        ...{ base: plan.base, constraints: plan.constraints },
+        ...{ base: plan.base, constraints: plan.constraints, apiPort: manifest.apiPort ?? defaultApiPort },
+        config: {
+          ...inheritedFrom(cloud.definition),
+          ...parseModelConfig({ ...manifest.modelDefaults, ...manifest.config }).config,
+        },
         progress: (unmet) => reporter.progress({ unmet, total: unmet.length }),
         install: async (instance) => files.saveController(name, await installController(parts, instance)),
       });

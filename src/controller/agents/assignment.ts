@@ -1,17 +1,20 @@
 /** What a machine is told to do. */
+
 import { own } from "../../base/records.ts";
 import { effectiveConfig } from "../../charm/options.ts";
 import type { RunRow, UnitRow } from "../../model/entities.ts";
-import { addressOf } from "../../model/machines.ts";
+import { addressOf, publicAddressOf } from "../../model/machines.ts";
 import { setting } from "../../model/model-config.ts";
 import { isPeer, membershipsOf, sideOf, subnetOf } from "../../model/relations.ts";
 import type { Model } from "../../model/world.ts";
 import type { Assignment, HookRun, RelationContext } from "../../protocol/agent.ts";
+import { storageForHook } from "./storage.ts";
 
 export function assignmentFor(model: Model, machine: string, apiAddresses: readonly string[]): Assignment {
   const units = model.units.where("machine", machine);
   const run = model.runs.get(machine);
-  return { units: units.map((unit) => unit.name), run: run ? hookRun(model, run, units, apiAddresses) : null };
+  const storage = units.flatMap(({ name }) => model.storage.where("unit", name).map(({ id }) => id));
+  return { units: units.map((unit) => unit.name), storage, run: run ? hookRun(model, run, units, apiAddresses) : null };
 }
 
 function hookRun(model: Model, run: RunRow, neighbours: readonly UnitRow[], apiAddresses: readonly string[]): HookRun {
@@ -39,6 +42,8 @@ function hookRun(model: Model, run: RunRow, neighbours: readonly UnitRow[], apiA
     bindings: [...definition.endpoints.map((endpoint) => endpoint.name), ...definition.extraBindings],
     interfaces: [...(machine.facts?.interfaces ?? [])],
     egressSubnets: [subnetOf(addressOf(machine))],
+    publicAddress: publicAddressOf(model, machine),
+    ...storageForHook(model, unit, run.delivery.hook),
     ports: unit.ports,
     takenPorts: neighbours.flatMap(({ name, ports }) =>
       name === unit.name ? [] : ports.map((port) => ({ ...port, unit: name })),

@@ -1,4 +1,5 @@
 /** Answers an agent. Each call acts for the unit whose hook is running on that agent's machine, and for no other. */
+
 import { GrigriError } from "../../base/errors.ts";
 import { hookName } from "../../base/hooks.ts";
 import { applicationOf, machineTag, unitTag } from "../../base/names.ts";
@@ -14,6 +15,7 @@ import type { Context } from "../context.ts";
 import { cloudSpec } from "../views/cloud-spec.ts";
 import { goalState } from "../views/goal-state.ts";
 import { applicationStatus, workloadStatus } from "../views/workload.ts";
+import { addStorageFromHook } from "./storage.ts";
 
 export type AgentContext = Context & Readonly<{ model: Model; machine: string; at: Moment }>;
 export type SessionCall = Exclude<AgentCall, "hello">;
@@ -25,8 +27,11 @@ export const agentHandlers: Handlers = {
     const { model, machine, ports, at } = context;
     const run = model.runs.get(machine);
     if (run?.id !== id) return null;
+    const unit = model.units.need(run.unit);
     const refusal =
-      outcome.kind === "completed" ? refuseWrites(model, model.units.need(run.unit), outcome.writes) : undefined;
+      outcome.kind === "completed"
+        ? (refuseWrites(model, unit, outcome.writes) ?? tryAddingStorage(model, unit, outcome.writes, at))
+        : undefined;
     if (outcome.kind === "completed" && refusal === undefined) {
       completeRun(model, run, outcome.writes, at);
       return null;
@@ -158,4 +163,17 @@ function refuseWrites(model: Model, unit: UnitRow, writes: HookWrites): string |
   }
   const backwards = writes.ports?.find(({ from, to }) => from > to);
   return backwards && `${formatPortRange(backwards)} is not a port range`;
+}
+
+/** Adds all that the hook asked for with `storage-add`, or none of it, and then returns why. */
+function tryAddingStorage(model: Model, unit: UnitRow, { storage = {} }: HookWrites, at: Moment): string | undefined {
+  const had = new Set(model.storage.where("unit", unit.name));
+  try {
+    addStorageFromHook(model, unit, storage, at);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof GrigriError)) throw error;
+    for (const added of model.storage.where("unit", unit.name)) if (!had.has(added)) model.storage.delete(added);
+    return `its storage-add was refused: ${error.message}`;
+  }
 }

@@ -1,7 +1,7 @@
 /** What a new machine is told about itself and its controller. */
 import { GrigriError } from "../../base/errors.ts";
 import type { InstanceSpec } from "../../clouds/cloud.ts";
-import type { BootIdentity } from "../../engine/actions.ts";
+import type { BootIdentity } from "../../engine/effect.ts";
 import type { CloudRow, ControllerRow } from "../../model/entities.ts";
 import type { AgentSeed } from "../../protocol/agent.ts";
 import { localAgentAddress } from "../../protocol/wire.ts";

@@ -97,6 +97,8 @@ export class AgentSessions {
     const on = (machine: string | undefined): Session | undefined => this.#sessions.get(`${change.model} ${machine}`);
     if (change.table === "runs") this.#push(on(change.key));
     if (change.table === "units" && !change.after) this.#push(on(change.before?.machine));
+    if (change.table === "storage" && change.before?.unit && change.before.unit !== change.after?.unit)
+      this.#push(on(this.#context.world.model(change.model ?? "")?.units.get(change.before.unit)?.machine));
     if (change.table === "machines" && change.before?.instance && change.before.instance !== change.after?.instance) {
       const session = on(change.key);
       if (session) this.#drop(session);

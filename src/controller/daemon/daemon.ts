@@ -125,9 +125,9 @@ function runnableManifest(folder: ControllerFolder): Manifest {
 }
 
 function seedOf(manifest: Manifest, { authority }: Certificates, vault: Vault): ControllerSeed {
-  const { uuid, name, password, cloud, config, modelDefaults = {}, hosted } = manifest;
+  const { uuid, name, password, apiPort, cloud, config, modelDefaults = {}, hosted } = manifest;
   const adminPasswordSha256 = createHash("sha256").update(password).digest("hex");
-  const seed = { uuid, name, caCert: authority.cert, adminPasswordSha256, cloud, config, modelDefaults };
+  const seed = { uuid, name, caCert: authority.cert, apiPort, adminPasswordSha256, cloud, config, modelDefaults };
   if (!hosted) return seed;
   const stored = hosted.credential;
   const credential = stored && { name: stored.name, value: JSON.parse(vault.open(stored.sealed)) };

@@ -9,11 +9,11 @@ export function placesNoter(
   { cloud, hosted }: ControllerSeed,
   running: () => Controller | undefined,
 ): ControllerPorts["notePlaces"] {
-  return async (places) => {
+  return async (places, baseline) => {
     if (!hosted) return folder.savePlaces(places);
     // The engine's way in, rather than the seed's: the credential and the address may have changed since.
-    const hosting = running()?.engine.observer(cloud.name).cloud.hosting;
+    const hosting = running()?.engine.observers.cloud(cloud.name).hosting;
     if (!hosting) throw new GrigriError("unavailable", "the controller is reloading");
-    await hosting.annotate({ mark: hosted.mark, id: hosted.instanceId }, formatPlacesNote(places));
+    await hosting.annotate({ mark: hosted.mark, id: hosted.instanceId }, formatPlacesNote(places, baseline));
   };
 }

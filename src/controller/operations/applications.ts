@@ -1,19 +1,13 @@
 import { own, without } from "../../base/records.ts";
 import { notFound } from "../../base/suggest.ts";
 import { destroyApplication, setConfig } from "../../model/applications.ts";
+import { mayHaveMade } from "../../model/models.ts";
 import type { ConfigSetting } from "../../protocol/results.ts";
 import { parseOptions } from "./deploy.ts";
-import { type Edit, edit, findApplication, findModel, type Handlers } from "./operation.ts";
-import { announceRemoval } from "./units.ts";
+import { edit, findApplication, findModel, type Handlers } from "./operation.ts";
+import { prepareRemoval } from "./units.ts";
 
-export function setExposed({ model, changes }: Edit, name: string, exposed: boolean): void {
-  const application = findApplication(model, name);
-  if (application.exposed === exposed) return;
-  model.applications.update(application, { exposed });
-  changes.push(`${exposed ? "Exposed" : "Unexposed"} "${name}"`);
-}
-
-export const applicationOperations: Handlers<"config" | "set-config" | "expose" | "unexpose" | "remove-application"> = {
+export const applicationOperations: Handlers<"config" | "set-config" | "remove-application"> = {
   config(context, params) {
     const model = findModel(context, params.model);
     const application = findApplication(model, params.application);
@@ -23,7 +17,12 @@ export const applicationOperations: Handlers<"config" | "set-config" | "expose" 
       if (value === undefined) return [name, { ...option, source: "unset" }];
       return [name, { ...option, value, source: value === option.default ? "default" : "user" }];
     });
-    return { application: application.name, charm: definition.name, settings: Object.fromEntries(settings) };
+    return {
+      application: application.name,
+      charm: definition.name,
+      trusted: application.trusted,
+      settings: Object.fromEntries(settings),
+    };
   },
 
   "set-config": (context, params) =>
@@ -37,19 +36,18 @@ export const applicationOperations: Handlers<"config" | "set-config" | "expose" 
       if (changed.length > 0) changes.push(`Changed ${changed.join(", ")} of "${application.name}"`);
     }),
 
-  expose: (context, params) => edit(context, params, (change) => setExposed(change, params.application, true)),
-
-  unexpose: (context, params) => edit(context, params, (change) => setExposed(change, params.application, false)),
-
   "remove-application": (context, params) =>
     edit(context, params, (change) => {
       const { model, changes, removing } = change;
       const applications = [...new Set(params.applications)].map((name) => findApplication(model, name));
       for (const { name } of applications) changes.push(`${removing} application ${name}`);
-      announceRemoval(
+      prepareRemoval(
         change,
         applications.flatMap(({ name }) => model.units.where("application", name)),
+        params.destroyStorage,
       );
+      for (const { name } of applications.filter(({ trusted }) => trusted))
+        change.warnings.push(`"${name}" was trusted with the cloud's credential, and ${mayHaveMade}`);
       for (const application of applications) destroyApplication(model, application, params.force);
     }),
 };

@@ -7,7 +7,8 @@ import { placeSettings } from "../../clouds/place.ts";
 import type { CloudRow, CredentialRow } from "../../model/entities.ts";
 import { credentialKey, type World } from "../../model/world.ts";
 import type { Changed } from "../../protocol/results.ts";
-import { findDefinition, notePlaces, placeOf } from "../places.ts";
+import { notePlaces } from "../note.ts";
+import { findDefinition, placeOf } from "../places.ts";
 import type { ControllerPorts } from "../ports.ts";
 import type { Handlers } from "./operation.ts";
 

@@ -1,6 +1,7 @@
 /** Adds what a bundle has and the model lacks, in one transaction. It never removes anything. */
 import { GrigriError, type Problem } from "../../base/errors.ts";
 import { compareNames, count } from "../../base/names.ts";
+import { same } from "../../base/records.ts";
 import type { Bundle, BundleApplication, BundleMachine } from "../../charm/bundle.ts";
 import { checkBundle } from "../../charm/bundle-check.ts";
 import { resolvePlacements } from "../../charm/bundle-placement.ts";
@@ -9,11 +10,12 @@ import { setConfig } from "../../model/applications.ts";
 import type { MachineRow } from "../../model/entities.ts";
 import { addMachine } from "../../model/machines.ts";
 import type { Changed } from "../../protocol/results.ts";
-import { setExposed } from "./applications.ts";
 import { createApplication, type NewApplication, parseOptions, requireConsent } from "./deploy.ts";
+import { expose, setTrust } from "./firewall.ts";
 import { type CallContext, type Edit, findModel, type Params, requireAlive } from "./operation.ts";
 import { baseTarget, grow, machineFor, placeUnit, settleBase, settleConstraints } from "./placement.ts";
 import { integrate } from "./relations.ts";
+import { settleStorage } from "./unit-storage.ts";
 
 export async function deployBundle(context: CallContext, params: Params<"deploy-bundle">): Promise<Changed> {
   const { bundle, force } = params;
@@ -39,7 +41,8 @@ export async function deployBundle(context: CallContext, params: Params<"deploy-
         if (!definition || !sha256) throw new GrigriError("invalid", `the charm of "${wanted.name}" was not uploaded`);
         const config = Object.fromEntries(wanted.options.map(({ name, value }) => [name, value]));
         if (!change.model.applications.get(wanted.name)) added.push(definition.name);
-        ensureApplication(change, { ...wanted, definition, sha256, config, force }, wanted.expose);
+        ensureApplication(change, { ...wanted, definition, sha256, config, force });
+        ensureAccess(change, wanted, params.trust);
       });
     }
     // What follows needs every application, and would only repeat their problems.
@@ -62,7 +65,7 @@ function refuseAny(problems: readonly Problem[]): void {
   });
 }
 
-function ensureApplication(change: Edit, wanted: NewApplication, expose: boolean): void {
+function ensureApplication(change: Edit, wanted: NewApplication): void {
   const { model, changes, warnings } = change;
   const { name } = wanted;
   const existing = model.applications.get(name);
@@ -86,8 +89,28 @@ function ensureApplication(change: Edit, wanted: NewApplication, expose: boolean
       model.applications.update(existing, { constraints });
       changes.push(`Set the constraints of "${name}" to ${constraints}`);
     }
+    const storage = { ...settleStorage(model, definition, wanted.storage ?? {}) };
+    for (const store of Object.keys(storage)) if (!wanted.storage?.[store]) delete storage[store];
+    if (!same({ ...existing.storage, ...storage }, existing.storage)) {
+      model.applications.update(existing, { storage: { ...existing.storage, ...storage } });
+      changes.push(`Set the storage of "${name}", for the units that are added from now on`);
+    }
   } else createApplication(change, wanted);
-  if (expose) setExposed(change, name, true);
+}
+
+function ensureAccess(change: Edit, wanted: BundleApplication, mayTrust: boolean): void {
+  const { name } = wanted;
+  const { exposed, trusted } = change.model.applications.need(name);
+  // A plain `expose: true` must not undo the limits that a user has set since.
+  if (wanted.expose && !exposed) expose(change, name, [], []);
+  for (const [endpoint, cidrs] of Object.entries(wanted.exposedEndpoints ?? {}))
+    expose(change, name, [endpoint], cidrs);
+  if (!wanted.trust || trusted) return;
+  if (!mayTrust)
+    throw new GrigriError("invalid", `"${name}" asks for the cloud's credential`, {
+      hint: "if you trust its charm, add --trust",
+    });
+  setTrust(change, name, true);
 }
 
 /** Matches the bundle's machines to the model's, through the units that are already there, and makes the rest. */

@@ -8,8 +8,10 @@ import { addApplication, addCharm } from "../../model/applications.ts";
 import type { ApplicationRow } from "../../model/entities.ts";
 import type { Model } from "../../model/world.ts";
 import type { Changed } from "../../protocol/results.ts";
+import { setTrust } from "./firewall.ts";
 import { type CallContext, type Edit, type Params, requireAlive } from "./operation.ts";
 import { addUnits, grow, settleBase, settleConstraints } from "./placement.ts";
+import { settleStorage } from "./unit-storage.ts";
 
 export async function deploy(context: CallContext, params: Params<"deploy">): Promise<Changed> {
   const definition = await context.ports.charms.definition(params.charm);
@@ -19,7 +21,8 @@ export async function deploy(context: CallContext, params: Params<"deploy">): Pr
     throw new GrigriError("unsupported", `cannot deploy charm "${definition.name}"`, { problems });
   return grow(context, params, (change) => {
     const application = createApplication(change, { ...params, name, sha256: params.charm, definition });
-    addUnits(change, application, params.units, params.to);
+    addUnits(change, application, params.units, params.to, params.attachStorage);
+    if (params.trust) setTrust(change, name, true);
     requireConsent(change.model, [definition.name], params.allowUnisolated);
   });
 }
@@ -30,6 +33,7 @@ export type NewApplication = Readonly<{
   definition: CharmDefinition;
   config: Strings;
   constraints: string;
+  storage?: Strings | undefined;
   base?: string | undefined;
   force: boolean;
 }>;
@@ -48,11 +52,12 @@ export function createApplication(change: Edit, wanted: NewApplication): Applica
   }
   const base = settleBase(change, definition, wanted.base, wanted.force);
   const constraints = settleConstraints(change, wanted.constraints);
+  const storage = settleStorage(model, definition, wanted.storage ?? {});
   const { revision, sha256 } = addCharm(model, wanted.sha256, definition);
   changes.push(`Deployed "${name}" from local charm "${definition.name}", revision ${revision}, on ${base}`);
   return addApplication(
     model,
-    { name, charm: sha256, base, constraints, config: parseOptions(definition, wanted.config) },
+    { name, charm: sha256, base, constraints, storage, config: parseOptions(definition, wanted.config) },
     at,
   );
 }

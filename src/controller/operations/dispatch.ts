@@ -6,12 +6,15 @@ import { applicationOperations } from "./applications.ts";
 import { cloudOperations } from "./clouds.ts";
 import { deploy } from "./deploy.ts";
 import { deployBundle } from "./deploy-bundle.ts";
+import { firewallOperations } from "./firewall.ts";
 import { ledgerOperations } from "./ledger.ts";
 import { machineOperations } from "./machines.ts";
 import { modelOperations } from "./models.ts";
 import type { CallContext, Handlers, StreamHandlers } from "./operation.ts";
+import { poolOperations } from "./pools.ts";
 import { relationOperations } from "./relations.ts";
 import { statusOperations, statusStreams } from "./status.ts";
+import { storageOperations } from "./storage.ts";
 import { teardownOperations, teardownStreams } from "./teardown.ts";
 import { unitOperations } from "./units.ts";
 import { why } from "./why.ts";
@@ -19,11 +22,14 @@ import { why } from "./why.ts";
 const calls: Handlers<Call> = {
   ...applicationOperations,
   ...cloudOperations,
+  ...firewallOperations,
   ...ledgerOperations,
   ...machineOperations,
   ...modelOperations,
+  ...poolOperations,
   ...relationOperations,
   ...statusOperations,
+  ...storageOperations,
   ...teardownOperations,
   ...unitOperations,
   deploy,

@@ -1,4 +1,5 @@
 /** Where the clouds and the ledger differ: finding out, and a user's two ways to settle it. */
+
 import { GrigriError } from "../../base/errors.ts";
 import type { Instance } from "../../base/instances.ts";
 import { machineTag } from "../../base/names.ts";
@@ -9,6 +10,7 @@ import type { Model, World } from "../../model/world.ts";
 import { rootCauses } from "../../plan/explain.ts";
 import { isOurs } from "../../plan/sighting.ts";
 import type { Stray } from "../../plan/step.ts";
+import { isOurVolume } from "../../plan/volume.ts";
 import type { Finding } from "../../protocol/results.ts";
 import { digest } from "../secrets.ts";
 import { type CallContext, type Handlers, requireLiveModel } from "./operation.ts";
@@ -17,7 +19,7 @@ type Found = Readonly<{ cloud: CloudRow; instance: Instance }>;
 
 /** Reads every cloud afresh, and returns what they list that no ledger claims. */
 async function survey({ world, engine }: CallContext): Promise<Found[]> {
-  await Promise.all(world.tables.clouds.keys().map((id) => engine.observer(id).fresh()));
+  await Promise.all(world.tables.clouds.keys().map((id) => engine.observers.instances(id).fresh()));
   const claimed = new Set(
     world
       .models()
@@ -25,7 +27,7 @@ async function survey({ world, engine }: CallContext): Promise<Found[]> {
   );
   const found = new Map<string, Found>();
   for (const cloud of world.tables.clouds.all()) {
-    for (const instance of engine.observer(cloud.id).list?.instances.values() ?? []) {
+    for (const instance of engine.observers.instances(cloud.id).list?.instances.values() ?? []) {
       // Two places can be one project under two credentials.
       const atHome = world.model(instance.mark?.model ?? "")?.row.cloud === cloud.id;
       if (!claimed.has(instance.name) && (atHome || !found.has(instance.name)))
@@ -63,6 +65,36 @@ function describe(world: World, { cloud, instance }: Found): Finding {
     : { kind: "unknown", subject, reason: `it was made for model ${mark.model}, which is gone`, next: harvest };
 }
 
+/** Volumes with our mark that no ledger claims. They may hold data, so only a teardown's storage flag removes one. */
+async function surveyVolumes({ world, engine }: CallContext): Promise<Finding[]> {
+  const findings = new Map<string, Finding>();
+  for (const { id, name } of world.tables.clouds.all().filter(({ facts }) => facts.volumes)) {
+    const poller = engine.observers.volumes(id);
+    await poller.fresh();
+    if (poller.error) findings.set(id, { kind: "cloud", subject: `volumes of cloud "${name}"`, reason: poller.error });
+    for (const volume of [...(poller.list?.volumes.values() ?? [])].flat()) {
+      const { mark } = volume;
+      const subject = `volume ${volume.name} on cloud "${name}"`;
+      if (!isOurVolume(volume))
+        findings.set(volume.id, {
+          kind: "copy",
+          subject,
+          reason: `it is a copy of ${mark.name}, or was renamed, and is never touched`,
+        });
+      else if (!world.model(mark.model)?.volumes.get(volume.name)) {
+        const reason = `it was made for storage ${mark.storage}, but no model knows it`;
+        findings.set(volume.id, {
+          kind: "volume",
+          subject,
+          reason,
+          next: "delete it on the cloud, or leave it for the teardown",
+        });
+      }
+    }
+  }
+  return [...findings.values()];
+}
+
 async function findStrays(
   context: CallContext,
   names: readonly string[],
@@ -88,7 +120,7 @@ async function readAgent(
   instance: Stray,
 ): Promise<{ base: string; token: string; credential?: string }> {
   const read = async (file: string): Promise<Record<string, unknown>> => {
-    const text = await engine.observer(cloud.id).cloud.readFile?.(instance, `/var/lib/juju/${file}`);
+    const text = await engine.observers.cloud(cloud.id).readFile?.(instance, `/var/lib/juju/${file}`);
     try {
       return { ...JSON.parse(text ?? "{}") };
     } catch {
@@ -127,8 +159,9 @@ export const ledgerOperations: Handlers<"doctor" | "adopt" | "harvest"> = {
     const { world, engine } = context;
     const findings = (await survey(context)).map((found) => describe(world, found));
     const clouds = world.tables.clouds.all();
+    findings.push(...(await surveyVolumes(context)));
     for (const { id, name } of clouds) {
-      const { error } = engine.observer(id);
+      const { error } = engine.observers.instances(id);
       if (error)
         findings.push({
           kind: "cloud",

@@ -5,10 +5,19 @@ import { same, without } from "../../base/records.ts";
 import { grigriVersion, jujuVersion } from "../../base/version.ts";
 import type { Config } from "../../charm/definition.ts";
 import { placeKeys } from "../../clouds/place.ts";
-import { checkModelKey, modelConfigDefaults, parseModelConfig } from "../../model/model-config.ts";
+import {
+  checkModelKey,
+  inheritedFrom,
+  modelConfigDefaults,
+  parseModelConfig,
+  unusedOn,
+} from "../../model/model-config.ts";
 import { addModel } from "../../model/models.ts";
+import { findPool } from "../../model/pools.ts";
+import { isPersistent } from "../../model/storage.ts";
 import type { Model, World } from "../../model/world.ts";
-import type { CallResults, ModelInfo } from "../../protocol/results.ts";
+import type { CallResults, Changed, ModelInfo } from "../../protocol/results.ts";
+import { withBaselineNarrowed } from "../note.ts";
 import { onPlace } from "../places.ts";
 import { edit, findModel, type Handlers, requireAlive } from "./operation.ts";
 
@@ -30,6 +39,7 @@ function modelInfo(model: Model): ModelInfo {
       .keys()
       .map((name) => ({ name, units: model.units.where("application", name).length })),
     machines: model.machines.all().map(({ id, instance, facts }) => ({ id, instance, cores: facts?.cores ?? 0 })),
+    persistentStorage: model.storage.all().flatMap((storage) => (isPersistent(storage) ? storage.id : [])),
   };
 }
 
@@ -71,14 +81,13 @@ export const modelOperations: Handlers<
         // Again, since other calls have run while the cloud was being checked.
         checkNewModel(world, name);
         if (!world.tables.clouds.get(cloud.id)) world.tables.clouds.put(cloud);
-        return addModel(
-          world,
-          { uuid: newUuid(ports.random), name, owner: caller.user, cloud: cloud.id, isController: false, config },
-          at,
-        );
+        const row = { uuid: newUuid(ports.random), name, owner: caller.user, cloud: cloud.id, isController: false };
+        const inherited = inheritedFrom(world.tables.definitions.need(cloud.name).definition);
+        return addModel(world, { ...row, config: { ...inherited, ...config } }, at);
       }),
     );
     const info = modelInfo(model);
+    warnings.push(...unusedOn(model.cloud, Object.keys(given)));
     if (config.project && !model.cloud.settings.project)
       warnings.push(`project has no effect on cloud "${info.cloud}"`);
     return { changes: [`Added model "${name}" on ${info.cloud}/${info.region}`], warnings, model: info };
@@ -92,19 +101,29 @@ export const modelOperations: Handlers<
     return { ...from("default", modelConfigDefaults), ...from("model", { ...row.config, ...fixed }) };
   },
 
-  "set-model-config": (context, params) =>
-    edit(context, params, ({ model, changes, warnings }) => {
-      for (const key of params.reset) checkModelKey(key);
-      const parsed = parseModelConfig(params.set);
-      const config = { ...without(model.row.config, params.reset), ...parsed.config };
-      warnings.push(...parsed.warnings);
-      if (same(config, model.row.config)) return;
-      const changed = Object.keys({ ...model.row.config, ...config }).filter(
-        (key) => config[key] !== model.row.config[key],
-      );
-      const fixed = changed.find((key) => placeKeys.includes(key));
-      if (fixed) throw new GrigriError("invalid", `cannot change ${fixed}: it is fixed when a model is added`);
-      model.world.tables.models.update(model.row, { config });
-      changes.push(`Changed ${changed.join(", ")}`);
-    }),
+  "set-model-config"(context, params) {
+    const model = findModel(context, params.model);
+    for (const key of params.reset) checkModelKey(key);
+    const parsed = parseModelConfig(params.set);
+    const merged = (): Config => ({ ...without(model.row.config, params.reset), ...parsed.config });
+    const commit = (): Changed =>
+      edit(context, params, ({ changes, warnings }) => {
+        warnings.push(...parsed.warnings, ...unusedOn(model.cloud, Object.keys(parsed.config)));
+        const config = merged();
+        if (same(config, model.row.config)) return;
+        const [before, after] = [model.row.config, config].map((each) => ({ ...modelConfigDefaults, ...each }));
+        const keys = Object.keys({ ...model.row.config, ...config });
+        const changed = keys.filter((key) => config[key] !== model.row.config[key]);
+        const fixed = changed.find(
+          (key) => [...placeKeys, "firewall-mode"].includes(key) && before?.[key] !== after?.[key],
+        );
+        if (fixed) throw new GrigriError("invalid", `cannot change ${fixed}: it is fixed when a model is added`);
+        for (const key of changed)
+          if (key.startsWith("storage-default-") && config[key]) findPool(model, String(config[key]));
+        model.world.tables.models.update(model.row, { config });
+        changes.push(`Changed ${changed.join(", ")}`);
+      });
+    const narrows = model.row.isController && merged()["ssh-allow"] !== model.row.config["ssh-allow"];
+    return narrows ? withBaselineNarrowed(context, merged(), commit) : commit();
+  },
 };

@@ -1,4 +1,5 @@
 /** Where units go, and what machines are made for them. */
+
 import { GrigriError } from "../../base/errors.ts";
 import { type BaseTarget, chooseBase } from "../../charm/base.ts";
 import { formatConstraints, mergeConstraints, parseConstraints } from "../../charm/constraints.ts";
@@ -11,6 +12,7 @@ import { addUnit } from "../../model/units.ts";
 import type { Model } from "../../model/world.ts";
 import type { Changed } from "../../protocol/results.ts";
 import { type CallContext, type Edit, edit, findMachine, requireAlive, requireLiveModel } from "./operation.ts";
+import { giveStorage } from "./unit-storage.ts";
 
 /** An edit that may add machines. */
 export function grow(context: CallContext, params: { model: string }, work: (edit: Edit) => void): Changed {
@@ -30,7 +32,7 @@ function memoryOf(machine: MachineRow): number {
 }
 
 function warnOfMemory({ engine, world }: CallContext, { model, warnings }: Edit): void {
-  const { capacity } = engine.observer(model.row.cloud);
+  const capacity = engine.observers.instances(model.row.cloud).lastKnown?.capacity;
   const neighbours = world.models().filter(({ row }) => row.cloud === model.row.cloud);
   const asked = neighbours
     .flatMap(({ machines }) => machines.all())
@@ -86,7 +88,13 @@ export function machineFor({ model, at }: Edit, application: ApplicationRow, mor
   return addMachine(model, { base: application.base, constraints, purpose: "units" }, at);
 }
 
-export function placeUnit({ model, at, changes }: Edit, application: ApplicationRow, machine: MachineRow): void {
+export function placeUnit(
+  change: Edit,
+  application: ApplicationRow,
+  machine: MachineRow,
+  attach: readonly string[] = [],
+): void {
+  const { model, at, changes } = change;
   requireAlive(`machine ${machine.id}`, machine.life === "dying");
   if (machine.base !== application.base) {
     throw new GrigriError(
@@ -97,18 +105,28 @@ export function placeUnit({ model, at, changes }: Edit, application: Application
       },
     );
   }
-  changes.push(`Added unit ${addUnit(model, application.name, machine.id, at).name} on machine ${machine.id}`);
+  const unit = addUnit(model, application.name, machine.id, at);
+  changes.push(`Added unit ${unit.name} on machine ${machine.id}`);
+  giveStorage(change, application, unit, attach);
 }
 
 /** As in Juju, units beyond the end of `to` get new machines. */
-export function addUnits(edit: Edit, application: ApplicationRow, units: number, to: readonly string[]): void {
+export function addUnits(
+  edit: Edit,
+  application: ApplicationRow,
+  units: number,
+  to: readonly string[],
+  attach: readonly string[],
+): void {
+  if (attach.length > 0 && units !== 1)
+    throw new GrigriError("invalid", "--attach-storage needs exactly one new unit", { hint: "leave out -n" });
   if (to.length > units) {
     throw new GrigriError("invalid", `--to names ${to.length} places for ${units} units`, {
       hint: `add -n ${to.length}`,
     });
   }
   for (let index = 0; index < units; index++)
-    placeUnit(edit, application, machineAt(edit, application, to[index] ?? "new"));
+    placeUnit(edit, application, machineAt(edit, application, to[index] ?? "new"), attach);
 }
 
 function machineAt(edit: Edit, application: ApplicationRow, place: string): MachineRow {

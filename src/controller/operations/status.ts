@@ -3,6 +3,7 @@ import type { Model } from "../../model/world.ts";
 import { type Reason, rootCauses } from "../../plan/explain.ts";
 import type { StreamEvents } from "../../protocol/results.ts";
 import type { StatusReport } from "../../protocol/status.ts";
+import { firewallWarnings } from "../views/firewall.ts";
 import { statusReport } from "../views/status.ts";
 import { workloadStatus } from "../views/workload.ts";
 import { follow, progressOf } from "./follow.ts";
@@ -11,8 +12,11 @@ import { type CallContext, findModel, type Handlers, type Params, type StreamHan
 const workloadStatuses = ["active", "blocked", "waiting", "maintenance", "unknown"];
 
 function status(context: CallContext, params: Params<"status">): StatusReport {
-  const view = context.engine.view(findModel(context, params.model));
-  return statusReport(view, context.world.controller.name, params.only, context.ports.clock.now());
+  const { engine, world, ports } = context;
+  const model = findModel(context, params.model);
+  const [view, now] = [engine.view(model), ports.clock.now()];
+  const warnings = model.groups.size > 0 ? firewallWarnings(view, engine.observers.firewall(model).list, now) : [];
+  return statusReport(view, world.controller.name, params.only, now, warnings);
 }
 
 function unitsNotIn(model: Model, statuses: readonly string[]): Reason[] {

@@ -1,17 +1,32 @@
 import { GrigriError } from "../../base/errors.ts";
 import { stuckWatch } from "../../engine/stuck.ts";
 import { destroyModel } from "../../model/models.ts";
+import { isPersistent, storageUndecided } from "../../model/storage.ts";
 import type { Model } from "../../model/world.ts";
 import { rootCauses } from "../../plan/explain.ts";
 import { modelKey } from "../../plan/model.ts";
-import { instanceKey } from "../../plan/step.ts";
+import { instanceKey, keysOf } from "../../plan/step.ts";
 import type { StreamEvents } from "../../protocol/results.ts";
 import { follow, progressOf } from "./follow.ts";
-import { type CallContext, findModel, type Handlers, type StreamHandlers } from "./operation.ts";
+import { type CallContext, findModel, type Handlers, type Params, type StreamHandlers } from "./operation.ts";
 
 /** Whoever repeats the command has probably mended something, and should not have to sit out a back-off. */
 function retryEverything({ engine }: CallContext, model: Model): void {
-  for (const key of [...model.attempts.all().map(instanceKey), modelKey]) engine.retry(model, key);
+  const ledger = [...model.attempts.all().map(instanceKey), ...keysOf("volume", model.volumes.keys())];
+  for (const key of [...ledger, ...keysOf("group", model.groups.keys()), modelKey]) engine.retry(model, key);
+}
+
+/** Refuses to go on without a user's word on the volumes. */
+function termsFor(
+  models: readonly Model[],
+  params: Params<"destroy-model" | "destroy-controller">,
+): Parameters<typeof destroyModel>[1] {
+  const undecided = models.flatMap(({ row, storage }) => {
+    const ids = storage.all().flatMap((each) => (isPersistent(each) && !each.fate ? each.id : []));
+    return ids.length > 0 ? { message: `model "${row.name}": ${ids.join(", ")}` } : [];
+  });
+  if (undecided.length > 0 && !params.storage) throw storageUndecided(undecided);
+  return { ...params, storage: params.storage === "destroy" ? "remove" : params.storage };
 }
 
 export const teardownOperations: Handlers<"destroy-model" | "destroy-controller"> = {
@@ -22,7 +37,7 @@ export const teardownOperations: Handlers<"destroy-model" | "destroy-controller"
         hint: 'run "grigri destroy-controller"',
       });
     }
-    context.state.transact((at) => destroyModel(model, params, at));
+    context.state.transact((at) => destroyModel(model, termsFor([model], params), at));
     retryEverything(context, model);
     return { uuid: model.row.uuid };
   },
@@ -44,13 +59,14 @@ export const teardownOperations: Handlers<"destroy-model" | "destroy-controller"
         },
       );
     }
+    const terms = termsFor(world.models(), params);
     state.transact((at) => {
       const { controller, tables } = world;
       // From here on, every report is part of the controller's own.
       if (controller.life === "alive")
         for (const report of tables.reports.all()) if (!world.model(report.model)) tables.reports.delete(report);
       tables.controllers.update(controller, { life: "dying" });
-      for (const model of world.models()) destroyModel(model, params, at);
+      for (const model of world.models()) destroyModel(model, terms, at);
     });
     for (const model of world.models()) retryEverything(context, model);
     return null;

@@ -1,14 +1,25 @@
 import { GrigriError } from "../../base/errors.ts";
 import type { UnitRow } from "../../model/entities.ts";
 import { markDone } from "../../model/runs.ts";
+import { destroyStorage, isPersistent } from "../../model/storage.ts";
 import { destroyUnit, goesWith, runOf } from "../../model/units.ts";
 import { describeHook } from "../../plan/next-hook.ts";
 import { type Edit, edit, findApplication, findUnit, type Handlers, requireAlive } from "./operation.ts";
 import { addUnits, grow } from "./placement.ts";
 
-export function announceRemoval({ model, changes, removing }: Edit, units: readonly UnitRow[]): void {
+/** Says what goes with the units, and condemns their volumes if that was asked for. */
+export function prepareRemoval(
+  { model, changes, removing }: Edit,
+  units: readonly UnitRow[],
+  withVolumes: boolean,
+): void {
   const leaving = new Set(units.map((unit) => unit.name));
   for (const name of leaving) changes.push(`${removing} unit ${name}`);
+  for (const storage of [...leaving].flatMap((name) => model.storage.where("unit", name))) {
+    const goes = withVolumes || !isPersistent(storage) || storage.fate === "remove";
+    changes.push(goes ? `${removing} storage ${storage.id}` : `Storage ${storage.id} is detached and kept`);
+    if (withVolumes) destroyStorage(model, storage, "remove");
+  }
   for (const id of new Set(units.map((unit) => unit.machine))) {
     if (goesWith(model, model.machines.need(id), leaving)) changes.push(`${removing} machine ${id}`);
   }
@@ -19,13 +30,13 @@ export const unitOperations: Handlers<"add-unit" | "remove-unit" | "resolved"> =
     grow(context, params, (change) => {
       const application = findApplication(change.model, params.application);
       requireAlive(`application "${application.name}"`, application.life === "dying");
-      addUnits(change, application, params.units, params.to);
+      addUnits(change, application, params.units, params.to, params.attachStorage);
     }),
 
   "remove-unit": (context, params) =>
     edit(context, params, (change) => {
       const units = params.units.map((name) => findUnit(change.model, name));
-      announceRemoval(change, units);
+      prepareRemoval(change, units, params.destroyStorage);
       for (const unit of units) destroyUnit(change.model, unit, params.force);
     }),
 

@@ -1,5 +1,7 @@
 import { count } from "../../base/names.ts";
 import { notFound } from "../../base/suggest.ts";
+import type { UnitRow } from "../../model/entities.ts";
+import { purposeOf } from "../../model/firewall.ts";
 import type { Model } from "../../model/world.ts";
 import { explain, type Reason } from "../../plan/explain.ts";
 import { modelKey } from "../../plan/model.ts";
@@ -44,12 +46,19 @@ export function why(context: CallContext, params: Params<"why">): CallResults["w
 /** The entity's own key, then those of its parts. */
 function keysOf(model: Model, entity: string | undefined): Key[] {
   const key = (kind: Kind, name: string): Key => ({ kind, name });
-  const ofUnit = ({ name, machine }: { name: string; machine: string }): Key[] => [
+  const keysOfStorage = (id: string): Key[] => [
+    key("storage", id),
+    ...model.volumes.where("origin", id).map(({ name }) => key("volume", name)),
+  ];
+  const ofUnit = ({ name, application, machine }: UnitRow): Key[] => [
     key("unit", name),
+    ...model.storage.where("unit", name).flatMap(({ id }) => keysOfStorage(id)),
+    key("group", purposeOf(model, application)),
     key("machine", machine),
     key("ports", machine),
   ];
   if (entity === undefined) return everyKey(model).reverse();
+  if (model.storage.get(entity) && !model.units.get(entity)) return keysOfStorage(entity);
   if (entity.includes("/")) return ofUnit(findUnit(model, entity));
   if (model.applications.get(entity))
     return [key("application", entity), ...model.units.where("application", entity).flatMap(ofUnit)];

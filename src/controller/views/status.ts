@@ -1,8 +1,11 @@
 /** The status document. Whatever is not as it should be is described in its planner's words. */
+
 import { formatPortRange } from "../../base/port-range.ts";
+import { same } from "../../base/records.ts";
 import { grigriVersion, jujuVersion } from "../../base/version.ts";
-import type { ApplicationRow, Life, MachineRow, Status, UnitRow } from "../../model/entities.ts";
-import { addressOf } from "../../model/machines.ts";
+import type { ApplicationRow, MachineRow, Status, UnitRow } from "../../model/entities.ts";
+import { anyone } from "../../model/firewall.ts";
+import { publicAddressOf } from "../../model/machines.ts";
 import { isPeer, relationsOf, sideOf } from "../../model/relations.ts";
 import { runOf } from "../../model/units.ts";
 import { explain } from "../../plan/explain.ts";
@@ -11,7 +14,9 @@ import { plan } from "../../plan/planners.ts";
 import { outage } from "../../plan/sighting.ts";
 import type { View } from "../../plan/step.ts";
 import type * as Doc from "../../protocol/status.ts";
+import { entry } from "./entry.ts";
 import { type Selection, select } from "./selection.ts";
+import { storageDocument } from "./storage.ts";
 import { applicationStatus, workloadStatus } from "./workload.ts";
 
 /** An agent that is back within this time, as after a restart of either side, is never shown as lost. */
@@ -22,6 +27,7 @@ export function statusReport(
   controller: string,
   patterns: readonly string[],
   now: number,
+  warnings: readonly string[],
 ): Doc.StatusReport {
   const { model } = view;
   const { row, cloud } = model;
@@ -31,6 +37,7 @@ export function statusReport(
   const relations = model.relations
     .all()
     .filter(({ provider, requirer }) => shown.applications.has(provider) || shown.applications.has(requirer));
+  const storage = model.storage.all().filter(({ unit }) => patterns.length === 0 || shown.units.has(unit ?? ""));
   return {
     status: {
       model: {
@@ -43,9 +50,11 @@ export function statusReport(
         "grigri-version": grigriVersion,
         "model-status": entry({ status: row.teardown ? "destroying" : "available", message: "", since: row.since }),
         sla: "unsupported",
+        ...(warnings.length > 0 && { warnings }),
       },
       machines: Object.fromEntries(machines.map((machine) => [machine.id, machineEntry(view, machine)])),
       applications: Object.fromEntries(applications.map((each) => [each.name, applicationEntry(view, each, shown)])),
+      ...(storage.length > 0 && { storage: storageDocument(view, storage) }),
       controller: { timestamp: `${new Date(now).toISOString().slice(11, 19)}Z` },
     },
     relations: relations.map((relation) => ({
@@ -57,11 +66,6 @@ export function statusReport(
       message: relation.life === "dying" ? "being removed" : "",
     })),
   };
-}
-
-function entry({ status, message, since }: Status, life: Life = "alive"): Doc.StatusEntry {
-  const time = new Date(since).toUTCString().slice(5).replace(" GMT", "Z");
-  return { current: status, ...(message && { message }), since: time, ...(life === "dying" && { life }) };
 }
 
 function baseEntry(base: string): Doc.BaseStatus {
@@ -101,7 +105,7 @@ function machineEntry(view: View, machine: MachineRow): Doc.MachineStatus {
     ...(constraints && { constraints }),
     ...(facts && {
       hostname: facts.hostname,
-      "dns-name": addressOf(machine),
+      "dns-name": publicAddressOf(view.model, machine),
       "ip-addresses": facts.interfaces.map(({ address }) => address),
       "network-interfaces": Object.fromEntries(
         facts.interfaces.map(({ name, mac }) => {
@@ -136,6 +140,12 @@ function applicationEntry(view: View, application: ApplicationRow, shown: Select
     "charm-name": definition.name,
     "charm-rev": revision,
     exposed: application.exposed,
+    ...(application.exposed &&
+      !same(application.exposure, { "": anyone }) && {
+        "exposed-endpoints": Object.fromEntries(
+          Object.entries(application.exposure).map(([endpoint, cidrs]) => [endpoint, { "expose-to-cidrs": cidrs }]),
+        ),
+      }),
     ...(life === "dying" && { life }),
     "application-status": entry(
       applicationStatus(
@@ -157,7 +167,7 @@ function applicationEntry(view: View, application: ApplicationRow, shown: Select
 
 function unitEntry(view: View, application: ApplicationRow, unit: UnitRow): Doc.UnitStatus {
   const machine = view.model.machines.need(unit.machine);
-  const address = addressOf(machine);
+  const address = machine.facts ? publicAddressOf(view.model, machine) : "";
   const published = (application.exposed ? (machine.published ?? []) : []).filter(({ protocol, port }) =>
     unit.ports.some((range) => range.protocol === protocol && range.from <= port && port <= range.to),
   );

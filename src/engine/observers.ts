@@ -1,0 +1,173 @@
+/** Watches each cloud's instances and volumes, and each model's firewall, and wakes the keys that a read concerns. */
+import { parseDuration } from "../base/duration.ts";
+import type { Clock } from "../base/ports.ts";
+import { same } from "../base/records.ts";
+import type { Cloud } from "../clouds/cloud.ts";
+import type { CloudRow } from "../model/entities.ts";
+import { setting } from "../model/model-config.ts";
+import type { Model, World } from "../model/world.ts";
+import { modelKey } from "../plan/model.ts";
+import { type FoundFirewall, type FoundVolumes, type Key, keysOf, type Watch } from "../plan/step.ts";
+import { firewallKeys, wokenByInstance } from "../plan/wake.ts";
+import type { Loop } from "./loop.ts";
+import { Poller, type PollerPorts } from "./poller.ts";
+import { type InstanceReading, readFirewall, readInstances, readVolumes } from "./readings.ts";
+
+const idlePollMs = 30_000;
+
+type Ports = Readonly<{ clock: Clock; openCloud(cloud: CloudRow): Cloud }>;
+
+/** Each watch begins when it is first asked for. */
+export class Observers {
+  /** Of the latest read to have begun. */
+  serial = 0;
+
+  readonly #world: World;
+  readonly #loop: Loop;
+  readonly #ports: Ports;
+  readonly #clouds = new Map<string, Cloud>();
+  readonly #instances = new Map<string, Poller<InstanceReading>>();
+  readonly #volumes = new Map<string, Poller<FoundVolumes>>();
+  readonly #firewalls = new Map<string, Poller<FoundFirewall>>();
+  #stopped = false;
+
+  constructor(world: World, loop: Loop, ports: Ports) {
+    this.#world = world;
+    this.#loop = loop;
+    this.#ports = ports;
+  }
+
+  cloud(id: string): Cloud {
+    const cloud = this.#clouds.get(id) ?? this.#ports.openCloud(this.#world.tables.clouds.need(id));
+    this.#clouds.set(id, cloud);
+    return cloud;
+  }
+
+  instances(cloud: string): Poller<InstanceReading> {
+    return (
+      this.#instances.get(cloud) ??
+      this.#begin(this.#instances, cloud, {
+        read: () => readInstances(this.cloud(cloud), this.#world.controller.uuid),
+        idleMs: () => idlePollMs,
+        watched: () => this.#isWatched(cloud, "cloud") || this.#isWatched(cloud, "slot"),
+        observed: (previous) => this.#observedInstances(cloud, previous),
+      })
+    );
+  }
+
+  volumes(cloud: string): Poller<FoundVolumes> {
+    return (
+      this.#volumes.get(cloud) ??
+      this.#begin(this.#volumes, cloud, {
+        read: () => readVolumes(this.cloud(cloud), this.#world.controller.uuid),
+        idleMs: () => idlePollMs,
+        watched: () => this.#isWatched(cloud, "volumes"),
+        observed: () => {
+          for (const model of this.modelsOn(cloud))
+            this.#wake(model, "volumes", keysOf("volume", model.volumes.keys()));
+        },
+      })
+    );
+  }
+
+  firewall(model: Model): Poller<FoundFirewall> {
+    const { uuid, cloud } = model.row;
+    const { clock } = this.#ports;
+    return (
+      this.#firewalls.get(uuid) ??
+      this.#begin(this.#firewalls, uuid, {
+        read: (previous) =>
+          readFirewall(this.cloud(cloud), this.#world.controller.uuid, model, { now: clock.now(), previous }),
+        idleMs: () => parseDuration(setting(model.row, "firewall-check-interval")) / 2,
+        watched: () => this.#loop.waiting(uuid, "firewall").size > 0,
+        observed: () => this.#wake(model, "firewall", firewallKeys(model)),
+      })
+    );
+  }
+
+  of(model: Model, watch: Watch): Pick<Poller<unknown>, "hurry"> {
+    if (watch === "firewall") return this.firewall(model);
+    return watch === "volumes" ? this.volumes(model.row.cloud) : this.instances(model.row.cloud);
+  }
+
+  /** Reads again whatever is being watched for this model. */
+  hurry({ row }: Model): void {
+    for (const poller of [this.instances(row.cloud), this.#volumes.get(row.cloud), this.#firewalls.get(row.uuid)])
+      poller?.hurry();
+  }
+
+  modelsOn(cloud: string): Model[] {
+    return this.#world.tables.models.where("cloud", cloud).flatMap(({ uuid }) => this.#world.model(uuid) ?? []);
+  }
+
+  /** A cloud's address or credential has changed, or the cloud is no longer used. */
+  reopen(cloud: string): void {
+    const wasOpen = this.#clouds.delete(cloud);
+    if (!this.#world.tables.clouds.get(cloud)) for (const each of [this.#instances, this.#volumes]) end(each, cloud);
+    else if (wasOpen) for (const model of this.modelsOn(cloud)) this.hurry(model);
+  }
+
+  forgetModel(uuid: string): void {
+    end(this.#firewalls, uuid);
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    for (const each of [this.#instances, this.#volumes, this.#firewalls])
+      for (const poller of each.values()) poller.stop();
+  }
+
+  #begin<Found>(
+    pollers: Map<string, Poller<Found>>,
+    id: string,
+    how: Omit<PollerPorts<Found>, "clock" | "nextSerial">,
+  ): Poller<Found> {
+    const poller = new Poller({ ...how, clock: this.#ports.clock, nextSerial: () => ++this.serial });
+    if (this.#stopped) poller.stop();
+    pollers.set(id, poller);
+    return poller;
+  }
+
+  #isWatched(cloud: string, watch: Watch): boolean {
+    return this.modelsOn(cloud).some(({ row }) => this.#loop.waiting(row.uuid, watch).size > 0);
+  }
+
+  #wake({ row }: Model, watch: Watch, keys: Iterable<Key>): void {
+    this.#loop.wake(row.uuid, [
+      ...keys,
+      ...this.#loop.waiting(row.uuid, watch).values(),
+      ...(row.teardown ? [modelKey] : []),
+    ]);
+  }
+
+  #observedInstances(cloud: string, previous: InstanceReading | undefined): void {
+    const { list } = this.instances(cloud);
+    const woken = (model: Model, name: string): Key[] => {
+      const attempt = model.attempts.get(name);
+      return attempt ? wokenByInstance(model, name, attempt.mark.machine) : [modelKey];
+    };
+    for (const { name, mark } of list && previous ? [...list.instances.values(), ...previous.instances.values()] : []) {
+      const model = mark && this.#world.model(mark.model);
+      if (model && !same(list?.instances.get(name), previous?.instances.get(name)))
+        this.#loop.wake(model.row.uuid, woken(model, name));
+    }
+    for (const model of this.modelsOn(cloud)) {
+      const waiting = [...this.#loop.waiting(model.row.uuid, "cloud").values()].filter(
+        ({ kind }) => kind === "instance",
+      );
+      // After a gap in the reads, anything may have changed.
+      const names = list && !previous ? [...model.attempts.keys(), ""] : waiting.map(({ name }) => name);
+      this.#wake(
+        model,
+        "cloud",
+        names.flatMap((name) => woken(model, name)),
+      );
+      this.#loop.offerSlot(model.row.uuid);
+    }
+  }
+}
+
+function end(pollers: Map<string, { stop(): void }>, id: string): void {
+  pollers.get(id)?.stop();
+  pollers.delete(id);
+}

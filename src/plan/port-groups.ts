@@ -1,0 +1,64 @@
+/** A machine's network port has the groups that it needs, and none of ours that it does not. */
+import { count } from "../base/names.ts";
+import { same } from "../base/records.ts";
+import type { MachineRow } from "../model/entities.ts";
+import { groupsFor, hasFirewall, isWanted } from "../model/firewall.ts";
+import type { GroupRow } from "../model/firewall-rows.ts";
+import { staysForOthers } from "./group.ts";
+import { evidenceIn, waitToRetry } from "./sighting.ts";
+import { act, type Key, rest, type Step, type View, wait } from "./step.ts";
+
+export function planPortGroups(view: View, machine: MachineRow): Step {
+  const { model } = view;
+  const attempt = model.attempts.first("machine", machine.id);
+  if (!hasFirewall(model) || !attempt?.listed) return rest;
+  const key: Key = { kind: "ports", name: machine.id };
+  const reading = view.firewall(key);
+  // The groups' own planners say that the cloud cannot be read.
+  if (!reading.known && reading.error !== undefined) return rest;
+  const listing = evidenceIn(view, key, reading);
+  if ("is" in listing) return listing;
+  const port = listing.ports.get(attempt.name);
+  if (!port || !same(port.mark, attempt.mark)) {
+    // If the instance is gone, its own planner says so.
+    const isUp = machine.instance !== null && view.awaySince(machine.id) === null && machine.life === "alive";
+    return isUp ? wait("looking for its network port", { watch: "firewall" }) : rest;
+  }
+  const present = port.groups;
+  if (present === null) return rest;
+
+  const wanted = groupsFor(model, machine.id);
+  // A group that is gone is its own planner's to replace.
+  const add = [...wanted.keys()].filter((id) => !present.includes(id) && listing.groups.get(id) !== null);
+  const names = (ids: readonly string[]): string[] =>
+    ids.map((id) => listing.groups.get(id)?.name ?? wanted.get(id) ?? id);
+  const lost = add.filter((id) => attempt.groups.includes(id));
+  if (lost.length > 0) {
+    const loss = `${count(lost.length, "group")} vanished from the port of machine ${machine.id}`;
+    const lastSeen = Math.min(...lost.map((id) => listing.lastSeen.get(`${port.id} ${id}`) ?? machine.since));
+    return act({ do: "record-port-loss", loss, missing: names(lost), groups: lost, lastSeen }, loss);
+  }
+
+  const mayGo = ({ groupId, name, mark }: GroupRow): boolean => {
+    if (groupId === null || wanted.has(groupId) || staysForOthers(view, listing.groups.get(groupId))) return false;
+    // A spare stands in for its successor until that is ready.
+    const successor = name !== mark.purpose && isWanted(model, mark.purpose);
+    return !successor || model.groups.get(mark.purpose)?.complete === true;
+  };
+  const ours = machine.life === "alive" ? model.groups.all() : [];
+  const remove = present.filter((id) => ours.some((row) => row.groupId === id && mayGo(row)));
+  const repairing = model.repairs.first("open", `machine ${machine.id}`) !== undefined;
+  if (add.length + remove.length > 0) {
+    const change = [...names(add).map((name) => `add ${name}`), ...names(remove).map((name) => `remove ${name}`)];
+    const reason = repairing ? "it is being repaired" : "the groups that its units need have changed";
+    return (
+      waitToRetry(view, view.calls(key)) ??
+      act({ do: "change-port", port, add, remove, change: change.join(", ") }, reason)
+    );
+  }
+  if (repairing) return act({ do: "close-repairs" }, `machine ${machine.id} has all its groups again`);
+  const groups = present.filter((id) => wanted.has(id)).sort();
+  // Our own removal of a group may still land, and must not then be taken for a stranger's.
+  if (listing.unsettledMs > 0 || same(groups, attempt.groups)) return rest;
+  return act({ do: "note-port-groups", groups }, "the cloud lists them");
+}
