@@ -145,6 +145,9 @@ export class SimCloud {
     const instance = this.instances.get(mark.name);
     if (!instance) return undefined;
     if (instance.offline) throw new GrigriError("cloud-failed", `the host of ${mark.name} is offline`);
+    // No race explains a call that names a copy, so it is a fault even though it is refused.
+    if (instance.mark && instance.mark.name !== mark.name)
+      this.#scheduler.violate(`${mark.name} is not ours, and was touched`);
     if (!same(instance.mark, mark) || (id !== null && id !== instance.id))
       throw new GrigriError("not-ours", `${mark.name} is not ours`);
     if (instance.foreign) this.#scheduler.violate(`${mark.name} is not ours, and was touched`);
