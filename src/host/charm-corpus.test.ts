@@ -22,9 +22,6 @@ const undeployable = {
   nrpe: /subordinate/,
   "openstack-cloud-controller": /subordinate/,
   "kafka-k8s": /Kubernetes/,
-  kafka: /needs storage/,
-  postgresql: /needs storage/,
-  "test-hookcmds": /needs storage/,
 };
 
 /** Any bundle may be refused for these: the corpus has no packed charms, and grigri has no store or containers. */
