@@ -26,7 +26,7 @@ test("a five-machine deploy goes active with exactly five instances", async () =
   const install = "on install status-set maintenance installing; on install sleep 2";
   await model.deployRecorder("app", `${install}; ${goesActive}`, "--num-units", "5", "--constraints", onDirPool);
   for (const [message, hasCome] of Object.entries(moments)) {
-    await expect.poll(hasCome, { ...patiently, message }).toBe(true);
+    await expect.poll(hasCome, { ...patiently, interval: 200, message }).toBe(true);
     await lab.powercut();
     await lab.up();
   }

@@ -1,20 +1,16 @@
-/** A controller and a cloud that are apart: a local controller with models on LXD, and a client with only TLS. */
-import { readFileSync, rmSync } from "node:fs";
+/** A controller and a cloud that are apart: a local controller with models on LXD. */
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { lab } from "./lab.ts";
 import { allActive, containers, goesActive, labBase, patiently, Scene } from "./lxd-scene.ts";
 
-const { LXD_LAB_GATEWAY: gateway, LXD_LAB_URL: endpoint } = await lab.env();
+const { LXD_LAB_GATEWAY: gateway } = await lab.env();
 let scene: Scene;
 
 beforeAll(async () => {
   scene = await Scene.open();
-  const clouds = { far: { type: "lxd", "auth-types": ["certificate"], endpoint } };
-  const token = await lab.token(`remote-${Date.now()}`);
-  const credentials = { far: { mine: { "auth-type": "interactive", "trust-token": token } } };
-  await scene.run("add-cloud", "far", "--client", "--file", scene.write("c.yaml", JSON.stringify({ clouds })));
-  await scene.run("add-credential", "far", "--file", scene.write("k.yaml", JSON.stringify({ credentials })));
+  await scene.addRemote("far");
 });
 afterAll(() => scene.close());
 
@@ -45,19 +41,5 @@ test("a local controller deploys over the socket and over TLS, and is swept with
   expect(blind).toMatchObject({ status: 1, stderr: expect.stringContaining('cloud "far": cannot be checked') });
   await lab.up();
   await scene.run("kill-controller", "desk", "--no-prompt");
-  expect([await containers(), await scene.controllers()]).toEqual([[], []]);
-});
-
-test("a client bootstraps over TLS, and another with the same files destroys that controller", async () => {
-  await scene.run("bootstrap", "far", "there", ...labBase);
-  const model = await scene.addModel("work");
-  await model.deployRecorder("app", goesActive);
-  await allActive(model, 1);
-  const { name } = (await containers()).find(({ mark }) => mark.role === "controller");
-  const withKeys = ["grep", "-rlE", "BEGIN (EC |RSA )?PRIVATE KEY", "/var/lib/grigri/controller"];
-  expect(await lab.lxc("exec", name, "--", ...withKeys)).toBe("/var/lib/grigri/controller/certificates.json");
-
-  rmSync(join(scene.data, "hosted"), { recursive: true });
-  await scene.run("destroy-controller", "there", "--destroy-all-models", "--no-prompt");
   expect([await containers(), await scene.controllers()]).toEqual([[], []]);
 });

@@ -1,6 +1,7 @@
 /** The command line on the lab's LXD, and what LXD itself says is there. */
 import { once } from "node:events";
 import { Agent, get } from "node:http";
+import { basename } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect } from "vitest";
 import { endProcess } from "../../src/host/processes.ts";
@@ -12,7 +13,7 @@ import { lab } from "./lab.ts";
 export const labBase = ["--model-default", "default-base=debian@12"];
 export const goesActive = "on start status-set active";
 /** Only catches a hang. */
-export const patiently = { timeout: 400_000, interval: 200 };
+export const patiently = { timeout: 300_000, interval: 500 };
 
 export interface Container {
   readonly name: string;
@@ -58,6 +59,20 @@ export class Scene extends Sandbox {
   async addModel(name: string, ...args: string[]): Promise<Model> {
     await this.run("add-model", name, ...args);
     return new Model(this, name);
+  }
+
+  /** Adds the lab's TLS port as a cloud, with a credential. Resolves to the name under which LXD trusts that. */
+  async addRemote(cloud: string): Promise<string> {
+    const clouds = { [cloud]: { type: "lxd", endpoint: (await lab.env()).LXD_LAB_URL } };
+    const client = basename(this.folder);
+    await this.run("add-cloud", cloud, "--file", this.write("clouds.yaml", JSON.stringify({ clouds })));
+    await this.run("add-credential", cloud, "--file", await this.tokenFile(cloud, client));
+    return client;
+  }
+
+  async tokenFile(cloud: string, client: string): Promise<string> {
+    const mine = { "auth-type": "interactive", "trust-token": await lab.token(client) };
+    return this.write("credentials.yaml", JSON.stringify({ credentials: { [cloud]: { mine } } }));
   }
 
   /** Runs a command, and kills it once `moment` has come. It is frozen for each look, so it cannot finish first. */
