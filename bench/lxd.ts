@@ -3,7 +3,7 @@ import { Sandbox } from "../test/e2e/harness/sandbox.ts";
 import { lab } from "../test/labs/lab.ts";
 import { type Group, interleaved, type Reading, timed } from "./row.ts";
 
-const rounds = 5;
+const rounds = 3;
 const bootstrap = ["bootstrap", "localhost", "bench", "--model-default", "default-base=debian@12"];
 const untilBooted = "until [ -e /run/cloud-init/result.json ]; do sleep 0.05; done";
 
