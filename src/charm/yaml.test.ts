@@ -32,6 +32,7 @@ test.each([
   ["a tab after spaces", "a:\n  b: 1\n  \tc: 2", "f:3:3 a tab"],
   ["a Markdown fence", "```yaml\na: 1\n```", "f:1:1 this is a Markdown fence"],
   ["a no-break space", "a:\u00a01\nb: 2", "f:1:3 this is a no-break space"],
+  ["a no-break space before a colon in quotes", 'a:\u00a0"b: c"', "f:1:1 a no-break space follows this key"],
   ["a duplicate key", "a:\n  0: 1\n  '0': 2", 'f:3:3 duplicate key "0" (remove it, or the first at f:2:3)'],
   ["an open bracket", "a: [1,\nb: 2", "f:2:1 bad YAML"],
   ["an unknown alias", "a: *b", "f:1:4 this alias"],

@@ -149,6 +149,8 @@ class TreeBuilder {
       const name = key.kind === "scalar" ? key.text : isScalar(pair.key) ? pair.key.source : undefined;
       if (name === undefined) {
         this.findings.problem(at, "a key must be a single value", 'quote a value that starts with "{" or "["');
+      } else if (key.kind === "scalar" && key.bare && name.includes(":\u00a0")) {
+        this.findings.problem(at, "a no-break space follows this key", "type an ordinary space");
       } else if (name === "<<" && key.kind === "scalar" && key.bare) {
         this.merge(fields, value, at);
       } else if (written.has(name)) {
