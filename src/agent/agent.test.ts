@@ -204,13 +204,16 @@ test("a failure carries the last lines, drops the writes, and follows the log", 
   });
 });
 
-test("flushes files before it reports install", async () => {
-  const world = await machine().start();
-  await world.assign({ hook: { kind: "install" } });
-  world.hook.exit();
-  await pass();
-  expect([world.events.at(-1), ...world.outcomes()]).toEqual(["flush after 0 reports", "1 completed"]);
-});
+test.each([{ kind: "install" }, { kind: "storage-attached", storage: "data/0" }])(
+  "flushes files before it reports $kind",
+  async (hook) => {
+    const world = await machine().start();
+    await world.assign({ hook });
+    world.hook.exit();
+    await pass();
+    expect([world.events.at(-1), ...world.outcomes()]).toEqual(["flush after 0 reports", "1 completed"]);
+  },
+);
 
 test("a refused commit fails the hook", async () => {
   const world = await machine().start();

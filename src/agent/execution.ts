@@ -80,8 +80,8 @@ export async function execute(run: HookRun, services: Services): Promise<Outcome
     over = true;
     if (!signal.aborted) {
       const writes = context.writes();
-      // Other hooks run again after a power cut, or soon enough anyway. `install` never does.
-      if (run.hook.kind === "install") await ports.runner.flush(run.unit);
+      // Other hooks run again after a power cut, or soon enough anyway. These never do.
+      if (["install", "storage-attached"].includes(run.hook.kind)) await ports.runner.flush(context.run);
       // No hook is left that could stop a workload after `remove`, so failing it would help nobody.
       if (run.release?.length) await ports.storage.release(run.release, { note, lazily: run.hook.kind === "remove" });
       return { kind: "completed", writes };

@@ -52,8 +52,8 @@ export interface HookRunner {
   run(run: HookRun, host: HookHost): Promise<void>;
   /** Ends what is left of a run, which an earlier agent may have started. Resolves when it is gone. */
   kill(processes: string): Promise<void>;
-  /** Makes what the unit's hooks wrote survive a power cut. */
-  flush(unit: string): Promise<void>;
+  /** Makes what the unit's hooks wrote survive a power cut, in its storage too. */
+  flush(run: HookRun): Promise<void>;
 }
 
 export type Note = (level: LogLevel, message: string) => void;

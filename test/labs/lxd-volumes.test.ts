@@ -1,5 +1,6 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { openCloud } from "../../src/clouds/registry.ts";
+import { volumeContract } from "../contract/volume-contract.ts";
 import { lab } from "./lab.ts";
 import { env, LxdRig, query } from "./lxd-rig.ts";
 
@@ -22,6 +23,21 @@ async function deleteVolumes(): Promise<void> {
 }
 
 beforeAll(() => lab.up());
+
+volumeContract("LXD", () => {
+  const rig = new LxdRig();
+  return {
+    cloud: rig.cloud,
+    base: "debian@12",
+    tearDown: () => rig.tearDown().then(deleteVolumes),
+    user: {
+      addVolume: (name) => volumeCommand("create", "default", name).then(() => `default/${name}`),
+      exists: async (name) => `default/${name}` in (await customVolumes()),
+      copy: async ({ id }, name) => void (await volumeCommand("copy", id, `default/${name}`)),
+      snapshot: ({ mark }) => volumeCommand("snapshot", "default", mark.name, "monday").then(() => "monday"),
+    },
+  };
+});
 
 describe("LXD's own ways", () => {
   const rig = new LxdRig();

@@ -39,7 +39,10 @@ export function processRunner(parts: Parts): HookRunner {
     keepOnly: (units) => keepOnlyUnits(layout, units),
     run: (run, host) => runHook(run, host, parts),
     kill: killGroup,
-    flush: (unit) => flushFileSystems(layout.root, layout.charm(unit)),
+    flush({ unit, storage = [] }) {
+      const mounted = storage.filter(({ kind }) => kind === "filesystem").map(({ location }) => location);
+      return flushFileSystems(layout.root, layout.charm(unit), ...mounted);
+    },
   };
 }
 
