@@ -1,5 +1,5 @@
 /** Real mounts and loop devices, in a mount namespace of their own. It needs root. */
-import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { type ChildProcess, execFile, type PromiseWithChild, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -58,15 +58,18 @@ export class StorageRig {
     return this.#start("nsenter", ...this.#entry(), "sh", "-ec", `cd "$0"; ${script}; echo; exec cat`, this.folder);
   }
 
-  async call(call: string, subject: unknown, options: object = {}): Promise<Answer> {
+  /** `onNote` is called at the first thing that it says. */
+  async call(call: string, subject: unknown, options: object = {}, onNote = (): void => {}): Promise<Answer> {
     const request = JSON.stringify({ places: this.places, call, subject, patienceMs: 0, ...options });
-    const { stdout, stderr } = await this.#run(process.execPath, this.#driver, request);
+    const running = this.#run(process.execPath, this.#driver, request);
+    running.child.stderr?.once("data", onNote);
+    const { stdout, stderr } = await running;
     return { ...JSON.parse(stdout), notes: stderr };
   }
 
   /** Plugs in a blank disk of 32 MiB, which shell text knows as `disk` and udev as `name`. */
   plug(name: string, disk = "disk"): Promise<string> {
-    const attach = `truncate -s 32M ${disk}.img; ln -s "$(losetup --find --show ${disk}.img)" ${disk}`;
+    const attach = `truncate -s 32M ${disk}.img; ln -s "$(losetup --find --show --partscan ${disk}.img)" ${disk}`;
     return this.sh(`${attach}; ln -s "$(readlink ${disk})" by-id/${name}`);
   }
 
@@ -86,7 +89,7 @@ export class StorageRig {
     return ["--mount", `--target=${this.#processes[0]?.pid}`];
   }
 
-  #run(...command: string[]): Promise<{ stdout: string; stderr: string }> {
+  #run(...command: string[]): PromiseWithChild<{ stdout: string; stderr: string }> {
     return promisify(execFile)("nsenter", [...this.#entry(), ...command], { env: { PATH: systemPath } });
   }
 

@@ -150,8 +150,8 @@ describe.runIf(canUseLoops)("storage on a machine", () => {
   test("a volume is waited for, formatted once, and keeps its data when it goes", async () => {
     expect((await rig.call("prepare", [volume()])).error).toContain(`no disk with serial ${serial}`);
     await rig.plug("virtio-another", "other");
-    const [{ notes }] = await Promise.all([rig.call("prepare", [volume()], { patienceMs: 60_000 }), rig.plug(virtio)]);
-    expect(notes).toContain("formatting");
+    const { notes } = await rig.call("prepare", [volume()], { patienceMs: 60_000 }, () => rig.plug(virtio));
+    expect(notes).toMatch(/^INFO data\/0 waits up to .*\nINFO formatting/);
     await rig.sh("echo kept >srv/file");
     expect(await rig.call("keepOnly", [])).toEqual({ notes: "" });
     expect((await prepare(volume({ location: at("elsewhere") }))).notes).toBe("");
@@ -191,6 +191,18 @@ describe.runIf(canUseLoops)("storage on a machine", () => {
     if (blkid) await replace("blkid", blkid);
     for (const _ of ["once", "again"]) expect((await rig.call("prepare", [volume({ used })])).error).toContain(error);
     expect(await rig.sh("cksum <disk")).toBe(before);
+  });
+
+  test("the filesystem in a disk's only partition is mounted, and a blank partition is not formatted", async () => {
+    await rig.plug(virtio);
+    const part = `by-id/${virtio}-part1`;
+    await rig.sh(`${partitionTable}; addpart disk 1 2048 8192; ln -s "$(readlink disk)p1" ${part}`);
+    expect((await rig.call("prepare", [volume()])).error).toContain("looks blank, and is left as it is");
+    await rig.sh(`mkdir files; touch files/old; mkfs.ext4 -q -d files ${part}`);
+    await prepare(volume());
+    await rig.sh("test -e srv/old");
+    expect(await rig.call("release", ["data/0"])).toEqual({ notes: "" });
+    expect(await mounts()).toBe(0);
   });
 
   test("a disk that a hook has had is not formatted again, whatever the controller says", async () => {
