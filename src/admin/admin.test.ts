@@ -16,9 +16,10 @@ import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { Census } from "../../test/e2e/harness/census.ts";
+import { kill } from "../../test/e2e/harness/sandbox.ts";
 import { Connection } from "../client/connection.ts";
 import { ClientFiles } from "../client/files.ts";
-import { parkLocalCloud } from "../clouds/local/index.ts";
 import { Inventory } from "../clouds/local/inventory.ts";
 import { openCloud } from "../clouds/registry.ts";
 import type { ControllerFolder } from "../host/controller-folder.ts";
@@ -264,7 +265,6 @@ describe("destroy-controller", () => {
   test("leaves a machine that was released to the user where it is, and says so", async () => {
     await bootWithMachine();
     const [machine] = new Inventory(folder.path("machines")).all();
-    const { settings } = folder.manifest().cloud;
     await call("remove-machine", { model: "work", machines: ["0"], keepInstance: true });
     await eventually(instanceStates).toEqual([]);
     const { notes } = await destroy();
@@ -272,7 +272,8 @@ describe("destroy-controller", () => {
       expect(notes).toContain(`${machine.name} stays in ${machine.folder}`);
       expect([existsSync(join(machine.folder, "machine.json")), files.controller(name)]).toEqual([true, undefined]);
     } finally {
-      await parkLocalCloud(settings);
+      // Nothing of grigri's ends a released machine.
+      if (process.platform === "linux") await kill(new Census(root).processes());
     }
   });
 
