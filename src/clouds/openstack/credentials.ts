@@ -16,6 +16,10 @@ const attributesOf: Readonly<Record<string, readonly string[]>> = {
   ],
 };
 const authTypes = Object.keys(attributesOf);
+const cloudSettings = {
+  architecture: ["amd64", "arm64", "ppc64el", "s390x", "riscv64"],
+  "endpoint-type": ["public", "internal", "admin"],
+};
 export const openStackSecrets = ["password", "application-credential-secret"];
 
 const invalid = (message: string, hint?: string): GrigriError => new GrigriError("invalid", message, { hint });
@@ -40,6 +44,11 @@ export function checkOpenStackDefinition(name: string, definition: CloudDefiniti
   const unknown = definition.authTypes.find((type) => ![...authTypes, "access-key"].includes(type));
   if (unknown !== undefined) {
     throw invalid(`cloud "${name}" cannot have auth-type "${unknown}"`, suggest(unknown, authTypes));
+  }
+  for (const [key, choices] of Object.entries(cloudSettings)) {
+    const value = own(definition.config, key);
+    if (value && !choices.includes(value))
+      throw invalid(`cloud "${name}" cannot have that ${key}`, suggest(value, choices));
   }
   for (const pem of caCertificates) {
     try {

@@ -1,14 +1,14 @@
 /** One HTTP exchange with a service. Each has its own connection, so that none can fail by finding an old one closed. */
 import { once } from "node:events";
 import { type IncomingHttpHeaders, type IncomingMessage, request } from "node:http";
-import { Agent, request as requestTls } from "node:https";
+import { type Agent, request as requestTls } from "node:https";
 import { setTimeout as pause } from "node:timers/promises";
-import { createSecureContext } from "node:tls";
 import { formatDuration } from "../../base/duration.ts";
 import { describeError, GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
 import { errnoOf } from "../../host/files.ts";
 import type { Trace } from "../cloud.ts";
+import { tlsAgent } from "./tls-agent.ts";
 
 export interface HttpRequest {
   /** Completes "cannot ...". */
@@ -127,8 +127,7 @@ export class Transport {
 
   /** Shared, so that TLS sessions are resumed. */
   #tlsAgent(): Agent {
-    const ca = this.#caCertificates;
-    this.#agent ??= new Agent({ secureContext: createSecureContext(ca ? { ca } : {}) });
+    this.#agent ??= tlsAgent(this.#caCertificates, this.#limits.timeoutMs);
     return this.#agent;
   }
 }
@@ -152,6 +151,6 @@ function unreachable(doing: string, origin: string, cause: unknown): GrigriError
   }
   return new GrigriError("unreachable", `cannot ${doing}: no answer from ${origin}`, {
     detail,
-    hint: "check the address, with its http or https, and any firewall on the way",
+    hint: "check the address, with its http or https, and any firewall or proxy on the way",
   });
 }

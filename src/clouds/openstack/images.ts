@@ -7,6 +7,8 @@ import type { ImageRecord } from "./shapes.ts";
 export interface ImageWanted {
   readonly base: string;
   readonly architecture: string;
+  /** The architecture of an image that does not say. */
+  readonly usual: string;
   readonly project: string;
 }
 
@@ -24,7 +26,7 @@ function otherWords({ name }: ImageRecord, os: string, version: string): string[
 }
 
 export function imageForBase(images: readonly ImageRecord[], wanted: ImageWanted): ImageRecord {
-  const { base, architecture, project } = wanted;
+  const { base, architecture, usual, project } = wanted;
   const [os = "", version = ""] = base.split("@");
   const isArchitecture = (word: string): boolean => (own(architectures, word) ?? word) === architecture;
   const isPlain = (word: string): boolean =>
@@ -34,11 +36,13 @@ export function imageForBase(images: readonly ImageRecord[], wanted: ImageWanted
     if ((distro && distro.toLowerCase() !== os) || (release && `${release}.`.indexOf(`${version}.`) !== 0)) return 0;
     return 2 * Number(Boolean(distro && release)) + Number(otherWords(image, os, version)?.every(isPlain) ?? false);
   };
+  const architectureOf = (image: ImageRecord): string =>
+    image.architecture ?? /arm64|aarch64|ppc64(el|le)|s390x|riscv64|amd64|x86_64/.exec(image.name ?? "")?.[0] ?? usual;
   // A snapshot inherits its image's properties, and any project can share an image under any name.
   const [best] = images
     .filter((image) => image.status === "active" && !image.instance_uuid)
     .filter((image) => image.visibility === "public" || image.owner === project)
-    .filter((image) => score(image) > 0 && isArchitecture(image.architecture ?? architecture))
+    .filter((image) => score(image) > 0 && isArchitecture(architectureOf(image)))
     .sort(
       (a, b) => score(b) - score(a) || Date.parse(b.created_at) - Date.parse(a.created_at) || (a.id < b.id ? -1 : 1),
     );

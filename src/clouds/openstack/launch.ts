@@ -21,7 +21,7 @@ export interface Launch extends Networks {
 export async function planLaunch(api: Api, wanted: Wanted, usualArchitecture: string): Promise<Launch> {
   const { constraints, settings = {} } = wanted;
   const [image, flavors, networks, zone] = await Promise.all([
-    chooseImage(api, wanted, constraints.arch ?? usualArchitecture),
+    chooseImage(api, wanted, usualArchitecture),
     api.list<FlavorRecord>("flavors", { doing: "list the flavors", service: "nova", path: ["flavors", "detail"] }),
     chooseNetworks(api, settings, constraints["allocate-public-ip"] === true),
     chooseZone(api, wanted),
@@ -29,7 +29,7 @@ export async function planLaunch(api: Api, wanted: Wanted, usualArchitecture: st
   return { ...networks, image, flavor: chooseFlavor(flavors, constraints, image), zone };
 }
 
-async function chooseImage(api: Api, { base, constraints }: Wanted, architecture: string): Promise<ImageRecord> {
+async function chooseImage(api: Api, { base, constraints }: Wanted, usual: string): Promise<ImageRecord> {
   const call = { doing: "list the images", service: "glance", path: ["images"] } as const;
   const id = constraints["image-id"];
   if (id && /^[\da-f-]{36}$/.test(id)) {
@@ -39,7 +39,12 @@ async function chooseImage(api: Api, { base, constraints }: Wanted, architecture
   }
   const images = await api.list<ImageRecord>("images", { ...call, query: { limit: "1000" } });
   if (id) return imageForId(images, id);
-  return imageForBase(images, { base, architecture, project: (await api.session()).project });
+  return imageForBase(images, {
+    base,
+    architecture: constraints.arch ?? usual,
+    usual,
+    project: (await api.session()).project,
+  });
 }
 
 async function chooseZone(api: Api, { zone, constraints }: Wanted): Promise<string | undefined> {

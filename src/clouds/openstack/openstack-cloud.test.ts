@@ -1,0 +1,210 @@
+import { describe, expect, test } from "vitest";
+import { writeMark } from "./marks.ts";
+import { answer, inTurn, neutron, nova, standIn } from "./stand-in.fixture.ts";
+
+const mark = { version: 1, controller: "c", model: "m", machine: "0", attempt: "a", name: "grigri-0-a" };
+const spec = { mark, base: "debian@12", constraints: {}, seed: "", script: "secret-token ".repeat(20), groups: ["g"] };
+const description = writeMark(mark);
+const port = { id: "port", tenant_id: "p", description, device_id: "", device_owner: "", fixed_ips: [] };
+const boundPort = { ...port, device_id: "s", device_owner: "compute:nova" };
+const server = (change = {}) => ({
+  server: {
+    id: "s",
+    tenant_id: "p",
+    name: mark.name,
+    status: "ACTIVE",
+    metadata: { "grigri-mark": description },
+    ...change,
+  },
+});
+const noServer = answer(404, { itemNotFound: { message: "no such server" } });
+const noPort = answer(404, { NeutronError: { type: "PortNotFound", message: "no such port" } });
+const [addPort, readPort, deletePort] = [
+  `POST ${neutron}/ports`,
+  `GET ${neutron}/ports/port`,
+  `DELETE ${neutron}/ports/port`,
+];
+const [addServer, readServer, deleteServer] = [
+  `POST ${nova}/servers`,
+  `GET ${nova}/servers/s`,
+  `DELETE ${nova}/servers/s`,
+];
+const changes = ({ asked }) => asked.map(({ call }) => call).filter((call) => !/^GET|tokens/.test(call));
+const hangUp = (_, response) => void response.destroy();
+
+const withPort = (routes) =>
+  standIn({ [addPort]: { port }, [readPort]: inTurn({ port }, noPort), [deletePort]: answer(204), ...routes });
+
+describe("on Ocata", () => {
+  test("creates with no tags, at a microversion that it has, and does without Neutron's quota details", async () => {
+    const stand = await withPort({ [addServer]: { server: { id: "s" } }, [readServer]: server() });
+    const cloud = stand.open();
+    await cloud.preflight(spec);
+    const settings = { "resource-tags": "team=web note= Grigri-Mark=forged" };
+    expect(await cloud.create({ ...spec, settings })).toMatchObject({ id: "s", state: "running", mark });
+    const { body, headers } = stand.asked.find(({ call }) => call === addServer);
+    expect(Number(headers["x-openstack-nova-api-version"].split(".")[1])).toBeLessThanOrEqual(42);
+    expect(JSON.parse(body).server).toEqual({
+      name: mark.name,
+      imageRef: "i",
+      flavorRef: "f",
+      networks: [{ port: "port" }],
+      metadata: { team: "web", note: "", "grigri-mark": description },
+      user_data: expect.any(String),
+    });
+  });
+
+  test("deletes nothing that an ignored filter lets through", async () => {
+    const strangers = [
+      server({ metadata: {} }),
+      server({ id: "t", tenant_id: "q" }),
+      server({ id: "u", name: "copy" }),
+    ];
+    const stand = await standIn({
+      [`GET ${nova}/servers/detail`]: { servers: strangers.map((each) => each.server) },
+      [`GET ${neutron}/ports`]: {
+        ports: [
+          { ...port, tenant_id: "q" },
+          { ...port, id: "theirs", description: "" },
+        ],
+      },
+    });
+    await stand.open().remove({ mark, id: null });
+    expect(changes(stand)).toEqual([]);
+  });
+});
+
+describe("a create that goes wrong", () => {
+  test.each([
+    ["a lost reply", hangUp, "unreachable"],
+    ["a 500", answer(500, { computeFault: { message: "oops" } }), "cloud-failed"],
+    ["a proxy's 503", answer(503, "", { "retry-after": "0" }), "cloud-failed"],
+  ])("after %s, it is neither sent again nor undone", async (_, route, code) => {
+    const stand = await withPort({ [addServer]: route });
+    await expect(stand.open().create(spec)).rejects.toMatchObject({ code });
+    expect(changes(stand)).toEqual([addPort, addServer]);
+  });
+
+  test("is not called refused if the new server cannot be read", async () => {
+    const stand = await withPort({ [addServer]: { server: { id: "s" } }, [readServer]: answer(403, "no") });
+    await expect(stand.open().create(spec)).rejects.toMatchObject({ code: "cloud-failed" });
+    expect(changes(stand)).toEqual([addPort, addServer]);
+  });
+
+  test("a refusal is undone, and its words hold no user data", async () => {
+    const quoting = ({ body }, response) => answer(400, { badRequest: { message: `Invalid: ${body}` } })({}, response);
+    const stand = await withPort({ [addServer]: quoting });
+    const error = await stand
+      .open()
+      .create(spec)
+      .catch((failure) => failure);
+    expect(error).toMatchObject({ code: "cloud-refused", detail: expect.stringContaining('"user_data":"[hidden]"') });
+    expect(changes(stand)).toEqual([addPort, addServer, deletePort]);
+  });
+
+  test("a refusal whose clean-up fails has an unknown outcome", async () => {
+    const full = answer(403, { forbidden: { message: "Quota exceeded for cores" } });
+    const stand = await withPort({ [addServer]: full, [deletePort]: answer(500) });
+    const unknown = {
+      code: "cloud-failed",
+      message: expect.stringContaining("quota"),
+      hint: expect.stringContaining("not yet confirmed gone"),
+    };
+    await expect(stand.open().create(spec)).rejects.toMatchObject(unknown);
+  });
+
+  test("a port that did not take its mark is deleted at once", async () => {
+    const bare = { port: { ...port, description: undefined } };
+    const stand = await withPort({ [addPort]: bare, [readPort]: inTurn(bare, noPort) });
+    await expect(stand.open().create(spec)).rejects.toMatchObject({ code: "cloud-refused" });
+    expect(changes(stand)).toEqual([addPort, deletePort]);
+  });
+
+  test("a script that is too long makes nothing", async () => {
+    const stand = await standIn();
+    await expect(stand.open().create({ ...spec, script: "x".repeat(37_000) })).rejects.toThrow("too long");
+    expect(changes(stand)).toEqual([]);
+  });
+});
+
+describe("lists", () => {
+  test("a server that Nova leaves out, as for a cell that is down, is not taken to be gone", async () => {
+    const stand = await standIn({ [`GET ${neutron}/ports`]: { ports: [boundPort] }, [readServer]: answer(500) });
+    const cloud = stand.open();
+    await expect(cloud.list("c")).rejects.toMatchObject({ code: "cloud-failed" });
+    stand.routes[readServer] = server();
+    expect(await cloud.list("c")).toMatchObject([{ id: "s", state: "running" }]);
+    stand.routes[readServer] = noServer;
+    expect(await cloud.list("c")).toEqual([{ id: null, name: mark.name, mark, state: "parts", addresses: [] }]);
+  });
+
+  test.each([
+    [{ status: "BUILD" }, { state: "busy" }],
+    [{ "OS-EXT-STS:task_state": "deleting" }, { state: "busy" }],
+    [{ "OS-EXT-STS:task_state": "image_uploading" }, { state: "running" }],
+    [{ status: "SHELVED_OFFLOADED" }, { state: "stopped" }],
+    [{ status: "RESCUE" }, { state: "unknown" }],
+    [
+      { status: "ERROR", fault: { message: "No valid\nhost" } },
+      { state: "half-made", fault: "No valid host" },
+    ],
+    [{ status: "ERROR", "OS-SRV-USG:launched_at": "2017-02-22" }, { state: "broken" }],
+    [{ metadata: { "grigri-mark": "grigri/2 controller=c" } }, { mark: null }],
+  ])("%j is %j", async (change, instance) => {
+    const stand = await standIn({ [`GET ${nova}/servers/detail`]: { servers: [server(change).server] } });
+    expect(await stand.open().list("c")).toMatchObject([instance]);
+  });
+
+  test("a Neutron with no routers or groups has none, but only if it says so", async () => {
+    const stand = await standIn();
+    for (const kind of ["floatingips", "security-groups"]) delete stand.routes[`GET ${neutron}/${kind}`];
+    const cloud = stand.open({ architecture: "arm64" });
+    await expect(cloud.list("c")).rejects.toMatchObject({ name: "GrigriError" });
+    stand.routes[`GET ${neutron}/extensions`] = { extensions: [{ alias: "binding" }] };
+    expect(await cloud.list("c")).toEqual([]);
+    const facts = await cloud.describe();
+    expect([facts.architecture, facts.firewall, facts.volumes]).toEqual(["arm64", undefined, undefined]);
+  });
+});
+
+describe("a removal", () => {
+  const ref = { mark, id: "s" };
+
+  test("finishes a delete that the cloud only deferred, and then takes a port that Nova left bound", async () => {
+    const stand = await withPort({
+      [readServer]: inTurn(server(), server({ status: "SOFT_DELETED" }), noServer),
+      [deleteServer]: answer(204),
+      [`POST ${nova}/servers/s/action`]: answer(202),
+      [`GET ${neutron}/ports`]: { ports: [boundPort] },
+    });
+    await stand.open().remove(ref);
+    expect(changes(stand)).toEqual([deleteServer, `POST ${nova}/servers/s/action`, deletePort]);
+  });
+
+  test("rejects if the delete fails on the host", async () => {
+    const failed = server({ status: "ERROR", fault: { message: "libvirt is away" } });
+    const stand = await standIn({ [readServer]: inTurn(server(), failed), [deleteServer]: answer(204) });
+    await expect(stand.open().remove(ref)).rejects.toMatchObject({ code: "cloud-failed", detail: "libvirt is away" });
+  });
+
+  test("keeps a server that would take a volume with it", async () => {
+    const volumes = [{ id: "kept" }, { id: "doomed", delete_on_termination: true }];
+    const stand = await standIn({ [readServer]: server({ "os-extended-volumes:volumes_attached": volumes }) });
+    await expect(stand.open().remove(ref)).rejects.toMatchObject({ code: "cloud-refused", detail: "doomed" });
+    expect(changes(stand)).toEqual([]);
+  });
+});
+
+test("a port whose groups change between the read and the write keeps the newcomer", async () => {
+  const at = (revision_number, security_groups) => ({ port: { ...port, revision_number, security_groups } });
+  const stand = await standIn({
+    [readPort]: inTurn(at(1, ["old"]), at(2, ["old", "theirs"])),
+    [`PUT ${neutron}/ports/port`]: inTurn(answer(412, { NeutronError: { message: "stale" } }), { port }),
+  });
+  const receipt = await stand.open().firewall.changePort({ id: "port", mark }, { add: ["new"], remove: ["old"] });
+  expect(receipt).toEqual({ requestId: `req-${stand.asked.length}` });
+  expect(stand.asked.at(-1)).toMatchObject({
+    headers: { "if-match": "revision_number=2" },
+    body: JSON.stringify({ port: { security_groups: ["theirs", "new"] } }),
+  });
+});
