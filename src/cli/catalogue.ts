@@ -47,6 +47,7 @@ export const catalogue: Catalogue = {
     credentials: { load: () => import("./commands/credentials.ts"), aliases: ["list-credentials"] },
     "show-credential": { load: () => import("./commands/show-credential.ts"), aliases: ["show-credentials"] },
     "add-credential": { load: () => import("./commands/add-credential.ts") },
+    "autoload-credentials": { load: () => import("./commands/autoload-credentials.ts") },
     "update-credential": { load: () => import("./commands/update-credential.ts"), aliases: ["update-credentials"] },
     "remove-credential": { load: () => import("./commands/remove-credential.ts") },
     "default-credential": {

@@ -15,10 +15,10 @@ ${changesClient}`,
   async run([named = ""], { file, ...flags }) {
     const scope = await scopeToChange(flags);
     const cloud = knownCloudName(scope, named);
-    definitionOf(scope, cloud);
+    const { type } = definitionOf(scope, cloud);
     const credentials =
       file === undefined
-        ? [{ cloud, ...(await askForCredential()) }]
+        ? [{ cloud, ...(await askForCredential(type)) }]
         : await readCredentialFile(scope, file, { cloud });
     for (const { name } of credentials) checkName("credential", name);
     await storeCredentials(scope, credentials, { replace: false });
