@@ -43,7 +43,7 @@ function freshRow(name: string, mark: GroupMark, groupId: string | null, since: 
 }
 
 function close({ model, at, log }: ActionContext, subject: string, text: string): void {
-  for (const { loss } of closeRepairs(model, subject, text, at)) log("WARNING", `repaired: ${loss}; now ${text}`);
+  if (closeRepairs(model, subject, text, at).length > 0) log("WARNING", `repaired: ${text}`);
 }
 
 export function onGroup(context: ActionContext, action: Action): Effect | undefined {

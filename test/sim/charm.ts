@@ -1,5 +1,7 @@
 /** The simulated charm. It uses the real hook tools, remembers what it is told, and checks the order of its hooks. */
+
 import type { HookHost } from "../../src/agent/ports.ts";
+import type { StorageHook } from "../../src/base/hooks.ts";
 import type { CharmDefinition, Endpoint } from "../../src/charm/definition.ts";
 import type { HookRun } from "../../src/protocol/agent.ts";
 
@@ -29,7 +31,18 @@ export const charm: CharmDefinition = {
   extraBindings: [],
   options: { value: { type: "int", default: 0, description: "" } },
   bases: [],
-  storage: [],
+  storage: [
+    {
+      name: "data",
+      kind: "filesystem",
+      minimum: 0,
+      maximum: null,
+      minimumSize: 0,
+      location: "",
+      readOnly: false,
+      shared: false,
+    },
+  ],
   resources: [],
   revision: 0,
 };
@@ -40,6 +53,7 @@ export class UnitMemory {
   leads = false;
   /** By relation, the value last read from each remote unit and from the remote application. */
   readonly relations = new Map<number, Map<string, unknown>>();
+  readonly storage = new Set<string>();
   readonly #ran = new Set<string>();
   readonly #broken = new Set<number>();
   #previous = "";
@@ -51,8 +65,10 @@ export class UnitMemory {
     this.#previous = JSON.stringify(hook);
     if (repeated) return undefined;
     const ran = (kind: string): boolean => this.#ran.has(kind);
+    if ("storage" in hook) return this.#admitStorage(hook);
     const rules: [boolean, string][] = [
       [ran("install") === (hook.kind === "install"), "install comes first, and once"],
+      [hook.kind === "stop" && this.storage.size > 0, "storage-detaching precedes stop"],
       [ran("remove"), "nothing follows remove"],
       [ran("stop") && hook.kind !== "remove", "only remove follows stop"],
       [hook.kind === "start" && !ran("config-changed"), "config-changed precedes start"],
@@ -66,6 +82,13 @@ export class UnitMemory {
     ];
     this.#ran.add(hook.kind);
     return rules.find(([broken]) => broken)?.[1];
+  }
+
+  #admitStorage({ kind, storage }: StorageHook): string | undefined {
+    const had = this.storage.delete(storage);
+    if (kind === "storage-attached") this.storage.add(storage);
+    if (this.#ran.has("stop")) return "only remove follows stop";
+    return had === (kind === "storage-attached") ? "attached and detaching take turns" : undefined;
   }
 
   #admitInRelation({
@@ -117,7 +140,13 @@ export async function runCharm(run: HookRun, host: HookHost, memory: UnitMemory)
     return stdout ? JSON.parse(stdout) : null;
   };
   const { hook } = run;
-  if (hook.kind === "config-changed") memory.value = await tool("config-get", "value");
+  if (hook.kind === "config-changed") {
+    memory.value = await tool("config-get", "value");
+    // Each unit of a machine needs a port of its own.
+    const port = 1000 + ((run.id * 7) % 60_000);
+    for (const old of run.ports) await tool("close-port", String(old.from));
+    await tool("open-port", String(port));
+  }
   if (hook.kind === "start") await tool("status-set", "active");
   if (hook.kind === "leader-elected" || hook.kind === "leader-settings-changed")
     memory.leads = hook.kind === "leader-elected";

@@ -1,12 +1,16 @@
 /** The rules that must hold at every step, and the state that must be reached once faults stop. */
+
 import { same } from "../../src/base/records.ts";
 import { idOf } from "../../src/engine/loop.ts";
 import { membersFacing, relationsOf, sideOf } from "../../src/model/relations.ts";
+import { instanceFor, isPersistent } from "../../src/model/storage.ts";
 import { type Change, type Model, World, within } from "../../src/model/world.ts";
 import { slotMs } from "../../src/plan/admission.ts";
 import { everyKey, plan } from "../../src/plan/planners.ts";
 import type { SimInstance } from "./cloud.ts";
+import { FirewallChecker } from "./firewall-checker.ts";
 import type { Site } from "./site.ts";
+import type { SimVolume } from "./volumes.ts";
 
 export class Checker {
   /** Machines, as `<model> <id>`, and whole models, whose data a user has given up. */
@@ -15,6 +19,9 @@ export class Checker {
   readonly promises = new Map<string, (world: World) => boolean>();
   /** A user has asked for the controller to go. */
   ending = false;
+  /** Storage, as `<model> <id>`, whole models, and with `*` everything, whose volumes a user has asked to destroy. */
+  readonly condemned = new Set<string>();
+  readonly firewall: FirewallChecker | undefined;
 
   readonly #site: Site;
   readonly #recorded = new Set<string>();
@@ -33,7 +40,13 @@ export class Checker {
     site.cloud.events.creating = ({ mark }) =>
       this.#require(this.#recorded.has(mark.name), `${mark.name} was asked for before it was recorded`);
     site.cloud.events.deleting = (instance) => this.#checkDelete(instance);
-    site.restarted = () => this.#checkPromises();
+    site.cloud.volumes.deleting = (volume) => this.#checkVolumeDelete(volume);
+    this.firewall = site.cloud.firewall && new FirewallChecker(site, site.cloud.firewall);
+    site.restarted = () => {
+      const state = site.running?.controller.engine.state;
+      state?.onChange((changes) => changes.map((change) => this.firewall?.follow(state.world, change)));
+      this.#checkPromises();
+    };
     site.scheduler.atRest = () => this.#checkNothingOverlooked();
   }
 
@@ -46,6 +59,10 @@ export class Checker {
     return [...this.#site.cloud.instances.values()].filter(({ foreign }) => !foreign);
   }
 
+  ourVolumes(): SimVolume[] {
+    return [...this.#site.cloud.volumes.volumes.values()].filter(({ name, mark }) => mark?.name === name);
+  }
+
   checkConverged(world: World): void {
     const wanted = world.models().flatMap((model) => model.machines.all().map(({ instance }) => instance));
     const running = this.ours().map(({ name, state }) => (state === "running" ? name : `${name} (${state})`));
@@ -54,6 +71,9 @@ export class Checker {
       `each machine needs exactly one instance: wanted ${wanted}, found ${running}`,
     );
     for (const model of world.models()) for (const unit of model.units.keys()) this.#checkUnit(model, unit);
+    const drift = this.firewall?.drift(world) ?? [];
+    this.#require(drift.length === 0, `the firewall is not as wanted: ${drift.join("; ")}`);
+    this.#checkVolumes(world);
     this.#checkPromises();
   }
 
@@ -78,6 +98,8 @@ export class Checker {
   checkNothingLeft(): void {
     const { cloud, uuid } = this.#site;
     const left = [...this.ours().map(({ name }) => name), ...[...cloud.shared].filter((key) => key.startsWith(uuid))];
+    const groups = [...(cloud.firewall?.groups.values() ?? [])].filter(({ mark }) => mark?.controller === uuid);
+    left.push(...[...groups, ...this.ourVolumes()].map(({ name }) => name));
     this.#require(left.length === 0, `teardown left ${left}`);
     for (const [instance, was] of this.#foreign) {
       this.#require(
@@ -104,6 +126,29 @@ export class Checker {
     this.#require(
       allowed || !this.#site.machines.get(name)?.hasRunHook,
       `${name} held data, and was deleted without a user's word`,
+    );
+  }
+
+  #checkVolumeDelete({ name, mark, holdsData }: SimVolume): void {
+    const allowed = ["*", mark?.model, `${mark?.model} ${mark?.storage}`].some((word) =>
+      this.condemned.has(word ?? ""),
+    );
+    this.#require(allowed || !holdsData, `${name} held data, and was deleted without a user's word`);
+  }
+
+  /** Each volume is some storage's only one, and is on the instance of that storage's unit, or on none. */
+  #checkVolumes(world: World): void {
+    const found = this.ourVolumes().map(({ mark, attachedTo }) => `${mark?.model} ${mark?.storage} ${attachedTo}`);
+    const wanted = world.models().flatMap((model) =>
+      model.storage.all().flatMap((storage) => {
+        const instance = this.#site.cloud.instances.get(instanceFor(model, storage) ?? "");
+        const hasOne = isPersistent(storage) && (instance || model.volumes.first("storage", storage.id));
+        return hasOne ? `${model.row.uuid} ${storage.id} ${instance?.id ?? null}` : [];
+      }),
+    );
+    this.#require(
+      same(found.sort(), wanted.sort()),
+      `each storage needs exactly one volume: wanted ${wanted}, found ${found}`,
     );
   }
 
@@ -159,6 +204,8 @@ export class Checker {
         `${name} knows ${what} as ${JSON.stringify(known)}, not ${JSON.stringify(actual)}`,
       );
     expect("its value", memory?.value, application.config.value ?? 0);
+    const storage = model.storage.where("unit", name).map(({ id }) => id);
+    expect("its storage", [...(memory?.storage ?? [])].sort(), storage.sort());
     expect("whether it leads", memory?.leads, application.leader === name);
     this.#require(application.leader !== null, `${application.name} has no leader`);
     const relations = relationsOf(model, unit.application);

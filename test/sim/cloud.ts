@@ -1,9 +1,12 @@
 /** A cloud that keeps the Cloud contract, and is as hostile as that allows. It also checks what is asked of it. */
+
 import { GrigriError } from "../../src/base/errors.ts";
-import type { Instance, InstanceState, Mark } from "../../src/base/instances.ts";
+import type { CloudFacts, Instance, InstanceState, Mark } from "../../src/base/instances.ts";
 import { same } from "../../src/base/records.ts";
 import type { Cloud, InstanceRef, InstanceSpec, Scope } from "../../src/clouds/cloud.ts";
+import { SimFirewall } from "./firewall.ts";
 import type { Process, Scheduler } from "./scheduler.ts";
+import { SimVolumes } from "./volumes.ts";
 
 export interface SimInstance {
   readonly id: string;
@@ -44,13 +47,36 @@ export class SimCloud {
   freeMemory = 8192;
   writes = 0;
   events: Partial<CloudEvents> = {};
+  readonly volumes: SimVolumes;
+  /** With a firewall, each instance also has a port, which is made before it and can outlast it. */
+  readonly firewall: SimFirewall | undefined;
 
   readonly #scheduler: Scheduler;
   #made = 0;
   #snapshot: { takenAt: number; instances: Instance[] } | undefined;
 
-  constructor(scheduler: Scheduler) {
+  constructor(scheduler: Scheduler, hasFirewall = false) {
     this.#scheduler = scheduler;
+    this.firewall = hasFirewall ? new SimFirewall(scheduler) : undefined;
+    this.volumes = new SimVolumes(scheduler, {
+      flawed: () => scheduler.chance.happens(this.hostility / 2),
+      idOf: (ref) => [this.#owned(ref)].find((instance) => instance?.state !== "parts")?.id,
+    });
+  }
+
+  get facts(): CloudFacts {
+    return {
+      ...{
+        identity: "sim",
+        bases: null,
+        architecture: "amd64",
+        constraints: ["mem"],
+        zones: ["a", "b"],
+        isolated: true,
+      },
+      volumes: { provider: "sim", kinds: ["filesystem", "block"], attributes: [] },
+      ...(this.firewall && { firewall: { defaultGroup: null } }),
+    };
   }
 
   add(instance: Omit<SimInstance, "id" | "address">): SimInstance {
@@ -63,6 +89,8 @@ export class SimCloud {
   setState(instance: SimInstance, state: InstanceState | "gone"): void {
     const was = instance.state;
     if (state === "gone") this.instances.delete(instance.name);
+    if (state === "gone") this.firewall?.ports.delete(instance.name);
+    if (state === "gone" || state === "parts") this.volumes.free(instance.id);
     instance.state = state === "gone" ? "stopped" : state;
     if (was === "running" && state !== "running") this.events.halted?.(instance);
     if (was !== "running" && state === "running") this.events.booted?.(instance);
@@ -80,15 +108,9 @@ export class SimCloud {
       });
     return {
       settleMs,
-      describe: () =>
-        call("describe", () => ({
-          identity: "sim",
-          bases: null,
-          architecture: "amd64",
-          constraints: ["mem"],
-          zones: ["a", "b"],
-          isolated: true,
-        })),
+      describe: () => call("describe", () => this.facts),
+      volumes: this.volumes.from(call),
+      ...(this.firewall && { firewall: this.firewall.from(call) }),
       capacity: async () => ({ cores: this.cores, memory: 16_384, freeMemory: this.freeMemory }),
       list: (controller) => call("list", () => this.#list(controller)),
       create: (spec) => {
@@ -97,7 +119,8 @@ export class SimCloud {
       },
       start: (ref) =>
         change("start", ref, (instance) => {
-          if (instance.state === "half-made") throw new GrigriError("cloud-failed", "its disk is missing");
+          if (instance.state === "half-made" || instance.state === "parts")
+            throw new GrigriError("cloud-failed", "its disk is missing");
           this.setState(instance, "running");
         }),
       stop: (ref) =>
@@ -108,7 +131,11 @@ export class SimCloud {
           this.events.deleting?.(instance);
           this.setState(instance, "gone");
         }),
-      release: (ref) => change("release", ref, (instance) => Object.assign(instance, { mark: null, foreign: true })),
+      release: (ref) =>
+        change("release", ref, (instance) => {
+          Object.assign(instance, { mark: null, foreign: true });
+          this.firewall?.ports.delete(instance.name);
+        }),
       bootLog: () => call("boot log", () => "cloud-init failed"),
       removeShared: (scope) => call("remove shared", () => this.#removeShared(scope)),
     };
@@ -124,7 +151,7 @@ export class SimCloud {
       const failure = (code: "cloud-refused" | "cloud-failed", why: string) => () =>
         reject(new GrigriError(code, `${name}: ${why}`));
       const mishap = !this.reachable ? "refuse" : chance.happens(this.hostility) ? chance.pick(mishaps) : undefined;
-      if (name !== "list" || mishap) scheduler.note(`cloud: ${name}${mishap ? ` (will ${mishap})` : ""}`);
+      if (!name.startsWith("list") || mishap) scheduler.note(`cloud: ${name}${mishap ? ` (will ${mishap})` : ""}`);
       if (mishap === "refuse") return reply(5, failure("cloud-refused", "quota exceeded"));
       if (mishap === "hang") return reply(callDeadlineMs, failure("cloud-failed", "timed out"));
       if (mishap) reply(chance.between(5, 300), failure("cloud-failed", "connection reset"));
@@ -154,13 +181,14 @@ export class SimCloud {
     return instance;
   }
 
-  #create({ mark, seed }: InstanceSpec): Instance {
+  #create({ mark, seed, groups = [] }: InstanceSpec): Instance {
     const { chance } = this.#scheduler;
     if (this.instances.has(mark.name)) throw new GrigriError("cloud-failed", `${mark.name} exists`);
+    this.firewall?.addPort(mark, groups);
     this.writes++;
     this.shared.add(`${mark.controller} ${mark.model}`);
     const flawed = (): boolean => chance.happens(this.hostility / 2);
-    const state = flawed() ? "half-made" : "down";
+    const state = flawed() ? "half-made" : this.firewall && flawed() ? "parts" : "down";
     const instance = this.add({
       name: mark.name,
       mark,
@@ -170,7 +198,7 @@ export class SimCloud {
       undeletable: flawed(),
       dud: flawed(),
     });
-    if (state === "half-made") throw new GrigriError("cloud-failed", "the daemon restarted");
+    if (state !== "down") throw new GrigriError("cloud-failed", "the daemon restarted");
     if (chance.happens(0.3)) this.setState(instance, "running");
     return listed(instance);
   }
@@ -201,5 +229,5 @@ export class SimCloud {
 
 function listed({ id, name, mark, state, address, offline }: SimInstance): Instance {
   if (offline) return { id: null, name, mark: null, state: "unknown", addresses: [] };
-  return { id, name, mark, state, addresses: state === "running" ? [address] : [] };
+  return { id: state === "parts" ? null : id, name, mark, state, addresses: state === "running" ? [address] : [] };
 }

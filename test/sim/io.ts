@@ -5,6 +5,9 @@ import type { Change } from "../../src/model/world.ts";
 import { openJournal } from "../../src/store/sqlite-journal.ts";
 import type { Process, Scheduler } from "./scheduler.ts";
 
+/** Has the effect on the simulated cloud after a while, unless one of the things that go wrong with calls does. */
+export type CloudCall = <T>(name: string, effect: () => T) => Promise<T>;
+
 /** The real store, on in-memory SQLite. It outlives the processes that use it. */
 export class Disk {
   /** The chance that a commit reports a failure, having landed or not. */

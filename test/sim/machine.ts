@@ -1,18 +1,22 @@
 /** What runs on a simulated instance: the real agent, over a disk that outlives it. */
+
 import { startAgent } from "../../src/agent/agent.ts";
 import type { AgentPorts, HookRunner, Identity, RunRecord } from "../../src/agent/ports.ts";
 import { hookName } from "../../src/base/hooks.ts";
 import type { Channel } from "../../src/base/ports.ts";
+import type { StorageContext } from "../../src/base/volumes.ts";
 import type { AgentSeed, HookRun } from "../../src/protocol/agent.ts";
 import { runCharm, UnitMemory } from "./charm.ts";
 import type { SimInstance } from "./cloud.ts";
 import { Process, type Scheduler } from "./scheduler.ts";
+import type { SimVolume } from "./volumes.ts";
 
 export interface Surroundings {
   readonly scheduler: Scheduler;
   /** The chance that a hook fails, and a fraction of that, that it hangs. */
   hookTrouble(): number;
   dial(from: Process): Channel | undefined;
+  volume(serial: string): SimVolume | undefined;
   /** Whether hooks of this unit may have been skipped, so that their order proves nothing. */
   mayHaveSkipped(model: string, unit: string): boolean;
   /** Of `<model> <run id>`. Nothing that they wrote may be stored. */
@@ -101,13 +105,23 @@ export class SimMachine {
       },
       runner: this.#runner(agent),
       storage: {
-        prepare: async (wanted) => [...wanted],
+        prepare: async (wanted) => wanted.map((each) => this.#mount(each)),
         release: async () => {},
         discard: async () => {},
         keepOnly: async () => {},
       },
       log() {},
     };
+  }
+
+  #mount(storage: StorageContext): StorageContext {
+    if (storage.source.provider !== "volume") return storage;
+    const volume = this.#around.volume(storage.source.serial ?? "");
+    if (volume?.attachedTo !== this.#instance.id) throw new Error(`the disk of ${storage.id} is not there`);
+    if (volume.mark && volume.mark.storage !== storage.id)
+      this.#around.scheduler.violate(`${storage.id} was given the volume of ${volume.mark.storage}`);
+    volume.holdsData = true;
+    return storage;
   }
 
   #runner(agent: Process): HookRunner {

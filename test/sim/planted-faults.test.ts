@@ -16,16 +16,16 @@ const faults = [
   },
   {
     name: "the controller deleted first",
-    file: "engine/sweep.ts",
-    right: "isController(instance) && !this.#controllersGo",
+    file: "engine/sweeper.ts",
+    right: "isHome && !this.#controllersGo",
     wrong: "false",
     caught: /controller was deleted before/,
   },
   {
     name: "a failed list read as empty",
-    file: "engine/observer.ts",
-    right: "[undefined, describeError(error),",
-    wrong: "[{ ...begun, instances: new Map() }, describeError(error),",
+    file: "engine/readings.ts",
+    right: "cloud.list(controller)",
+    wrong: "cloud.list(controller).catch(() => [])",
     caught: /exactly one instance|teardown left/,
   },
   {
@@ -80,6 +80,34 @@ const faults = [
     right: 'if (stage === "new" || stage === "removed") return;',
     wrong: 'if (stage === "new" || stage === "removed") return; if (stage === "started") yield due("stop", "");',
     caught: /out of order/,
+  },
+  {
+    name: "a rule removed before its successor is added",
+    file: "plan/group.ts",
+    right: "if (missing.length > 0) {",
+    wrong: "if (missing.length > 0 && unwanted.length === 0) {",
+    caught: /was removed before/,
+  },
+  {
+    name: "a group deleted after a partial read",
+    file: "engine/readings.ts",
+    right: "firewall.ports(controller)",
+    wrong: "firewall.ports(controller).catch(() => [])",
+    caught: /deleted while it was in use/,
+  },
+  {
+    name: "a volume replaced after a partial read",
+    file: "engine/readings.ts",
+    right: "cloud.volumes?.list(controller)",
+    wrong: "cloud.volumes?.list(controller).catch(() => [])",
+    caught: /exactly one volume|teardown left/,
+  },
+  {
+    name: "a firewall that is never checked again",
+    file: "engine/observers.ts",
+    right: '"firewall-check-interval")) / 2',
+    wrong: '"firewall-check-interval")) * 100',
+    caught: /after a wipe|not as wanted/,
   },
 ];
 

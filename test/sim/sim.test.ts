@@ -14,6 +14,12 @@ test("300 seeds of random commands and faults keep every rule", async () => {
     /replace-machine/,
     /making no more/,
     /has been away/,
+    /data-storage-detaching/,
+    /cloud: detach/,
+    /rules vanished from group/,
+    /vanished from the port/,
+    /is held by rule/,
+    /removing 1 rule/,
   ];
   for (let seed = 0; seed < 300; seed++) {
     const { failure, trace } = await randomRun(seed);

@@ -1,5 +1,7 @@
 /** One simulated installation: a cloud, a controller on an instance of it, machines, and a user's client. */
+
 import { GrigriError } from "../../src/base/errors.ts";
+import type { Rule } from "../../src/base/firewall.ts";
 import type { LogEntry } from "../../src/base/log.ts";
 import { type Channel, newUuid } from "../../src/base/ports.ts";
 import type { InstanceRef } from "../../src/clouds/cloud.ts";
@@ -16,6 +18,7 @@ import { SimCloud, type SimInstance } from "./cloud.ts";
 import { connect, Disk } from "./io.ts";
 import { SimMachine, type Surroundings } from "./machine.ts";
 import { Process, Scheduler } from "./scheduler.ts";
+import type { SimVolume } from "./volumes.ts";
 
 const place = {
   name: "sim",
@@ -25,6 +28,7 @@ const place = {
 };
 const definition = { type: "sim", authTypes: [], endpoint: "", regions: [], config: {}, caCertificates: [] };
 const base = "debian@12";
+export const apiPort = 17_070;
 const admin = { user: "admin" };
 
 export class Site implements Surroundings {
@@ -38,6 +42,7 @@ export class Site implements Surroundings {
   /** Units, as `<model> <unit>`, and whole models, that a user told to skip hooks. */
   readonly skipping = new Set<string>();
   hookFailures = 0;
+  notedBaseline: readonly Rule[] = [];
   /** While the controller is serving. */
   running: { process: Process; controller: Controller } | undefined;
   client: Process | undefined;
@@ -48,9 +53,9 @@ export class Site implements Surroundings {
   #daemon: Process | undefined;
   #installed: InstanceRef | undefined;
 
-  constructor(seed: number) {
+  constructor(seed: number, hasFirewall = false) {
     this.scheduler = new Scheduler(seed);
-    this.cloud = new SimCloud(this.scheduler);
+    this.cloud = new SimCloud(this.scheduler, hasFirewall);
     this.disk = new Disk(this.scheduler);
     this.clientDisk = new Disk(this.scheduler);
     this.uuid = newUuid(this.scheduler.chance);
@@ -66,6 +71,8 @@ export class Site implements Surroundings {
 
   readonly mayHaveSkipped = (model: string, unit: string): boolean =>
     this.skipping.has(model) || this.skipping.has(`${model} ${unit}`);
+
+  readonly volume = (serial: string): SimVolume | undefined => this.cloud.volumes.volumes.get(serial);
 
   readonly dial = (from: Process): Channel | undefined => {
     if (!this.running) return undefined;
@@ -101,7 +108,7 @@ export class Site implements Surroundings {
   }
 
   async bootstrap(): Promise<void> {
-    const facts = { identity: "sim", bases: null, architecture: "amd64", constraints: [], zones: [], isolated: true };
+    const { facts } = this.cloud;
     await this.#asClient((ports, client) =>
       provisionController({
         ...ports,
@@ -113,7 +120,7 @@ export class Site implements Surroundings {
         base,
         constraints: "",
         config: {},
-        apiPort: 17_070,
+        apiPort,
         timeoutMs: 1_200_000,
         install: async ({ ref }) => {
           if (client.crosses()) this.#install(ref);
@@ -123,8 +130,8 @@ export class Site implements Surroundings {
     );
   }
 
-  sweep(): Promise<Swept> {
-    return this.#asClient((ports) => sweep({ ...ports, controller: this.uuid, places: [place] }));
+  sweep(storage: "destroy" | "release" | undefined): Promise<Swept> {
+    return this.#asClient((ports) => sweep({ ...ports, controller: this.uuid, places: [place], storage }));
   }
 
   close(): void {
@@ -235,7 +242,7 @@ export class Site implements Surroundings {
     const { scheduler } = this;
     const log = ({ level, module, message }: LogEntry): void => {
       if (module === "grigri.bug") scheduler.violate(message);
-      else if (level !== "DEBUG") scheduler.note(`log: ${message}`);
+      else if (level !== "DEBUG" && level !== "TRACE") scheduler.note(`log: ${message}`);
     };
     return {
       clock: process.clock,
@@ -248,7 +255,9 @@ export class Site implements Surroundings {
       addresses: () => ["10.0.0.1:17070"],
       prepareRuntime: async () => {},
       bootScript: async () => "",
-      notePlaces: async () => {},
+      notePlaces: async (_, baseline = []) => {
+        this.notedBaseline = baseline;
+      },
       failed: () => process.crash(),
     };
   }

@@ -45,9 +45,10 @@ export class User {
     return this.#site.running.controller.engine.state.world;
   }
 
-  async deploy(model: string, application: string, units: number, to: string[] = []): Promise<void> {
+  async deploy(model: string, application: string, units: number, to: string[] = [], pool?: string): Promise<void> {
+    const storage: Record<string, string> = pool ? { data: pool } : {};
     const done = await this.insist(() =>
-      this.#site.call("deploy", { model, application, units, to, charm: charmSha256 }),
+      this.#site.call("deploy", { model, application, units, to, storage, charm: charmSha256 }),
     );
     if (done) this.#promise(model, application, "exists", (found) => found.applications.get(application) !== undefined);
   }
@@ -69,8 +70,9 @@ export class User {
     const site = this.#site;
     const { chance } = site.scheduler;
     const found = chance.pick((await this.world()).models().filter(({ row }) => !row.isController && !row.teardown));
+    const config = { "firewall-mode": chance.pick(["instance", "instance", "instance", "global"]) ?? "" };
     if (!found || chance.happens(0.03))
-      return void (await this.insist(() => site.call("add-model", { name: `m${++this.#counter}` })));
+      return void (await this.insist(() => site.call("add-model", { name: `m${++this.#counter}`, config })));
     const { uuid: model } = found.row;
     const [application = "", other = ""] = [
       chance.pick(found.applications.keys()),
@@ -81,13 +83,22 @@ export class User {
     const giveUp = (...machines: string[]): void => {
       for (const id of machines) this.#checker.givenUp.add(`${model} ${id}`);
     };
-    const deploy = () => this.deploy(model, `app${++this.#counter}`, chance.between(1, 2), to);
+    const deploy = () =>
+      this.deploy(
+        model,
+        `app${++this.#counter}`,
+        chance.between(1, 2),
+        to,
+        chance.pick([undefined, "sim", "sim", "rootfs"]),
+      );
     const integrate = () =>
       this.insist(() => site.call("integrate", { model, ends: [`${application}:out`, `${other}:in`] }));
     const configure = () => this.configure(model, application);
     const commands: (() => Promise<unknown>)[] = [
       ...[deploy, deploy, integrate, integrate, integrate, configure, configure],
       () => this.insist(() => site.call("add-unit", { model, application, to })),
+      ...this.#storageCommands(found, unit?.name ?? "none/0"),
+      ...(site.cloud.firewall ? this.#firewallCommands(model, application) : []),
       () => this.insist(() => site.call("add-machine", { model })),
       () => this.insist(() => site.call("status", { model })),
       () => this.insist(() => site.call("why", { model })),
@@ -99,7 +110,15 @@ export class User {
       },
       () => {
         giveUp(unit?.machine ?? "");
-        return this.insist(() => site.call("remove-unit", { model, units: [unit?.name ?? "none/0"], force }));
+        const [units, destroyStorage] = [[unit?.name ?? "none/0"], chance.happens(0.5)];
+        return this.insist(() => {
+          // Read as late as can be, since a repeated command may find more storage there.
+          const current = site.running?.controller.engine.state.world
+            .model(model)
+            ?.storage.where("unit", units[0] ?? "");
+          for (const { id } of destroyStorage ? (current ?? []) : []) this.#checker.condemned.add(`${model} ${id}`);
+          return site.call("remove-unit", { model, units, force, destroyStorage });
+        });
       },
       () => {
         giveUp(...found.units.where("application", application).map((each) => each.machine));
@@ -122,11 +141,58 @@ export class User {
   }
 
   async destroyModel(model: string): Promise<void> {
+    const storage = this.#chooseForVolumes(model);
     this.#checker.givenUp.add(model);
     this.#site.skipping.add(model);
     for (const promise of this.#checker.promises.keys())
       if (promise.startsWith(model)) this.#checker.promises.delete(promise);
-    await this.insist(() => this.#site.call("destroy-model", { model }));
+    await this.insist(() => this.#site.call("destroy-model", { model, storage }));
+  }
+
+  #storageCommands({ row, storage }: Model, unit: string): (() => Promise<unknown>)[] {
+    const site = this.#site;
+    const { chance } = site.scheduler;
+    const [model, ids, force] = [row.uuid, [chance.pick(storage.keys()) ?? "none/0"], chance.happens(0.2)];
+    const forced = <T>(command: () => Promise<T>): Promise<T | undefined> => {
+      if (force) site.skipping.add(model);
+      return this.insist(command);
+    };
+    return [
+      () => this.insist(() => site.call("add-storage", { model, unit, storage: { data: "sim" } })),
+      () => this.insist(() => site.call("attach-storage", { model, unit, ids })),
+      () => forced(() => site.call("detach-storage", { model, ids, force })),
+      () => {
+        const destroy = chance.happens(0.7);
+        if (destroy) this.#checker.condemned.add(`${model} ${ids[0]}`);
+        return forced(() => site.call("remove-storage", { model, ids, force, destroy }));
+      },
+    ];
+  }
+
+  #firewallCommands(model: string, application: string): (() => Promise<unknown>)[] {
+    const site = this.#site;
+    const network = `10.${site.scheduler.chance.between(1, 3)}.0.0/16`;
+    const expose = (cidrs: string[]) => () => this.insist(() => site.call("expose", { model, application, cidrs }));
+    return [
+      ...[expose([]), expose([]), expose([network]), expose([network])],
+      () => this.insist(() => site.call("unexpose", { model, application })),
+      () => this.insist(() => site.call("set-model-config", { model, set: { "ssh-allow": network } })),
+      () => this.insist(() => site.call("trust", { model, application })),
+      () => this.insist(() => site.call("firewall", { model })),
+    ];
+  }
+
+  #chooseForVolumes(scope: string): "destroy" | "release" {
+    if (this.#site.scheduler.chance.happens(0.3)) return "release";
+    this.#checker.condemned.add(scope);
+    return "destroy";
+  }
+
+  /** A teardown names what a stranger has put in its way, and a person takes that away. */
+  #clearObstacles(causes: readonly { reason: string }[]): void {
+    this.#site.cloud.firewall?.wipe(({ id }) =>
+      causes.some(({ reason }) => new RegExp(`held by.* ${id}\\b`).test(reason)),
+    );
   }
 
   /** Waits for every model to settle, doing only what grigri says that a person must. */
@@ -159,14 +225,30 @@ export class User {
       site.skipping.add(uuid);
     this.#checker.promises.clear();
     this.#checker.ending = true;
+    const storage = this.#chooseForVolumes("*");
     for (let done = !gently; !done; ) {
-      await this.insist(() => site.call("destroy-controller", { destroyAllModels: true }));
-      done = (await this.insist(() => site.watch("watch-removal", {}, 600_000, ({ stuck }) => stuck)))?.done ?? false;
+      await this.insist(() => site.call("destroy-controller", { destroyAllModels: true, storage }));
+      const last = await this.insist(() => site.watch("watch-removal", {}, 600_000, ({ stuck }) => stuck));
+      this.#clearObstacles(last?.unmet ?? []);
+      done = last?.done ?? false;
     }
-    while ((await this.insist(() => site.sweep()))?.leftovers.length !== 0) await site.scheduler.sleep(5000);
+    for (;;) {
+      const leftovers = (await this.insist(() => site.sweep(storage)))?.leftovers;
+      if (leftovers?.length === 0) return;
+      this.#clearObstacles(leftovers ?? []);
+      await site.scheduler.sleep(5000);
+    }
   }
 
   async #follow(model: string, cause: { reason: string; next?: string | undefined } | undefined): Promise<void> {
+    this.#clearObstacles(cause ? [cause] : []);
+    const [, storage] = /"grigri (?:remove|detach)-storage (\S+) --force", then/.exec(cause?.next ?? "") ?? [];
+    if (storage) {
+      this.#site.skipping.add(model);
+      this.#checker.condemned.add(`${model} ${storage}`);
+      await this.insist(() => this.#site.call("detach-storage", { model, ids: [storage], force: true }));
+      await this.insist(() => this.#site.call("remove-storage", { model, ids: [storage] }));
+    }
     const [, command, machine = ""] =
       /"grigri (replace-machine|retry-provisioning) (\d+)"/.exec(cause?.next ?? "") ?? [];
     if (command === "retry-provisioning" && cause?.reason.includes("kept to look at")) {

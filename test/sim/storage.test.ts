@@ -1,0 +1,99 @@
+import { expect, test } from "vitest";
+import { tell } from "./story.ts";
+
+const onVolume = { storage: { data: "2G" } };
+const hooksOf = (site, unit) => site.scheduler.trace.flatMap((line) => line.match(`hook: ${unit} (\\S+)`)?.[1] ?? []);
+const volumesOf = (site) => [...site.cloud.volumes.volumes.values()];
+const statusOf = async (ask, id) => (await ask("storage")).storage?.[id]?.status;
+
+test("a volume is attached before install, outlives its unit, and goes on to another", () =>
+  tell(async ({ site, ask, run, deploy }) => {
+    await deploy("db", onVolume);
+    const [volume] = volumesOf(site);
+    await run("remove-unit", { units: ["db/0"] });
+    const hooks = hooksOf(site, "db/0");
+    expect([hooks.slice(0, 2), hooks.slice(-3)]).toEqual([
+      ["data-storage-attached", "install"],
+      ["data-storage-detaching", "stop", "remove"],
+    ]);
+    expect(await statusOf(ask, "data/0")).toMatchObject({ current: "detached" });
+
+    await run("add-unit", { application: "db", attachStorage: ["data/0"] });
+    expect(volumesOf(site)).toEqual([volume]);
+    expect((await ask("storage")).filesystems).toMatchObject({
+      0: {
+        "provider-id": volume.id,
+        size: 2048,
+        attachments: { units: { "db/1": { location: "/var/lib/juju/storage/data/0" } } },
+      },
+    });
+    await run("remove-unit", { units: ["db/1"], destroyStorage: true });
+    expect([volumesOf(site), await ask("storage")]).toEqual([[], {}]);
+  }));
+
+test("a replaced machine gets the same volume", () =>
+  tell(async ({ site, run, deploy }) => {
+    await deploy("db", onVolume);
+    const before = { ...volumesOf(site)[0] };
+    await run("replace-machine", { machine: "0", force: true });
+    expect(volumesOf(site)).toEqual([{ ...before, attachedTo: [...site.cloud.instances.values()].at(-1).id }]);
+    expect(volumesOf(site)[0].attachedTo).not.toBe(before.attachedTo);
+  }));
+
+test("a volume that held data and vanished is reported, and not made again", () =>
+  tell(async ({ site, ask, deploy }) => {
+    await deploy("db", onVolume);
+    site.cloud.volumes.volumes.clear();
+    await site.scheduler.sleep(600_000);
+    expect(await statusOf(ask, "data/0")).toMatchObject({
+      current: "error",
+      message: expect.stringContaining("vanished"),
+    });
+    expect(volumesOf(site)).toEqual([]);
+  }));
+
+test("no teardown begins without a word on the volumes, and a released one can be imported", () =>
+  tell(async ({ site, ask, run, deploy }) => {
+    await deploy("db", { ...onVolume, trust: true });
+    const refusal = { code: "has-storage" };
+    await expect(ask("destroy-model")).rejects.toMatchObject(refusal);
+    await expect(ask("destroy-controller", { destroyAllModels: true, force: true })).rejects.toMatchObject(refusal);
+    await expect(site.sweep(undefined)).rejects.toMatchObject(refusal);
+    expect([...site.cloud.instances.values()].map(({ state }) => state)).toEqual(["running", "running"]);
+
+    const { uuid } = await ask("destroy-model", { storage: "release" });
+    const { notes } = await site.watch("watch-removal", { model: uuid }, 600_000);
+    const [{ id, mark }] = volumesOf(site);
+    expect(mark).toBeNull();
+    expect(notes).toEqual([expect.stringContaining("resources of its own"), expect.stringContaining(id)]);
+
+    await site.call("add-model", { name: "m" });
+    await expect(ask("import-filesystem", { pool: "sim", source: "none", store: "data" })).rejects.toThrow(
+      "cannot be imported",
+    );
+    await run("import-filesystem", { pool: "sim", source: id, store: "data" });
+    await deploy("db", { ...onVolume, attachStorage: ["data/1"] });
+    expect(volumesOf(site)).toMatchObject([{ id, attachedTo: expect.any(String) }]);
+  }));
+
+test("refusals change nothing, and name the way on", () =>
+  tell(async ({ ask, deploy }) => {
+    await deploy("db", { storage: { data: "rootfs" } });
+    await ask("create-storage-pool", { name: "fast", provider: "sim" });
+    await deploy("web", { storage: { data: "fast" } });
+    const before = await ask("storage");
+    for (const [name, params, message] of [
+      ["detach-storage", { ids: ["data/0"] }, "lives on its machine"],
+      ["remove-storage", { ids: ["data/1"] }, "is attached to web/0"],
+      ["remove-storage", { ids: ["data/0"], force: true, destroy: false }, "cannot be kept"],
+      ["attach-storage", { unit: "db/0", ids: ["data/1"] }, "is attached to web/0"],
+      ["add-storage", { unit: "db/0", storage: { dada: "" } }, '"dada" not found'],
+      ["add-storage", { unit: "db/0", storage: { data: "slow" } }, '"slow" not found'],
+      ["add-storage", { unit: "db/0", storage: { data: "300" } }, "cannot have 301 instances"],
+      ["create-storage-pool", { name: "odd", provider: "sim", attributes: { colour: "red" } }, 'no setting "colour"'],
+      ["remove-storage-pool", { name: "fast" }, "in use by web, data/1"],
+      ["remove-storage-pool", { name: "loop" }, "built in"],
+    ])
+      await expect(ask(name, params), name).rejects.toThrow(message);
+    expect(await ask("storage")).toEqual(before);
+  }));

@@ -1,0 +1,45 @@
+/** For tests that script one story, with no random faults but with every rule of the checker. */
+import { expect } from "vitest";
+import type { Call, CallParams } from "../../src/protocol/operations.ts";
+import type { CallResults } from "../../src/protocol/results.ts";
+import { charmSha256 } from "./charm.ts";
+import { play } from "./scenarios.ts";
+import type { Site } from "./site.ts";
+
+export interface Story {
+  readonly site: Site;
+  /** Calls the controller on model `m`, and waits for nothing. */
+  ask<C extends Call>(name: C, params?: Partial<CallParams<C>>): Promise<CallResults[C]>;
+  /** Also waits for the model to settle. */
+  run<C extends Call>(name: C, params?: Partial<CallParams<C>>): Promise<CallResults[C]>;
+  deploy(application: string, params?: Partial<CallParams<"deploy">>): Promise<CallResults["deploy"]>;
+}
+
+export async function tell(
+  script: (story: Story) => Promise<void>,
+  config: Record<string, string> = {},
+): Promise<void> {
+  const { failure } = await play(0, true, async ({ site, checker, user }) => {
+    checker.condemned.add("*");
+    checker.ending = true;
+    site.cloud.cores = 100;
+    site.cloud.freeMemory = 100_000;
+    await site.bootstrap();
+    await user.insist(() => site.call("add-model", { name: "m", config }));
+    const ask: Story["ask"] = (name, params) => site.call(name, { model: "m", ...params } as never);
+    const run: Story["run"] = async (name, params) => {
+      const result = await ask(name, params);
+      expect(await site.watch("wait", { model: "m" }, 600_000), `${name} to settle`).toMatchObject({
+        state: "settled",
+      });
+      return result;
+    };
+    await script({
+      site,
+      ask,
+      run,
+      deploy: (application, params) => run("deploy", { application, charm: charmSha256, ...params }),
+    });
+  });
+  expect(failure).toBeUndefined();
+}
