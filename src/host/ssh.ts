@@ -1,0 +1,105 @@
+/** Commands and files on another machine, through the system's `ssh`. */
+import { spawn } from "node:child_process";
+import { GrigriError } from "../base/errors.ts";
+import { errnoOf } from "./files.ts";
+
+const keptOutput = 16_384;
+/** ssh itself notices a silent peer within a minute. This allows for a runtime's copy over a slow line. */
+const longestCallMs = 1_800_000;
+/** What ssh exits with when the failure is its own. */
+const sshFailed = 255;
+
+export interface SshLogin {
+  /** `user@host`. */
+  readonly destination: string;
+  /** Arguments of ssh that say how each side proves who it is. */
+  readonly trust: readonly string[];
+  /** Where the files that those name are. ssh would expand `%` and split at spaces in a whole path. */
+  readonly folder: string;
+}
+
+export interface Outcome {
+  readonly code: number;
+  /** Both streams, and only their end. */
+  readonly output: string;
+}
+
+/** From the least progress to the most. With any but `broken`, the command has not run. */
+export const sshFaults = ["no-answer", "refused", "broken", "wrong-host-key", "denied"] as const;
+export type SshFault = (typeof sshFaults)[number];
+
+const signs: readonly (readonly [SshFault, RegExp])[] = [
+  ["wrong-host-key", /Host key verification failed|no matching host key type/],
+  ["denied", /Permission denied \(/],
+  ["refused", /Connection refused|kex_exchange_identification/],
+  ["no-answer", /^ssh: connect to host|during banner exchange/m],
+];
+
+export class SshError extends GrigriError {
+  readonly fault: SshFault;
+
+  constructor(destination: string, said: string) {
+    // The warning about a changed key is a page long, and advises removing the key that we know to be right.
+    const lines = said.trim().split(/\r?\n/);
+    super("unreachable", `cannot log in to ${destination} over SSH`, { detail: lines.at(-1) });
+    this.fault = signs.find(([, sign]) => sign.test(said))?.[0] ?? "broken";
+  }
+}
+
+/** The command is visible in both process lists, so it must hold no secret. `input` may. */
+export async function sshExec(login: SshLogin, command: readonly string[], input?: Uint8Array): Promise<Outcome> {
+  const settings = ["BatchMode=yes", "ConnectTimeout=5", "ServerAliveInterval=15", "LogLevel=INFO"];
+  const options = ["-T", ...settings.flatMap((setting) => ["-o", setting]), ...login.trust];
+  // With the command's streams joined there, the second stream here is ssh's alone.
+  const remote = `exec 2>&1; ${command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ")}`;
+  const args = [...options, "--", login.destination, remote];
+  const { code, stdout, stderr } = await runOpenSsh("ssh", args, login.folder, input);
+  if (code === null)
+    throw new SshError(login.destination, `${stderr}\nssh was ended by a signal, or for taking too long`);
+  if (code === sshFailed && stderr !== "") throw new SshError(login.destination, stderr);
+  return { code, output: stdout };
+}
+
+/** The folder must exist. The file appears whole or not at all, and is private until it has its mode. */
+export async function sshWriteFile(login: SshLogin, path: string, content: Uint8Array, mode: number): Promise<void> {
+  const script =
+    'umask 077; cat >"$1.part" && [ $(wc -c <"$1.part") = $2 ] && chmod $3 "$1.part" && mv -f "$1.part" "$1"';
+  const command = ["sh", "-c", script, "sh", path, `${content.length}`, mode.toString(8)];
+  const { code, output } = await sshExec(login, command, content);
+  if (code === 0) return;
+  throw new GrigriError("storage-failed", `cannot write ${path} on ${login.destination}`, {
+    detail: output.trim(),
+    hint: "check the free space on that machine's disk",
+  });
+}
+
+/** `code` is null after a signal. */
+export function runOpenSsh(
+  program: "ssh" | "ssh-keygen",
+  args: readonly string[],
+  cwd?: string,
+  input?: Uint8Array,
+): Promise<{ code: number | null; stdout: string; stderr: string }> {
+  const child = spawn(program, args, { cwd, env: { ...process.env, LC_ALL: "C" } });
+  // spawn's own timeout outlives a program that could not be started.
+  const timer = setTimeout(() => child.kill(), longestCallMs).unref();
+  const streams = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"] as const) {
+    child[name].setEncoding("utf8").on("data", (chunk: string) => {
+      streams[name] = (streams[name] + chunk).slice(-keptOutput);
+    });
+  }
+  // A broken pipe means that it has ended, and its status says why.
+  child.stdin.on("error", () => undefined).end(input);
+  return new Promise((resolve, reject) => {
+    child.on("close", (code) => {
+      clearTimeout(timer);
+      resolve({ code, ...streams });
+    });
+    child.on("error", (cause) => {
+      const detail = errnoOf(cause) === "ENOENT" ? "it is not on PATH" : cause.message;
+      const hint = "this cloud's machines are reached over SSH: install OpenSSH's client (on Debian, openssh-client)";
+      reject(new GrigriError("unavailable", `cannot run ${program}`, { cause, detail, hint }));
+    });
+  });
+}
