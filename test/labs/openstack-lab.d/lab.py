@@ -1,5 +1,6 @@
 """lab.py PROGRAM ARGS...: run a service, or any OpenStack console script."""
 import gc
+import os
 import sys
 from pathlib import Path
 
@@ -74,4 +75,19 @@ elif program == 'cinder':
         service.WSGIService('osapi_volume')])
 else:
     from importlib.metadata import entry_points
-    sys.exit(entry_points(group='console_scripts')[program].load()())
+    main = entry_points(group='console_scripts')[program].load()
+    # After `--config-file FILE` come commands with `+` between them. They share the imports, which take seconds.
+    commands = [[]]
+    for word in sys.argv[3:]:
+        if word == '+':
+            commands.append([])
+        else:
+            commands[-1].append(word)
+    *earlier, last = (sys.argv[:3] + words for words in commands)
+    for sys.argv in earlier:
+        if os.fork() == 0:
+            sys.exit(main())
+        if os.wait()[1] != 0:
+            sys.exit(1)
+    sys.argv = last
+    sys.exit(main())
