@@ -8,6 +8,8 @@ import { isControllerName } from "./folder.ts";
 import { listenAddressKey, parseListenAddress } from "./listen-address.ts";
 import type { Reporter } from "./reporter.ts";
 
+export const sshTimeoutKey = "bootstrap-timeout";
+
 export interface BootstrapOptions {
   readonly files: ClientFiles;
   /** `cloud` or `cloud/region`. */
@@ -27,6 +29,8 @@ export interface BootstrapOptions {
 export interface BootstrapRequest extends BootstrapOptions {
   readonly apiPort: number | null;
   readonly listenAddress: string;
+  /** How long to wait for SSH. Null if the user did not say. */
+  readonly sshTimeoutMs: number | null;
   readonly modelDefaults: Strings;
 }
 
@@ -50,10 +54,19 @@ export function readRequest(options: BootstrapOptions): BootstrapRequest {
   const port = own(options.config, "api-port");
   const apiPort = port === undefined ? null : parsePort(port);
   const listenAddress = parseListenAddress(own(options.config, listenAddressKey) ?? "", reporter);
-  const config = without(options.config, ["api-port", listenAddressKey]);
+  const timeout = own(options.config, sshTimeoutKey);
+  const sshTimeoutMs = timeout === undefined ? null : parseSeconds(timeout) * 1000;
+  const config = without(options.config, ["api-port", listenAddressKey, sshTimeoutKey]);
   const warnings = [config, modelDefaults].flatMap((settings) => parseModelConfig(settings).warnings);
   for (const warning of new Set(warnings)) reporter.warn(warning);
-  return { ...options, config, modelDefaults, apiPort, listenAddress };
+  return { ...options, config, modelDefaults, apiPort, listenAddress, sshTimeoutMs };
+}
+
+function parseSeconds(text: string): number {
+  if (/^[1-9]\d{0,4}$/.test(text)) return Number(text);
+  throw new GrigriError("invalid", `${sshTimeoutKey} ${JSON.stringify(text.slice(0, 80))} is not a number of seconds`, {
+    hint: "give a number from 1 to 99999, with no unit",
+  });
 }
 
 function parsePort(text: string): number {

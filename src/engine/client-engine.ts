@@ -19,6 +19,8 @@ export interface ClientPorts {
   readonly apiPort?: number | undefined;
   openCloud(place: Place): Cloud;
   progress(unmet: readonly Reason[]): void;
+  /** What an instance that the client makes is to run at every boot. */
+  readonly script?: string | undefined;
 }
 
 export class ClientEngine {
@@ -62,7 +64,7 @@ export class ClientEngine {
       openCloud: ({ id }) => ports.openCloud(places[Number(id)]?.place as Place),
       // No agent enrols here: the client installs what it needs itself.
       digest: () => "",
-      bootData: async () => ({ seed: "", script: "" }),
+      bootData: async () => ({ seed: "", script: ports.script ?? "" }),
       log() {},
     });
   }

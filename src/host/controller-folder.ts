@@ -21,6 +21,8 @@ export const controllerFiles = {
   vaultKey: "vault-key.json",
   /** A PlacesNote. A hosted controller keeps it with its instance instead. */
   places: "places.json",
+  /** Only in the client's folder for a hosted controller. */
+  sshKeys: "ssh",
   runtime: "runtime",
   logBook: "logs.db",
   output: "daemon.log",

@@ -15,18 +15,22 @@ import { openCloud } from "../../clouds/registry.ts";
 import { provisionController } from "../../engine/provision.ts";
 import type { ControllerFolder, HostingPlan, Manifest } from "../../host/controller-folder.ts";
 import { mirrorVariable, nodeFor } from "../../host/runtime-node.ts";
+import { checkSshClient, SshKeys } from "../../host/ssh-keys.ts";
 import { systemClock, systemRandom } from "../../host/system.ts";
 import { checkAgentRunsOn } from "../../model/agent-platform.ts";
 import { inheritedFrom, parseModelConfig } from "../../model/model-config.ts";
 import { defaultApiPort } from "../../protocol/wire.ts";
 import { openJournal } from "../../store/sqlite-journal.ts";
-import type { Bootstrapper, BootstrapRequest } from "../bootstrap-request.ts";
+import { type Bootstrapper, type BootstrapRequest, sshTimeoutKey } from "../bootstrap-request.ts";
 import type { ResolvedCloud } from "../clouds.ts";
 import { listenAddressKey } from "../listen-address.ts";
+import { withBootLog } from "./boot-log.ts";
 import { installController } from "./install.ts";
+import { needsSsh } from "./shell.ts";
 
 /** For an instance to run and have an address. It may begin with the download of an image. */
 const provisionMs = 1_200_000;
+const usualSshTimeoutMs = 1_200_000;
 
 export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedCloud): Bootstrapper {
   const { files, name, reporter } = request;
@@ -49,7 +53,13 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
 
   async function provision(folder: ControllerFolder, manifest: Manifest, plan: HostingPlan): Promise<void> {
     const place: Place = { ...manifest.cloud, credential };
-    const parts = { folder, manifest, place, cloud, reporter, node: await node(plan.facts) };
+    const opened = openCloud(place);
+    const keys = new SshKeys(folder.path("sshKeys"));
+    // They are on disk before the create, so that a resumed bootstrap can log in to the same instance.
+    if (needsSsh(opened)) await keys.create();
+    const script = needsSsh(opened) ? keys.script() : "";
+    const ssh = { keys, timeoutMs: request.sshTimeoutMs ?? usualSshTimeoutMs };
+    const parts = { folder, manifest, place, cloud, reporter, ssh, node: await node(plan.facts) };
     const journal = openJournal(folder.path("database"));
     try {
       await provisionController({
@@ -62,7 +72,10 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
         },
         progress: (unmet) => reporter.progress({ unmet, total: unmet.length }),
         install: async (instance) => files.saveController(name, await installController(parts, instance)),
+        script,
       });
+    } catch (error) {
+      throw await withBootLog(error, opened, manifest.uuid);
     } finally {
       await journal.close();
     }
@@ -73,11 +86,16 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
       reporter.step(`Checking cloud "${cloud.name}"`);
       const opened = openCloud({ ...where, credential });
       if (!opened.hosting) throw new GrigriError("unsupported", `cloud "${cloud.name}" cannot hold a controller`);
+      if (needsSsh(opened)) await checkSshClient();
+      else if (request.sshTimeoutMs)
+        reporter.warn(`${sshTimeoutKey} has no effect: cloud "${cloud.name}" needs no SSH`);
       const facts = await opened.describe();
       const modelDefault = own({ ...cloud.definition.config, ...modelSettings }, "default-base");
       const base = chooseBase(undefined, request.base, { ...facts, cloud: cloud.name, modelDefault, force: false });
       checkAgentRunsOn(base);
       checkConstraints(request, cloud.name, facts);
+      const wanted = { base, constraints: parseConstraints(constraints) };
+      await opened.preflight?.({ ...wanted, settings: { ...cloud.definition.config, ...modelSettings } });
       await node(facts);
       return {
         cloud: { ...where, settings: { ...settings, identity: facts.identity } },
@@ -106,6 +124,7 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
       const ledger = ["-wal", "-shm", ""].map((suffix) => folder.path("database") + suffix);
       for (const path of [folder.path("certificates"), folder.path("vaultKey"), ...ledger])
         rmSync(path, { force: true });
+      new SshKeys(folder.path("sshKeys")).forgetHostKey();
       folder.saveManifest({ ...manifest, stage: "ready" });
     },
   };

@@ -7,7 +7,7 @@ import type { Place } from "../../base/cloud-definition.ts";
 import { GrigriError, hasCode } from "../../base/errors.ts";
 import { Connection } from "../../client/connection.ts";
 import type { ControllerRecord } from "../../client/files.ts";
-import type { Cloud, InstanceRef } from "../../clouds/cloud.ts";
+import type { InstanceRef } from "../../clouds/cloud.ts";
 import { openCloud } from "../../clouds/registry.ts";
 import { bootScript } from "../../host/boot-script.ts";
 import { readCertificates } from "../../host/certificates.ts";
@@ -27,13 +27,13 @@ import type { ResolvedCloud } from "../clouds.ts";
 import type { Reporter } from "../reporter.ts";
 import clearScript from "./clear.sh";
 import { readProgram } from "./payload.ts";
+import { openShell, type ShellOptions } from "./shell.ts";
 import startScript from "./start.sh";
 
 /** On the instance. The controller's own folder is `controller` in it. */
 const home = "/var/lib/grigri";
 /** The controller is serving by then, so this allows only for a route that is still settling. */
 const reachMs = 10_000;
-const logLinesShown = 15;
 
 export interface Parts {
   readonly folder: ControllerFolder;
@@ -43,10 +43,12 @@ export interface Parts {
   /** The path of the binary to send. */
   readonly node: string;
   readonly reporter: Reporter;
+  readonly ssh: Pick<ShellOptions, "keys" | "timeoutMs">;
 }
 
 interface Target {
   readonly ref: InstanceRef;
+  readonly addresses: readonly string[];
   readonly base: string;
   readonly constraints: string;
 }
@@ -56,21 +58,27 @@ export async function installController(parts: Parts, target: Target): Promise<C
   const { folder, manifest, place, reporter } = parts;
   const { ref } = target;
   const cloud = openCloud(place);
-  const hosting = cloud.hosting as Required<NonNullable<Cloud["hosting"]>> | undefined;
-  if (!hosting?.exec) throw new GrigriError("unsupported", `cloud "${place.name}" cannot hold a controller`);
+  const { hosting } = cloud;
+  if (!hosting) throw new GrigriError("unsupported", `cloud "${place.name}" cannot hold a controller`);
+  reporter.progress({ unmet: [], total: 0 });
+  const shell = await openShell({ ...parts.ssh, cloud, ref, reporter });
   const run = async (what: string, script: string, ...args: string[]): Promise<void> => {
-    const { code, output } = await hosting.exec(ref, ["sh", "-c", script, "sh", home, ...args]);
-    if (code !== 0) throw await failure(cloud, ref, what, output);
+    const { code, output } = await shell.exec(["sh", "-c", script, "sh", home, ...args]);
+    if (code === 0) return;
+    throw new GrigriError("bootstrap-failed", `cannot ${what} on instance ${ref.mark.name}`, {
+      // A crash in a bundle prints its whole source line.
+      detail: output.trimEnd().replace(/^(.{300}).+/gm, "$1"),
+      hint: "the image needs systemd and glibc 2.29 or newer, and the instance 256 MiB of memory and of free disk",
+    });
   };
 
-  reporter.progress({ unmet: [], total: 0 });
   reporter.step(`Copying the controller to instance ${ref.mark.name}`);
   const program = await readProgram(parts.node);
   const folders = new Set([...program.keys()].map((path) => posix.dirname(path)));
   await run("prepare the controller's folder", clearScript, "controller", ...folders);
   const port = manifest.apiPort ?? defaultApiPort;
   const send = (files: Iterable<[string, Uint8Array]>, mode: number): Promise<unknown> =>
-    Promise.all([...files].map(([path, content]) => hosting.writeFile(ref, `${home}/${path}`, content, mode)));
+    Promise.all([...files].map(([path, content]) => shell.writeFile(`${home}/${path}`, content, mode)));
   const { addresses, settings } = await hosting.settle(ref, port);
   await send(program, 0o755);
 
@@ -82,7 +90,8 @@ export async function installController(parts: Parts, target: Target): Promise<C
     addresses: [hostPort(loopback, port)],
   };
   const runtime = { node: sha256(program.get("node")), agent: sha256(program.get("dist/agent.mjs")) };
-  const theirs = manifestOnInstance(parts, target, { addresses, tokenSha256: sha256(seed.token) }, settings);
+  const access = { addresses: ownAddressFirst(addresses, target.addresses, port), tokenSha256: sha256(seed.token) };
+  const theirs = manifestOnInstance(parts, target, access, settings);
   const vaultKey = readIfPresent(folder.path("vaultKey"));
   const secrets = {
     "boot-agent": bootScript(seed, runtime, { serverName, route: routes.runtime }),
@@ -145,15 +154,10 @@ async function reach(record: ControllerRecord, { manifest, reporter }: Parts, re
   }
 }
 
-/** The instance is about to be removed, so the evidence is taken now. */
-async function failure(cloud: Cloud, ref: InstanceRef, what: string, output: string): Promise<GrigriError> {
-  const boot = (await cloud.bootLog(ref).catch(() => "")).trimEnd().split("\n").slice(-logLinesShown).join("\n");
-  // A crash in a bundle prints its whole source line.
-  const lines = [output.trimEnd(), ...(boot ? ["its boot log ends:", boot] : [])].join("\n").split("\n");
-  return new GrigriError("bootstrap-failed", `cannot ${what} on instance ${ref.mark.name}`, {
-    detail: lines.map((line) => line.slice(0, 300)).join("\n"),
-    hint: "the image needs systemd and glibc 2.29 or newer, and the instance 256 MiB of memory and of free disk",
-  });
+/** A machine tries them in order, and most are on the controller's own network. */
+function ownAddressFirst(addresses: readonly string[], [own = ""]: readonly string[], port: number): string[] {
+  const isOwn = (address: string): number => Number(address === hostPort(own, port));
+  return addresses.toSorted((a, b) => isOwn(b) - isOwn(a));
 }
 
 function sha256(content: string | Uint8Array = ""): string {

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { GrigriError } from "../../base/errors.ts";
 import { localSettings, probeLocal } from "../../clouds/local/index.ts";
-import type { Bootstrapper, BootstrapRequest } from "../bootstrap-request.ts";
+import { type Bootstrapper, type BootstrapRequest, sshTimeoutKey } from "../bootstrap-request.ts";
 import { ensureDaemon } from "./daemon.ts";
 import { recordOf, refreshAddresses } from "./folder.ts";
 
@@ -14,6 +14,7 @@ export function localBootstrapper(request: BootstrapRequest): Bootstrapper {
       hint: "it is a process on this host, and has no machine of its own",
     });
   }
+  if (request.sshTimeoutMs) reporter.warn(`${sshTimeoutKey} has no effect: a local controller needs no SSH`);
   return {
     async plan(folder) {
       const { isolation, notes } = await probeLocal(folder.root);

@@ -1,0 +1,156 @@
+/** A way into a controller's instance: the cloud's own if it has one, else SSH. */
+import { setTimeout as pause } from "node:timers/promises";
+import { formatDuration } from "../../base/duration.ts";
+import { GrigriError } from "../../base/errors.ts";
+import type { Instance } from "../../base/instances.ts";
+import type { Cloud, InstanceRef } from "../../clouds/cloud.ts";
+import { type Outcome, SshError, type SshFault, sshExec, sshFaults, sshWriteFile } from "../../host/ssh.ts";
+import type { SshKeys } from "../../host/ssh-keys.ts";
+import type { Reporter } from "../reporter.ts";
+
+const retryMs = 500;
+const lookEveryMs = 10_000;
+/** Until then, any fault is what a machine that is booting would show. */
+const usualBootMs = 60_000;
+/** sshd drops some connections once ten are logging in. */
+const mostConnections = 4;
+const mostRefusals = 20;
+
+export interface Shell {
+  exec(command: readonly string[]): Promise<Outcome>;
+  writeFile(path: string, content: Uint8Array, mode: number): Promise<void>;
+}
+
+export interface ShellOptions {
+  readonly cloud: Cloud;
+  readonly ref: InstanceRef;
+  readonly keys: SshKeys;
+  readonly timeoutMs: number;
+  readonly reporter: Reporter;
+}
+
+export const needsSsh = ({ hosting }: Cloud): boolean => !(hosting?.exec && hosting.writeFile);
+
+export async function openShell(options: ShellOptions): Promise<Shell> {
+  const { cloud, ref, keys } = options;
+  const { hosting } = cloud;
+  if (hosting?.exec && hosting.writeFile) {
+    return { exec: hosting.exec.bind(hosting, ref), writeFile: hosting.writeFile.bind(hosting, ref) };
+  }
+  const login = keys.login(await awaitSshd(options));
+  const lanes: Promise<unknown>[] = Array(mostConnections).fill(Promise.resolve());
+  const inTurn = <T>(call: () => Promise<T>): Promise<T> => {
+    const result = (lanes.shift() as Promise<unknown>).then(() => despiteRestarts(call));
+    lanes.push(result);
+    return result;
+  };
+  return {
+    exec: (command) => inTurn(() => sshExec(login, command)),
+    writeFile: (path, content, mode) => inTurn(() => sshWriteFile(login, path, content, mode)),
+  };
+}
+
+/** cloud-init may restart sshd later in the first boot. */
+async function despiteRestarts<T>(call: () => Promise<T>): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await call();
+    } catch (error) {
+      if (!(error instanceof SshError && error.fault === "refused" && tries < mostRefusals)) throw error;
+    }
+    await pause(retryMs);
+  }
+}
+
+/** Returns the first address at which the instance proves itself. Whatever shows another key is sent nothing. */
+async function awaitSshd({ cloud, ref, keys, timeoutMs, reporter }: ShellOptions): Promise<string> {
+  const startedAt = performance.now();
+  const subject = `instance ${ref.mark.name}`;
+  const faults = new Map<string, SshError>();
+  const probing = new Set<string>();
+  let instance = await look(cloud, ref);
+  let lookedAt = startedAt;
+  let settled: { address: string } | { error: unknown } | undefined;
+  // Each address goes at its own pace, since one that drops packets takes seconds to fail.
+  const probe = (address: string): void => {
+    probing.add(address);
+    sshExec(keys.login(address), ["true"])
+      .then(() => {
+        settled ??= { address };
+      })
+      .catch((error) => {
+        if (error instanceof SshError) faults.set(address, error);
+        else settled ??= { error };
+        probing.delete(address);
+      });
+  };
+
+  reporter.step(`Waiting for SSH on ${subject}`);
+  for (; !settled; await pause(retryMs)) {
+    const addresses = [...(instance.publicAddress ? [instance.publicAddress] : []), ...instance.addresses];
+    const waited = performance.now() - startedAt;
+    const { reason, hint } = diagnose([...faults.values()], instance);
+    if (waited > timeoutMs && addresses.every((address) => faults.has(address))) {
+      throw new GrigriError(
+        "bootstrap-failed",
+        `cannot log in to ${subject} within ${formatDuration(timeoutMs)}: ${reason}`,
+        {
+          detail: [...faults].map(([address, { detail }]) => `${address}: ${detail}`).join("\n"),
+          hint,
+        },
+      );
+    }
+    const next = waited > usualBootMs ? hint : undefined;
+    if (faults.size > 0) reporter.progress({ unmet: [{ subject, reason, next }], total: 1 });
+    for (const address of addresses) if (!probing.has(address)) probe(address);
+    if (performance.now() - lookedAt < lookEveryMs) continue;
+    instance = await look(cloud, ref, instance);
+    lookedAt = performance.now();
+  }
+  reporter.progress({ unmet: [], total: 0 });
+  if ("error" in settled) throw settled.error;
+  return settled.address;
+}
+
+/** A public address may come late, and an instance may die as it boots. */
+async function look(cloud: Cloud, { id, mark }: InstanceRef, earlier?: Instance): Promise<Instance> {
+  const listed = await cloud.list(mark.controller).catch((error) => (earlier ? [earlier] : Promise.reject(error)));
+  const instance = listed.find((each) => each.id === id && each.name === mark.name);
+  if (instance && ["running", "busy", "unknown"].includes(instance.state)) return instance;
+  throw new GrigriError(
+    "bootstrap-failed",
+    `cannot log in to instance ${mark.name}: it is ${instance?.state ?? "gone"}`,
+    {
+      detail: instance?.fault,
+      hint: "it crashed as it booted, or someone stopped or deleted it; run this command again",
+    },
+  );
+}
+
+/** Goes by the address that got furthest. */
+function diagnose(
+  errors: readonly SshError[],
+  { publicAddress, addresses }: Instance,
+): { reason: string; hint: string } {
+  if (!publicAddress && addresses.length === 0) {
+    return { reason: "it has no address", hint: "check that its network gives it one" };
+  }
+  const allow = "check that ssh-allow includes this host's address, as the cloud sees it";
+  const publicIp = 'if its network is private, add --bootstrap-constraints "allocate-public-ip=true"';
+  const cloudInit = "the image needs cloud-init, which must be able to fetch its user data";
+  const diagnoses: Record<SshFault, readonly [string, string]> = {
+    "no-answer": publicAddress
+      ? ["its port 22 does not answer", `${allow}, and that this host has a route to ${publicAddress}`]
+      : ["its port 22 does not answer, and it has no public address", `${publicIp}; otherwise ${allow}`],
+    refused: ["nothing listens on its port 22", "the image needs an sshd that starts at boot"],
+    broken: ["its SSH connections break", "check the network's MTU, and any proxy or firewall on the way"],
+    "wrong-host-key": [
+      "it does not show the host key that it was given",
+      `${cloudInit}; otherwise another machine is answering at that address`,
+    ],
+    denied: ["it does not accept this client's key", "the image's sshd must let root log in with a key"],
+  };
+  const furthest = sshFaults.findLast((fault) => errors.some((error) => error.fault === fault)) ?? "no-answer";
+  const [reason, hint] = diagnoses[furthest];
+  return { reason, hint };
+}
