@@ -8,11 +8,15 @@ import { familyOf, type Guest, type Rule } from "./guest.ts";
 import { Hypervisor } from "./hypervisor.ts";
 import { run } from "./router.ts";
 
+/** Of the lab's images, this one plays an image without cloud-init. */
+const bareImage = "ubuntu-22.04";
+
 /** Columns, then where from. */
 const tables = {
   servers: [
-    "uuid hostname vm_state user_data project_id",
-    "nova.instances where deleted = 0 and vm_state in ('active', 'stopped')",
+    "uuid hostname vm_state user_data project_id name",
+    `nova.instances s left join glance.images i on image_ref = binary i.id
+      where s.deleted = 0 and vm_state in ('active', 'stopped')`,
   ],
   ports: [
     "id device_id network_id mac_address port_security_enabled",
@@ -70,7 +74,7 @@ function guestsOf(server: Json, rows: Rows): Guest[] {
     id: server.uuid,
     hostname: server.hostname,
     running: server.vm_state === "active",
-    userData: Buffer.from(server.user_data ?? "", "base64").toString(),
+    userData: server.name === bareImage ? "" : Buffer.from(server.user_data ?? "", "base64").toString(),
     port: {
       mac: port.mac_address,
       addresses: rows.addresses
