@@ -14,3 +14,26 @@ export interface LogEntry {
 
 /** Longer messages are cut, with a marker. */
 export const longestLogMessage = 16_384;
+
+/** When several models' logs are read together, each entry says whose it is. */
+export type ModelLogEntry = LogEntry & { readonly model?: string };
+
+export function isAtLeast(level: LogLevel, lowest: LogLevel): boolean {
+  return logLevels.indexOf(level) >= logLevels.indexOf(lowest);
+}
+
+/** `a.b.c`, `a.b` and `a`. */
+export function lineage(module: string): string[] {
+  const names = [module];
+  for (let dot = module.lastIndexOf("."); dot > 0; dot = module.lastIndexOf(".", dot - 1)) {
+    names.push(module.slice(0, dot));
+  }
+  return names;
+}
+
+/** The labels that some line has. As in Juju, a label belongs to a module. */
+export const logLabels: readonly string[] = ["http"];
+
+export function labelsOf(module: string): readonly string[] {
+  return module.startsWith("juju.") && module.endsWith(".http") ? ["http"] : [];
+}

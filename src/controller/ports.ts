@@ -3,7 +3,8 @@
 import type { CloudDefinition, Credential, Place } from "../base/cloud-definition.ts";
 import type { Rule } from "../base/firewall.ts";
 import type { Mark } from "../base/instances.ts";
-import type { LogEntry, LogLevel } from "../base/log.ts";
+import type { LogEntry, ModelLogEntry } from "../base/log.ts";
+import type { LogFilter } from "../base/log-filter.ts";
 import type { Clock, Random } from "../base/ports.ts";
 import type { CharmDefinition } from "../charm/definition.ts";
 import type { Cloud, Trace } from "../clouds/cloud.ts";
@@ -16,12 +17,12 @@ export interface CharmLibrary {
   definition(sha256: string): Promise<CharmDefinition>;
 }
 
-export interface LogQuery {
-  readonly model: string;
+export interface LogQuery extends LogFilter {
+  /** With null, every model's entries, each with its model's UUID. */
+  readonly model: string | null;
   /** Start this many matching entries from the end, or with null, at the beginning. */
   readonly backlog: number | null;
   readonly follow: boolean;
-  readonly level?: LogLevel | undefined;
 }
 
 /** Bounded, and kept apart from the model: losing logs never loses state. */
@@ -29,7 +30,7 @@ export interface LogBook {
   /** Never throws. */
   append(model: string, entries: readonly LogEntry[]): void;
   /** Batches in order, without gaps or repeats, until the log ends or, when following, until the signal fires. */
-  read(query: LogQuery, signal: AbortSignal): AsyncIterable<readonly LogEntry[]>;
+  read(query: LogQuery, signal: AbortSignal): AsyncIterable<readonly ModelLogEntry[]>;
   forget(model: string): void;
 }
 

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import type { CloudDefinition } from "../base/cloud-definition.ts";
 import { logLevels } from "../base/log.ts";
+import { filterLimits } from "../base/log-filter.ts";
 import type { Bundle } from "../charm/bundle.ts";
 import { limits } from "./wire.ts";
 
@@ -16,6 +17,7 @@ const flag = z.boolean().default(false);
 const settings = z.record(text, z.string()).default({});
 
 const networks = z.array(text).max(100);
+const logPatterns = z.array(z.string().min(1).max(filterLimits.length)).max(filterLimits.patterns).default([]);
 
 const bundle: z.ZodType<Bundle, Bundle> = z.object({
   applications: z.array(
@@ -195,11 +197,18 @@ export const streamParams = {
   /** Follows `destroy-model` (give the UUID) or, with no model, `destroy-controller`. Ends after a `done` event. */
   "watch-removal": z.object({ model: model.optional() }),
   "debug-log": z.object({
-    model,
+    /** With null, all models. */
+    model: model.nullable(),
     /** Start this many lines from the end, or with null, at the beginning. */
     backlog: z.int().min(0).nullable().default(10),
     follow: flag,
     level: z.enum(logLevels).optional(),
+    include: logPatterns,
+    exclude: logPatterns,
+    includeModules: logPatterns,
+    excludeModules: logPatterns,
+    includeLabels: logPatterns,
+    excludeLabels: logPatterns,
   }),
 };
 

@@ -2,7 +2,7 @@
 
 import type { CloudDefinition } from "../base/cloud-definition.ts";
 import type { CloudFacts } from "../base/instances.ts";
-import type { LogEntry } from "../base/log.ts";
+import type { ModelLogEntry } from "../base/log.ts";
 import type { Pool } from "../base/volumes.ts";
 import type { ConfigValue, OptionSpec } from "../charm/definition.ts";
 import type { FirewallHistory, FirewallReport } from "./firewall.ts";
@@ -152,5 +152,5 @@ export interface StreamEvents {
     readonly notes: readonly string[];
     readonly abandoned: readonly string[];
   };
-  "debug-log": readonly LogEntry[];
+  "debug-log": readonly ModelLogEntry[];
 }

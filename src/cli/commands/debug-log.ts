@@ -1,7 +1,7 @@
 import { logLevels } from "../../base/log.ts";
 import { followLog } from "../../client/follow.ts";
 import { defineCommand } from "../command.ts";
-import { choice, refuseTogether, toggle, whole } from "../flags.ts";
+import { choice, list, refuseTogether, toggle, whole } from "../flags.ts";
 import { colorFlags, emit, formatFlags, utcFlag, wantsColor, zoneOf } from "../output.ts";
 import { logLine } from "../render/log.ts";
 import { modelFlag, noteReconnecting, openModel } from "../session.ts";
@@ -23,13 +23,17 @@ export const command = defineCommand({
       ...choice(logLevels, `Leave out lower levels: ${logLevels.join(", ")}`, { short: "l" }),
       placeholder: "LEVEL",
     },
+    include: list("ENTITY", "Show only this unit, application, machine or tag; * is any text", { short: "i" }),
+    exclude: list("ENTITY", "Leave out this entity", { short: "x" }),
+    "include-module": list("MODULE", "Show only this module and those below it"),
+    "exclude-module": list("MODULE", "Leave out this module and those below it"),
     date: toggle("Show dates as well as times"),
     ms: toggle("Show milliseconds"),
     ...utcFlag,
     ...formatFlags("text", "json"),
     ...colorFlags,
   },
-  unsupported: `-i --include -x --exclude --include-module --exclude-module --include-labels --exclude-labels --firehose
+  unsupported: `--include-labels --exclude-labels --firehose
     --location --retry --retry-delay`.split(/\s+/),
   examples: ["", "--replay --no-tail --level WARNING", "--limit 100 --format json"],
   async run(_args, flags) {
@@ -41,7 +45,15 @@ export const command = defineCommand({
     const backlog = replay ? null : (lines ?? limit ?? defaultLines) || null;
 
     const { connection, model } = await openModel(flags.model);
-    const params = { model, backlog, level };
+    const params = {
+      model,
+      backlog,
+      level,
+      include: flags.include,
+      exclude: flags.exclude,
+      includeModules: flags["include-module"],
+      excludeModules: flags["exclude-module"],
+    };
     const batches = follows
       ? followLog(connection, params, { onLost: noteReconnecting })
       : connection.stream("debug-log", params);

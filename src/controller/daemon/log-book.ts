@@ -1,7 +1,8 @@
 import { EventEmitter, once } from "node:events";
 import { setImmediate as yieldToIo } from "node:timers/promises";
 import { describeError, GrigriError, hasCode } from "../../base/errors.ts";
-import { type LogEntry, longestLogMessage } from "../../base/log.ts";
+import { type LogEntry, longestLogMessage, type ModelLogEntry } from "../../base/log.ts";
+import { logMatcher } from "../../base/log-filter.ts";
 import type { Clock } from "../../base/ports.ts";
 import type { LogBook, LogQuery } from "../ports.ts";
 import { LogFile } from "./log-file.ts";
@@ -12,8 +13,12 @@ export interface LogBounds {
   readonly ageMs: number;
 }
 
+type Search = Readonly<{ model: string | null; upTo: number; matches(entry: LogEntry): boolean }>;
+
 const defaultBounds: LogBounds = { bytes: 256 * 2 ** 20, ageMs: 14 * 86_400_000 };
+/** Entries examined between turns of the event loop, whether or not they match. */
 const pageSize = 250;
+const anyModel = Symbol("any model");
 const cutMarker = " [cut]";
 /** About what an entry takes besides its message. */
 const entryOverheadBytes = 200;
@@ -24,7 +29,7 @@ export class SqliteLogBook implements LogBook {
   readonly #clock: Pick<Clock, "now">;
   readonly #note: Note;
   readonly #bounds: LogBounds;
-  /** Emits a model's UUID when that model has new entries. */
+  /** Emits a model's UUID, and `anyModel`, when that model has new entries. */
   readonly #appended = new EventEmitter().setMaxListeners(0);
   #file: LogFile | undefined;
   /** Kept here so that ids go on rising, and followers keep their place, when the file is emptied or replaced. */
@@ -55,24 +60,45 @@ export class SqliteLogBook implements LogBook {
     for (const { message } of kept) this.#bytesSinceTrim += message.length + entryOverheadBytes;
     if (this.#bytesSinceTrim > this.#bounds.bytes / 256) this.trim();
     this.#appended.emit(model);
+    this.#appended.emit(anyModel);
   }
 
-  async *read(query: LogQuery, signal: AbortSignal): AsyncGenerator<readonly LogEntry[]> {
-    const { backlog } = query;
-    let after = this.#use((file) => (backlog === null ? 0 : file.idBeforeLast(backlog, query)));
+  async *read(query: LogQuery, signal: AbortSignal): AsyncGenerator<readonly ModelLogEntry[]> {
+    const { model, backlog } = query;
+    const matches = logMatcher(query);
+    const last = this.#use(() => this.#lastId);
+    let after = backlog === 0 ? last : 0;
+    if (backlog) after = await this.#idBeforeLast(backlog, { model, upTo: last, matches }, signal);
     // Without following, the log ends where it ended when asked, however fast it grows.
-    const end = query.follow ? Number.POSITIVE_INFINITY : this.#lastId;
+    const end = query.follow ? Number.POSITIVE_INFINITY : last;
     while (!signal.aborted && after < end) {
       if (after >= this.#lastId) {
-        await once(this.#appended, query.model, { signal }).catch(() => {});
+        await once(this.#appended, model ?? anyModel, { signal }).catch(() => {});
         continue;
       }
       const upTo = Math.min(end, this.#lastId);
-      const rows = this.#use((file) => file.page(query, { after, upTo, size: pageSize }));
+      const rows = this.#use((file) => file.page(model, { after, upTo, size: pageSize }));
       after = rows[pageSize - 1]?.id ?? upTo;
-      if (rows.length > 0) yield rows.map(({ entry }) => entry);
+      const entries = rows.map(({ entry }) => entry).filter(matches);
+      if (entries.length > 0) yield entries;
       await yieldToIo();
     }
+  }
+
+  /** The id after which the last `count` matching entries come, or all of them if there are fewer. */
+  async #idBeforeLast(count: number, { model, upTo, matches }: Search, signal: AbortSignal): Promise<number> {
+    let [before, unread, wanted] = [upTo, upTo, count];
+    while (!signal.aborted && unread > 0) {
+      const rows = this.#use((file) => file.page(model, { after: 0, upTo: unread, size: pageSize, newestFirst: true }));
+      for (const { id, entry } of rows) {
+        if (!matches(entry)) continue;
+        before = id - 1;
+        if (--wanted === 0) return before;
+      }
+      unread = (rows[pageSize - 1]?.id ?? 1) - 1;
+      await yieldToIo();
+    }
+    return before;
   }
 
   forget(model: string): void {

@@ -1,9 +1,8 @@
 /** The log book's SQLite file. Every method may throw. */
 import { rmSync } from "node:fs";
 import { GrigriError } from "../../base/errors.ts";
-import { type LogEntry, logLevels } from "../../base/log.ts";
+import { type LogEntry, logLevels, type ModelLogEntry } from "../../base/log.ts";
 import { type Database, openDatabase, type Statement } from "../../store/sqlite.ts";
-import type { LogQuery } from "../ports.ts";
 
 const format = 1;
 
@@ -24,7 +23,8 @@ const settings = `
   PRAGMA cache_size = -512; PRAGMA journal_size_limit = ${4 * 2 ** 20}`;
 
 type Row = Omit<LogEntry, "level"> & { readonly id: number; readonly level: number };
-type Filter = Pick<LogQuery, "model" | "level">;
+type Stored = Readonly<{ id: number; entry: ModelLogEntry }>;
+type Range = Readonly<{ after: number; upTo: number; size: number; newestFirst?: boolean }>;
 
 export class LogFile {
   readonly #database: Database;
@@ -65,18 +65,12 @@ export class LogFile {
     this.#database.exec("COMMIT");
   }
 
-  /** The id after which the last `count` matching entries come. */
-  idBeforeLast(count: number, filter: Filter): number {
-    const sql = "SELECT id FROM entries WHERE model = ? AND level >= ? ORDER BY id DESC LIMIT 1 OFFSET ?";
-    return this.#number(sql, filter.model, lowestLevel(filter), count);
-  }
-
-  page(filter: Filter, range: { after: number; upTo: number; size: number }): { id: number; entry: LogEntry }[] {
-    const sql = `SELECT id, time, entity, level, module, message FROM entries
-      WHERE model = ? AND level >= ? AND id > ? AND id <= ? ORDER BY id LIMIT ?`;
-    const rows = this.#database
-      .prepare(sql)
-      .all(filter.model, lowestLevel(filter), range.after, range.upTo, range.size);
+  /** Filters by model alone, which the index serves, so the work is bounded by the page's size. */
+  page(model: string | null, { after, upTo, size, newestFirst }: Range): Stored[] {
+    const [column, condition, whose] = model === null ? [", model", "", []] : ["", "model = ? AND", [model]];
+    const sql = `SELECT id, time, entity, level, module, message${column} FROM entries
+      WHERE ${condition} id > ? AND id <= ? ORDER BY id ${newestFirst ? "DESC" : "ASC"} LIMIT ?`;
+    const rows = this.#database.prepare(sql).all(...whose, after, upTo, size);
     return (rows as Row[]).map(({ id, level, ...rest }) => ({
       id,
       entry: { ...rest, level: logLevels[level] ?? "INFO" },
@@ -115,8 +109,4 @@ export class LogFile {
   #number(sql: string, ...params: (string | number)[]): number {
     return Number(Object.values(this.#database.prepare(sql).get(...params) ?? {})[0] ?? 0);
   }
-}
-
-function lowestLevel({ level = "TRACE" }: Filter): number {
-  return logLevels.indexOf(level);
 }

@@ -63,6 +63,13 @@ export const statusStreams: StreamHandlers<"watch-status" | "wait" | "debug-log"
     });
   },
 
-  "debug-log": (context, params, signal) =>
-    context.ports.logs.read({ ...params, model: findModel(context, params.model).row.uuid }, signal),
+  async *"debug-log"(context, params, signal) {
+    const { ports, world } = context;
+    if (params.model !== null) {
+      return yield* ports.logs.read({ ...params, model: findModel(context, params.model).row.uuid }, signal);
+    }
+    for await (const entries of ports.logs.read(params, signal)) {
+      yield entries.map(({ model = "", ...entry }) => ({ ...entry, model: world.model(model)?.row.name ?? model }));
+    }
+  },
 };
