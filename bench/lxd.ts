@@ -33,7 +33,12 @@ async function fiveMachinesOnce(sandbox: Sandbox): Promise<number> {
   await sandbox.run("add-model", "timed");
   const took = await seconds(async () => {
     await sandbox.run("add-machine", "-n", "5");
-    await sandbox.run("wait");
+    // On a busy host this outlasts the time that the sandbox gives one command.
+    for (let tries = 1; ; tries++) {
+      const { status, stderr } = await sandbox.attempt(["wait", "--timeout", "100s"]);
+      if (status === 0) break;
+      if (tries === 5) throw new Error(stderr);
+    }
     const { machines } = await sandbox.json<{ machines: Record<string, { "instance-id": string }> }>("machines");
     await Promise.all(Object.values(machines).map((machine) => booted(machine["instance-id"])));
   });
