@@ -3,15 +3,17 @@ import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Place } from "../base/cloud-definition.ts";
 import { describeError, GrigriError } from "../base/errors.ts";
-import type { Instance } from "../base/instances.ts";
+import type { StorageChoice } from "../base/volumes.ts";
 import type { ClientFiles } from "../client/files.ts";
 import { Inventory } from "../clouds/local/inventory.ts";
 import { openCloud } from "../clouds/registry.ts";
-import { sweep } from "../engine/sweep.ts";
+import { refuseIfVolumes, sweep } from "../engine/sweep.ts";
 import { controllerFiles, lockFiles, parsePlacesNote } from "../host/controller-folder.ts";
 import { systemClock, systemRandom } from "../host/system.ts";
+import { mayHaveMade } from "../model/models.ts";
 import type { Unmet } from "../protocol/results.ts";
 import { type KeptController, kindOf } from "./folder.ts";
+import { controllerInstances } from "./hosted/instance.ts";
 import { withDaemonStopped } from "./local/daemon.ts";
 import { attempt, type Reached, reachOthers, reachPinned } from "./places.ts";
 import type { Reporter } from "./reporter.ts";
@@ -21,6 +23,8 @@ export interface RemovalRequest {
   readonly name: string;
   /** Forget the controller even though something is left, or cannot be checked. */
   readonly abandon?: boolean | undefined;
+  /** Without it, a removal that finds volumes rejects as `has-storage`. */
+  readonly storage?: StorageChoice | undefined;
   readonly reporter: Reporter;
 }
 
@@ -62,20 +66,40 @@ async function sweepAll(kept: KeptController, request: RemovalRequest): Promise<
   // It has also waited for all of its calls to land. That is not so of a bootstrap that never reached the client files.
   const isSettled = isVouchedFor && abandoned.length === 0 && files.controller(name)?.uuid === manifest.uuid;
   const swept = await sweepPlaces(manifest.uuid, { places, unchecked, isSettled }, request);
-  return { notes: [...new Set([...manifest.notes, ...swept.notes])], abandoned: [...abandoned, ...swept.abandoned] };
+  const notes = [...manifest.notes, ...swept.notes, ...(isVouchedFor ? [] : trustNotes(places))];
+  return { notes: [...new Set(notes)], abandoned: [...abandoned, ...swept.abandoned] };
+}
+
+/** Only the controller knew which charms were trusted. */
+export function trustNotes(places: readonly Place[]): string[] {
+  const clouds = new Set(places.flatMap(({ name, credential }) => (credential ? name : [])));
+  return [...clouds].map((name) => `any charm that was trusted with the credential of cloud "${name}" ${mayHaveMade}`);
+}
+
+/** Rejects as `has-storage` if any of the controller's places holds its volumes. It only reads. */
+export async function refuseIfStorage({ folder, manifest }: KeptController, request: RemovalRequest): Promise<void> {
+  const { files, name } = request;
+  const { uuid, cloud, credential } = manifest;
+  let noted = folder.places();
+  const home = await attempt(cloud.name, cloud.settings.project, async () => {
+    const place = await reachPinned(files, cloud, credential);
+    const instances = kindOf(cloud) === "hosted" ? await controllerInstances(openCloud(place), uuid) : [];
+    for (const { note } of instances) if (note) noted = parsePlacesNote(note);
+    return place;
+  });
+  const { places } = await reachOthers(files, name, noted, cloud);
+  await refuseIfVolumes({ controller: uuid, places: "subject" in home ? places : [home, ...places], openCloud });
 }
 
 /** Stops a hosted controller, so that its note of places is final, and keeps that note for after the instance goes. */
 async function silence({ folder, manifest }: KeptController, place: Place): Promise<void> {
   const cloud = openCloud(place);
-  const find = async (): Promise<Instance[]> =>
-    (await cloud.list(manifest.uuid)).filter(({ name, mark }) => mark?.role === "controller" && mark.name === name);
-  let instances = await find();
+  let instances = await controllerInstances(cloud, manifest.uuid);
   // One that has been emptied uses no new place.
   if (manifest.stage === "killed" && instances.length > 0) {
     // The sweep tries again, and reports it, if this fails.
     await Promise.allSettled(instances.map(({ id, mark }) => mark && cloud.stop({ id, mark })));
-    instances = await find();
+    instances = await controllerInstances(cloud, manifest.uuid);
   }
   const note = instances.find((instance) => instance.note)?.note;
   if (note) folder.savePlaces(parsePlacesNote(note));
@@ -87,9 +111,9 @@ export async function sweepPlaces(
   { places, unchecked, isSettled }: Reached & { readonly isSettled?: boolean },
   request: RemovalRequest,
 ): Promise<Removal> {
-  const { name, abandon = false, reporter } = request;
+  const { name, abandon = false, storage, reporter } = request;
   const { leftovers, notes } = await sweep({
-    ...{ controller: uuid, places, clock: systemClock(), random: systemRandom },
+    ...{ controller: uuid, places, storage, clock: systemClock(), random: systemRandom },
     openCloud: (place) => Object.assign(openCloud(place), isSettled && { settleMs: 0 }),
     progress: (unmet) => reporter.progress({ unmet, total: unmet.length }),
     keepController: unchecked.length > 0 && !abandon,

@@ -30,12 +30,12 @@ const longestStallMs = 600_000;
 
 /** Resolves to the teardown's report once every model is gone, though the controller crash on the way. */
 export async function emptyController(controller: DoomedController, request: DestroyRequest): Promise<Removal> {
-  const { destroyAllModels, force, graceMs, abandon = false, reporter } = request;
+  const { destroyAllModels, force, graceMs, abandon = false, storage, reporter } = request;
   let failuresInARow = 0;
   for (let failures = 1; ; failures++) {
     const connection = await controller.connect(failuresInARow);
     try {
-      await connection.call("destroy-controller", { destroyAllModels, force, graceMs, abandon });
+      await connection.call("destroy-controller", { destroyAllModels, force, graceMs, abandon, storage });
       failuresInARow = 0;
       await controller.accepted();
       return await followRemoval(connection, request, longestStallMs + (graceMs ?? 0));

@@ -1,13 +1,13 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { describeError, GrigriError } from "../base/errors.ts";
+import { describeError, GrigriError, hasCode } from "../base/errors.ts";
 import { Connection } from "../client/connection.ts";
 import { dial } from "../client/dial.ts";
 import type { ControllerRecord } from "../client/files.ts";
-import type { Removal, RemovalRequest } from "./dismantle.ts";
+import { type Removal, type RemovalRequest, refuseIfStorage } from "./dismantle.ts";
 import { followRemoval } from "./empty-controller.ts";
 import { type KeptController, kindOf } from "./folder.ts";
 import { recordOf, servingPort } from "./local/folder.ts";
-import { type Outcome, removeController } from "./removal.ts";
+import { removeController } from "./removal.ts";
 
 export interface KillRequest extends RemovalRequest {
   /** How long a controller that answers may go without removing anything. With 0 it is not asked. */
@@ -16,27 +16,35 @@ export interface KillRequest extends RemovalRequest {
 
 const answerMs = 5000;
 const defaultTimeoutMs = 300_000;
-const killed: Outcome = { stage: "killed", notes: [] };
 
 /** Removes a controller and all that carries its mark, with its help or without. Repeat it if it is interrupted. */
 export function killController(request: KillRequest): Promise<Removal> {
-  const { name, timeoutMs = defaultTimeoutMs, reporter } = request;
   return removeController(request, async (kept) => {
-    if (timeoutMs === 0) return killed;
-    const record = whereItServes(kept, request);
-    if (!record) return killed;
-    reporter.step(`Giving controller "${name}" ${answerMs / 1000}s to answer`);
-    try {
-      await awaitAnswer(record, name);
-      reporter.step(`Asking controller "${name}" to destroy its models by force`);
-      const connection = new Connection(record, name, { times: { callMs: timeoutMs } });
-      await connection.call("destroy-controller", { destroyAllModels: true, force: true });
-      return { stage: "emptied", ...(await followRemoval(connection, request, timeoutMs)) };
-    } catch (error) {
-      reporter.warn(`${describeError(error)}; going on without it`);
-      return killed;
-    }
+    const report = await askToEmpty(kept, request);
+    if (report) return { stage: "emptied", ...report };
+    // Asked now, because after this the controller is stopped for good.
+    if (!request.storage) await refuseIfStorage(kept, request);
+    return { stage: "killed", notes: [] };
   });
+}
+
+/** Resolves to nothing if the job must be done without the controller. */
+async function askToEmpty(kept: KeptController, request: KillRequest): Promise<Removal | undefined> {
+  const { name, timeoutMs = defaultTimeoutMs, storage, reporter } = request;
+  const record = timeoutMs === 0 ? undefined : whereItServes(kept, request);
+  if (!record) return undefined;
+  reporter.step(`Giving controller "${name}" ${answerMs / 1000}s to answer`);
+  try {
+    await awaitAnswer(record, name);
+    reporter.step(`Asking controller "${name}" to destroy its models by force`);
+    const connection = new Connection(record, name, { times: { callMs: timeoutMs } });
+    await connection.call("destroy-controller", { destroyAllModels: true, force: true, storage });
+    return await followRemoval(connection, request, timeoutMs);
+  } catch (error) {
+    if (hasCode(error, "has-storage")) throw error;
+    reporter.warn(`${describeError(error)}; going on without it`);
+    return undefined;
+  }
 }
 
 function whereItServes(kept: KeptController, { files, name, reporter }: KillRequest): ControllerRecord | undefined {

@@ -4,7 +4,7 @@ import { GrigriError, hasCode } from "../base/errors.ts";
 import { Connection } from "../client/connection.ts";
 import type { ControllerRecord } from "../client/files.ts";
 import { isDismantling, type Manifest } from "../host/controller-folder.ts";
-import { dismantle, type Removal, type RemovalRequest, sweepPlaces } from "./dismantle.ts";
+import { dismantle, type Removal, type RemovalRequest, sweepPlaces, trustNotes } from "./dismantle.ts";
 import { exclusively } from "./exclusive.ts";
 import { controllerKinds, findKept, folderFor, isControllerName, type KeptController, kindOf } from "./folder.ts";
 import { journalForeign } from "./hosted/folder.ts";
@@ -77,7 +77,7 @@ async function removeUnkept(request: RemovalRequest, again: () => Promise<Remova
   const swept = await sweepPlaces(record.uuid, { ...others, unchecked: [...unchecked, ...others.unchecked] }, request);
   files.removeController(name);
   const note = `controller "${name}" had no folder in ${files.folder} and did not answer; its entry was removed`;
-  return { ...swept, notes: [...swept.notes, note] };
+  return { ...swept, notes: [...swept.notes, ...trustNotes(others.places), note] };
 }
 
 /** A command that was killed before it wrote the manifest, or just after it deleted it, leaves a folder of locks. */

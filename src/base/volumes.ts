@@ -1,10 +1,21 @@
 /** Volumes as a cloud reports them, and storage as a machine is told of it. */
+import { GrigriError, type Problem } from "./errors.ts";
 import type { Strings } from "./records.ts";
 
 export type StorageKind = "filesystem" | "block";
 
 /** Their data lives on the machine itself, and goes with the unit. Every cloud has them. */
 export const machineProviders: readonly string[] = ["rootfs", "tmpfs", "loop"];
+
+/** A user's word on what a teardown does with volumes. */
+export type StorageChoice = "destroy" | "release";
+
+export function storageUndecided(problems: readonly Problem[]): GrigriError {
+  return new GrigriError("has-storage", "there is persistent storage, which may hold data", {
+    problems,
+    hint: "add --destroy-storage to delete it, or --release-storage to leave it on the cloud as yours",
+  });
+}
 
 /** Written on a volume by the call that creates it. */
 export interface VolumeMark {

@@ -12,6 +12,7 @@ import { checkDeployable } from "./deployable.ts";
 import { Findings, invalid, quote } from "./findings.ts";
 import { parseOption } from "./options.ts";
 import { checkDistinct, formatEnd, matchEndpoints, parseRelationEnd, type RelationSide } from "./relations.ts";
+import { checkCount, findStore, parseStorageDirective } from "./storage.ts";
 
 export const mostBundleUnits = 10_000;
 
@@ -66,6 +67,16 @@ function checkApplication(check: Check, application: BundleApplication): void {
   for (const { message, hint } of checkDeployable(charm)) findings.problem(at, message, hint);
   for (const option of application.options)
     findings.attempt(option.at, () => parseOption(charm, option.name, option.value));
+  for (const [store, text] of Object.entries(application.storage ?? {})) {
+    findings.attempt(at, () => {
+      const found = findStore(charm, store);
+      checkCount(found, parseStorageDirective(text).count ?? found.minimum);
+    });
+  }
+  const endpoints = [...charm.endpoints.map((endpoint) => endpoint.name), ...charm.extraBindings];
+  for (const endpoint of Object.keys(application.exposedEndpoints ?? {}))
+    if (endpoint !== "" && !endpoints.includes(endpoint))
+      findings.caught(at, notFound("endpoint", endpoint, endpoints));
   checkBase(check, at, charm, application.base);
 }
 

@@ -1,11 +1,13 @@
 /** From a bundle's files to a `Bundle`. What needs the whole bundle or its charms is left to `checkBundle`. */
 import { baseOfSeries, parseBase } from "./base.ts";
 import type { Bundle, BundleApplication, BundleMachine, BundlePlacement, BundleRelation } from "./bundle.ts";
+import { readExposure } from "./bundle-exposure.ts";
 import { checkInertKeys, inertApplicationKeys, refuseUnsupportedSettings, warnOfIgnoredKeys } from "./bundle-keys.ts";
 import { type Draft, mergeDocuments } from "./bundle-overlay.ts";
 import { parseCharmReference, parsePlacement } from "./bundle-syntax.ts";
 import { formatConstraints, parseConstraints } from "./constraints.ts";
 import { type Findings, invalid, quote } from "./findings.ts";
+import { parseStorageDirective } from "./storage.ts";
 import { type Fields, get, type Tree, TreeReader } from "./tree.ts";
 import { readTrees } from "./yaml.ts";
 
@@ -29,7 +31,7 @@ export const mostIncluded = 12 * 2 ** 20;
 const topKeys = "applications machines relations saas default-base series bundle name description tags".split(" ");
 const machineKeys = ["constraints", "base", "series", "annotations"];
 const applicationKeys = [
-  ..."charm num_units scale to options constraints base series expose".split(" "),
+  ..."charm num_units scale to options constraints base series expose exposed-endpoints storage trust".split(" "),
   ...inertApplicationKeys,
 ];
 
@@ -100,7 +102,9 @@ class BundleReader {
         const value = read.parsed(field.value, `option ${quote(option)}`, (text) => this.include(text, field.value));
         return value === undefined ? [] : [{ at: field.at, name: option, value }];
       }),
-      expose: read.flag(get(fields, "expose"), '"expose"') ?? false,
+      ...readExposure(read, fields),
+      storage: this.storage(fields),
+      trust: read.flag(get(fields, "trust"), '"trust"'),
     };
   }
 
@@ -115,6 +119,14 @@ class BundleReader {
     const charm = reference.kind === "path" ? this.files.resolve(tree.file, reference.path) : reference.name;
     if (!this.charmPlaces.has(charm)) this.charmPlaces.set(charm, tree.at);
     return charm;
+  }
+
+  private storage(fields: Fields): BundleApplication["storage"] {
+    const entries = [...this.read.map(get(fields, "storage"), '"storage"')].flatMap(([store, { value }]) => {
+      const directive = this.read.parsed(value, "a storage directive", (text) => parseStorageDirective(text) && text);
+      return directive ? [[store, directive]] : [];
+    });
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
   }
 
   /** Undefined if it is unreadable. */

@@ -1,8 +1,6 @@
 /** The keys of the bundle format that grigri does not act on. None is dropped without a word. */
 import { count } from "../base/names.ts";
-import { checkStorageDirective } from "./bundle-syntax.ts";
 import { quote } from "./findings.ts";
-import { readBoolean } from "./scalars.ts";
 import { type Fields, get, type Tree, type TreeReader } from "./tree.ts";
 
 /** Why each key that is safe to ignore has no effect. */
@@ -14,14 +12,11 @@ const ignoredKeys: Readonly<Record<string, string>> = {
   plan: "it is obsolete",
   resources: "grigri does not supply resources",
   revision: "it applies to store charms only",
-  storage: "grigri does not attach storage",
-  trust: "grigri does not give charms the cloud's credentials",
 };
 
 /** What to do about each key without which the deployment would not be the one that the bundle describes. */
 const refusedKeys: Readonly<Record<string, string>> = {
   offers: "remove it; relations between models are not supported",
-  "exposed-endpoints": 'remove it; "expose: true" opens all of the application\'s ports',
   placement: 'it is for Kubernetes; use "to" for machines',
 };
 
@@ -51,10 +46,6 @@ export function checkInertKeys(read: TreeReader, fields: Fields, isStoreCharm: b
     if (field && !saysNothing(field.value)) read.findings.problem(field.at, `"${key}" is not supported`, hint);
   }
   for (const key of ["annotations", "bindings", "devices", "resources"]) read.map(get(fields, key), `"${key}"`);
-  for (const { value } of read.map(get(fields, "storage"), '"storage"').values()) {
-    read.parsed(value, "a storage directive", checkStorageDirective);
-  }
-  read.flag(get(fields, "trust"), '"trust"');
   const channel = read.text(get(fields, "channel"), '"channel"');
   const revision = get(fields, "revision");
   if (read.count(revision, '"revision"') !== undefined && revision && !channel && isStoreCharm) {
@@ -67,8 +58,7 @@ export function warnOfIgnoredKeys(read: TreeReader, owners: readonly Fields[]): 
   for (const [key, reason] of Object.entries(ignoredKeys)) {
     const [first, ...others] = owners
       .flatMap((fields) => fields.get(key) ?? [])
-      .filter(({ value }) => !saysNothing(value))
-      .filter(({ value }) => key !== "trust" || value.kind !== "scalar" || readBoolean(value.text));
+      .filter(({ value }) => !saysNothing(value));
     const elsewhere = others.length > 0 ? `, here and ${count(others.length, "more time")}` : "";
     if (first) read.findings.warn(first.at, `"${key}" is ignored${elsewhere}: ${reason}`);
   }

@@ -63,6 +63,11 @@ function apply(read: TreeReader, draft: Draft, document: Fields, isOverlay: bool
         removed.add(name);
       } else {
         const fields = read.map(value, `application ${quote(name)}`);
+        const exposure = isOverlay ? undefined : fields.get("exposed-endpoints");
+        if (exposure) {
+          const hint = 'move it to an --overlay, or below a "---" line in this file';
+          read.findings.problem(exposure.at, '"exposed-endpoints" is allowed only in an overlay', hint);
+        }
         applications.set(name, { at: old?.at ?? at, fields: overlaid(old?.fields ?? new Map(), fields) });
       }
     }

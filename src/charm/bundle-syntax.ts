@@ -2,7 +2,6 @@
 import { isApplicationName } from "../base/names.ts";
 import type { BundlePlacement } from "./bundle.ts";
 import { invalid, quote } from "./findings.ts";
-import { readSize } from "./scalars.ts";
 
 export function isMachineId(text: string): boolean {
   return /^(0|[1-9]\d{0,8})$/.test(text);
@@ -45,18 +44,4 @@ export function parseCharmReference(text: string): CharmReference {
     );
   }
   return { kind: "store", name: owner ? `${owner}-${name}` : name };
-}
-
-function storagePartOf(text: string): string | undefined {
-  if (/^[a-z][\w-]*$/i.test(text)) return "pool";
-  if (/^\d+$/.test(text)) return Number(text) > 0 ? "count" : undefined;
-  return /[a-z]$/i.test(text) && readSize(text) !== undefined ? "size" : undefined;
-}
-
-/** A directive is a pool, a count and a size, each optional, in any order. */
-export function checkStorageDirective(text: string): void {
-  const parts = text.split(",").filter(Boolean).map(storagePartOf);
-  if (parts.length === 0 || parts.includes(undefined) || new Set(parts).size < parts.length) {
-    throw invalid(`${quote(text)} is not a storage directive`, 'give a pool, a count or a size, as in "loop,2,10G"');
-  }
 }

@@ -1,4 +1,6 @@
 /** Storage directives, as in `--storage data=cinder,10G,2`. */
+import { notFound } from "../base/suggest.ts";
+import type { CharmDefinition, Store } from "./definition.ts";
 import { invalid, quote } from "./findings.ts";
 import { readSize } from "./scalars.ts";
 
@@ -24,4 +26,17 @@ export function parseStorageDirective(text: string): StorageDirective {
     else directive.size = (/[a-z]$/i.test(part) && readSize(part)) || refuse(`has a bad part, ${quote(part)}`);
   }
   return Object.keys(directive).length > 0 ? directive : refuse("is empty");
+}
+
+export function findStore({ storage }: CharmDefinition, name: string): Store {
+  const store = storage.find((each) => each.name === name);
+  if (store) return store;
+  const names = storage.map((each) => each.name);
+  throw notFound("charm storage", name, names);
+}
+
+export function checkCount({ name, minimum, maximum }: Store, count: number): void {
+  if (count >= minimum && count <= (maximum ?? count)) return;
+  const range = maximum === minimum ? `exactly ${minimum}` : `from ${minimum} to ${maximum ?? "any number"}`;
+  throw invalid(`storage "${name}" cannot have a count of ${count}`, `the charm takes ${range}`);
 }

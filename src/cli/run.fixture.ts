@@ -15,6 +15,7 @@ export const shop = {
   isController: false,
   applications: [{ name: "web", units: 2 }],
   machines: [{ id: "0", instance: "box-0" }],
+  persistentStorage: [],
 };
 
 interface Cli {

@@ -14,6 +14,8 @@ type Charm = Awaited<ReturnType<typeof readCharm>>;
 export interface Deployment {
   readonly model: string;
   readonly force?: boolean;
+  /** The charm, or those in a bundle that ask, may read the cloud's credential. */
+  readonly trust?: boolean;
   /** Consent, given in advance, to run the charms on a cloud without isolation. The examples need none. */
   readonly allowUnisolated?: boolean;
   /** Asked if consent turns out to be needed. It returns to give it, and throws to refuse. */
@@ -52,7 +54,7 @@ export async function deployBundle(
   path: string,
   deployment: Deployment & { readonly overlays?: string[] },
 ): Promise<Changed> {
-  const { model, force = false, overlays = [] } = deployment;
+  const { model, force = false, trust = false, overlays = [] } = deployment;
   const { cloud, cloudFacts } = await connection.call("show-model", { model });
   const config = await connection.call("model-config", { model });
   const modelDefault = `${config["default-base"]?.value ?? ""}` || undefined;
@@ -60,7 +62,7 @@ export async function deployBundle(
   const { bundle, charms, warnings } = await readBundle(path, { overlays, target });
   const hashes = Object.fromEntries([...charms].map(([name, { sha256 }]) => [name, sha256]));
   const result = await uploadAndApply(connection, [...charms.values()], deployment, (allowUnisolated) =>
-    connection.call("deploy-bundle", { model, force, allowUnisolated, bundle, charms: hashes }),
+    connection.call("deploy-bundle", { model, force, trust, allowUnisolated, bundle, charms: hashes }),
   );
   return withWarnings(result, warnings);
 }

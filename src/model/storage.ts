@@ -1,5 +1,5 @@
 /** Storage instances, and the ledger of the volumes that were asked for on their behalf. */
-import { GrigriError, type Problem } from "../base/errors.ts";
+import { GrigriError } from "../base/errors.ts";
 import { count } from "../base/names.ts";
 import { machineProviders, type Pool, type Volume, type VolumeMark } from "../base/volumes.ts";
 import type { Store } from "../charm/definition.ts";
@@ -104,13 +104,6 @@ export function destroyStorage(model: Model, storage: StorageRow, fate: StorageF
     if (volume.holdsData && volume.fate && volume.fate.kind !== fate)
       model.volumes.update(volume, { fate: { ...volume.fate, kind: fate } });
   }
-}
-
-export function storageUndecided(problems: readonly Problem[]): GrigriError {
-  return new GrigriError("has-storage", "there is persistent storage, which may hold data", {
-    problems,
-    hint: "add --destroy-storage to delete it, or --release-storage to leave it on the cloud as yours",
-  });
 }
 
 const freshVolume = { volumeId: null, listed: false, holdsData: false, instance: null, attached: null, fate: null };

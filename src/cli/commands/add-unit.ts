@@ -8,10 +8,9 @@ export const command = defineCommand({
   details: "Each unit gets a new machine, unless --to names one for it.",
   arguments: "APP",
   flags: { ...modelFlag, ...unitFlags },
-  unsupported: ["--attach-storage"],
-  examples: ["web", "web -n 3 --to 4,5"],
-  async run([application = ""], { "num-units": units, to, ...flags }) {
+  examples: ["web", "web -n 3 --to 4,5", "store --attach-storage data/0"],
+  async run([application = ""], { "num-units": units, to, "attach-storage": attachStorage, ...flags }) {
     const { connection, model } = await openModel(flags.model);
-    await reportChanges(await connection.call("add-unit", { model, application, units, to }));
+    await reportChanges(await connection.call("add-unit", { model, application, units, to, attachStorage }));
   },
 });

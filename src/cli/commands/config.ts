@@ -1,18 +1,16 @@
 import { own } from "../../base/records.ts";
 import { notFound } from "../../base/suggest.ts";
+import type { ConfigSetting } from "../../protocol/results.ts";
 import { defineCommand } from "../command.ts";
 import { emitDocument, emitValue, formatFlags, reportChanges } from "../output.ts";
 import { modelFlag, openModel } from "../session.ts";
 import { changeFlags, readSettingsRequest } from "../settings.ts";
 
-/** Juju's clients expect this setting. No application can be trusted with a cloud's credential. */
-const trust = {
-  default: false,
-  description: "Whether the application may use the cloud's credential",
-  source: "default",
-  type: "bool",
-  value: false,
-};
+/** Juju's clients read this as a setting. `trust` changes it. */
+function trustSetting(trusted: boolean): Omit<ConfigSetting, "type"> & { type: "bool" } {
+  const description = "Whether the application may use the cloud's credential";
+  return { default: false, description, source: trusted ? "user" : "default", type: "bool", value: trusted };
+}
 
 export const command = defineCommand({
   summary: "Read or change an application's settings.",
@@ -29,11 +27,12 @@ export const command = defineCommand({
       const { set, reset } = request;
       return reportChanges(await connection.call("set-config", { model, application, set, reset }));
     }
-    const { charm, settings } = await connection.call("config", { model, application });
+    const { charm, trusted, settings } = await connection.call("config", { model, application });
+    const trust = trustSetting(trusted);
     if (request.key === undefined) {
       return emitDocument({ application, "application-config": { trust }, charm, settings }, flags);
     }
-    const setting = own(settings, request.key);
+    const setting = own({ trust, ...settings }, request.key);
     if (!setting) throw notFound("option", request.key, Object.keys(settings));
     return flags.format === "json"
       ? emitDocument(setting.value ?? null, flags)

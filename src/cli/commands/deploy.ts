@@ -2,6 +2,7 @@ import { GrigriError } from "../../base/errors.ts";
 import { deployBundle, deployCharm, localSource } from "../../client/deploy.ts";
 import { isBundle } from "../../host/bundle-source.ts";
 import { readCharm } from "../../host/charm-source.ts";
+import { readAssignments } from "../assignments.ts";
 import { defineCommand } from "../command.ts";
 import { isSet, list, toggle, usageError } from "../flags.ts";
 import { reportChanges } from "../output.ts";
@@ -11,7 +12,12 @@ import { modelFlag, openModel } from "../session.ts";
 import { configFlag, readConfigFlag } from "../settings.ts";
 import { warn } from "../terminal.ts";
 
-const charmFlags = { ...unitFlags, ...configFlag, ...machineFlags };
+const charmFlags = {
+  ...unitFlags,
+  ...configFlag,
+  ...machineFlags,
+  storage: list("STORE=DIRECTIVE", "Each unit's storage: a pool, a size and a count; may be repeated"),
+};
 
 async function askConsent({ message, detail }: GrigriError): Promise<void> {
   const hint = "if you trust the charms, add --allow-unisolated";
@@ -31,15 +37,19 @@ whole and applied in one step, and deploying it again changes nothing. "grigri w
     ...modelFlag,
     ...charmFlags,
     overlay: list("FILE", "A bundle to lay over this one; may be repeated"),
+    trust: toggle("Let the charm, or those in a bundle that ask, read the cloud's credential"),
     force: toggle("Accept a base that the charm does not list"),
     "allow-unisolated": toggle("Agree to run the charms as you, on a cloud without isolation"),
   },
-  unsupported: `--attach-storage --bind --channel --device --dry-run --map-machines --resource --revision --series
-    --storage --trust`.split(/\s+/),
-  examples: ["./bundle.yaml --overlay ./small.yaml", "./web front -n 3 --config port=8080"],
+  unsupported: "--bind --channel --device --dry-run --map-machines --resource --revision --series".split(" "),
+  examples: [
+    "./bundle.yaml --overlay ./small.yaml",
+    "./web front -n 3 --config port=8080",
+    "./store --storage data=cinder,10G",
+  ],
   async run([source = "", application], flags) {
     const path = localSource(source);
-    const shared = { force: flags.force, allowUnisolated: flags["allow-unisolated"], askConsent };
+    const shared = { force: flags.force, trust: flags.trust, allowUnisolated: flags["allow-unisolated"], askConsent };
     if (await isBundle(path)) {
       const misplaced = Object.entries(flags)
         .filter(([name, value]) => name in charmFlags && isSet(value))
@@ -55,11 +65,12 @@ whole and applied in one step, and deploying it again changes nothing. "grigri w
       return reportChanges(await deployBundle(connection, path, { ...shared, model, overlays: flags.overlay }));
     }
     if (flags.overlay.length > 0) throw usageError(`--overlay is for bundles, and ${source} is not one`);
+    const storage = readAssignments(flags.storage, "STORE=DIRECTIVE");
     const charm = await readCharm(path);
     const config = await readConfigFlag(flags.config, application ?? charm.definition.name);
     const { connection, model } = await openModel(flags.model);
-    const { "num-units": units, to, base, constraints } = flags;
-    const options = { ...shared, model, application, units, to, config, base, constraints };
+    const { "num-units": units, to, base, constraints, "attach-storage": attachStorage } = flags;
+    const options = { ...shared, model, application, units, to, config, base, constraints, storage, attachStorage };
     return reportChanges(await deployCharm(connection, charm, options));
   },
 });

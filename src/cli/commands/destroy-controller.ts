@@ -11,7 +11,7 @@ import { confirmDestruction } from "../prompt.ts";
 import { destroyFlags, readTeardown } from "../removal-flags.ts";
 import { isEmpty, modelContents } from "../render/model.ts";
 import { connectTo } from "../session.ts";
-import { controllerContents, rememberedContents, reportDryRun, reportTeardown } from "../teardown.ts";
+import { controllerContents, type Listing, rememberedContents, reportDryRun, reportTeardown } from "../teardown.ts";
 import { note } from "../terminal.ts";
 
 /** A controller that cannot list its models, being parked or frozen, can still be destroyed. */
@@ -19,21 +19,21 @@ async function contentsOf(
   files: ClientFiles,
   name: string,
   destroyAllModels: boolean,
-  dryRun: boolean,
+  listing: Listing,
 ): Promise<string[]> {
-  if (!files.controller(name)) return rememberedContents(files, name, "");
+  if (!files.controller(name)) return rememberedContents(files, name, "", listing);
   try {
     const models = await connectTo(chooseController(files, name)).call("models", {});
     const inUse = models.filter((model) => !model.isController && model.life === "alive" && !isEmpty(model));
-    if (destroyAllModels || inUse.length === 0) return controllerContents(name, models, dryRun);
+    if (destroyAllModels || inUse.length === 0) return controllerContents(name, models, listing);
     // The controller would refuse too, but only after the name had been typed for nothing.
     throw new GrigriError("conflict", `controller "${name}" still has models`, {
-      detail: inUse.map(modelContents).join("\n"),
+      detail: inUse.map((model) => modelContents(model)).join("\n"),
       hint: "destroy them first, or add --destroy-all-models",
     });
   } catch (error) {
     if (!hasCode(error, "unreachable", "unavailable")) throw error;
-    return rememberedContents(files, name, describeError(error));
+    return rememberedContents(files, name, describeError(error), listing);
   }
 }
 
@@ -52,7 +52,8 @@ export const command = defineCommand({
     const files = new ClientFiles();
     if (!files.controller(name) && !findKept(files, name)) throw notFound("controller", name, files.controllerNames());
     if (flags["dry-run"] || !flags["no-prompt"]) {
-      const contents = await contentsOf(files, name, teardown.destroyAllModels, flags["dry-run"]);
+      const listing = { dryRun: flags["dry-run"], storage: teardown.storage };
+      const contents = await contentsOf(files, name, teardown.destroyAllModels, listing);
       if (flags["dry-run"]) return reportDryRun(contents, teardown.abandon);
       await confirmDestruction("controller", name, contents);
     }

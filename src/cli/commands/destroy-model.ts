@@ -10,9 +10,8 @@ import { duration, usageError } from "../flags.ts";
 import { confirmDestruction } from "../prompt.ts";
 import { destroyFlags, readTeardown } from "../removal-flags.ts";
 import { problemsOf } from "../render/failure.ts";
-import { modelContents, removalOrder } from "../render/model.ts";
 import { connectTo, noteReconnecting } from "../session.ts";
-import { reportDryRun, reportTeardown } from "../teardown.ts";
+import { doomedContents, reportDryRun, reportTeardown } from "../teardown.ts";
 import { note } from "../terminal.ts";
 
 /** How long the controller may be away in mid-teardown. It carries on when it is back, with or without us. */
@@ -69,7 +68,7 @@ command is interrupted; run it again for the report.`,
     ...destroyFlags,
     timeout: duration("How long a failing or hanging hook may hold things up", { short: "t" }),
   },
-  examples: ["shop", "shop --dry-run", "dev:shop --no-prompt --timeout 30s"],
+  examples: ["shop", "shop --release-storage --dry-run", "dev:shop --no-prompt --timeout 30s"],
   async run([named = ""], flags) {
     const teardown = readTeardown(flags, flags.timeout);
     if (splitModelName(named).model === undefined) throw usageError("name the model after the colon");
@@ -82,8 +81,9 @@ command is interrupted; run it again for the report.`,
         hint: `run: grigri destroy-controller ${target.controller}`,
       });
     }
-    if (flags["dry-run"]) return reportDryRun(present ? removalOrder(present) : [], teardown.abandon);
-    if (present && !flags["no-prompt"]) await confirmDestruction("model", model.name, [modelContents(present)]);
+    const contents = (dryRun: boolean): string[] => doomedContents(present ? [present] : [], { dryRun, ...teardown });
+    if (flags["dry-run"]) return reportDryRun(contents(true), teardown.abandon);
+    if (present && !flags["no-prompt"]) await confirmDestruction("model", model.name, contents(false));
 
     files.updateModels(target.controller, [model]);
     const report = await withActivity(`Destroying model "${model.name}"`, async ({ progress }) => {

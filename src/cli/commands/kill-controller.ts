@@ -8,19 +8,19 @@ import { withActivity } from "../activity.ts";
 import { defineCommand } from "../command.ts";
 import { duration } from "../flags.ts";
 import { confirmDestruction } from "../prompt.ts";
-import { doomFlags } from "../removal-flags.ts";
-import { controllerContents, rememberedContents, reportDryRun, reportTeardown } from "../teardown.ts";
+import { doomFlags, readStorageChoice } from "../removal-flags.ts";
+import { controllerContents, type Listing, rememberedContents, reportDryRun, reportTeardown } from "../teardown.ts";
 import { note } from "../terminal.ts";
 
 const briefly = { probeMs: 500, callMs: 1500 };
 
 /** Asks once, and does not bring back a controller that is down. */
-async function contentsOf(files: ClientFiles, name: string, dryRun: boolean): Promise<string[]> {
+async function contentsOf(files: ClientFiles, name: string, listing: Listing): Promise<string[]> {
   const record = files.controller(name);
-  if (!record) return rememberedContents(files, name, "");
+  if (!record) return rememberedContents(files, name, "", listing);
   return new Connection(record, name, { times: briefly }).call("models", {}).then(
-    (models) => controllerContents(name, models, dryRun),
-    (error) => rememberedContents(files, name, describeError(error)),
+    (models) => controllerContents(name, models, listing),
+    (error) => rememberedContents(files, name, describeError(error), listing),
   );
 }
 
@@ -35,14 +35,17 @@ mark is removed straight from the clouds, with no hooks. It also clears up after
       short: "t",
     }),
   },
-  examples: ["dev", "dev --no-prompt --timeout 30s"],
-  async run([name = ""], { timeout: timeoutMs, abandon, ...flags }) {
+  examples: ["dev", "dev --no-prompt --release-storage --timeout 30s"],
+  async run([name = ""], flags) {
+    const { timeout: timeoutMs, abandon } = flags;
+    const storage = readStorageChoice(flags);
+    const listing = { dryRun: flags["dry-run"], storage };
     const files = new ClientFiles();
     if (!files.controller(name) && !findKept(files, name)) throw notFound("controller", name, files.controllerNames());
-    if (flags["dry-run"]) return reportDryRun(await contentsOf(files, name, true), abandon);
-    if (!flags["no-prompt"]) await confirmDestruction("controller", name, await contentsOf(files, name, false));
+    if (flags["dry-run"]) return reportDryRun(await contentsOf(files, name, listing), abandon);
+    if (!flags["no-prompt"]) await confirmDestruction("controller", name, await contentsOf(files, name, listing));
     const report = await withActivity(`Killing controller "${name}"`, (reporter) =>
-      killController({ files, name, timeoutMs, abandon, reporter }),
+      killController({ files, name, timeoutMs, abandon, storage, reporter }),
     );
     reportTeardown(files, name, report);
     note(`Controller "${name}" is ${report.abandoned.length > 0 ? "forgotten" : "destroyed"}.`);

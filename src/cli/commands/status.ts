@@ -13,6 +13,7 @@ export const command = defineCommand({
   flags: {
     ...modelFlag,
     relations: toggle("Add the relations to the table", { alias: "integrations" }),
+    storage: toggle("Add the storage to the table"),
     watch: {
       ...duration("Show each change, at most this often (default 250ms)"),
       optional: { implied: "250ms", matches: /^\d[\d.]*[a-z]/ },
@@ -21,12 +22,12 @@ export const command = defineCommand({
     ...colorFlags,
     ...utcFlag,
   },
-  unsupported: ["--storage", "--retry-count", "--retry-delay"],
-  examples: ["--relations", "'web/*' --watch 1s", "--format json"],
+  unsupported: ["--retry-count", "--retry-delay"],
+  examples: ["--relations --storage", "'web/*' --watch 1s", "--format json"],
   async run(only, flags) {
     refuseTogether(flags, ["watch", "output"]);
     const { format } = flags;
-    const style = { color: wantsColor(flags), relations: flags.relations, zone: zoneOf(flags) };
+    const style = { color: wantsColor(flags), relations: flags.relations, storage: flags.storage, zone: zoneOf(flags) };
     const { connection, model } = await openModel(flags.model);
     const render = async (report: StatusReport): Promise<string> => {
       const status = { ...report.status, model: { ...report.status.model, controller: connection.name } };

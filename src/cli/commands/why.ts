@@ -5,10 +5,10 @@ import { modelFlag, openModel } from "../session.ts";
 
 export const command = defineCommand({
   summary: "Explain what something is waiting for, down to the root cause.",
-  details: "ENTITY is a machine, a unit or an application. Without one, it explains the model.",
+  details: "ENTITY is a machine, a unit, an application or a storage id. Without one, it explains the model.",
   arguments: "[ENTITY]",
   flags: { ...modelFlag, ...formatFlags("tabular", "json", "yaml") },
-  examples: ["", "web/0", "3 --format json"],
+  examples: ["", "web/0", "data/0", "3 --format json"],
   async run([entity], { format, output, ...flags }) {
     const { connection, model } = await openModel(flags.model);
     const answer = await connection.call("why", { model, entity });

@@ -1,5 +1,6 @@
 import { compareNames, count } from "../../base/names.ts";
 import { jujuVersion } from "../../base/version.ts";
+import type { StorageChoice } from "../../base/volumes.ts";
 import type { ModelInfo } from "../../protocol/results.ts";
 import { utcZone, wallTime } from "./time.ts";
 
@@ -38,19 +39,26 @@ export function modelDocument(model: ModelInfo, controller: string): object {
   };
 }
 
-function contents({ applications, machines }: ModelInfo): string[] {
+const volumeFates = {
+  destroy: " (its volume is deleted, with its data)",
+  release: " (its volume stays on the cloud, as yours)",
+};
+
+function contents({ applications, machines, persistentStorage }: ModelInfo, storage?: StorageChoice): string[] {
   return [
     ...applications.map((each) => `application ${each.name} (${count(each.units, "unit")})`).sort(compareNames),
+    ...persistentStorage.map((id) => `storage ${id}${storage ? volumeFates[storage] : ""}`).sort(compareNames),
     ...machines.map(({ id, instance }) => `machine ${id}${instance ? ` (${instance})` : ""}`).sort(compareNames),
   ];
 }
 
 /** What destroying the model takes with it. */
-export function modelContents(model: ModelInfo): string {
-  return isEmpty(model) ? `model ${model.name} (empty)` : [`model ${model.name}`, ...contents(model)].join("\n  ");
+export function modelContents(model: ModelInfo, storage?: StorageChoice): string {
+  const lines = contents(model, storage);
+  return lines.length === 0 ? `model ${model.name} (empty)` : [`model ${model.name}`, ...lines].join("\n  ");
 }
 
 /** The same, with dependents first. */
-export function removalOrder(model: ModelInfo): string[] {
-  return [...contents(model).map((each) => `${each} of model ${model.name}`), `model ${model.name}`];
+export function removalOrder(model: ModelInfo, storage?: StorageChoice): string[] {
+  return [...contents(model, storage).map((each) => `${each} of model ${model.name}`), `model ${model.name}`];
 }

@@ -1,28 +1,20 @@
 /** Juju's status table, and the same report as a document. */
 import { compareNames } from "../../base/names.ts";
-import type { RelationRow, StatusDocument, StatusEntry, StatusReport, UnitStatus } from "../../protocol/status.ts";
+import type { RelationRow, StatusDocument, StatusReport, UnitStatus } from "../../protocol/status.ts";
+import { colored, healthy, sorted } from "./cells.ts";
+import { storageSection } from "./storage.ts";
 import { type Cell, table } from "./table.ts";
-import { type Color, oneLine } from "./text.ts";
+import { oneLine, paint } from "./text.ts";
 import { showSince, showTimestamp, type Zone } from "./time.ts";
 
 export interface StatusStyle {
   readonly color: boolean;
   readonly relations: boolean;
+  readonly storage?: boolean;
   readonly zone: Zone;
 }
 
-const healthy = ["active", "idle", "started", "running", "executing"];
-const broken = ["error", "blocked", "down", "lost", "failed", "provisioning error"];
 const longestVersion = 15;
-
-function colored({ current }: StatusEntry): Cell {
-  const color: Color = healthy.includes(current) ? "green" : broken.includes(current) ? "red" : "yellow";
-  return { text: current, color };
-}
-
-function sorted<T>(record: Readonly<Record<string, T>>): [string, T][] {
-  return Object.entries(record).sort(([a], [b]) => compareNames(a, b));
-}
 
 export function statusTable({ status, relations }: StatusReport, { color, zone, ...style }: StatusStyle): string {
   const sections = [
@@ -31,6 +23,8 @@ export function statusTable({ status, relations }: StatusReport, { color, zone, 
     unitSection(status, color),
     machineSection(status, color),
     style.relations ? relationSection(relations) : "",
+    style.storage ? storageSection(status.storage ?? {}, color) : "",
+    warningSection(status, color),
   ];
   return sections.filter((section) => section !== "").join("\n");
 }
@@ -55,6 +49,11 @@ function modelSection({ model, controller }: StatusDocument, zone: Zone): string
   return table(headings, [
     [model.name, model.controller, cloudAndRegion(model), model.version, model.sla, timestamp, notes],
   ]);
+}
+
+function warningSection({ model }: StatusDocument, color: boolean): string {
+  const label = paint("WARNING", color ? "yellow" : undefined);
+  return (model.warnings ?? []).map((warning) => `${label} ${oneLine(warning)}\n`).join("");
 }
 
 function applicationSection({ applications }: StatusDocument, color: boolean): string {

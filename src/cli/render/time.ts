@@ -44,3 +44,9 @@ export function showSince(since: string, zone: Zone): string {
   const monthName = months.slice(Number(month) * 3 - 3, Number(month) * 3);
   return `${zone === utcZone ? date : `${day} ${monthName} ${year}`} ${clock}${offset}`;
 }
+
+/** As in `2024-03-23 12:36:37Z`. */
+export function showMoment(time: number, zone: Zone): string {
+  const { date, clock, offset } = wallTime(time, zone);
+  return `${date} ${clock}${offset}`;
+}

@@ -3,6 +3,7 @@ import { GrigriError } from "../../base/errors.ts";
 import type { Hook } from "../../base/hooks.ts";
 import { own } from "../../base/records.ts";
 import type { StorageContext } from "../../base/volumes.ts";
+import { findStore } from "../../charm/storage.ts";
 import { charmOf } from "../../model/applications.ts";
 import type { UnitRow } from "../../model/entities.ts";
 import { settleTerms } from "../../model/pools.ts";
@@ -11,7 +12,6 @@ import { addStorage, isPersistent, isWithinReach } from "../../model/storage.ts"
 import type { StorageRow } from "../../model/storage-rows.ts";
 import type { Model, Moment } from "../../model/world.ts";
 import type { HookRun } from "../../protocol/agent.ts";
-import { findStore } from "../operations/unit-storage.ts";
 
 export function storageForHook(model: Model, unit: UnitRow, hook: Hook): Pick<HookRun, "storage" | "release"> {
   const subject = storageOf(model, unit, hook);

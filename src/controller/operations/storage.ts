@@ -1,7 +1,7 @@
 import { GrigriError, hasCode } from "../../base/errors.ts";
 import { count } from "../../base/names.ts";
 import { own } from "../../base/records.ts";
-import { parseStorageDirective } from "../../charm/storage.ts";
+import { findStore, parseStorageDirective } from "../../charm/storage.ts";
 import { charmOf } from "../../model/applications.ts";
 import { findPool, kindsOf, settleTerms } from "../../model/pools.ts";
 import {
@@ -16,7 +16,7 @@ import {
 import type { StorageRow } from "../../model/storage-rows.ts";
 import { storageDocument } from "../views/storage.ts";
 import { type Edit, edit, findModel, findUnit, type Handlers, requireAlive, requireLiveModel } from "./operation.ts";
-import { attachExisting, findStorage, findStore } from "./unit-storage.ts";
+import { attachExisting, findStorage } from "./unit-storage.ts";
 
 /** `force` skips the hook, and the charm's minimum. */
 function takeFromUnit({ model }: Edit, storage: StorageRow, force: boolean): void {

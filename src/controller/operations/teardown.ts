@@ -1,7 +1,8 @@
 import { GrigriError } from "../../base/errors.ts";
+import { storageUndecided } from "../../base/volumes.ts";
 import { stuckWatch } from "../../engine/stuck.ts";
 import { destroyModel } from "../../model/models.ts";
-import { isPersistent, storageUndecided } from "../../model/storage.ts";
+import { isPersistent } from "../../model/storage.ts";
 import type { Model } from "../../model/world.ts";
 import { rootCauses } from "../../plan/explain.ts";
 import { modelKey } from "../../plan/model.ts";

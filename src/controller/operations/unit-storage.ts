@@ -2,8 +2,8 @@
 import { GrigriError } from "../../base/errors.ts";
 import { own, type Strings } from "../../base/records.ts";
 import { notFound } from "../../base/suggest.ts";
-import type { CharmDefinition, Store } from "../../charm/definition.ts";
-import { parseStorageDirective } from "../../charm/storage.ts";
+import type { CharmDefinition } from "../../charm/definition.ts";
+import { checkCount, findStore, parseStorageDirective } from "../../charm/storage.ts";
 import { charmOf } from "../../model/applications.ts";
 import type { ApplicationRow, UnitRow } from "../../model/entities.ts";
 import { settleTerms } from "../../model/pools.ts";
@@ -11,13 +11,6 @@ import { addStorage, attachStorage, checkRoomFor, keptBy, storeName } from "../.
 import type { StorageRow } from "../../model/storage-rows.ts";
 import type { Model } from "../../model/world.ts";
 import { type Edit, requireAlive } from "./operation.ts";
-
-export function findStore({ storage }: CharmDefinition, name: string): Store {
-  const store = storage.find((each) => each.name === name);
-  if (store) return store;
-  const names = storage.map((each) => each.name);
-  throw notFound("charm storage", name, names);
-}
 
 export function findStorage(model: Model, id: string): StorageRow {
   const storage = model.storage.get(id);
@@ -30,11 +23,8 @@ export function settleStorage(model: Model, charm: CharmDefinition, directives: 
   const entries = charm.storage.map((store) => {
     const text = own(directives, store.name);
     const terms = settleTerms(model, store, text === undefined ? undefined : parseStorageDirective(text));
-    const { minimum, maximum } = store;
-    if (terms.count >= minimum && terms.count <= (maximum ?? terms.count)) return [store.name, terms];
-    throw new GrigriError("invalid", `storage "${store.name}" cannot have a count of ${terms.count}`, {
-      hint: `the charm takes ${maximum === minimum ? "exactly " : "from "}${minimum}${maximum === minimum ? "" : ` to ${maximum ?? "any number"}`}`,
-    });
+    checkCount(store, terms.count);
+    return [store.name, terms];
   });
   return Object.fromEntries(entries);
 }
