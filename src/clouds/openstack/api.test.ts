@@ -43,6 +43,8 @@ describe("logging in", () => {
     const server = await standIn({ [listPorts]: answer(401, "Authentication required") });
     await expect(server.open().firewall.ports("c")).rejects.toMatchObject({ code: "unauthorized" });
     expect(calls(server)).toEqual([login, listPorts, login, listPorts]);
+    server.routes[listPorts] = inTurn(answer(401), page([port("1")]));
+    expect(await server.open().firewall.ports("c")).toHaveLength(1);
   });
 
   test.each([
@@ -81,6 +83,14 @@ describe("listing", () => {
     const server = await standIn({ [listPorts]: inTurn(...pages) });
     expect((await server.open().firewall.ports("c")).map(({ id }) => id)).toEqual(["1", "3"]);
     expect(server.asked.at(-1).query).toEqual({ tenant_id: "p", limit: "2", marker: "3" });
+  });
+
+  test("callers share a listing, but never one that began before they asked", async () => {
+    const server = await standIn({ [listPorts]: inTurn(answer(500), page([port("1")]), page([])) });
+    const { firewall } = server.open();
+    const outcomes = await Promise.allSettled([1, 2, 3, 4].map(() => firewall.ports("c")));
+    expect(outcomes.map(({ value }) => value?.length)).toEqual([undefined, 1, 1, 1]);
+    expect(await firewall.ports("c")).toEqual([]);
   });
 
   test("starts again when the item that ended a page has been deleted", async () => {
@@ -147,17 +157,18 @@ describe("requests", () => {
 
   test("no more than the limit are under way at once", async () => {
     const held = [];
-    const server = await standIn({ [listPorts]: (_, response) => void held.push(response) });
+    const server = await standIn({ [readGroup]: (_, response) => void held.push(response) });
     const { firewall } = server.open({}, { atOnce: 2 });
-    const lists = Promise.all(Array.from({ length: 6 }, () => firewall.ports("c")));
+    const reads = Promise.all(Array.from({ length: 6 }, () => firewall.group("g")));
     for (let round = 0; round < 3; round++) {
       await vi.waitUntil(() => held.length >= 2, 60_000);
       // A whole exchange later, a third would have arrived.
       await server.open().describe();
       expect(held).toHaveLength(2);
-      for (const response of held.splice(0)) response.end('{"ports": []}');
+      for (const response of held.splice(0))
+        response.end('{"security_group": {"id": "g", "security_group_rules": []}}');
     }
-    await lists;
+    await reads;
   });
 
   test("each is traced, with no secret, and only Nova is sent a microversion", async () => {

@@ -8,6 +8,7 @@ import { parseObject, Rejection, readFault, recode, unlessGone } from "./faults.
 import type { Transport } from "./http.ts";
 import { logIn, type Service, type Session } from "./keystone.ts";
 import type { Resource } from "./shapes.ts";
+import { SharedReads } from "./shared-reads.ts";
 
 export interface Call {
   /** Completes "cannot ...". */
@@ -34,6 +35,7 @@ const mostListings = 6;
 export class Api {
   readonly #transport: Transport;
   readonly #place: Place;
+  readonly #listings = new SharedReads();
   #session: Session | undefined;
   #login: Promise<Session> | undefined;
 
@@ -92,12 +94,14 @@ export class Api {
   /** One of Neutron's collections, without the other projects' items, which an administrator is shown too. */
   async listOwn<T extends Resource>(collection: string, query: Strings = {}): Promise<T[]> {
     const { project } = await this.session();
-    const items = await this.list<T>(collection.replaceAll("-", "_"), {
+    const call: Call = {
       doing: `list the project's ${collection}`,
       service: "neutron",
       path: [collection],
       query: { tenant_id: project, ...query },
-    });
+    };
+    // Each removal lists every port, so a teardown would otherwise cost the square of its size.
+    const items = await this.#listings.run(targetOf(call), () => this.list<T>(collection.replaceAll("-", "_"), call));
     return items.filter((item) => isIn(project, item));
   }
 

@@ -151,7 +151,10 @@ describe("lists", () => {
     [{ status: "ERROR", "OS-SRV-USG:launched_at": "2017-02-22" }, { state: "broken" }],
     [{ metadata: { "grigri-mark": "grigri/2 controller=c" } }, { mark: null }],
   ])("%j is %j", async (change, instance) => {
-    const stand = await standIn({ [`GET ${nova}/servers/detail`]: { servers: [server(change).server] } });
+    const stand = await standIn({
+      [`GET ${nova}/servers/detail`]: { servers: [{ ...server(change).server, fault: undefined }] },
+      [readServer]: server(change),
+    });
     expect(await stand.open().list("c")).toMatchObject([instance]);
   });
 

@@ -5,7 +5,7 @@ import type { InstanceRef } from "../cloud.ts";
 import { type Api, isIn, waitFor } from "./api.ts";
 import { notOurs } from "./faults.ts";
 import { controllerOf } from "./marks.ts";
-import { carries, matches, type Parts, stateOf, toInstances } from "./records.ts";
+import { carries, concerns, matches, type Parts, stateOf, toInstances } from "./records.ts";
 import type { AddressRecord, PortRecord, ServerRecord } from "./shapes.ts";
 
 /** For a server to start, stop or go. */
@@ -67,10 +67,16 @@ export async function listInstances(api: Api, controller: string): Promise<Insta
   const unlisted = parts.ports.filter(
     (port) => controllerOf(port.description) === controller && isOnServer(port) && !listed.has(port.device_id),
   );
-  const missed = await Promise.all(
-    [...new Set(unlisted.map((port) => port.device_id))].map((id) => findServer(api, id)),
-  );
-  return toInstances(controller, [...servers, ...missed.filter((server) => server !== undefined)], parts);
+  // It can also leave out the fault of a server that was never placed.
+  const isUnexplained = (server: ServerRecord): boolean =>
+    server.status === "ERROR" && !server.fault && concerns(server, controller);
+  const ids = new Set([
+    ...unlisted.map((port) => port.device_id),
+    ...servers.filter(isUnexplained).map(({ id }) => id),
+  ]);
+  const reread = await Promise.all([...ids].map((id) => findServer(api, id)));
+  const all = [...servers.filter(({ id }) => !ids.has(id)), ...reread.filter((server) => server !== undefined)];
+  return toInstances(controller, all, parts);
 }
 
 export function isOnServer({ device_id, device_owner }: PortRecord): boolean {
