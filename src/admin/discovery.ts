@@ -97,6 +97,11 @@ function readJuju(discovery: Discovery, folder: string, type: string | undefined
       discovery.warnings.push(...warnings);
       const { named = {}, defaultCredential, defaultRegion } = own(credentials, cloud) ?? {};
       const region = definition.regions.find(({ name }) => name === defaultRegion)?.name;
+      if (defaultRegion && !region) {
+        discovery.warnings.push(
+          `${path}: default-region ${quote(defaultRegion)} is ignored: ${quote(cloud)} has no such region`,
+        );
+      }
       const found = Object.entries(named).map(([name, value]) => ({
         source: `Juju's credential ${quote(name)} in ${folder}`,
         cloud,

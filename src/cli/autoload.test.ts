@@ -183,6 +183,18 @@ test("Juju's clouds come with their credentials and defaults, and its files stay
   expect(after).toEqual(Object.values(files));
 });
 
+test("a default region that the cloud lacks is warned of, and an accent is left out of a name", async () => {
+  const { autoload, store } = await host(
+    { ...openrc, OS_USERNAME: "Zoë", OS_REGION_NAME: "" },
+    {
+      "juju/clouds.yaml": `clouds: {corp: {type: openstack, endpoint: "${url}"}}`,
+      "juju/credentials.yaml": "credentials: {corp: {default-region: East}}",
+    },
+  );
+  expect((await autoload()).stderr).toContain('default-region "East" is ignored');
+  expect(store.credentialNames("corp")).toEqual(["Zoe"]);
+});
+
 test("a malformed file is named with its line, and nothing is added", async () => {
   const { autoload, store } = await host(openrc, {
     "os/clouds.yaml": "clouds:\n  prod:\n    auth: password:hunter2\n",

@@ -14,6 +14,8 @@ import { note, tell } from "./terminal.ts";
 
 function asName(text: string, unfit: RegExp): string {
   return text
+    .normalize("NFKD")
+    .replaceAll(/\p{M}/gu, "")
     .replaceAll(unfit, "-")
     .replace(/^[^a-z\d]+/i, "")
     .slice(0, 60);
