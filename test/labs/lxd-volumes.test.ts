@@ -1,8 +1,11 @@
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { openCloud } from "../../src/clouds/registry.ts";
 import { volumeContract } from "../contract/volume-contract.ts";
+import type { Model } from "../e2e/harness/model.ts";
+import { deployWithStores } from "../e2e/harness/storing-charm.ts";
 import { lab } from "./lab.ts";
 import { env, LxdRig, query } from "./lxd-rig.ts";
+import { allActive, containers, labBase, Scene } from "./lxd-scene.ts";
 
 const refused = { code: "cloud-refused" };
 const volumeCommand = (...args: string[]) => lab.lxc("storage", "volume", ...args);
@@ -120,4 +123,42 @@ describe("LXD's own ways", () => {
       /^DELETE \/1.0\/storage-pools\/default\/volumes\/custom\/grigri-\S+=apart: 200 in \d+ ms$/,
     );
   });
+});
+
+test("data follows a volume from unit to unit, and no teardown takes it without a word", async () => {
+  const scene = await Scene.open();
+  onTestFinished(() => scene.close().finally(deleteVolumes));
+  await scene.run("bootstrap", "localhost", "keeper", ...labBase);
+  const stores = { data: { type: "filesystem", location: "/srv/data" }, cache: { type: "filesystem" } };
+  const script = `
+    on data-storage-attached eval 'echo "$JUJU_UNIT_NAME" >>/srv/data/owners'
+    on start status-set active "$(cat /srv/data/owners | xargs)"`;
+  const flags = ["--storage", "data=lxd,32M", "--storage", "cache=rootfs"];
+  const owners = async (model: Model, unit: string) => (await model.unit(unit))["workload-status"].message;
+  const demandsWord = { status: 1, stderr: expect.stringMatching(/--destroy-storage.*--release-storage/s) };
+
+  const work = await scene.addModel("work");
+  await deployWithStores(work, "db", { stores, script }, ...flags);
+  await allActive(work, 1);
+  const [[id, config]] = Object.entries(await customVolumes());
+  const { storage } = JSON.parse(config["user.grigri.mark"]);
+  await work.settle("remove-unit", "db/0", "--no-prompt");
+  await work.run("add-unit", "db", "--attach-storage", storage);
+  await allActive(work, 1);
+  expect(await owners(work, "db/1")).toBe("db/0 db/1");
+
+  expect(await scene.attempt(["destroy-model", "work", "--no-prompt"])).toMatchObject(demandsWord);
+  await scene.run("destroy-model", "work", "--no-prompt", "--release-storage");
+  expect(Object.keys(await customVolumes())).toEqual([id]);
+  expect(Object.keys((await customVolumes())[id]).filter((key) => key.startsWith("user."))).toEqual([]);
+
+  const later = await scene.addModel("later");
+  await later.settle("import-filesystem", "lxd", id, "data");
+  // With the controller gone, only the marks can say that there is storage.
+  const [controller] = await containers();
+  await lab.lxc("stop", "--force", controller.name);
+  expect(await scene.attempt(["kill-controller", "keeper", "--no-prompt"])).toMatchObject(demandsWord);
+  await volumeCommand("create", "default", "bystander");
+  await scene.run("kill-controller", "keeper", "--no-prompt", "--destroy-storage");
+  expect([await containers(), Object.keys(await customVolumes())]).toEqual([[], ["default/bystander"]]);
 });

@@ -20,7 +20,10 @@ export function idOf({ config }: InstanceRecord): string | null {
   return config?.["volatile.uuid"] ?? null;
 }
 
-function writtenMark({ config }: InstanceRecord): Partial<Record<keyof Mark, unknown>> | null {
+/** A volume's is under the same key. */
+export function writtenMark<M = Mark>({
+  config,
+}: Pick<InstanceRecord, "config">): Partial<Record<keyof M, unknown>> | null {
   try {
     return JSON.parse(config?.[keys.mark] ?? "null");
   } catch {

@@ -2,14 +2,14 @@
 import { GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
 import type { Volume, VolumeFacts, VolumeMark } from "../../base/volumes.ts";
-import { namePrefix } from "./records.ts";
+import { keys, namePrefix, writtenMark } from "./records.ts";
 
 export const poolAttribute = "lxd-pool";
 /** A block volume can be attached only to a virtual machine. */
 export const volumeFacts: VolumeFacts = { provider: "lxd", kinds: ["filesystem"], attributes: [poolAttribute] };
 
 export const volumeKeys = {
-  mark: "user.grigri.mark",
+  mark: keys.mark,
   /** Where the mark was made for. A copy in another project or pool, or on another member, may keep its name. */
   home: "user.grigri.home",
 } as const;
@@ -62,16 +62,8 @@ export function hasMark({ config }: VolumeRecord): boolean {
   return config?.[volumeKeys.mark] !== undefined;
 }
 
-function writtenMark({ config }: VolumeRecord): Partial<Record<keyof VolumeMark, unknown>> | null {
-  try {
-    return JSON.parse(config?.[volumeKeys.mark] ?? "null");
-  } catch {
-    return null;
-  }
-}
-
 export function volumeMarkOf(volume: Located): VolumeMark | null {
-  const written = writtenMark(volume);
+  const written = writtenMark<VolumeMark>(volume);
   const fields = [written?.controller, written?.model, written?.storage, written?.name];
   if (written?.version !== 1 || !fields.every((field) => typeof field === "string")) return null;
   const mark = written as VolumeMark;
