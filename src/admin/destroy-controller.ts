@@ -5,6 +5,7 @@ import { type DestroyRequest, emptyController } from "./empty-controller.ts";
 import { type KeptController, kindOf } from "./folder.ts";
 import { emptyLocal } from "./local/destroy.ts";
 import { removeController, withManifest } from "./removal.ts";
+import { lookAtCloud, withVerdict } from "./rescue/home.ts";
 
 /**
  * Removes the models, then the controller, then its entry in the client files. Interrupted at any point, the same
@@ -37,7 +38,13 @@ async function emptyHosted(kept: KeptController, request: DestroyRequest): Promi
     accepted: () =>
       withManifest(kept, request, async (latest) => void kept.folder.saveManifest({ ...latest, stage: "destroying" })),
   };
-  return emptyController(controller, request).catch((error) => {
-    throw hasCode(error, "unreachable") ? GrigriError.fromJSON({ ...error.toJSON(), hint }) : error;
+  return emptyController(controller, request).catch(async (error) => {
+    if (!hasCode(error, "unreachable")) throw error;
+    reporter.step(`Looking at cloud "${record.cloud}" for why controller "${name}" does not answer`);
+    const verdict = await lookAtCloud({ files, name, record });
+    throw withVerdict(error, {
+      ...verdict,
+      hint: verdict.hint.includes("kill-controller") ? verdict.hint : `${verdict.hint}; or ${hint}`,
+    });
   });
 }

@@ -10,7 +10,7 @@ import { Findings } from "./findings.ts";
 const charms = new Map([
   [
     "/web",
-    charmOf("name: web\nrequires: {db: {interface: sql, limit: 1}}", {
+    charmOf("name: web\nrequires: {db: {interface: sql, limit: 1}}\nstorage: {data: {type: filesystem}}", {
       "config.yaml": "options: {port: {type: int}, v: {}}",
     }),
   ],
@@ -35,6 +35,20 @@ function read(texts, target?) {
 const meaning = (texts) => JSON.parse(JSON.stringify(read(texts), (key, value) => (key === "at" ? undefined : value)));
 const web = (rest = "") => `applications:\n  web: {charm: ./web, ${rest}}\n`;
 const pair = (rest = "") => `${web(rest)}  db: {charm: ./db, num_units: 2}\n`;
+const exposing = (endpoints, rest = "") => [web(rest), `applications: {web: {exposed-endpoints: ${endpoints}}}`];
+
+test("reads storage, trust and an overlay's exposed endpoints", () => {
+  const texts = exposing(
+    "{'': {}, db: {expose-to-cidrs: [10.1.2.3/8, '2001:DB8::/32']}}",
+    "trust: yes, storage: {data: 'loop,2G'}",
+  );
+  expect(meaning(texts)).toMatchObject({
+    applications: [
+      { trust: true, storage: { data: "loop,2G" }, exposedEndpoints: { "": [], db: ["10.0.0.0/8", "2001:db8::/32"] } },
+    ],
+    warnings: [],
+  });
+});
 
 test("normalises a bundle", () => {
   const text = `${pair("scale: '2', to: 0, expose: yes, constraints: mem=1G, options: {v: 1.30, port: }")}series: jammy
@@ -146,6 +160,17 @@ test.each([
   [`${web()}saas: {web: {url: m.o}}`, /also a name under "saas".*\n.*"saas" is not supported/],
   [web("offers: {o: {endpoints: [db]}}"), '"offers" is not supported'],
   [web("exposed-endpoints: {'': {}}"), '"exposed-endpoints" is allowed only in an overlay'],
+  [web("storage: {dta: 1G}"), 'b:2:3 charm storage "dta" not found (did you mean "data"?)'],
+  [web("storage: {data: 2}"), "cannot have a count of 2 (the charm takes exactly 1)"],
+  ["applications: {db: {charm: ./db, storage: {data: 1G}}}", "the charm declares none"],
+  [web("trust: maybe"), '"trust" must be a boolean'],
+  [exposing("{db: {expose-to-cidrs: [10.0.0.0/33]}}"), 'o1:1:65 "10.0.0.0/33" is not a network'],
+  [exposing("{db: {expose-to-cidr: [10.0.0.0/8]}}"), 'unknown key "expose-to-cidr"'],
+  [exposing("{db: {expose-to-cidrs: }}"), '"expose-to-cidrs" has no value'],
+  [exposing("{db: }"), 'endpoint "db" has no value'],
+  [exposing("{db: {expose-to-spaces: [a]}}"), '"expose-to-spaces" is not supported'],
+  [exposing("{www: {}}"), 'endpoint "www" not found'],
+  [exposing("{db: {}}", "expose: true"), 'cannot be combined with "expose: true"'],
   [`${web()}bundle: kubernetes`, "Kubernetes bundles are not supported"],
   ["a: {services: {}}\nb: {services: {}}", "exactly one bundle"],
   ["a: {inherits: b}\nb: {inherits: c}\nc: {inherits: b}", 'cannot inherit from "b"'],

@@ -1,4 +1,5 @@
 /** Storage directives, as in `--storage data=cinder,10G,2`. */
+import { GrigriError } from "../base/errors.ts";
 import { notFound } from "../base/suggest.ts";
 import type { CharmDefinition, Store } from "./definition.ts";
 import { invalid, quote } from "./findings.ts";
@@ -32,6 +33,8 @@ export function findStore({ storage }: CharmDefinition, name: string): Store {
   const store = storage.find((each) => each.name === name);
   if (store) return store;
   const names = storage.map((each) => each.name);
+  if (names.length === 0)
+    throw new GrigriError("not-found", `charm storage ${quote(name)} not found`, { hint: "the charm declares none" });
   throw notFound("charm storage", name, names);
 }
 

@@ -14,4 +14,6 @@ process.stderr.on("error", () => {});
 // The bundle is CommonJS, which cannot await at the top level.
 void run(process.argv.slice(2)).then((code) => {
   process.exitCode = code;
+  // A request to a cloud that was given up on must not hold the process for the rest of its own time-out.
+  if (code !== 0) setTimeout(() => process.exit(), 250).unref();
 });

@@ -1,4 +1,4 @@
-/** From a command's flags to a connection that brings a local controller back if it finds it down. */
+/** From a command's flags to a connection that brings a local controller back, and explains a hosted one's silence. */
 import { formatDuration } from "../base/duration.ts";
 import type { GrigriError } from "../base/errors.ts";
 import { Connection } from "../client/connection.ts";
@@ -20,17 +20,31 @@ export function eitherName(argument: string | undefined, flag: string | undefine
 /** A dial that failed faster than this was refused, and can be repeated without breaking the 2 s promise. */
 const quickFailureMs = 300;
 const reminderMs = 4000;
+/** A command that sits out an outage dials far more often than the cloud should be asked. */
+const lookAgainMs = 30_000;
 
 export function connectTo({ controller, record }: ControllerTarget): Connection {
   let remindedAt = Number.NEGATIVE_INFINITY;
-  return new Connection(record, controller, {
-    recover: (failure, tookMs) => revive(controller, failure, tookMs),
+  let lookedAt = Number.NEGATIVE_INFINITY;
+  let explain = (failure: GrigriError): GrigriError => failure;
+  const connection: Connection = new Connection(record, controller, {
+    async recover(failure, tookMs) {
+      if (record.type === "local") return revive(controller, failure, tookMs);
+      if (performance.now() - lookedAt >= lookAgainMs) {
+        note(`Cannot reach controller "${controller}"; looking at cloud "${record.cloud}" for the cause`);
+        const { explainOutage } = await import("./outage.ts");
+        explain = await explainOutage({ controller, record }, connection.hasAnswered);
+        lookedAt = performance.now();
+      }
+      throw explain(failure);
+    },
     onSlow(waitedMs) {
       if (performance.now() - remindedAt < reminderMs) return;
       remindedAt = performance.now();
       note(`Waiting for controller "${controller}" to reply (${formatDuration(waitedMs)})`);
     },
   });
+  return connection;
 }
 
 export async function openModel(named: string | undefined): Promise<{ connection: Connection; model: string }> {

@@ -116,6 +116,25 @@ export function parsePlacesNote(text: string): Places {
   throw new GrigriError("newer-format", "the controller's note of its clouds is damaged, or a newer grigri wrote it");
 }
 
+/** Undefined if the note lists none. */
+export function parseBaselineNote(text: string): readonly Rule[] | undefined {
+  parsePlacesNote(text);
+  const { baseline } = JSON.parse(text) as PlacesNote;
+  if (baseline === undefined || (Array.isArray(baseline) && baseline.every(isRule))) return baseline;
+  throw new GrigriError("newer-format", "the controller's note of its rules is damaged, or a newer grigri wrote it");
+}
+
+/** A field that is left out would admit everything, so each must be there. */
+function isRule(rule: Partial<Rule> | null): boolean {
+  const { direction, family, protocol, ports, remote } = rule ?? {};
+  return (
+    (direction === "ingress" || direction === "egress") &&
+    (family === 4 || family === 6) &&
+    [protocol, remote].every((text) => typeof text === "string" && text !== "") &&
+    (ports === null || [ports?.from, ports?.to].every(Number.isInteger))
+  );
+}
+
 /** Written by the daemon that holds the lock. It outlasts the process, so that the next one knows the port. */
 export interface DaemonState {
   readonly version: 1;
