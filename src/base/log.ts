@@ -22,11 +22,15 @@ export function isAtLeast(level: LogLevel, lowest: LogLevel): boolean {
   return logLevels.indexOf(level) >= logLevels.indexOf(lowest);
 }
 
-/** `a.b.c`, `a.b` and `a`. */
+export function isModuleName(name: string): boolean {
+  return name.length <= 256 && name.split(".").every((part) => /^[\w/-]+$/.test(part));
+}
+
+/** `unit.web/0.install`, `unit.web/0`, `unit.web` and `unit`. */
 export function lineage(module: string): string[] {
   const names = [module];
-  for (let dot = module.lastIndexOf("."); dot > 0; dot = module.lastIndexOf(".", dot - 1)) {
-    names.push(module.slice(0, dot));
+  for (let end = module.length - 1; end > 0; end--) {
+    if (module[end] === "." || module[end] === "/") names.push(module.slice(0, end));
   }
   return names;
 }

@@ -1,6 +1,5 @@
 /** The controller's logic, with no I/O of its own: users' calls and agents' channels in, the engine behind. */
 
-import type { LogLevel } from "../base/log.ts";
 import type { Channel } from "../base/ports.ts";
 import { Engine } from "../engine/engine.ts";
 import { providerModule } from "../engine/narration.ts";
@@ -11,6 +10,7 @@ import { bootData } from "./agents/seed.ts";
 import { AgentSessions } from "./agents/sessions.ts";
 import type { Context } from "./context.ts";
 import { writeFirstRows } from "./first-rows.ts";
+import { ModelLogs } from "./model-logs.ts";
 import { keepNoted } from "./note.ts";
 import { dispatchCall, dispatchStream } from "./operations/dispatch.ts";
 import { placeOf } from "./places.ts";
@@ -34,7 +34,7 @@ export interface Controller {
 
 /** The seed is used only if the journal is empty. */
 export async function startController(ports: ControllerPorts, seed: ControllerSeed): Promise<Controller> {
-  const { clock, random, journal, logs } = ports;
+  const { clock, random, journal } = ports;
   const world = new World(await journal.load());
   let halt = (): void => {};
   const failed = (error: unknown): void => {
@@ -44,28 +44,20 @@ export async function startController(ports: ControllerPorts, seed: ControllerSe
   const state = new State(world, { journal, clock, failed });
   if (world.tables.controllers.size === 0) await writeFirstRows(state, ports, seed);
 
-  const log = (uuid: string | undefined, level: LogLevel, module: string, message: string): void => {
-    const own = world.model(uuid ?? "")?.row;
-    const entry = { time: clock.now(), entity: "controller-0", level, module, message };
-    if (own) logs.append(own.uuid, [entry]);
-    // A model's log goes with it, so its last words are the controller's. As in Juju, so are a cloud's.
-    if (own && (own.isController || !module.startsWith(providerModule))) return;
-    const home = world.tables.models.find((row) => row.isController);
-    if (home) logs.append(home.uuid, [own ? { ...entry, message: `model "${own.name}": ${message}` } : entry]);
-  };
+  const logs = new ModelLogs(ports.logs, world, clock);
   const engine = new Engine(state, {
     clock,
     random,
     digest,
-    log,
+    log: (model, level, module, message) => logs.write(model, level, module, message),
     apiPort: seed.apiPort ?? defaultApiPort,
     openCloud: (cloud) =>
       ports.openCloud(placeOf({ world, ports }, cloud), (line) =>
-        log(undefined, "DEBUG", providerModule + cloud.type, line),
+        logs.write(undefined, "DEBUG", `${providerModule}${cloud.type}.http`, line),
       ),
     bootData: (identity) => bootData(ports, world.controller, identity),
   });
-  const context: Context = { ports, world, state, engine };
+  const context: Context = { ports: { ...ports, logs }, world, state, engine };
   const agents = new AgentSessions(context);
   const stopNoting = keepNoted(context);
   halt = () => {

@@ -4,6 +4,7 @@ import { parseCidr } from "../base/cidr.ts";
 import type { CloudDefinition } from "../base/cloud-definition.ts";
 import { parseDuration } from "../base/duration.ts";
 import { GrigriError } from "../base/errors.ts";
+import { defaultLoggingConfig, LoggingConfig } from "../base/log-config.ts";
 import { own, type Strings } from "../base/records.ts";
 import { closest } from "../base/suggest.ts";
 import { parseBase } from "../charm/base.ts";
@@ -11,7 +12,7 @@ import type { Config, ConfigValue } from "../charm/definition.ts";
 import { parseTyped } from "../charm/options.ts";
 import type { CloudRow, ModelRow } from "./entities.ts";
 
-type Setting<T> = Readonly<{ default: T; read(key: string, text: string): T }>;
+type Setting<T> = Readonly<{ default: T; read(key: string, text: string): T; warnings?(text: string): string[] }>;
 
 function refuse(key: string, text: string, hint: string): never {
   throw new GrigriError("invalid", `cannot set ${key} to "${text}"`, { hint });
@@ -79,6 +80,12 @@ const resourceTags: Setting<string> = {
   },
 };
 
+const loggingConfig: Setting<string> = {
+  default: defaultLoggingConfig,
+  read: (_, value) => new LoggingConfig(value).toString(),
+  warnings: (value) => new LoggingConfig(value).warnings,
+};
+
 const settings = {
   "agent-arrival-timeout": duration("5m", "1s", "24h"),
   "automatically-retry-hooks": flag(true),
@@ -92,6 +99,7 @@ const settings = {
   "juju-http-proxy": text(""),
   "juju-https-proxy": text(""),
   "juju-no-proxy": text("127.0.0.1,localhost,::1"),
+  "logging-config": loggingConfig,
   network: text(""),
   /** 0 leaves the limit to the host's cores and free memory. */
   "num-provision-workers": whole(0, 1000),
@@ -114,7 +122,7 @@ const inertKeys = `agent-metadata-url agent-stream apt-ftp-proxy apt-http-proxy 
   container-image-metadata-url container-image-stream container-inherit-properties container-networking-method
   default-series default-space development disable-network-management disable-telemetry egress-subnets
   enable-os-refresh-update enable-os-upgrade fan-config ftp-proxy http-proxy https-proxy ignore-machine-addresses
-  image-metadata-defaults-disabled image-metadata-url image-stream logforward-enabled logging-config logging-output
+  image-metadata-defaults-disabled image-metadata-url image-stream logforward-enabled logging-output
   lxd-snap-channel max-action-results-age max-action-results-size max-status-history-age max-status-history-size mode
   net-bond-reconfigure-delay no-proxy num-container-provision-workers policy-target-group proxy-ssh saas-ingress-allow
   secret-backend snap-http-proxy snap-https-proxy snap-store-assertions snap-store-proxy snap-store-proxy-url
@@ -159,6 +167,7 @@ export function parseModelConfig(given: Strings): { config: Config; warnings: st
     const known = own<Setting<ConfigValue>>(settings, key);
     if (!known) warnings.push(`${key} is stored, but has no effect in this version of grigri`);
     config[key] = known ? known.read(key, value) : value;
+    warnings.push(...(known?.warnings?.(value) ?? []));
   }
   return { config, warnings };
 }

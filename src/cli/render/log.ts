@@ -1,4 +1,4 @@
-import type { LogEntry, LogLevel } from "../../base/log.ts";
+import type { LogLevel, ModelLogEntry } from "../../base/log.ts";
 import { type Color, escapeUpperControls, oneLine, paint, printable } from "./text.ts";
 import { wallTime, type Zone } from "./time.ts";
 
@@ -18,15 +18,16 @@ const levelColors: Readonly<Partial<Record<LogLevel, Color>>> = {
   CRITICAL: "red",
 };
 
-export function logLine({ time, entity, level, module, message }: LogEntry, style: LogStyle): string {
+export function logLine({ model, time, entity, level, module, message }: ModelLogEntry, style: LogStyle): string {
   const { date, clock, fraction, offset } = wallTime(time, style.zone);
   if (style.json) {
     const timestamp = `${date}T${clock}${fraction}${offset}`;
-    return `${escapeUpperControls(JSON.stringify({ timestamp, tag: entity, severity: level, module, message }))}\n`;
+    const record = { model, timestamp, tag: entity, severity: level, module, message };
+    return `${escapeUpperControls(JSON.stringify(record))}\n`;
   }
   const when = `${style.date ? `${date} ` : ""}${clock}${style.ms ? fraction : ""}`;
   const severity = paint(level, style.color ? levelColors[level] : undefined);
   // Further lines are indented, so that a message cannot pass for another entity's entry.
   const text = printable(message).trimEnd().replaceAll("\n", "\n  ");
-  return `${oneLine(entity)}: ${when} ${severity} ${oneLine(module)} ${text}\n`;
+  return `${oneLine(model ? `${model} ${entity}` : entity)}: ${when} ${severity} ${oneLine(module)} ${text}\n`;
 }

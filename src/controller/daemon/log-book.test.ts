@@ -62,6 +62,40 @@ test.each([
   expect(await messages(query)).toEqual(found);
 });
 
+test.each([
+  { query: { backlog: 2 }, found: ["500", "750"] },
+  { query: { backlog: 99 }, found: ["0", "250", "500", "750"] },
+  { query: {}, found: ["0", "250", "500", "750"] },
+  { query: { backlog: 1, exclude: ["0"] }, found: [] },
+])("counts only matching entries, however far apart: $query", async ({ query, found }) => {
+  book.append(
+    "a",
+    numbers(1000).map((n) => ({ ...entry(n), module: n % 250 === 0 ? "rare.child" : "m" })),
+  );
+  expect(await messages({ includeModules: ["rare"], ...query })).toEqual(found);
+});
+
+test.each([null, 10])("lets other work run while it finds nothing, with backlog %s", async (backlog) => {
+  append("a", ...numbers(2500));
+  let [turns, done] = [0, false];
+  const reading = messages({ backlog, level: "ERROR" }).finally(() => {
+    done = true;
+  });
+  for (; !done; turns++) await new Promise(setImmediate);
+  expect(await reading).toEqual([]);
+  expect(turns).toBeGreaterThanOrEqual(10);
+});
+
+test("follows all models at once, and says whose each entry is", async () => {
+  append("a", "one");
+  const follower = reader({ model: null, follow: true });
+  expect((await follower.next()).value).toEqual([{ ...entry("one"), model: "a" }]);
+  const next = follower.next();
+  for (const _ of [1, 2]) await new Promise(setImmediate);
+  append("b", "two");
+  expect((await next).value).toEqual([{ ...entry("two"), model: "b" }]);
+});
+
 test("reads in pages, and ends where the log ended when asked", async () => {
   append("a", ...numbers(1000));
   const batches = [];
