@@ -1,6 +1,6 @@
 import { chmodSync, existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { describeError, GrigriError } from "../base/errors.ts";
+import { asGrigriError, describeError, GrigriError } from "../base/errors.ts";
 import { newUuid } from "../base/ports.ts";
 import { own, type Strings } from "../base/records.ts";
 import { createCertificates, localNames } from "../host/certificates.ts";
@@ -57,6 +57,8 @@ async function run(job: Job): Promise<{ created: boolean }> {
   } catch (error) {
     // Until the client files list it, nobody can have put anything on it.
     if (created && !files.controller(name)) {
+      // That can take a cloud's whole settling time.
+      reporter.step(`Removing what was made, because the bootstrap failed: ${asGrigriError(error).message}`);
       await dismantle({ folder, manifest: { ...manifest, stage: "emptied" } }, job).catch((failure) => {
         reporter.warn(`${describeError(failure)}; to clean up, run: grigri kill-controller ${name}`);
       });

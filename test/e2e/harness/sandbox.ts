@@ -20,6 +20,7 @@ export class Sandbox {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "grigri-e2e-")));
   readonly data = join(this.folder, "data");
   readonly census = new Census(this.folder);
+  protected readonly commandMs: number = patienceMs;
   readonly #env: NodeJS.ProcessEnv;
 
   constructor(env: NodeJS.ProcessEnv = {}) {
@@ -29,7 +30,7 @@ export class Sandbox {
 
   /** Runs a script of the checkout with no terminal, and resolves however it ends. */
   node(script: string, args: readonly string[], input = ""): Promise<Result> {
-    const options = { cwd: packageFile("."), env: this.#env, timeout: patienceMs, killSignal: "SIGKILL" } as const;
+    const options = { cwd: packageFile("."), env: this.#env, timeout: this.commandMs, killSignal: "SIGKILL" } as const;
     const child = spawn(process.execPath, [script, ...args], options);
     const output = { stdout: "", stderr: "" };
     for (const stream of ["stdout", "stderr"] as const) {
