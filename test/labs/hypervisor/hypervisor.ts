@@ -45,10 +45,6 @@ export class Hypervisor {
     return this.#pass;
   }
 
-  guestIds(): string[] {
-    return [...this.#machines.keys()];
-  }
-
   /** Runs a command in a guest, whatever its rules allow. Rejects unless it succeeds. */
   async exec(id: string, ...command: string[]): Promise<string> {
     const machine = this.#machines.get(id);
