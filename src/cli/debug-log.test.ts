@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { eventLines } from "../client/stand-in.fixture.ts";
+import { eventLines, standIn } from "../client/stand-in.fixture.ts";
 import { cli } from "./run.fixture.ts";
 
 const entry = { time: 1500, entity: "unit-web-0", level: "INFO", module: "m", message: "hello" };
@@ -65,4 +65,19 @@ test("--retry waits for the controller, and says so once", async () => {
     stderr: 'Cannot reach controller "dev"; trying until it answers.\n',
   });
   expect(sent("controller")).toHaveLength(3);
+});
+
+test("--retry outlasts connections that fail", async () => {
+  const { grigri, files } = await cli();
+  const { record, server } = await standIn(({ name }, response) =>
+    response.end(name === "debug-log" ? `${eventLines([entry])}{"end":true}\n` : '{"result":{}}'),
+  );
+  let failures = 5;
+  server.on("connection", (socket) => failures-- > 0 && socket.destroy());
+  files.saveController("dev", record);
+  expect(await grigri("debug-log -m dev:shop --retry --retry-delay 100ms")).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("hello"),
+    stderr: expect.stringContaining("trying until it answers"),
+  });
 });
