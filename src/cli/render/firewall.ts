@@ -67,7 +67,7 @@ function repairLines({ loss, missing, lastSeen, suspects, outcome }: Repair, zon
 export function firewallTimeline({ changes, repairs }: FirewallHistory, zone: Zone): string {
   const entries = [
     ...changes.map(({ id, since, change, reason, requestId }) => {
-      const request = `request: ${requestId ?? "unknown, as the cloud's answer never came"}`;
+      const request = `request: ${(requestId ?? "unknown, as the cloud's answer never came") || "the cloud gave no id"}`;
       return { id, since, kind: "change", lines: [change, `reason: ${reason}`, request] };
     }),
     ...repairs.map((repair) => ({ ...repair, kind: "REPAIR", lines: repairLines(repair, zone) })),
