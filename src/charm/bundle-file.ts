@@ -122,7 +122,9 @@ class BundleReader {
   }
 
   private storage(fields: Fields): BundleApplication["storage"] {
-    const entries = [...this.read.map(get(fields, "storage"), '"storage"')].flatMap(([store, { value }]) => {
+    const entries = [...this.read.map(get(fields, "storage"), '"storage"')].flatMap(([store, { at, value }]) => {
+      if (value.kind === "null")
+        this.read.findings.warn(at, `storage ${quote(store)} has no directive, so it gets the default`);
       const directive = this.read.parsed(value, "a storage directive", (text) => parseStorageDirective(text) && text);
       return directive ? [[store, directive]] : [];
     });

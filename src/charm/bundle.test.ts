@@ -50,6 +50,10 @@ test("reads storage, trust and an overlay's exposed endpoints", () => {
   });
 });
 
+test("warns of a store with no directive, whose data would not outlive its unit", () => {
+  expect(read(web("storage: {data: }")).warnings).toEqual([expect.stringContaining('"data" has no directive')]);
+});
+
 test("normalises a bundle", () => {
   const text = `${pair("scale: '2', to: 0, expose: yes, constraints: mem=1G, options: {v: 1.30, port: }")}series: jammy
 machines: {0: }
