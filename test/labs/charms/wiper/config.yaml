@@ -1,0 +1,5 @@
+options:
+  wipe:
+    type: boolean
+    default: false
+    description: Deletes the rules, once. The application must be trusted.
