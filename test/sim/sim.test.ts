@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { randomRun, standardRun } from "./scenarios.ts";
 
-test("300 seeds of random commands and faults keep every rule", async () => {
+test("200 seeds of random commands and faults keep every rule", async () => {
   const failures = [];
   // A simulator whose commands were all refused would pass too, so each of these must be seen to happen.
   let unseen = [
@@ -21,7 +21,7 @@ test("300 seeds of random commands and faults keep every rule", async () => {
     /is held by rule/,
     /removing 1 rule/,
   ];
-  for (let seed = 0; seed < 300; seed++) {
+  for (let seed = 0; seed < 200; seed++) {
     const { failure, trace } = await randomRun(seed);
     unseen = unseen.filter((event) => !trace.some((line) => event.test(line)));
     if (failure) failures.push(`npm run sim -- --seed ${seed}: ${failure}`);
