@@ -43,6 +43,8 @@ export class SimCloud {
   /** The chance that a call goes wrong, and likewise that an instance comes out wrong. */
   hostility = 0;
   reachable = true;
+  /** Every instance comes out half-made. */
+  imageBroken = false;
   cores = 2;
   freeMemory = 8192;
   writes = 0;
@@ -188,7 +190,7 @@ export class SimCloud {
     this.writes++;
     this.shared.add(`${mark.controller} ${mark.model}`);
     const flawed = (): boolean => chance.happens(this.hostility / 2);
-    const state = flawed() ? "half-made" : this.firewall && flawed() ? "parts" : "down";
+    const state = this.imageBroken || flawed() ? "half-made" : this.firewall && flawed() ? "parts" : "down";
     const instance = this.add({
       name: mark.name,
       mark,

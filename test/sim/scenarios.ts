@@ -112,7 +112,8 @@ export function randomRun(seed: number): Promise<Result> {
       await converge(stage);
       if (cloud.firewall) await healWipe(stage, cloud.firewall);
       calm = storm(stage);
-      // Teardown should also meet work in progress.
+      // Teardown should also meet a broken charm, and work in progress.
+      if (chance.happens(0.2)) site.hookFailures = 0.9;
       for (let commands = chance.between(0, 3); commands > 0; commands--) await user.doSomething();
     }
     scheduler.after(chance.between(0, 200_000), calm);

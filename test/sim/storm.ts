@@ -60,6 +60,8 @@ export function storm({ site, checker }: { site: Site; checker: Checker }): () =
     }),
     "a host goes offline": to((instance) => forAWhile((offline) => Object.assign(instance, { offline }))),
     "the cloud's API goes down": () => forAWhile((down) => Object.assign(cloud, { reachable: !down })),
+    "the image is broken": () =>
+      chance.happens(0.5) && forAWhile((imageBroken) => Object.assign(cloud, { imageBroken })),
     "memory runs short": () => forAWhile((short) => Object.assign(cloud, { freeMemory: short ? 100 : 8192 })),
   };
   let cancel = (): void => {};
