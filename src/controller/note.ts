@@ -44,7 +44,12 @@ export function notePlaces(context: Context): Promise<void> {
 export function withBaselineNarrowed<T>(context: Context, config: Config, commit: () => T): Promise<T> {
   return inTurn(context.world, async () => {
     await writeNote(context, { config });
-    return commit();
+    try {
+      return commit();
+    } catch (error) {
+      await writeNote(context).catch(() => {});
+      throw error;
+    }
   });
 }
 

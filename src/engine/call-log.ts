@@ -57,6 +57,13 @@ export class CallLog {
     if (this.#entries.has(id)) this.#entries.set(id, { ...this.get(id), failed: undefined });
   }
 
+  /** Something besides the key's own calls has touched its resource, so the lists so far are no evidence for it. */
+  outdate(id: string, outcome: "known" | "unknown"): void {
+    const entry = this.get(id);
+    const uncertainAt = outcome === "known" ? entry.uncertainAt : this.#ports.clock.steady();
+    this.#entries.set(id, { ...entry, serial: this.#ports.serial(), uncertainAt });
+  }
+
   forget(id: string): void {
     this.#entries.delete(id);
   }

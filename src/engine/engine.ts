@@ -7,6 +7,7 @@ import type { CloudRow } from "../model/entities.ts";
 import type { Change, Model } from "../model/world.ts";
 import { everyKey, plan, subjectOf } from "../plan/planners.ts";
 import { type Action, type Key, type Listing, rest, type Step, type View, type Watch, wait } from "../plan/step.ts";
+import { volumeKey } from "../plan/volume.ts";
 import { keysOnMachine, wokenBy } from "../plan/wake.ts";
 import { carryOut } from "./actions.ts";
 import { CallLog } from "./call-log.ts";
@@ -108,6 +109,11 @@ export class Engine {
     this.observers.hurry(model);
   }
 
+  /** A call that was made for the key, but not by the loop, has failed and may yet land. */
+  doubt(model: Model, key: Key): void {
+    this.#calls.outdate(idOf(model.row.uuid, key), "unknown");
+  }
+
   /** Calls back each time that the planners have caught up with some models. */
   onQuiet(listener: (models: ReadonlySet<string>) => void): Cancel {
     this.#quietListeners.add(listener);
@@ -138,12 +144,19 @@ export class Engine {
     if (!model) return;
     this.loop.wake(uuid, wokenBy(model, change));
     if (change.table === "models" && change.before) this.observers.hurry(model);
+    // The record of these hooks goes with their model, so what they did must be found before then.
+    if (change.table === "trustedRuns" && change.before && model.row.teardown) this.observers.hurryFirewalls();
     if (this.#slots.follow(model, change))
       for (const { row } of this.observers.modelsOn(model.row.cloud)) this.loop.offerSlot(row.uuid);
   }
 
   #forget(uuid: string, { table, key: name }: Change): void {
-    if (table === "attempts") this.#calls.forget(idOf(uuid, { kind: "instance", name }));
+    if (table === "attempts") {
+      this.#calls.forget(idOf(uuid, { kind: "instance", name }));
+      // An older list would show them held by an instance that is no longer ours.
+      for (const volume of this.state.world.model(uuid)?.volumes.where("instance", name) ?? [])
+        this.#calls.outdate(idOf(uuid, volumeKey(volume)), "known");
+    }
     if (table === "volumes") this.#calls.forget(idOf(uuid, { kind: "volume", name }));
     if (table === "machines") {
       this.#calls.forget(idOf(uuid, { kind: "ports", name }));

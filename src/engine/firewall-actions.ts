@@ -135,7 +135,8 @@ export function onPortGroups(context: ActionContext, action: Action): Effect | u
     drop(action.groups);
   }
   if (action.do !== "change-port") return undefined;
-  drop(action.remove);
+  // The default group has no mark, so this list is all that says that it is ours to take off.
+  drop(action.remove.filter((id) => id !== model.cloud.facts.firewall?.defaultGroup));
   return changing(context, `changing the groups of ${attempt.name}`, [
     {
       what: `on the port of ${subject}: ${action.change}`,

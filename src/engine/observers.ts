@@ -96,6 +96,10 @@ export class Observers {
       poller?.hurry();
   }
 
+  hurryFirewalls(): void {
+    for (const poller of this.#firewalls.values()) poller.hurry();
+  }
+
   modelsOn(cloud: string): Model[] {
     return this.#world.tables.models.where("cloud", cloud).flatMap(({ uuid }) => this.#world.model(uuid) ?? []);
   }

@@ -1,10 +1,11 @@
 /** The three reads of a cloud. Each checks the marks again, since some clouds ignore filters. */
-import type { Group } from "../base/firewall.ts";
+import type { Group, NetworkPort } from "../base/firewall.ts";
 import type { Capacity } from "../base/instances.ts";
 import type { Volume } from "../base/volumes.ts";
 import type { Cloud } from "../clouds/cloud.ts";
 import { purposesOf } from "../model/firewall.ts";
 import type { ModelView } from "../model/world.ts";
+import { isOurGroup } from "../plan/group.ts";
 import type { FoundFirewall, FoundInstances, FoundVolumes } from "../plan/step.ts";
 
 /** How long after its last sighting that time is remembered. A planner asks for it at the very next read. */
@@ -41,12 +42,21 @@ export async function readFirewall(
     if (id !== null) groups.set(id, (await firewall.group(id)) ?? null);
   };
   const [ports] = await Promise.all([firewall.ports(controller), ...ids.map(ask)]);
-  surveyed ||= [...groups.values()].some((group) => !group?.mark);
+  const { now, previous } = times;
+  const isSpare = (group: Group | null): boolean =>
+    isOurGroup(group) && group.mark.model === model.row.uuid && !groups.has(group.id);
+  // A group that is new on a port may be one that a client's repair has made.
+  const hasNewGroup = (port: NetworkPort): boolean =>
+    port.mark.model === model.row.uuid &&
+    (port.groups ?? []).some((id) => !groups.has(id) && !previous?.lastSeen.has(`${port.id} ${id}`));
+  surveyed ||=
+    [...groups.values()].some((group) => !group?.mark) ||
+    ports.some(hasNewGroup) ||
+    [...(previous?.groups.values() ?? [])].some(isSpare);
   for (const group of surveyed ? await firewall.groups(controller) : []) {
     if (group.mark?.controller === controller && !groups.has(group.id)) groups.set(group.id, group);
   }
 
-  const { now, previous } = times;
   const ours = ports.filter(({ mark }) => mark.controller === controller);
   const lastSeen = new Map(
     [...(previous?.lastSeen ?? [])].filter(([, at]) => at > (previous?.wall ?? 0) - sightingKeptMs),

@@ -2,7 +2,7 @@
 import { hookName } from "../base/hooks.ts";
 import { applicationOf } from "../base/names.ts";
 import type { RunRow } from "./entities.ts";
-import type { FirewallChangeRow, RepairRow, Suspect } from "./firewall-rows.ts";
+import type { FirewallChangeRow, RepairRow, Suspect, TrustedRunRow } from "./firewall-rows.ts";
 import { type Model, type Moment, nextNumber } from "./world.ts";
 
 /** Of each kind of row, in each model. */
@@ -49,14 +49,19 @@ export function endTrustedRun(model: Model, id: number, at: Moment): void {
   if (run?.until === null) model.trustedRuns.update(run, { until: at.wall });
 }
 
-/** Over every model in the same project. An application that has since lost its trust counts if it ran a hook. */
+/** An application that has since lost its trust, or gone, counts if it ran one of these hooks. */
+export function trustedIn({ applications }: Model, runs: readonly TrustedRunRow[]): string[] {
+  const trusted = applications.all().flatMap(({ name, trusted }) => (trusted ? name : []));
+  return [...new Set([...trusted, ...runs.map(({ unit }) => applicationOf(unit))])];
+}
+
+/** Over every model in the same project. */
 function suspectsSince({ world, cloud }: Model, since: number): Suspect[] {
   const neighbours = world.models().filter((model) => model.cloud.facts.identity === cloud.facts.identity);
   const suspects = neighbours.flatMap((model) => {
     const running = new Set(model.runs.all().map(({ id }) => id));
     const runs = model.trustedRuns.all().filter((run) => running.has(run.id) || (run.until ?? run.since) >= since);
-    const trusted = model.applications.all().flatMap(({ name, trusted }) => (trusted ? name : []));
-    return [...new Set([...trusted, ...runs.map(({ unit }) => applicationOf(unit))])].map((application) => {
+    return trustedIn(model, runs).map((application) => {
       const own = runs.filter(({ unit }) => applicationOf(unit) === application).slice(0, hooksNamed);
       return { model: model.row.name, application, hooks: own.map(({ unit, hook, since }) => ({ unit, hook, since })) };
     });

@@ -43,7 +43,8 @@ export function purposesOf(model: ModelView): string[] {
 
 export function purposesOn(model: ModelView, machine: string): string[] {
   const own = model.units.where("machine", machine).map((unit) => purposeOf(model, unit.application));
-  const isGlobal = setting(model.row, "firewall-mode") === "global";
+  const isDone = own.length === 0 && model.machines.get(machine)?.life === "dying";
+  const isGlobal = setting(model.row, "firewall-mode") === "global" && !isDone;
   return [baseline, ...new Set(isGlobal ? [global] : own)].filter((purpose) => isWanted(model, purpose));
 }
 

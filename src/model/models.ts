@@ -1,6 +1,7 @@
 import { groupName } from "../base/firewall.ts";
 import { destroyApplication } from "./applications.ts";
 import type { ModelRow, Teardown } from "./entities.ts";
+import { trustedIn } from "./firewall-record.ts";
 import { destroyStorage } from "./storage.ts";
 import type { StorageFate } from "./storage-rows.ts";
 import { destroyMachine } from "./units.ts";
@@ -33,7 +34,7 @@ export function destroyModel(
   world.tables.models.update(row, { teardown, since: row.teardown ? row.since : at.wall });
   if (!row.teardown) {
     openReport(world, row, at);
-    for (const { name } of model.applications.all().filter(({ trusted }) => trusted))
+    for (const name of trustedIn(model, model.trustedRuns.all()))
       noteInReport(model, `"${name}" was trusted with the cloud's credential, and ${mayHaveMade}`);
   }
   const fate = teardown.storage;

@@ -3,7 +3,7 @@ import { describeRule, type FoundRule, type Group, groupName, type Rule } from "
 import { count } from "../base/names.ts";
 import { own, same } from "../base/records.ts";
 import { baseline, egress, isWanted, wantedRules } from "../model/firewall.ts";
-import type { GroupRow } from "../model/firewall-rows.ts";
+import type { FirewallChangeRow, GroupRow } from "../model/firewall-rows.ts";
 import { evidenceIn, waitToRetry } from "./sighting.ts";
 import { act, type FirewallListing, type Key, rest, type Step, type View, wait } from "./step.ts";
 
@@ -76,6 +76,16 @@ export function foreignRules(group: Group, wanted: ReadonlyMap<string, Rule> = n
   return group.rules.filter((rule) => !rule.ours && !usual.includes(describeRule(rule)));
 }
 
+/**
+ * Whether a change that starts so in the record had no answer, and may still land. What it removes must not then be
+ * taken for a stranger's doing.
+ */
+export function mayStillLand({ model }: View, listing: Known, ...starts: readonly string[]): boolean {
+  const isOpen = ({ change, requestId }: FirewallChangeRow): boolean =>
+    requestId === null && starts.some((start) => change.startsWith(start));
+  return listing.unsettledMs > 0 && model.firewallChanges.find(isOpen) !== undefined;
+}
+
 function planRules(view: View, row: GroupRow, group: Group, listing: Known): Step {
   const wanted = wantedRules(view.model, row.name, view.apiPort);
   const ids = new Set(group.rules.map(({ id }) => id));
@@ -89,11 +99,12 @@ function planRules(view: View, row: GroupRow, group: Group, listing: Known): Ste
   const repairing = view.model.repairs.first("open", row.name) !== undefined;
   const missing = missingRules(group, wanted);
   const unwanted = group.rules.filter((rule) => rule.ours && !wanted.has(describeRule(rule)));
-  // A delete whose outcome is unknown may still land, and must not then be taken for a stranger's.
+  const name = groupName(row.mark);
+  const unsure = mayStillLand(view, listing, `remove from ${name}:`, `delete ${name}`);
   const rules: Record<string, readonly string[]> = {};
   for (const rule of wanted.keys()) {
     const found = group.rules.flatMap((each) => (describeRule(each) === rule ? each.id : [])).sort();
-    const seen = listing.unsettledMs > 0 ? own(row.rules, rule) : found;
+    const seen = unsure ? own(row.rules, rule) : found;
     if (seen?.length) rules[rule] = seen;
   }
   const complete = row.complete || missing.length === 0;

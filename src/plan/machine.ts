@@ -1,14 +1,15 @@
 /** A machine wants exactly one instance, and goes only after its units and its instances have. */
 import { formatDuration } from "../base/duration.ts";
 import { parseConstraints } from "../charm/constraints.ts";
-import type { MachineRow } from "../model/entities.ts";
+import type { AttemptRow, MachineRow } from "../model/entities.ts";
 import { baseline, hasFirewall } from "../model/firewall.ts";
 import { fateOfInstance } from "../model/machines.ts";
 import { waitForSlot } from "./admission.ts";
 import { groupKey } from "./group.ts";
-import { evidence, failuresToReport } from "./sighting.ts";
-import { act, deadline, instanceKey, rest, type Step, type View, wait } from "./step.ts";
-import { volumeKey } from "./volume.ts";
+import { planPortGroups } from "./port-groups.ts";
+import { evidence, evidenceIn, failuresToReport } from "./sighting.ts";
+import { act, deadline, instanceKey, type Key, rest, type Step, type View, type Wait, wait } from "./step.ts";
+import { planVolume, volumeKey } from "./volume.ts";
 
 export function planMachine(view: View, machine: MachineRow): Step {
   if (machine.life === "dying") return planRemoval(view, machine);
@@ -47,20 +48,35 @@ function chooseZone(view: View, machine: MachineRow): string | null {
 }
 
 function planRemoval(view: View, machine: MachineRow): Step {
-  const { units, attempts, volumes } = view.model;
+  const { units, attempts } = view.model;
   const unit = units.first("machine", machine.id);
   if (unit) return wait(`unit ${unit.name} has to go first`, { on: { kind: "unit", name: unit.name } });
   const attempt = attempts.first("machine", machine.id);
   if (attempt) {
     const fate = fateOfInstance(view.model, machine);
-    // Once the instance is the user's, nothing of ours can be taken off it.
-    const volume = fate === "release" && volumes.first("instance", attempt.name);
-    if (volume) return wait(`volume ${volume.name} has to be detached first`, { on: volumeKey(volume) });
-    return act({ do: "give-up-instance", fate }, "the machine is being removed");
+    const unready = fate === "release" ? waitToRelease(view, machine, attempt) : undefined;
+    return unready ?? act({ do: "give-up-instance", fate }, "the machine is being removed");
   }
   const left = attempts
     .where("origin", machine.id)
     .find(({ fate, mark }) => fate?.kind !== "disown" && mark.model === view.model.row.uuid);
   if (left) return wait(`instance ${left.name} has to go first`, { on: instanceKey(left) });
   return act({ do: "remove-machine" }, "its units and its instance are gone");
+}
+
+/** Once the instance is the user's, nothing of ours can be taken off it. */
+function waitToRelease(view: View, machine: MachineRow, attempt: AttemptRow): Wait | undefined {
+  const { model } = view;
+  const isAbandoned = (step: Step): boolean =>
+    model.row.teardown?.abandon === true && step.is === "wait" && step.trouble === "stuck";
+  const volume = model.volumes.where("instance", attempt.name).find((row) => !isAbandoned(planVolume(view, row)));
+  if (volume)
+    return wait(`volume ${volume.name} has to be detached first`, { on: volumeKey(volume), watch: "volumes" });
+  if (!hasFirewall(model)) return undefined;
+  const on: Key = { kind: "ports", name: machine.id };
+  const listing = evidenceIn(view, on, view.firewall(on));
+  const step = "is" in listing ? listing : planPortGroups(view, machine);
+  if (step.is === "rest" || isAbandoned(step)) return undefined;
+  const reason = "its port has to lose the groups that expose it";
+  return { ...("is" in listing ? listing : wait(reason, { on })), watch: "firewall" };
 }

@@ -38,7 +38,10 @@ export function planVolume(view: View, row: VolumeRow): Step {
   }
   if (!row.listed) return act({ do: "record-volume", id: volume.id }, "the cloud lists it");
   // A backup makes a volume busy too, and is no concern of ours.
-  if (volume.state === "busy") return inPlace ? rest : looking(`the cloud is still working on ${name}`);
+  if (volume.state === "busy") {
+    const next = `if this lasts, ask the cloud's operator about volume ${volume.id}`;
+    return inPlace ? rest : looking(`the cloud is still working on ${name}`, { next });
+  }
   if (volume.state === "failed" && storage)
     return row.holdsData ? lost(row, "has failed") : act({ do: "fail-volume" }, `the cloud could not make ${name}`);
   if (row.instance !== null && row.instance !== target) return planDetach(view, row, volume, listing.unsettledMs);

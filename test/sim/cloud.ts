@@ -43,6 +43,9 @@ export class SimCloud {
   /** The chance that a call goes wrong, and likewise that an instance comes out wrong. */
   hostility = 0;
   reachable = true;
+  /** For a story: what goes wrong with the next call whose name starts so. */
+  nextMishap: { call: string; is: (typeof mishaps)[number] } | undefined;
+  settleMs = settleMs;
   /** Every instance comes out half-made. */
   imageBroken = false;
   cores = 2;
@@ -109,7 +112,7 @@ export class SimCloud {
         else if (name === "start") throw new GrigriError("cloud-refused", "no such instance");
       });
     return {
-      settleMs,
+      settleMs: this.settleMs,
       describe: () => call("describe", () => this.facts),
       volumes: this.volumes.from(call),
       ...(this.firewall && { firewall: this.firewall.from(call) }),
@@ -152,7 +155,9 @@ export class SimCloud {
         void caller.clock.after(ms, () => caller.crosses() && settle());
       const failure = (code: "cloud-refused" | "cloud-failed", why: string) => () =>
         reject(new GrigriError(code, `${name}: ${why}`));
-      const mishap = !this.reachable ? "refuse" : chance.happens(this.hostility) ? chance.pick(mishaps) : undefined;
+      const scripted = this.nextMishap && name.startsWith(this.nextMishap.call) ? this.nextMishap.is : undefined;
+      if (scripted) this.nextMishap = undefined;
+      const mishap = !this.reachable ? "refuse" : chance.happens(this.hostility) ? chance.pick(mishaps) : scripted;
       if (!name.startsWith("list") || mishap) scheduler.note(`cloud: ${name}${mishap ? ` (will ${mishap})` : ""}`);
       if (mishap === "refuse") return reply(5, failure("cloud-refused", "quota exceeded"));
       if (mishap === "hang") return reply(callDeadlineMs, failure("cloud-failed", "timed out"));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeRule } from "../../src/base/firewall.ts";
+import { describeRule, groupName } from "../../src/base/firewall.ts";
 import { tell } from "./story.ts";
 
 const dns = { direction: "ingress", family: 4, protocol: "udp", ports: { from: 53, to: 53 }, remote: "anywhere" };
@@ -142,4 +142,125 @@ test("the controller's note loses an SSH network before the change is accepted",
     expect(ssh()).not.toContain("anywhere");
     await site.scheduler.sleep(1000);
     expect(ssh()).toEqual(["192.0.2.0/24"]);
+  }));
+
+const lastPort = (site) => [...site.cloud.firewall.ports.values()].at(-1);
+const purposesOn = (site, port) =>
+  [...port.groups.keys()].map((id) => site.cloud.firewall.groups.get(id).mark?.purpose);
+
+test.each(["instance", "global"])("a kept instance loses its exposure, and keeps the baseline, in mode %s", (mode) =>
+  tell(
+    async ({ site, run, deploy }) => {
+      await deploy("web", { units: 2 });
+      await run("expose", { application: "web" });
+      const port = lastPort(site);
+      const { warnings } = await run("remove-machine", {
+        machines: [port.mark.machine],
+        force: true,
+        keepInstance: true,
+      });
+      expect(site.cloud.instances.get(port.mark.name).mark).toBeNull();
+      expect(purposesOn(site, port)).toEqual(["baseline"]);
+      expect(warnings).toEqual([expect.stringContaining("baseline security group")]);
+    },
+    { "firewall-mode": mode },
+  ),
+);
+
+test("someone else's rule does not keep an exposed application's ports open on a machine that it has left", () =>
+  tell(async ({ site, run, deploy }) => {
+    await run("add-machine");
+    const port = lastPort(site);
+    await deploy("web", { to: ["0"] });
+    await run("add-unit", { application: "web" });
+    await run("expose", { application: "web" });
+    site.cloud.firewall.addRule(groupOf(site, "app-web"), dns, false);
+    await run("firewall");
+    await run("remove-unit", { units: ["web/0"] });
+    expect(purposesOn(site, port)).toEqual(["baseline"]);
+  }));
+
+test("losses are recorded in a controller's first moments too, while earlier calls may still land", () =>
+  tell(async ({ site, ask, run, deploy }) => {
+    const { firewall } = site.cloud;
+    await deploy("web");
+    await run("expose", { application: "web" });
+    site.cloud.settleMs = 60_000;
+    site.running.process.crash();
+    await site.scheduler.sleep(5000);
+    for (let round = 0; round < 2; round++) {
+      firewall.wipe((_, group) => group === groupOf(site, "app-web"));
+      firewall.takeOff(groupOf(site, "app-web"), [lastPort(site)]);
+      await site.scheduler.sleep(20_000);
+    }
+    expect((await ask("firewall-history")).repairs).toHaveLength(4);
+  }));
+
+test("a second baseline that a client put on the controller's port is taken away", () =>
+  tell(async ({ site }) => {
+    const { firewall } = site.cloud;
+    await site.scheduler.sleep(60_000);
+    const mark = { ...groupOf(site, "baseline").mark, attempt: "c11e47" };
+    const spare = firewall.addGroup(groupName(mark), mark);
+    lastPort(site).groups.set(spare.id, site.scheduler.now);
+    await site.scheduler.sleep(30_000);
+    expect(firewall.groups.has(spare.id)).toBe(false);
+  }));
+
+test("a port whose filtering was turned off is reported, and repaired once it is on again", () =>
+  tell(async ({ site, ask, run }) => {
+    await run("add-machine");
+    await site.scheduler.sleep(30_000);
+    const port = lastPort(site);
+    site.cloud.firewall.takeOff(groupOf(site, "baseline"), [port]);
+    port.unfiltered = true;
+    await site.scheduler.sleep(30_000);
+    expect(await warnings(ask)).toEqual([expect.stringMatching(/port security .* not yet repaired/)]);
+    port.unfiltered = false;
+    await site.scheduler.sleep(30_000);
+    expect(purposesOn(site, port)).toEqual(["baseline"]);
+  }));
+
+test("use-default-secgroup puts the default group on, and takes it off again", () =>
+  tell(async ({ site, run }) => {
+    const { id } = site.cloud.firewall.addGroup("default", null);
+    const { state } = site.running.controller.engine;
+    const { clouds } = state.world.tables;
+    state.transact(() => {
+      for (const row of clouds.all()) clouds.update(row, { facts: { ...row.facts, firewall: { defaultGroup: id } } });
+    });
+    await run("add-machine");
+    for (const on of [true, false]) {
+      await run("set-model-config", { set: { "use-default-secgroup": String(on) } });
+      expect(lastPort(site).groups.has(id)).toBe(on);
+    }
+  }));
+
+test("a charm that wipes the project as its model is destroyed is still named", () =>
+  tell(async ({ site, ask, deploy }) => {
+    await deploy("integrator", { trust: true });
+    await ask("firewall", { model: "controller" });
+    const { uuid } = await ask("destroy-model");
+    site.cloud.firewall.wipe((_, group) => group.mark.model !== uuid);
+    await site.scheduler.sleep(30_000);
+    const { repairs } = await ask("firewall-history", { model: "controller" });
+    expect(repairs[0].suspects).toMatchObject([{ application: "integrator" }]);
+  }));
+
+test("a teardown's report names a charm that is no longer trusted", () =>
+  tell(async ({ site, ask, run, deploy }) => {
+    await deploy("integrator", { trust: true });
+    await run("trust", { application: "integrator", trusted: false });
+    const { uuid } = await ask("destroy-model");
+    const { notes } = await site.watch("watch-removal", { model: uuid }, 600_000);
+    expect(notes).toEqual([expect.stringContaining('"integrator" was trusted')]);
+  }));
+
+test("a change of ssh-allow that is refused leaves the controller's note whole", () =>
+  tell(async ({ site, ask }) => {
+    await site.scheduler.sleep(1000);
+    const before = site.notedBaseline;
+    const set = { "ssh-allow": "192.0.2.0/24", "firewall-mode": "none" };
+    await expect(ask("set-model-config", { model: "controller", set })).rejects.toThrow("is fixed");
+    expect(site.notedBaseline).toEqual(before);
   }));

@@ -29,6 +29,8 @@ export interface SimPort {
   readonly mark: Mark;
   /** When each group was put on it. */
   readonly groups: Map<string, number>;
+  /** Someone has turned its port security off. */
+  unfiltered?: boolean;
 }
 
 export class SimFirewall {
@@ -122,7 +124,7 @@ export class SimFirewall {
         read("ports", () =>
           [...this.ports.values()]
             .filter(({ mark }) => mark.controller === controller)
-            .map((port) => ({ ...port, groups: [...port.groups.keys()] })),
+            .map((port) => ({ ...port, groups: port.unfiltered ? null : [...port.groups.keys()] })),
         ),
       createGroup: (mark) =>
         change(`create ${groupName(mark)}`, () => {

@@ -97,3 +97,40 @@ test("refusals change nothing, and name the way on", () =>
       await expect(ask(name, params), name).rejects.toThrow(message);
     expect(await ask("storage")).toEqual(before);
   }));
+
+test("an import whose reply is lost gives the volume back, so that no teardown deletes it", () =>
+  tell(async ({ site, ask, run, deploy }) => {
+    await deploy("db", onVolume);
+    await site.scheduler.sleep(60_000);
+    const theirs = site.cloud.volumes.add("theirs", null);
+    site.cloud.nextMishap = { call: "claim", is: "land late" };
+    await expect(ask("import-filesystem", { pool: "sim", source: theirs.id, store: "data" })).rejects.toThrow("reset");
+    await site.scheduler.sleep(60_000);
+    await run("status");
+    expect(theirs.mark).toBeNull();
+  }));
+
+test("--abandon abandons nothing on a cloud that works", () =>
+  tell(
+    async ({ site, ask, deploy }) => {
+      for (let round = 0; round < 5; round++) {
+        await deploy("db", onVolume);
+        await site.scheduler.sleep(60_000);
+        const { uuid } = await ask("destroy-model", { abandon: true, storage: "destroy" });
+        const { abandoned } = await site.watch("watch-removal", { model: uuid }, 600_000);
+        expect([abandoned, volumesOf(site)]).toEqual([[], []]);
+        await site.call("add-model", { name: "m", config: { "firewall-mode": "none" } });
+      }
+    },
+    { "firewall-mode": "none" },
+  ));
+
+test("--abandon ends on a cloud that is gone, though a machine was to be kept", () =>
+  tell(async ({ site, ask, deploy }) => {
+    await deploy("db", onVolume);
+    site.cloud.reachable = false;
+    await ask("remove-machine", { machines: ["0"], force: true, keepInstance: true });
+    const { uuid } = await ask("destroy-model", { abandon: true, storage: "release" });
+    const last = await site.watch("watch-removal", { model: uuid }, 600_000);
+    expect(last?.abandoned.map((line) => line.split(" ")[0])).toEqual(["instance", "volume", "security", "anything"]);
+  }));

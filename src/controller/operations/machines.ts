@@ -1,6 +1,7 @@
 import { GrigriError } from "../../base/errors.ts";
 import type { MachineRow } from "../../model/entities.ts";
-import { addMachine } from "../../model/machines.ts";
+import { hasFirewall } from "../../model/firewall.ts";
+import { addMachine, fateOfInstance } from "../../model/machines.ts";
 import { destroyMachine, replaceMachine } from "../../model/units.ts";
 import type { Model } from "../../model/world.ts";
 import { outage } from "../../plan/sighting.ts";
@@ -29,7 +30,7 @@ export const machineOperations: Handlers<"add-machine" | "remove-machine" | "ret
       }),
 
     "remove-machine": (context, params) =>
-      edit(context, params, ({ model, changes, removing }) => {
+      edit(context, params, ({ model, changes, warnings, removing }) => {
         for (const id of new Set(params.machines)) {
           const machine = findHostedMachine(model, id);
           const units = model.units.where("machine", id);
@@ -41,6 +42,12 @@ export const machineOperations: Handlers<"add-machine" | "remove-machine" | "ret
           }
           changes.push(`${removing} machine ${id}`, ...units.map((unit) => `${removing} unit ${unit.name}`));
           destroyMachine(model, machine, { force: params.force, keepInstance: params.keepInstance });
+          if (hasFirewall(model) && fateOfInstance(model, model.machines.need(id)) === "release") {
+            warnings.push(
+              `the instance of machine ${id} keeps the model's baseline security group, and so SSH and its access to the other machines; ` +
+                "the model cannot be destroyed until you take that group off it",
+            );
+          }
         }
       }),
 

@@ -14,6 +14,7 @@ import {
   storeName,
 } from "../../model/storage.ts";
 import type { StorageRow } from "../../model/storage-rows.ts";
+import { volumeKey } from "../../plan/volume.ts";
 import { storageDocument } from "../views/storage.ts";
 import { type Edit, edit, findModel, findUnit, type Handlers, requireAlive, requireLiveModel } from "./operation.ts";
 import { attachExisting, findStorage } from "./unit-storage.ts";
@@ -126,9 +127,11 @@ export const storageOperations: Handlers<
       const { size } = await volumes.claim(params.source, row.mark);
       change((storage) => model.storage.update(storage, { size }));
     } catch (error) {
-      // If the claim landed after all, this gives the volume back.
-      if (!hasCode(error, "cloud-refused", "not-ours")) change((storage) => destroyStorage(model, storage, "release"));
-      else {
+      if (!hasCode(error, "cloud-refused", "not-ours")) {
+        // If the claim lands after all, this gives the volume back.
+        engine.doubt(model, volumeKey(row));
+        change((storage) => destroyStorage(model, storage, "release"));
+      } else {
         change((storage) => {
           model.volumes.delete(row);
           model.storage.delete(storage);
