@@ -11,10 +11,11 @@ import {
   checkCredential,
   checkDefinition,
   finalizeCredential,
+  forController,
   secretAttributes,
 } from "../clouds/registry.ts";
 
-export { builtInClouds, checkCredential, checkDefinition, finalizeCredential, secretAttributes };
+export { builtInClouds, checkCredential, checkDefinition, finalizeCredential, forController, secretAttributes };
 
 export interface ResolvedCloud {
   readonly name: string;

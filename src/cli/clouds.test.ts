@@ -112,10 +112,23 @@ test.each([
   ["unavailable", 1],
 ])("after add-model fails as %s, %i places are remembered", async (code, length) => {
   const { grigri, files, sent } = await withLab({ "add-model": refusal(code) });
+  writeFileSync(process.env.LXD_SOCKET ?? "", "");
   expect((await grigri("add-model new lxd")).code).toBe(1);
   expect(sent("put-cloud")).toMatchObject([{ name: "localhost" }]);
   expect(files.placesOf("dev")).toHaveLength(length);
 });
+
+test.each(["add-model new localhost", "add-cloud localhost -c dev"])(
+  "%s does not leave the controller to find another LXD than LXD_SOCKET's",
+  async (line) => {
+    const { grigri, sent } = await withLab();
+    expect(await grigri(line)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(process.env.LXD_SOCKET ?? ""),
+    });
+    expect(sent("put-cloud")).toEqual([]);
+  },
+);
 
 test("a cloud is changed only by update-cloud, and a built-in one never", async () => {
   const { grigri, store } = await withLab();

@@ -1,6 +1,6 @@
 /** Adding a model, on a cloud that so far only this client may know. */
 
-import { chooseCredential, findCloud, splitCloud } from "../admin/clouds.ts";
+import { chooseCredential, findCloud, forController, splitCloud } from "../admin/clouds.ts";
 import type { CloudDefinition } from "../base/cloud-definition.ts";
 import { hasCode } from "../base/errors.ts";
 import { own, type Strings } from "../base/records.ts";
@@ -42,7 +42,7 @@ async function ensureCloud(
   const wanted = credential ?? defaults?.defaultCredential;
   const isHeld = wanted === undefined ? held.length > 0 : held.includes(wanted);
   const missing = isHeld ? null : await chooseCredential(files, cloud, definition, wanted);
-  if (!known) report(await remote.connection.call("put-cloud", { name: cloud, definition }));
+  if (!known) report(await remote.connection.call("put-cloud", { name: cloud, definition: forController(definition) }));
   if (missing) report(await remote.connection.call("put-credential", { cloud, ...missing }));
   const only = held.length === 1 ? held[0] : undefined;
   return { cloud, region, definition, credential: wanted ?? missing?.name ?? only };

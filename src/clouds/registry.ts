@@ -6,7 +6,7 @@ import { notFound } from "../base/suggest.ts";
 import type { Cloud, Trace } from "./cloud.ts";
 import { openLocalCloud } from "./local/index.ts";
 import { checkLxdCredential, checkLxdDefinition, lxdSecrets } from "./lxd/credentials.ts";
-import { findSocket, formatEndpoint } from "./lxd/endpoint.ts";
+import { findSocket, formatEndpoint, resolveEndpoint } from "./lxd/endpoint.ts";
 import { LxdCloud } from "./lxd/lxd-cloud.ts";
 import { redeemToken } from "./lxd/trust.ts";
 import { checkOpenStackCredential, checkOpenStackDefinition, openStackSecrets } from "./openstack/credentials.ts";
@@ -77,6 +77,13 @@ export function builtInClouds(): Record<string, CloudDefinition> {
       endpoint: socket ? formatEndpoint(socket) : "",
     },
   };
+}
+
+/** A controller lacks the user's `LXD_SOCKET`: left to look for itself, it could find a server that was not meant. */
+export function forController(definition: CloudDefinition): CloudDefinition {
+  const hasEndpoint = [definition, ...definition.regions].some(({ endpoint }) => endpoint !== "");
+  if (definition.type !== "lxd" || hasEndpoint) return definition;
+  return { ...definition, endpoint: formatEndpoint(resolveEndpoint("")) };
 }
 
 export function checkDefinition(name: string, definition: CloudDefinition): void {

@@ -1,4 +1,11 @@
-import { builtInClouds, checkDefinition, chooseCredential, clientClouds, findCloud } from "../../admin/clouds.ts";
+import {
+  builtInClouds,
+  checkDefinition,
+  chooseCredential,
+  clientClouds,
+  findCloud,
+  forController,
+} from "../../admin/clouds.ts";
 import type { CloudDefinition } from "../../base/cloud-definition.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { own, same } from "../../base/records.ts";
@@ -53,7 +60,7 @@ credential goes with it. ${changesClient}`,
       const { connection, clouds } = remote;
       const credential = await chooseCredential(files, name, definition, flags.credential);
       const held = clouds.find((each) => each.name === name)?.credentials ?? [];
-      await reportChanges(await connection.call("put-cloud", { name, definition }));
+      await reportChanges(await connection.call("put-cloud", { name, definition: forController(definition) }));
       if (credential && !held.some((each) => each.name === credential.name)) {
         await reportChanges(await connection.call("put-credential", { cloud: name, ...credential }));
       }

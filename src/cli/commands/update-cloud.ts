@@ -1,4 +1,4 @@
-import { findCloud } from "../../admin/clouds.ts";
+import { findCloud, forController } from "../../admin/clouds.ts";
 import { own } from "../../base/records.ts";
 import { CloudFiles } from "../../client/cloud-files.ts";
 import { builtIn, cloudFileFlag, readCloudFile } from "../cloud-changes.ts";
@@ -23,7 +23,9 @@ export const command = defineCommand({
     if (isSaved && !own(store.clouds(), findCloud(files, name).name)) throw builtIn(name, "update");
     if (remote) {
       remoteCloud(remote, name);
-      await reportChanges(await remote.connection.call("put-cloud", { name, definition, replace: true }));
+      await reportChanges(
+        await remote.connection.call("put-cloud", { name, definition: forController(definition), replace: true }),
+      );
     }
     if (!isSaved) return;
     store.saveCloud(name, definition);
