@@ -63,6 +63,15 @@ describeLocal("storage", {}, (suite) => {
     const places = [location, "var/lib/juju/storage", "var/lib/juju/storage-data"];
     for (const place of places) expect(filesIn(await machine.path(place)).join()).not.toContain("stamp");
   });
+
+  test("that is held up by its hook is explained by why", async () => {
+    const model = await suite.addModel("automatically-retry-hooks=false");
+    const stores = { data: { type: "filesystem" } };
+    await deployWithStores(model, "app", { stores, script: "on data-storage-attached raised ready" });
+    expect((await model.attempt("wait")).status).toBe(1);
+    expect((await model.run("why", "data/0")).stdout).toMatch(/unit app\/0: data-storage-attached hook.* failed/);
+    expect((await model.attempt("why", "dta/0")).stderr).toContain('did you mean "data/0"?');
+  });
 });
 
 describeLocal("storage that is mounted", { isolation: "namespaces" }, (suite) => {

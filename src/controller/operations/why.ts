@@ -9,7 +9,7 @@ import { everyKey, subjectOf } from "../../plan/planners.ts";
 import type { Key, Kind, View } from "../../plan/step.ts";
 import type { CallResults } from "../../protocol/results.ts";
 import { workloadStatus } from "../views/workload.ts";
-import { type CallContext, findModel, findUnit, type Params } from "./operation.ts";
+import { type CallContext, findModel, type Params } from "./operation.ts";
 
 const chainsShown = 20;
 
@@ -58,8 +58,14 @@ function keysOf(model: Model, entity: string | undefined): Key[] {
     key("ports", machine),
   ];
   if (entity === undefined) return everyKey(model).reverse();
-  if (model.storage.get(entity) && !model.units.get(entity)) return keysOfStorage(entity);
-  if (entity.includes("/")) return ofUnit(findUnit(model, entity));
+  const storage = model.units.get(entity) ? undefined : model.storage.get(entity);
+  // Until its hook has run, it is the unit that has the work of attaching it.
+  if (storage) return [...keysOfStorage(entity), ...(storage.unit && !storage.told ? [key("unit", storage.unit)] : [])];
+  if (entity.includes("/")) {
+    const unit = model.units.get(entity);
+    if (!unit) throw notFound("unit or storage", entity, [...model.units.keys(), ...model.storage.keys()]);
+    return ofUnit(unit);
+  }
   if (model.applications.get(entity))
     return [key("application", entity), ...model.units.where("application", entity).flatMap(ofUnit)];
   if (!model.machines.get(entity)) {
