@@ -206,7 +206,8 @@ export function parseBundle(
     trees.flatMap((documents) => documents ?? []),
   );
   if (draft?.applications.size === 0) {
-    findings.problem(start.at, "the bundle has no applications", 'list at least one under "applications:"');
+    const hint = 'list at least one under "applications:"; to deploy a charm, give its folder';
+    findings.problem(start.at, "the bundle has no applications", hint);
   }
   return draft && new BundleReader(read, files, draft).bundle();
 }

@@ -1,6 +1,6 @@
 /** From a command's flags to a connection that brings a local controller back, and explains a hosted one's silence. */
 import { formatDuration } from "../base/duration.ts";
-import type { GrigriError } from "../base/errors.ts";
+import { GrigriError } from "../base/errors.ts";
 import { Connection } from "../client/connection.ts";
 import { loadClientState } from "../client/snapshot.ts";
 import type { ControllerRecord } from "../client/state.ts";
@@ -65,5 +65,6 @@ async function revive(controller: string, failure: GrigriError, tookMs: number):
   const { revived, record } = await recoverController(controller);
   // If it was not us, another command may have brought it back since we were refused.
   if (revived || tookMs < quickFailureMs) return record;
-  throw failure;
+  const hint = `if that lasts, restart it and its machines: grigri stop-controller ${controller} && grigri start-controller ${controller}`;
+  throw GrigriError.fromJSON({ ...failure.toJSON(), hint });
 }

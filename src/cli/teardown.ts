@@ -61,7 +61,8 @@ export function reportTeardown(
   subject: string,
   { notes, abandoned }: { readonly notes: readonly string[]; readonly abandoned: readonly string[] },
 ): void {
-  for (const line of notes) tell(line);
+  // A note may end in a hook's output.
+  for (const line of notes) tell(indent(line).trimStart());
   if (abandoned.length === 0) return;
   const list = abandoned.join("\n");
   warn(`abandoned ${count(abandoned.length, "resource")}, never confirmed gone:\n${indent(list)}`);

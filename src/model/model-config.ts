@@ -3,7 +3,7 @@
 import { parseCidr } from "../base/cidr.ts";
 import type { CloudDefinition } from "../base/cloud-definition.ts";
 import { parseDuration } from "../base/duration.ts";
-import { GrigriError } from "../base/errors.ts";
+import { GrigriError, hasCode } from "../base/errors.ts";
 import { defaultLoggingConfig, LoggingConfig } from "../base/log-config.ts";
 import { own, type Strings } from "../base/records.ts";
 import { closest } from "../base/suggest.ts";
@@ -159,6 +159,16 @@ export function checkModelKey(key: string): void {
   });
 }
 
+/** A parser's own error says what is wrong with a value, but not which of several settings had it. */
+function readNamed({ read }: Setting<ConfigValue>, key: string, value: string): ConfigValue {
+  try {
+    return read(key, value);
+  } catch (error) {
+    if (!hasCode(error, "invalid") || error.message.includes(key)) throw error;
+    throw GrigriError.fromJSON({ ...error.toJSON(), message: `cannot set ${key}: ${error.message}` });
+  }
+}
+
 export function parseModelConfig(given: Strings): { config: Config; warnings: string[] } {
   const config: Record<string, ConfigValue> = {};
   const warnings: string[] = [];
@@ -166,7 +176,7 @@ export function parseModelConfig(given: Strings): { config: Config; warnings: st
     checkModelKey(key);
     const known = own<Setting<ConfigValue>>(settings, key);
     if (!known) warnings.push(`${key} is stored, but has no effect in this version of grigri`);
-    config[key] = known ? known.read(key, value) : value;
+    config[key] = known ? readNamed(known, key, value) : value;
     warnings.push(...(known?.warnings?.(value) ?? []));
   }
   return { config, warnings };

@@ -59,6 +59,29 @@ describeLocal("deploy", { isolation: "processes" }, (suite) => {
     expect(Object.keys(await model.units()).sort()).toEqual(["mine/0", "store/0"]);
   });
 
+  test("refuses a zone on a cloud that has none, where the machine could never be made", async () => {
+    const model = await suite.addModel();
+    for (const flag of ["--to=zone=a", "--constraints=zones=a"]) {
+      const refused = await model.attempt("deploy", "./examples/web", flag);
+      expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining('has no zone "a"') });
+    }
+    await expectEmpty(model);
+  });
+
+  test("leaves other commands to name a slip, and the way on", async () => {
+    const model = await suite.addModel();
+    await model.settle("deploy", "./examples/web");
+    for (const [line, advice] of [
+      ["status wbe", 'did you mean "web"?'],
+      ["config web trust=true", "grigri trust web"],
+      ["unexpose web --endpoints website", "Nothing to change"],
+      ["model-config update-status-hook-interval=5", "cannot set update-status-hook-interval"],
+    ]) {
+      const { stdout, stderr } = await model.attempt(...line.split(" "));
+      expect(stdout + stderr).toContain(advice);
+    }
+  });
+
   test("leaves wait to time out, naming the unit that is not active", async () => {
     const model = await suite.addModel();
     await model.settle("deploy", "./examples/web");

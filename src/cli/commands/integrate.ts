@@ -8,7 +8,7 @@ export const command = defineCommand({
   arguments: "APP[:ENDPOINT] APP[:ENDPOINT]",
   flags: modelFlag,
   unsupported: ["--via"],
-  examples: ["web store", "proxy:backend web"],
+  examples: ["web store", "proxy:backends web"],
   async run([first = "", second = ""], flags) {
     const { connection, model } = await openModel(flags.model);
     await reportChanges(await connection.call("integrate", { model, ends: [first, second] }));

@@ -4,7 +4,6 @@ import { toggle } from "../flags.ts";
 import { reportChanges } from "../output.ts";
 import { confirm, noPromptFlag } from "../prompt.ts";
 import { modelFlag, openModel } from "../session.ts";
-import { warn } from "../terminal.ts";
 
 export const command = defineCommand({
   summary: "Give a machine a new instance, and install its units there afresh.",
@@ -18,8 +17,8 @@ export const command = defineCommand({
     const ids = machines.map(({ id }) => id);
     if (!ids.includes(machine)) throw notFound("machine", machine, ids);
     const instance = machines.find(({ id }) => id === machine)?.instance;
-    warn(`the old instance of machine ${machine}${instance ? ` (${instance})` : ""} is deleted, with all its data`);
-    if (!flags["no-prompt"]) await confirm(`Replace machine ${machine}?`, "nothing was replaced");
+    const question = `Replace machine ${machine}, and delete ${instance ?? "its old instance"} with all its data?`;
+    if (!flags["no-prompt"]) await confirm(question, "nothing was replaced");
     await reportChanges(await connection.call("replace-machine", { model: uuid, machine, force }));
   },
 });

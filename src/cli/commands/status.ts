@@ -1,3 +1,4 @@
+import { closest } from "../../base/suggest.ts";
 import type { StatusReport } from "../../protocol/status.ts";
 import { defineCommand } from "../command.ts";
 import { duration, refuseTogether, toggle } from "../flags.ts";
@@ -41,10 +42,15 @@ export const command = defineCommand({
     const report = await connection.call("status", { model, only });
     await emit(await render(report), flags.output);
     const { applications, machines } = report.status;
-    if (format === "tabular" && Object.keys({ ...applications, ...machines }).length === 0) {
-      note(
-        only.length > 0 ? `\nNothing matches ${only.join(" ")}.` : `\nModel "${report.status.model.name}" is empty.`,
-      );
-    }
+    if (format !== "tabular" || Object.keys({ ...applications, ...machines }).length > 0) return;
+    const [first] = only;
+    if (first === undefined) return note(`\nModel "${report.status.model.name}" is empty.`);
+    const { status } = await connection.call("status", { model, only: [] });
+    const names = Object.entries(status.applications).flatMap(([name, { units }]) => [
+      name,
+      ...Object.keys(units ?? {}),
+    ]);
+    const likely = closest(first, names);
+    note(`\nNothing matches ${only.join(" ")}${likely ? `: did you mean "${likely}"?` : "."}`);
   },
 });

@@ -1,3 +1,4 @@
+import { GrigriError } from "../../base/errors.ts";
 import { own, without } from "../../base/records.ts";
 import { notFound } from "../../base/suggest.ts";
 import { destroyApplication, setConfig } from "../../model/applications.ts";
@@ -29,6 +30,11 @@ export const applicationOperations: Handlers<"config" | "set-config" | "remove-a
     edit(context, params, ({ model, changes }) => {
       const application = findApplication(model, params.application);
       const { definition } = model.charms.need(application.charm);
+      if ([...Object.keys(params.set), ...params.reset].includes("trust") && !own(definition.options, "trust")) {
+        throw new GrigriError("unsupported", "config cannot change trust", {
+          hint: `run "grigri trust ${application.name}", with --remove to take it back`,
+        });
+      }
       const unknown = params.reset.find((name) => !Object.hasOwn(definition.options, name));
       if (unknown !== undefined) throw notFound("option", unknown, Object.keys(definition.options));
       const config = { ...without(application.config, params.reset), ...parseOptions(definition, params.set) };

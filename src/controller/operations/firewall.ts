@@ -56,13 +56,13 @@ export const firewallOperations: Handlers<"expose" | "unexpose" | "trust" | "fir
     edit(context, params, ({ model, changes }) => {
       const application = findApplication(model, params.application);
       const { name, exposure: before } = application;
+      if (!application.exposed) return;
       const absent = params.endpoints.find((endpoint) => !Object.hasOwn(before, endpoint));
       if (absent !== undefined) {
         throw new GrigriError("not-found", `endpoint "${absent}" of "${name}" is not exposed by its own name`, {
           hint: `run "grigri unexpose ${name}", then expose the endpoints that should stay open`,
         });
       }
-      if (!application.exposed) return;
       const exposure = params.endpoints.length > 0 ? without(before, params.endpoints) : {};
       model.applications.update(application, { exposed: Object.keys(exposure).length > 0, exposure });
       changes.push(`Unexposed ${params.endpoints.length > 0 ? `${params.endpoints.join(", ")} of ` : ""}"${name}"`);

@@ -3,7 +3,7 @@
 import { GrigriError } from "../../base/errors.ts";
 import type { Instance } from "../../base/instances.ts";
 import { machineTag } from "../../base/names.ts";
-import { notFound } from "../../base/suggest.ts";
+import { suggest } from "../../base/suggest.ts";
 import type { CloudRow } from "../../model/entities.ts";
 import { addMachine, condemn, recordStray } from "../../model/machines.ts";
 import type { Model, World } from "../../model/world.ts";
@@ -102,12 +102,12 @@ async function findStrays(
   const found = await survey(context);
   return [...new Set(names)].map((name) => {
     const match = found.find(({ instance }) => instance.name === name);
-    if (!match)
-      throw notFound(
-        "unknown instance",
-        name,
-        found.map(({ instance }) => instance.name),
-      );
+    if (!match) {
+      const names = found.map(({ instance }) => instance.name);
+      throw new GrigriError("not-found", `"${name}" is not among the instances that "grigri doctor" lists`, {
+        hint: suggest(name, names) ?? 'it lists none; to remove the machine of a model, use "grigri remove-machine"',
+      });
+    }
     if (isUnknown(context.world, match.instance)) return { cloud: match.cloud, instance: match.instance };
     throw new GrigriError("not-ours", `${name} is left alone: ${describe(context.world, match).reason}`);
   });

@@ -1,6 +1,7 @@
 /** Where units go, and what machines are made for them. */
 
 import { GrigriError } from "../../base/errors.ts";
+import { count } from "../../base/names.ts";
 import { type BaseTarget, chooseBase } from "../../charm/base.ts";
 import { formatConstraints, mergeConstraints, parseConstraints } from "../../charm/constraints.ts";
 import type { CharmDefinition } from "../../charm/definition.ts";
@@ -68,12 +69,14 @@ export function settleConstraints({ model, warnings }: Edit, text: string): stri
   const constraints = mergeConstraints(parseConstraints(text));
   const { name, facts } = model.cloud;
   const refuse = (what: string, has: readonly string[]): never => {
-    throw new GrigriError("unsupported", `cloud "${name}" has no ${what}`, { hint: `it has: ${has.join(", ")}` });
+    throw new GrigriError("unsupported", `cloud "${name}" has no ${what}`, {
+      hint: has.length > 0 ? `it has: ${has.join(", ")}` : "it has none, so leave that out",
+    });
   };
   if (constraints.arch && constraints.arch !== facts.architecture)
     refuse(`${constraints.arch} machines`, [facts.architecture]);
   const zone = constraints.zones?.find((each) => !facts.zones.includes(each));
-  if (zone !== undefined && facts.zones.length > 0) refuse(`zone "${zone}"`, facts.zones);
+  if (zone !== undefined) refuse(`zone "${zone}"`, facts.zones);
   for (const key of Object.keys(constraints)) {
     if (key !== "arch" && !facts.constraints.includes(key))
       warnings.push(`the constraint "${key}" has no effect on cloud "${name}"`);
@@ -121,7 +124,7 @@ export function addUnits(
   if (attach.length > 0 && units !== 1)
     throw new GrigriError("invalid", "--attach-storage needs exactly one new unit", { hint: "leave out -n" });
   if (to.length > units) {
-    throw new GrigriError("invalid", `--to names ${to.length} places for ${units} units`, {
+    throw new GrigriError("invalid", `--to names ${to.length} places for ${count(units, "unit")}`, {
       hint: `add -n ${to.length}`,
     });
   }
