@@ -10,6 +10,8 @@ export default defineConfig({
   test: {
     include: ["src/**/*.test.ts", "test/**/*.test.ts"],
     exclude: ["test/labs/**"],
+    // Most files wait on processes, so no core is kept spare.
+    maxWorkers: "100%",
     // Time-outs only catch hangs: no test asserts on speed.
     testTimeout: 180_000,
     hookTimeout: 180_000,

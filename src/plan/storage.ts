@@ -13,8 +13,9 @@ export function planStorage(view: View, storage: StorageRow): Step {
   const unit = model.units.need(storage.unit);
   const on: Key = { kind: "unit", name: unit.name };
   if (storage.leaving) {
-    const run = runOf(model, unit);
-    if (storage.told || (run && storageOf(model, unit, run.delivery.hook) === storage)) {
+    // Even a `storage-attached` that failed may have put it to use.
+    const unfinished = runOf(model, unit)?.delivery ?? unit.failure?.delivery;
+    if (storage.told || (unfinished && storageOf(model, unit, unfinished.hook) === storage)) {
       const next = `"grigri detach-storage ${storage.id} --force" skips the hook`;
       return wait(`${unit.name} has to let go of it first`, { on, next });
     }

@@ -41,7 +41,7 @@ export function* wokenBy(model: ModelView, change: Change): Generator<Key> {
       }
       if (differs(change, "ports"))
         yield* [key("ports", unit.machine), key("group", purposeOf(model, unit.application))];
-      if (differs(change, "life")) yield* storageOn(model, [unit]);
+      if (differs(change, "life", "failure")) yield* storageOn(model, [unit]);
       yield key("unit", unit.name);
       return;
     }

@@ -87,6 +87,7 @@ const faults = [
     right: "if (missing.length > 0) {",
     wrong: "if (missing.length > 0 && unwanted.length === 0) {",
     caught: /was removed before/,
+    firewall: true,
   },
   {
     name: "a group deleted after a partial read",
@@ -94,6 +95,7 @@ const faults = [
     right: "firewall.ports(controller)",
     wrong: "firewall.ports(controller).catch(() => [])",
     caught: /deleted while it was in use/,
+    firewall: true,
   },
   {
     name: "a volume replaced after a partial read",
@@ -108,6 +110,7 @@ const faults = [
     right: '"firewall-check-interval")) / 2',
     wrong: '"firewall-check-interval")) * 100',
     caught: /after a wipe|not as wanted/,
+    firewall: true,
   },
 ];
 
@@ -139,7 +142,8 @@ test.each(faults)("catches $name", async (fault) => {
   try {
     const { randomRun } = await simulatorWith(fault, folder);
     let failure = "";
-    for (let seed = 0; seed < 400 && !fault.caught.test(failure); seed++)
+    // Odd seeds have a firewall, and even ones are quicker.
+    for (let seed = Number(fault.firewall ?? 0); seed < 800 && !fault.caught.test(failure); seed += 2)
       failure = (await randomRun(seed)).failure ?? failure;
     expect(failure).toMatch(fault.caught);
   } finally {

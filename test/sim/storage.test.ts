@@ -134,3 +134,18 @@ test("--abandon ends on a cloud that is gone, though a machine was to be kept", 
     const last = await site.watch("watch-removal", { model: uuid }, 600_000);
     expect(last?.abandoned.map((line) => line.split(" ")[0])).toEqual(["instance", "volume", "security", "anything"]);
   }));
+
+test("storage whose attached hook has failed is not taken away until that hook is settled", () =>
+  tell(async ({ site, ask, run, deploy }) => {
+    await deploy("db");
+    await run("set-model-config", { set: { "automatically-retry-hooks": "false" } });
+    site.hookFailures = 1;
+    await ask("add-storage", { unit: "db/0", storage: { data: "sim" } });
+    await site.scheduler.sleep(20_000);
+    await ask("detach-storage", { ids: ["data/0"] });
+    await site.scheduler.sleep(20_000);
+    expect(volumesOf(site)[0].attachedTo).not.toBeNull();
+    site.hookFailures = 0;
+    await run("resolved", { all: true });
+    expect([hooksOf(site, "db/0").at(-1), volumesOf(site)[0].attachedTo]).toEqual(["data-storage-detaching", null]);
+  }));

@@ -7,6 +7,7 @@ import { findPool, kindsOf, settleTerms } from "../../model/pools.ts";
 import {
   addStorage,
   destroyStorage,
+  detachStorage,
   isPersistent,
   keptBy,
   newStorage,
@@ -30,7 +31,8 @@ function takeFromUnit({ model }: Edit, storage: StorageRow, force: boolean): voi
       hint: "remove the unit, which keeps a volume; or add --force, which also skips the hook",
     });
   }
-  model.storage.update(storage, { leaving: true, told: storage.told && !force });
+  if (force) detachStorage(model, storage);
+  else model.storage.update(storage, { leaving: true });
 }
 
 export const storageOperations: Handlers<
@@ -89,8 +91,8 @@ export const storageOperations: Handlers<
           refuse(`it is attached to ${storage.unit}`, "detach it first, or add --force");
         // As in Juju, forcing lets the hook run. Forcing again, when the hook is in the way, skips it.
         if (storage.unit !== null) model.storage.update(storage, { leaving: true });
-        if (storage.leaving && params.force) takeFromUnit(change, storage, true);
         destroyStorage(model, storage, params.destroy ? "remove" : "release");
+        if (storage.leaving && params.force) takeFromUnit(change, storage, true);
         changes.push(`${params.destroy ? "Removing" : "Releasing"} storage ${id}`);
       }
     }),
