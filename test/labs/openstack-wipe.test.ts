@@ -76,6 +76,7 @@ test.concurrent("a controller elsewhere puts all back, and names the charm", asy
   const filter = ["--replay", "--include-module", "juju.provider.openstack"];
   const { stdout } = await scene.run("debug-log", "-m", "controller", ...filter);
   expect(stdout).toMatch(/WARNING juju\.provider\.openstack.*tcp 8080.*wiper/);
+  expect(stdout).toMatch(/WARNING juju\.provider\.openstack.*repaired: .*app-site/);
   await scene.run("destroy-controller", "desk", "--destroy-all-models", "--no-prompt");
   expect(await scene.project.snapshot()).toEqual(asFound);
 });
