@@ -3,7 +3,7 @@ import type { Reporter } from "../admin/reporter.ts";
 import { formatDuration } from "../base/duration.ts";
 import { ProgressLog } from "./progress-log.ts";
 import { oneLine } from "./render/text.ts";
-import { isQuiet, isTerminal, keepBelowMessages, note, warn } from "./terminal.ts";
+import { canRedraw, isQuiet, keepBelowMessages, note, warn } from "./terminal.ts";
 
 const spinner = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const frameMs = 120;
@@ -27,7 +27,7 @@ interface View {
 export async function withActivity<T>(
   title: string,
   work: (reporter: Reporter) => Promise<T>,
-  isLive = isTerminal(process.stderr) && !isQuiet(),
+  isLive = canRedraw(process.stderr) && !isQuiet(),
 ): Promise<T> {
   const startedAt = performance.now();
   const activity: Activity = {

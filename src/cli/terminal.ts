@@ -22,6 +22,11 @@ export function isTerminal(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY === true && process.env.TERM !== "dumb";
 }
 
+/** A terminal that a script has opened may have no size, and nothing that is drawn in place would show there. */
+export function canRedraw(stream: NodeJS.WriteStream): boolean {
+  return isTerminal(stream) && stream.rows !== 0 && stream.columns !== 0;
+}
+
 /** Returns the function that releases it. */
 export function keepBelowMessages(area: LiveArea): () => void {
   liveAreas.add(area);

@@ -5,7 +5,7 @@ import { follow } from "../client/follow.ts";
 import type { StreamParams } from "../protocol/operations.ts";
 import type { StatusReport } from "../protocol/status.ts";
 import { noteReconnecting } from "./session.ts";
-import { isTerminal, keepBelowMessages, print } from "./terminal.ts";
+import { canRedraw, keepBelowMessages, print } from "./terminal.ts";
 
 interface Watch {
   readonly render: (report: StatusReport) => Promise<string>;
@@ -39,7 +39,7 @@ export async function watchStatus(
   { render, format, intervalMs }: Watch,
 ): Promise<void> {
   const append = (frame: string): Promise<void> => print(frame + separators[format]);
-  const show = format === "tabular" && isTerminal(process.stdout) ? await inPlace() : append;
+  const show = format === "tabular" && canRedraw(process.stdout) ? await inPlace() : append;
   const withoutTime = (report: StatusReport): object => ({
     ...report.status,
     controller: null,
