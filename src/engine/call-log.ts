@@ -94,7 +94,8 @@ export class CallLog {
       // Even a confirmed create can be missing from a list for a while.
       const uncertainAt = what === "launch" || what === "create-volume" ? endedAt : before.uncertainAt;
       const report = { what, result: typeof result === "string" ? result : "", count: repeats + 1, endedAt };
-      outcome = { uncertainAt, failed: undefined, done: report };
+      const streak = done?.what === what ? (before.streak ?? 0) + 1 : 1;
+      outcome = { uncertainAt, failed: undefined, done: report, streak };
     } catch (error) {
       const count = failed?.what === what ? failed.count + 1 : 1;
       const retryAt =

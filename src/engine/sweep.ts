@@ -7,7 +7,6 @@ import { describeError, type Problem } from "../base/errors.ts";
 import type { CloudFacts } from "../base/instances.ts";
 import { sleep } from "../base/ports.ts";
 import { storageUndecided } from "../base/volumes.ts";
-import type { Cloud } from "../clouds/cloud.ts";
 import type { Reason } from "../plan/explain.ts";
 import { failuresToReport } from "../plan/sighting.ts";
 import { isOurVolume } from "../plan/volume.ts";
@@ -31,15 +30,6 @@ export type Swept = Readonly<{ leftovers: readonly Reason[]; notes: readonly str
 
 const forgetful: Journal = { load: async () => [], commit: async () => {}, close() {} };
 
-/** A sweep makes nothing, so it needs to know only what kinds of thing the cloud may hold. */
-function factsForSweep({ firewall, volumes }: Cloud): CloudFacts {
-  return {
-    ...{ identity: "", bases: null, architecture: "", constraints: [], zones: [], isolated: true },
-    ...(firewall && { firewall: { defaultGroup: null } }),
-    ...(volumes && { volumes: { provider: "", kinds: [], attributes: [] } }),
-  };
-}
-
 /** A place that cannot be read is passed over: the sweep will not take it for empty. */
 export async function refuseIfVolumes({
   controller,
@@ -58,22 +48,19 @@ export async function refuseIfVolumes({
 export async function sweep(options: SweepOptions): Promise<Swept> {
   const { controller } = options;
   const leftovers: Reason[] = [];
-  const places: Place[] = [];
+  const described: { place: Place; facts: CloudFacts }[] = [];
   if (!options.storage) await refuseIfVolumes(options);
   for (const place of options.places) {
-    const failure = await insist(options, place, "stopping any controller there", () =>
-      stopControllers(options, place),
-    );
+    const failure = await insist(options, place, "stopping any controller there", async () => {
+      await stopControllers(options, place);
+      // Not every cloud of a type has volumes or a firewall.
+      described.push({ place, facts: await options.openCloud(place).describe() });
+    });
     if (failure) leftovers.push(failure);
-    else places.push(place);
   }
+  const places = described.map(({ place }) => place);
   // Opened only now, so that the clouds' settling times count from when nothing more could be asked of them.
-  const client = await ClientEngine.open(
-    options,
-    forgetful,
-    controller,
-    places.map((place) => ({ place, facts: factsForSweep(options.openCloud(place)) })),
-  );
+  const client = await ClientEngine.open(options, forgetful, controller, described);
   const sweeper = new Sweeper(client, options, places, options.storage === "destroy" ? "remove" : options.storage);
   try {
     leftovers.push(...(await client.until(() => sweeper.pending())));

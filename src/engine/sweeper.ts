@@ -1,7 +1,7 @@
 /** Gives the planners a dying model for each mark that a sweep finds, and says when none is left. */
 import type { Place } from "../base/cloud-definition.ts";
 import type { Group } from "../base/firewall.ts";
-import type { Instance } from "../base/instances.ts";
+import type { CloudFacts, Instance } from "../base/instances.ts";
 import { addMachine, condemn, recordStray } from "../model/machines.ts";
 import { addModel, destroyModel } from "../model/models.ts";
 import type { StorageFate } from "../model/storage-rows.ts";
@@ -39,12 +39,16 @@ export class Sweeper {
         groups: (await firewall?.groups(this.#controller)) ?? [],
       });
       const pace = { nextSerial: () => ++observers.serial, idleMs: () => 1000, watched: () => true, observed() {} };
-      return firewall && new Poller({ ...pace, clock: ports.clock, read });
+      return this.#factsOf(String(index)).firewall && new Poller({ ...pace, clock: ports.clock, read });
     });
   }
 
   get #controller(): string {
     return this.#client.state.world.controller.uuid;
+  }
+
+  #factsOf(cloud: string): CloudFacts {
+    return this.#client.state.world.tables.clouds.need(cloud).facts;
   }
 
   stop(): void {
@@ -80,10 +84,10 @@ export class Sweeper {
 
   #survey(cloud: string, place: Place): Reason[] {
     const { observers } = this.#client.engine;
-    const { settleMs, volumes: hasVolumes } = observers.cloud(cloud);
+    const { settleMs } = observers.cloud(cloud);
     const subject = `cloud "${place.name}"`;
     const instances = observers.instances(cloud);
-    const volumes = hasVolumes && observers.volumes(cloud);
+    const volumes = this.#factsOf(cloud).volumes && observers.volumes(cloud);
     const groups = this.#groups[Number(cloud)];
     const reasons: Reason[] = [];
     for (const poller of [instances, volumes, groups]) {

@@ -112,6 +112,8 @@ export type Calls = Readonly<{
     | undefined;
   /** What the latest call that succeeded has achieved or found. `count` is of that same call in quick succession. */
   done?: Readonly<{ what: Action["do"]; result: string; count: number; endedAt: number }> | undefined;
+  /** How many calls like `done` have succeeded in a row, however far apart. */
+  streak?: number | undefined;
 }>;
 
 export type FoundInstances = Readonly<{ instances: ReadonlyMap<string, Instance> }>;

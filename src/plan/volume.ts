@@ -5,7 +5,7 @@ import type { AttemptRow } from "../model/entities.ts";
 import { fateOfInstance } from "../model/machines.ts";
 import { instanceFor } from "../model/storage.ts";
 import type { VolumeRow } from "../model/storage-rows.ts";
-import { evidenceIn, waitToRetry } from "./sighting.ts";
+import { evidenceIn, failuresToReport, waitToRetry } from "./sighting.ts";
 import { type Action, act, instanceKey, type Key, rest, type Step, type View, type Wait, wait } from "./step.ts";
 
 /** A user's copy has our mark under another name, and is not ours. */
@@ -16,6 +16,8 @@ export function isOurVolume(volume: Volume): boolean {
 export function volumeKey({ name }: Pick<VolumeRow, "name">): Key {
   return { kind: "volume", name };
 }
+
+const futileRetryMs = 60_000;
 
 const looking = (reason: string, more: Partial<Wait> = {}): Wait => wait(reason, { watch: "volumes", ...more });
 
@@ -33,8 +35,9 @@ export function planVolume(view: View, row: VolumeRow): Step {
   if (!volume) {
     if (!row.listed && listing.unsettledMs > 0) return looking(`${name} is not listed, but may still appear`);
     if (!storage) return act({ do: "forget" }, "the cloud no longer lists it as ours");
-    const cause = view.calls(volumeKey(row)).failed?.cause ?? `${name} was never made, or did not last`;
-    return row.holdsData ? lost(row, "has vanished from the cloud") : act({ do: "fail-volume" }, cause);
+    if (row.holdsData) return lost(row, "has vanished from the cloud");
+    const { cause = `${name} was never made, or did not last`, hint } = view.calls(volumeKey(row)).failed ?? {};
+    return act({ do: "fail-volume" }, hint ? `${cause}; ${hint}` : cause);
   }
   if (!row.listed) return act({ do: "record-volume", id: volume.id }, "the cloud lists it");
   // A backup makes a volume busy too, and is no concern of ours.
@@ -63,7 +66,7 @@ function held({ name, attachedTo }: Volume): Wait {
   return looking(reason, { trouble: "stuck", next: "detach it there, on the cloud" });
 }
 
-/** Makes a call, unless the same one has just failed, or has succeeded and not shown its effect yet. */
+/** Makes a call, unless the same one has just failed, or keeps being accepted to no effect. */
 function call(
   view: View,
   row: VolumeRow,
@@ -72,7 +75,12 @@ function call(
 ): Step {
   const calls = view.calls(volumeKey(row));
   const next = `look at volume ${row.name} on the cloud`;
-  return (calls.failed?.what === what && waitToRetry(view, calls, next)) || act({ do: what }, reason);
+  const { failed, done, streak = 0 } = calls;
+  if (failed?.what === what) return waitToRetry(view, calls, next) ?? act({ do: what }, reason);
+  const until = done?.what === what && streak >= failuresToReport ? done.endedAt + futileRetryMs : 0;
+  if (view.now >= until) return act({ do: what }, reason);
+  const futile = `the cloud has accepted ${streak} requests to ${what} ${row.name}, to no effect`;
+  return looking(futile, { until, trouble: "stuck", next: `${next}, and at the events of its instance` });
 }
 
 function planAttach(view: View, row: VolumeRow, volume: Volume, attempt: AttemptRow): Step {

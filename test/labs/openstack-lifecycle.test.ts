@@ -42,8 +42,8 @@ leavesNothing(
     const noFlavor = await scene.attempt(bootstrap("doomed", "mem=1T"));
     expect(noFlavor).toMatchObject({ status: 1, stderr: expect.stringContaining("flavor") });
     expect(noFlavor.stderr).not.toContain("Starting");
-  const withUnit = await scene.attempt(bootstrap("doomed", "", "--config", "bootstrap-timeout=5m"));
-  expect(withUnit).toMatchObject({ status: 1, stderr: expect.stringContaining("not a number of seconds") });
+    const withUnit = await scene.attempt(bootstrap("doomed", "", "--config", "bootstrap-timeout=5m"));
+    expect(withUnit).toMatchObject({ status: 1, stderr: expect.stringContaining("not a number of seconds") });
 
     const env = { PATH: scene.folder, GRIGRI_DATA: scene.data };
     const withoutSsh = () =>

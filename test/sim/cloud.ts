@@ -79,7 +79,7 @@ export class SimCloud {
         zones: ["a", "b"],
         isolated: true,
       },
-      volumes: { provider: "sim", kinds: ["filesystem", "block"], attributes: [] },
+      ...(this.volumes.offered && { volumes: { provider: "sim", kinds: ["filesystem", "block"], attributes: [] } }),
       ...(this.firewall && { firewall: { defaultGroup: null } }),
     };
   }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { charmSha256 } from "./charm.ts";
 import { tell } from "./story.ts";
 
 const onVolume = { storage: { data: "2G" } };
@@ -148,4 +149,28 @@ test("storage whose attached hook has failed is not taken away until that hook i
     site.hookFailures = 0;
     await run("resolved", { all: true });
     expect([hooksOf(site, "db/0").at(-1), volumesOf(site)[0].attachedTo]).toEqual(["data-storage-detaching", null]);
+  }));
+
+test("a sweep ends on a cloud that has no volume service", () =>
+  tell(async ({ site, deploy }) => {
+    await deploy("web");
+    site.cloud.volumes.offered = false;
+    expect(await site.sweep(undefined)).toMatchObject({ leftovers: [] });
+    expect(site.cloud.instances.size).toBe(0);
+  }));
+
+test("an attachment that the cloud keeps accepting and dropping is reported, and tried less often", () =>
+  tell(async ({ site, ask, run }) => {
+    const { volumes } = site.cloud;
+    volumes.dropsAttachments = true;
+    await ask("deploy", { application: "db", charm: charmSha256, ...onVolume });
+    await site.scheduler.sleep(600_000);
+    expect(await statusOf(ask, "data/0")).toMatchObject({
+      current: "error",
+      message: expect.stringContaining("to no effect"),
+    });
+    expect(volumes.writes).toBeLessThan(15);
+    volumes.dropsAttachments = false;
+    await site.scheduler.sleep(90_000);
+    await run("status");
   }));

@@ -22,6 +22,10 @@ type Surroundings = Readonly<{ flawed(): boolean; idOf(instance: InstanceRef): s
 
 export class SimVolumes {
   readonly volumes = new Map<string, SimVolume>();
+  /** False for a cloud that lacks the service. */
+  offered = true;
+  /** Each attachment is accepted, and then comes to nothing. */
+  dropsAttachments = false;
   writes = 0;
   deleting: (volume: SimVolume) => void = () => {};
 
@@ -64,9 +68,10 @@ export class SimVolumes {
       });
     return {
       list: (controller) =>
-        call("list volumes", () =>
-          [...this.volumes.values()].filter(({ mark }) => mark?.controller === controller).map(listed),
-        ),
+        call("list volumes", () => {
+          if (!this.offered) throw refusal("the cloud has no volume service");
+          return [...this.volumes.values()].filter(({ mark }) => mark?.controller === controller).map(listed);
+        }),
       create: ({ mark }) =>
         call(`create ${mark.name}`, () => {
           const volume = this.add(mark.name, mark);
@@ -80,7 +85,7 @@ export class SimVolumes {
           const id = this.#cloud.idOf(instance);
           if (!id || (volume.attachedTo ?? id) !== id) throw refusal("it cannot be attached there");
           volume.attachedTo = id;
-          this.#slowly(volume, () => {});
+          this.#slowly(volume, () => this.dropsAttachments && Object.assign(volume, { attachedTo: null }));
         }),
       detach: (ref, instance) =>
         change("detach", ref, (volume) => {
