@@ -1,5 +1,4 @@
 /** `npm run sim -- --seed N` replays one seed and prints its trace. `npm run sim -- --count N [--from N]` runs many. */
-import { setImmediate } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { randomRun } from "./scenarios.ts";
 
@@ -25,8 +24,6 @@ const seeds = seed === undefined ? Array.from({ length: count }, (_, index) => f
 let failed = 0;
 for (const each of seeds) {
   const { failure, trace } = await randomRun(each);
-  // A run never returns to the event loop, which is where its databases are freed.
-  await setImmediate();
   if (seed !== undefined) console.log(trace.join("\n"));
   if (failure === undefined) continue;
   console.log(`seed ${each}: ${failure}`);

@@ -1,10 +1,8 @@
 /** The simulator is only worth its silence if it speaks up when a rule is broken. Each fault edits a copy of the code. */
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { build } from "esbuild";
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { bundling } from "../../scripts/bundling.mjs";
 import { packageFile } from "../../src/host/installation.ts";
+import { bundledScenarios } from "./bundled.ts";
 
 const faults = [
   {
@@ -114,7 +112,7 @@ const faults = [
   },
 ];
 
-async function simulatorWith({ file, also, ...edit }, folder) {
+function simulatorWith({ file, also, ...edit }) {
   const path = packageFile(`src/${file}`);
   let contents = readFileSync(path, "utf8");
   for (const { right, wrong } of also ? [edit, also] : [edit]) {
@@ -125,28 +123,14 @@ async function simulatorWith({ file, also, ...edit }, folder) {
     name: "plant",
     setup: (on) => on.onLoad({ filter: /\.ts$/ }, (load) => (load.path === path ? { contents, loader: "ts" } : null)),
   };
-  const outfile = join(folder, "scenarios.mjs");
-  await build({
-    ...bundling,
-    entryPoints: [packageFile("test/sim/scenarios.ts")],
-    outfile,
-    plugins: [plant],
-    logLevel: "error",
-  });
-  return import(outfile);
+  return bundledScenarios([plant]);
 }
 
 test.each(faults)("catches $name", async (fault) => {
-  // Under node_modules, so that the copy finds its dependencies and the test runner leaves it as it is.
-  const folder = mkdtempSync(packageFile("node_modules/.planted-"));
-  try {
-    const { randomRun } = await simulatorWith(fault, folder);
-    let failure = "";
-    // Odd seeds have a firewall, and even ones are quicker.
-    for (let seed = Number(fault.firewall ?? 0); seed < 800 && !fault.caught.test(failure); seed += 2)
-      failure = (await randomRun(seed)).failure ?? failure;
-    expect(failure).toMatch(fault.caught);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  const { randomRun } = await simulatorWith(fault);
+  let failure = "";
+  // Odd seeds have a firewall, and even ones are quicker.
+  for (let seed = Number(fault.firewall ?? 0); seed < 800 && !fault.caught.test(failure); seed += 2)
+    failure = (await randomRun(seed)).failure ?? failure;
+  expect(failure).toMatch(fault.caught);
 });

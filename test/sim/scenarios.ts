@@ -1,5 +1,6 @@
 /** Whole runs, each decided by its seed alone. */
 
+import { setImmediate } from "node:timers/promises";
 import { Checker } from "./checker.ts";
 import type { SimFirewall } from "./firewall.ts";
 import { Site } from "./site.ts";
@@ -23,12 +24,14 @@ export async function play(
     (error) => `${error.message}${error.cause instanceof Error ? `\n${error.cause.stack}` : ""}`,
   );
   site.close();
+  // A run never returns to the event loop, which is where its databases are freed.
+  await setImmediate();
   return { failure, trace: scheduler.trace, boundaries: scheduler.boundaries };
 }
 
-/** Once faults have stopped: everything converges, the disk agrees, and then nothing more is written. */
+/** Once faults have stopped: everything converges, and the disk agrees. */
 async function converge({ site, checker, user }: Stage): Promise<void> {
-  const { scheduler, disk, cloud } = site;
+  const { scheduler } = site;
   // A late call, or a change made behind the controller's back, is seen only at its next look.
   for (let round = 0; round < 2; round++) {
     await scheduler.sleep(35_000);
@@ -38,6 +41,10 @@ async function converge({ site, checker, user }: Stage): Promise<void> {
   const world = await user.world();
   checker.checkConverged(world);
   await checker.checkDiskMatches(world);
+}
+
+/** Long enough for the slow full pass to come round. */
+async function stayQuiet({ scheduler, disk, cloud }: Site): Promise<void> {
   const stirs = (): number =>
     scheduler.trace.findLastIndex((line) => /update-status|controller dies|agent on .* dies/.test(line));
   const { firewall, volumes } = cloud;
@@ -110,6 +117,7 @@ export function randomRun(seed: number): Promise<Result> {
       }
       calm();
       await converge(stage);
+      await stayQuiet(site);
       if (cloud.firewall) await healWipe(stage, cloud.firewall);
       calm = storm(stage);
       // Teardown should also meet a broken charm, and work in progress.

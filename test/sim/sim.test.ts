@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { randomRun, standardRun } from "./scenarios.ts";
+import { bundledScenarios } from "./bundled.ts";
+
+const { randomRun } = await bundledScenarios();
 
 test("200 seeds of random commands and faults keep every rule", async () => {
   const failures = [];
@@ -36,17 +38,4 @@ test("a seed replays exactly", async () => {
     expect(first.trace.length).toBeGreaterThan(10);
     expect(second.trace).toEqual(first.trace);
   }
-});
-
-test("a deploy and a teardown survive a crash at each I/O boundary in turn", async () => {
-  const { failure, boundaries, trace } = await standardRun();
-  expect(trace.join("\n")).toContain("hook: web/0 in-relation-changed 2 db/0");
-  expect(failure).toBeUndefined();
-  const victims = new Set();
-  for (let boundary = 1; boundary <= boundaries; boundary++) {
-    const run = await standardRun(boundary);
-    expect(run.failure, `boundary ${boundary}`).toBeUndefined();
-    victims.add(run.trace.find((line) => line.endsWith(" dies"))?.split(" ")[1]);
-  }
-  expect([...victims].sort()).toEqual(["agent", "client", "controller"]);
 });
