@@ -39,6 +39,7 @@ class MachineAgent implements Agent {
     this.#boot = new BootWait(ports, this.#log);
     this.#link = new ControllerLink(seed, ports, {
       assigned: (assignment) => this.#assign(assignment),
+      errand: (errand, request) => ports.errand(errand, request, (level, message) => this.#log.note(level, message)),
       note: (level, message) => this.#log.noteLocally(level, message),
     });
     this.#enqueue(() => this.#recover());

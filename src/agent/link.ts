@@ -1,5 +1,5 @@
 /** The agent's side of the conversation with its controller, kept up over any number of connections. */
-import { describeError, GrigriError } from "../base/errors.ts";
+import { asGrigriError, describeError, GrigriError } from "../base/errors.ts";
 import type { LogLevel } from "../base/log.ts";
 import { backOff, type Cancel, type Channel } from "../base/ports.ts";
 import type {
@@ -10,6 +10,8 @@ import type {
   AgentSeed,
   Assignment,
   ControllerMessage,
+  Errand,
+  ErrandReply,
 } from "../protocol/agent.ts";
 import { limits, protocolVersion } from "../protocol/wire.ts";
 import type { AgentPorts, Identity } from "./ports.ts";
@@ -27,6 +29,7 @@ export interface ControllerCalls {
 
 interface LinkEvents {
   assigned(assignment: Assignment): void;
+  errand(errand: Errand, request: unknown): Promise<unknown>;
   note(level: LogLevel, message: string): void;
 }
 
@@ -131,6 +134,8 @@ export class ControllerLink implements ControllerCalls {
       if ("assignment" in message) {
         if (this.#greeted) this.#events.assigned(message.assignment);
         else early = message.assignment;
+      } else if ("errand" in message) {
+        if (this.#greeted) void this.#runErrand(channel, message);
       } else if (message.id !== helloId) {
         this.#answer(message);
       } else if ("error" in message) {
@@ -159,6 +164,17 @@ export class ControllerLink implements ControllerCalls {
       });
       channel.send({ id: helloId, call: "hello", params: this.#hello(identity) } satisfies AgentRequest);
     }).finally(() => cancelTimeout());
+  }
+
+  async #runErrand(
+    channel: Channel,
+    { errand, serial, request }: Extract<ControllerMessage, { errand: Errand }>,
+  ): Promise<void> {
+    const outcome = await this.#events.errand(errand, request).then(
+      (result) => ({ result: result ?? null }),
+      (error) => ({ error: asGrigriError(error).toJSON() }),
+    );
+    if (channel === this.#channel) channel.send({ reply: serial, ...outcome } satisfies ErrandReply);
   }
 
   #hello({ credential, epoch }: Identity): AgentParams<"hello"> {

@@ -2,7 +2,8 @@
 import type { LogEntry, LogLevel } from "../base/log.ts";
 import type { Channel, Clock, Random } from "../base/ports.ts";
 import type { StorageContext } from "../base/volumes.ts";
-import type { HookRun, MachineFacts, Outcome } from "../protocol/agent.ts";
+import type { Errand, HookRun, MachineFacts, Outcome } from "../protocol/agent.ts";
+import type { MachineSettings } from "../protocol/machine-settings.ts";
 
 export interface AgentPorts {
   readonly clock: Clock;
@@ -12,6 +13,9 @@ export interface AgentPorts {
   facts(): MachineFacts;
   /** Names the part of the boot that hooks must still wait for. Absent on machines that boot no image. Never rejects. */
   bootingFor?(): Promise<string | undefined>;
+  /** Makes the machine honour them. Harmless if repeated. After a failure it is tried again with the next assignment. */
+  configure?(settings: MachineSettings, note: Note): Promise<void>;
+  errand(errand: Errand, request: unknown, note: Note): Promise<unknown>;
   readonly saved: SavedState;
   readonly runner: HookRunner;
   readonly storage: MachineStorage;

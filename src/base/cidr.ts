@@ -19,3 +19,8 @@ export function parseCidr(text: string): string {
     hint: "write it as in 192.0.2.0/24 or 2001:db8::/32",
   });
 }
+
+export function cidrHolds(cidr: string, address: string): boolean {
+  const network = readCidr(cidr);
+  return network !== undefined && readCidr(`${address}/${network.split("/")[1]}`) === network;
+}

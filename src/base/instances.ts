@@ -42,6 +42,12 @@ export interface Instance {
   readonly publicAddress?: string;
   /** The cloud's own words on why it is half-made. */
   readonly fault?: string;
+  /** The likely cause and the fix of a fault, or of a stall while it is busy. */
+  readonly advice?: string;
+  /** What the cloud has logged of it since it was asked for, oldest first. Given only until it runs. */
+  readonly events?: readonly string[];
+  /** What the cloud's own users call it, where that is not ours to choose. */
+  readonly displayName?: string;
   readonly zone?: string;
   /** What `annotate` last wrote. */
   readonly note?: string;
@@ -55,13 +61,35 @@ export interface Capacity {
   readonly freeMemory: number;
 }
 
+export interface Subnet {
+  readonly id: string;
+  readonly cidr: string;
+  readonly vlan: number;
+}
+
+/** Subnets that can reach each other. Those that the cloud has in no space are in "alpha", as in Juju. */
+export interface Space {
+  readonly id: string;
+  readonly name: string;
+  readonly subnets: readonly Subnet[];
+}
+
 /** What a cloud can do. Read when a model is added to it, and stored. */
 export interface CloudFacts {
   /** Names the very server, project or folder. A list from any other place proves nothing. */
   readonly identity: string;
   /** The only bases that its machines can have, or null if it has images of many. */
   readonly bases: readonly string[] | null;
+  /** Of a machine whose constraints name none. */
   readonly architecture: string;
+  /** All that it has, if that is more than the one. */
+  readonly architectures?: readonly string[];
+  /** Absent on a cloud with a single network. */
+  readonly spaces?: readonly Space[];
+  /** `named`: a machine can be asked for by its host name. `given`: it makes none, and has only those that users add. */
+  readonly machines?: "named" | "given";
+  /** Whether containers on its machines get addresses on their host's network. Otherwise they are behind NAT. */
+  readonly bridgesContainers?: boolean;
   /** The constraint keys that it honours. */
   readonly constraints: readonly string[];
   readonly zones: readonly string[];

@@ -39,6 +39,12 @@ export const catalogue: Catalogue = {
     machines: { load: () => import("./commands/machines.ts"), aliases: ["list-machines"] },
     "remove-machine": { load: () => import("./commands/remove-machine.ts") },
   },
+  Networks: {
+    spaces: { load: () => import("./commands/spaces.ts"), aliases: ["list-spaces"] },
+    subnets: { load: () => import("./commands/subnets.ts"), aliases: ["list-subnets"] },
+    "reload-spaces": { load: () => import("./commands/reload-spaces.ts") },
+    bind: { load: () => import("./commands/bind.ts") },
+  },
   Storage: {
     storage: { load: () => import("./commands/storage.ts"), aliases: ["list-storage"] },
     "show-storage": { load: () => import("./commands/show-storage.ts") },

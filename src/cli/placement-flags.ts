@@ -3,7 +3,7 @@ import { commaList, type Flag, list, text, whole } from "./flags.ts";
 
 export const unitFlags = {
   "num-units": whole("How many units (default 1)", 1, limits.unitsPerCall, { short: "n" }),
-  to: commaList("MACHINE,...", "Where the first units go: a machine's number, or zone=NAME"),
+  to: commaList("MACHINE,...", "Where the first units go: a machine, lxd, lxd:MACHINE, zone=NAME or a host name"),
   "attach-storage": commaList("STORAGE,...", "Detached storage for the one new unit"),
 };
 

@@ -1,7 +1,9 @@
+import type { Check } from "../base/checks.ts";
 import type { Capacity, CloudFacts, Instance, Mark } from "../base/instances.ts";
 import type { PortRange, Publication } from "../base/port-range.ts";
 import type { Strings } from "../base/records.ts";
 import type { Constraints } from "../charm/constraints.ts";
+import type { Devices } from "./devices.ts";
 import type { Firewall } from "./firewall.ts";
 import type { Volumes } from "./volumes.ts";
 
@@ -11,6 +13,10 @@ export interface InstanceSpec {
   readonly base: string;
   readonly constraints: Constraints;
   readonly zone?: string | undefined;
+  /** On a cloud whose machines are `named`: a host name, or `system-id=ID`. */
+  readonly placement?: string | undefined;
+  /** Ids of instances that have failed. A cloud that lends its machines takes one of them only if it has no other. */
+  readonly avoid?: readonly string[] | undefined;
   /** The model's settings, for those that only some clouds read: `network`, `external-network`, `resource-tags`. */
   readonly settings?: Strings | undefined;
   /** The ids of its security groups. Without any, it gets whatever the cloud gives by default. */
@@ -23,6 +29,8 @@ export interface InstanceSpec {
    */
   readonly script: string;
 }
+
+export type Wanted = Pick<InstanceSpec, "base" | "constraints" | "settings" | "placement">;
 
 /** An instance that we believe to be ours. The cloud checks that belief before each change. */
 export interface InstanceRef {
@@ -53,6 +61,9 @@ export interface Cloud {
   /** Rejects, with the cause and the fix, if such an instance could not be made. Makes nothing. */
   preflight?(spec: Pick<InstanceSpec, "base" | "constraints" | "settings">): Promise<void>;
 
+  /** Runs side by side, and has no side effects. Never rejects: a fault is a finding. */
+  checks?(spec: Wanted): Promise<Check[]>;
+
   /** Every instance that carries this controller's mark, copies included. Rejects rather than return a part. */
   list(controller: string): Promise<Instance[]>;
   /** Makes the instance and its parts, each marked in the call that makes it, and leaves it `down` or `running`. */
@@ -67,6 +78,8 @@ export interface Cloud {
   release(instance: InstanceRef): Promise<void>;
   /** The end of the instance's console or boot log, to diagnose an agent that never arrived. */
   bootLog(instance: InstanceRef): Promise<string>;
+  /** All else that explains a failure and goes with the instance, as texts by their titles. None holds a secret. */
+  evidence?(instance: InstanceRef): Promise<Strings>;
 
   /**
    * Makes exactly these ports reachable from the client's host, keeping the `previous` addresses where it can.
@@ -103,6 +116,8 @@ export interface Cloud {
   /** Present on clouds that filter traffic. */
   readonly firewall?: Firewall;
   readonly volumes?: Volumes;
+  /** Present on clouds that bridge containers. */
+  readonly devices?: Devices;
 
   /** Once a scope has no instances, removes what they shared (networks, profiles). Rejects if any is left. */
   removeShared(scope: Scope): Promise<void>;

@@ -1,23 +1,20 @@
 /** The types of cloud. Adding one takes a folder, and an entry here. */
+
 import type { CloudDefinition, Credential, Place } from "../base/cloud-definition.ts";
 import { GrigriError } from "../base/errors.ts";
 import { own } from "../base/records.ts";
 import { notFound } from "../base/suggest.ts";
 import type { Cloud, Trace } from "./cloud.ts";
+import type { CloudType } from "./cloud-type.ts";
 import { openLocalCloud } from "./local/index.ts";
 import { checkLxdCredential, checkLxdDefinition, lxdSecrets } from "./lxd/credentials.ts";
 import { findSocket, formatEndpoint, resolveEndpoint } from "./lxd/endpoint.ts";
 import { LxdCloud } from "./lxd/lxd-cloud.ts";
 import { redeemToken } from "./lxd/trust.ts";
+import { maasType } from "./maas/index.ts";
+import { manualType } from "./manual/index.ts";
 import { checkOpenStackCredential, checkOpenStackDefinition, openStackSecrets } from "./openstack/credentials.ts";
 import { OpenStackCloud } from "./openstack/openstack-cloud.ts";
-
-interface CloudType {
-  open(place: Place, trace?: Trace): Cloud;
-  checkDefinition(name: string, definition: CloudDefinition): void;
-  checkCredential(credential: Credential): void;
-  finalizeCredential?(definition: CloudDefinition, credential: Credential): Promise<Credential>;
-}
 
 const cloudTypes: Readonly<Record<string, CloudType>> = {
   local: {
@@ -37,16 +34,20 @@ const cloudTypes: Readonly<Record<string, CloudType>> = {
     checkDefinition: checkLxdDefinition,
     checkCredential: checkLxdCredential,
     finalizeCredential: redeemToken,
+    secrets: lxdSecrets,
   },
+  maas: maasType,
+  manual: manualType,
   openstack: {
     open: (place, trace) => new OpenStackCloud(place, trace),
     checkDefinition: checkOpenStackDefinition,
     checkCredential: checkOpenStackCredential,
+    secrets: openStackSecrets,
   },
 };
 
 /** The attributes of a credential that are shown only on request. */
-export const secretAttributes: readonly string[] = [...lxdSecrets, ...openStackSecrets];
+export const secretAttributes: readonly string[] = Object.values(cloudTypes).flatMap(({ secrets = [] }) => secrets);
 
 function typeOf({ type }: { readonly type: string }): CloudType {
   const found = own(cloudTypes, type);

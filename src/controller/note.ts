@@ -1,9 +1,11 @@
 /** The note that lets a client sweep or repair without the controller: every place in use, and its own firewall baseline. */
+import type { Place } from "../base/cloud-definition.ts";
 import { describeRule } from "../base/firewall.ts";
 import { backOff, type Cancel } from "../base/ports.ts";
 import type { Config } from "../charm/definition.ts";
 import type { CloudRow } from "../model/entities.ts";
 import { baselineRules, hasFirewall } from "../model/firewall.ts";
+import { destinationOf } from "../model/machines.ts";
 import type { World } from "../model/world.ts";
 import type { Context } from "./context.ts";
 
@@ -20,10 +22,10 @@ export function inTurn<T>(world: World, work: () => Promise<T>): Promise<T> {
   return result;
 }
 
-/** `coming` is what is about to be committed: a further place, or the controller model's next settings. */
+/** `coming` is what is about to be committed: a further place or host, or the controller model's next settings. */
 export function writeNote(
   { world, ports, engine }: Context,
-  coming: { place?: CloudRow; config?: Config } = {},
+  coming: { place?: CloudRow; host?: string; config?: Config } = {},
 ): Promise<void> {
   const places = [...world.tables.clouds.all(), ...(coming.place ? [coming.place] : [])];
   const home = world.models().find((model) => model.row.isController && hasFirewall(model));
@@ -31,9 +33,16 @@ export function writeNote(
     home ? baselineRules({ ...home.row, config: config ?? home.row.config }, engine.view(home).apiPort) : [];
   const kept = rules(coming.config).map(describeRule);
   return ports.notePlaces(
-    places.map(({ name, type, settings }) => ({ name, type, settings })),
+    [...places.map(({ name, type, settings }) => ({ name, type, settings })), ...addedHosts(world, coming.host)],
     home && rules(undefined).filter((rule) => kept.includes(describeRule(rule))),
   );
+}
+
+/** The hosts that users have added make one place, in which a client's sweep logs in to each. */
+function addedHosts(world: World, coming: string | undefined): Omit<Place, "credential">[] {
+  const added = world.models().flatMap(({ machines }) => machines.all().map(destinationOf));
+  const hosts = [...new Set([...added, coming])].filter(Boolean).join(" ");
+  return hosts ? [{ name: "ssh-hosts", type: "manual", settings: { hosts } }] : [];
 }
 
 export function notePlaces(context: Context): Promise<void> {
@@ -68,7 +77,9 @@ export function keepNoted(context: Context): Cancel {
   state.onChange((changes) => {
     for (const change of changes) {
       const isHome = change.table === "models" && change.after?.isController;
-      if ((change.table === "clouds" && !change.after) || (isHome && hasBaseline)) write(0, 0);
+      const isPlace =
+        change.table === "clouds" || (change.table === "machines" && change.before && destinationOf(change.before));
+      if ((isPlace && !change.after) || (isHome && hasBaseline)) write(0, 0);
     }
   });
   return () => {

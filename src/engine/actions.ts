@@ -7,7 +7,7 @@ import { elect, removeApplication } from "../model/applications.ts";
 import type { MachineRow } from "../model/entities.ts";
 import { groupsFor } from "../model/firewall.ts";
 import { closeRepairs } from "../model/firewall-record.ts";
-import { condemn, recordAttempt, recordStray } from "../model/machines.ts";
+import { architectureOf, condemn, recordAttempt, recordStray } from "../model/machines.ts";
 import { cloudSettings } from "../model/model-config.ts";
 import { abandonModel, noteInReport, removeModel } from "../model/models.ts";
 import { enterRelation, removeRelation } from "../model/relations.ts";
@@ -113,7 +113,13 @@ function launch(context: ActionContext, machine: MachineRow, zone: string | null
     settings: cloudSettings(model.row.config),
     groups: [...groupsFor(model, machine.id).keys()],
   };
-  const identity = { mark: attempt.mark, token, base: machine.base, cloud: model.cloud };
+  const identity = {
+    mark: attempt.mark,
+    token,
+    base: machine.base,
+    architecture: architectureOf(model, machine),
+    cloud: model.cloud,
+  };
   const run = async (cloud: Cloud): Promise<void> => {
     const { id } = await cloud.create({ ...spec, ...(await context.bootData(identity)) });
     context.later(({ attempts }) => attempts.get(attempt.name) && attempts.update(attempt, { instanceId: id }));

@@ -10,7 +10,13 @@ import type { Key, View, Watch } from "../plan/step.ts";
 /** The pause before another attempt to make an instance or a volume. */
 export const createRetry = { firstMs: 1000, capMs: 300_000 };
 
-export type BootIdentity = Readonly<{ mark: Mark; token: string; base: string; cloud: CloudRow }>;
+export type BootIdentity = Readonly<{
+  mark: Mark;
+  token: string;
+  base: string;
+  architecture: string;
+  cloud: Pick<CloudRow, "type">;
+}>;
 
 export interface ActionContext {
   readonly model: Model;

@@ -23,11 +23,12 @@ export function addCharm(model: Model, sha256: string, definition: CharmDefiniti
 export function addApplication(
   model: Model,
   wanted: Pick<ApplicationRow, "name" | "charm" | "base" | "constraints" | "config"> &
-    Partial<Pick<ApplicationRow, "storage">>,
+    Partial<Pick<ApplicationRow, "storage" | "bindings">>,
   at: Moment,
 ): ApplicationRow {
   const application = model.applications.put({
     storage: {},
+    bindings: {},
     ...wanted,
     life: "alive",
     configVersion: 0,

@@ -65,6 +65,8 @@ export type ModelRow = Readonly<{
   isController: boolean;
   since: number;
   config: Config;
+  /** For each new machine, where its own and its application's say nothing. */
+  constraints: string;
   /** Set once the model is dying. */
   teardown: Teardown | null;
 }>;
@@ -90,11 +92,14 @@ export type ProvisioningFailure = Readonly<{
   /** In a row, at this stage. */
   count: number;
   failedAt: number;
+  /** The cloud's ids of the latest instances to have failed. */
+  avoid?: readonly string[];
   /** The pause before the next attempt, or null when only `retry-provisioning` makes another. */
   retryMs: number | null;
 }>;
 
 export type MachineRow = Readonly<{
+  /** A number, or for a container `HOST/lxd/NUMBER`. */
   id: string;
   life: Life;
   since: number;
@@ -105,6 +110,8 @@ export type MachineRow = Readonly<{
    * and the controller itself never starts, replaces or removes it.
    */
   purpose: "units" | "user" | "bootstrap" | "controller";
+  /** A host name for its cloud, or `ssh:DESTINATION` for a host that a user added. */
+  placement: string | null;
   /** How many instances have been asked for. */
   tries: number;
   failure: ProvisioningFailure | null;
@@ -129,6 +136,9 @@ export type AttemptRow = Readonly<{
   zone: string | null;
   instanceId: string | null;
   publicAddress: string | null;
+  /** As the cloud last listed them, and what it calls the instance. */
+  addresses: readonly string[];
+  displayName: string | null;
   /** The ids of the security groups that it is known to have been given. One is taken out before we take it off. */
   groups: readonly string[];
   /** Whether a list has ever shown it. Until then, absence proves nothing before the cloud has settled. */
@@ -155,6 +165,8 @@ export type ApplicationRow = Readonly<{
   exposed: boolean;
   /** The networks that may reach each endpoint's ports. The key "" stands for every endpoint that has no key. */
   exposure: Readonly<Record<string, readonly string[]>>;
+  /** The space of each endpoint. The key "" stands for every endpoint that has no key. */
+  bindings: Strings;
   /** For each of its charm's stores. */
   storage: Readonly<Record<string, StorageTerms>>;
   /** Its charm may read the model's cloud credential. */

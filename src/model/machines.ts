@@ -1,18 +1,21 @@
 /** Machines, and the ledger of the instances that were asked for on their behalf. */
+
 import type { Instance, MachineFacts, Mark } from "../base/instances.ts";
 import { same } from "../base/records.ts";
+import { parseConstraints } from "../charm/constraints.ts";
 import type { AttemptRow, MachineRow } from "./entities.ts";
 import { setting } from "./model-config.ts";
 import { type Model, type ModelView, type Moment, nextNumber } from "./world.ts";
 
 export function addMachine(
   model: Model,
-  wanted: Pick<MachineRow, "base" | "constraints" | "purpose"> & { id?: string },
+  wanted: Pick<MachineRow, "base" | "constraints" | "purpose"> & { id?: string; placement?: string | undefined },
   at: Moment,
 ): MachineRow {
   return model.machines.put({
     ...wanted,
     id: wanted.id ?? String(nextNumber(model, "machine")),
+    placement: wanted.placement ?? null,
     life: "alive",
     since: at.wall,
     tries: 0,
@@ -25,13 +28,33 @@ export function addMachine(
   });
 }
 
-export function addressOf(machine: MachineRow): string {
-  return machine.facts?.interfaces[0]?.address ?? "";
+export const sshPrefix = "ssh:";
+
+/** How a user logs in to a host that was added by hand. Undefined for a machine that a cloud made. */
+export function destinationOf({ placement }: MachineRow): string | undefined {
+  return placement?.startsWith(sshPrefix) ? placement.slice(sshPrefix.length) : undefined;
+}
+
+export function architectureOf(model: ModelView, machine: MachineRow): string {
+  return parseConstraints(machine.constraints).arch ?? model.cloud.facts.architecture;
+}
+
+/** The first holds the machine's preferred address. */
+export function interfacesOf(model: ModelView, machine: MachineRow): MachineFacts["interfaces"] {
+  const found = machine.facts?.interfaces ?? [];
+  if (!setting(model.row, "ignore-machine-addresses")) return found;
+  const listed = model.attempts.get(machine.instance ?? "")?.addresses ?? [];
+  const kept = found.filter(({ address }) => listed.includes(address));
+  return kept.length > 0 ? kept : found;
+}
+
+export function addressOf(model: ModelView, machine: MachineRow): string {
+  return interfacesOf(model, machine)[0]?.address ?? "";
 }
 
 /** Where the machine is reached from outside its own network. */
 export function publicAddressOf(model: ModelView, machine: MachineRow): string {
-  return model.attempts.get(machine.instance ?? "")?.publicAddress ?? addressOf(machine);
+  return model.attempts.get(machine.instance ?? "")?.publicAddress ?? addressOf(model, machine);
 }
 
 /** How the name of each of a model's instances starts. A hint only: the mark is the proof. */
@@ -41,6 +64,8 @@ export function instancePrefix(modelUuid: string): string {
 
 const freshAttempt = {
   publicAddress: null,
+  addresses: [],
+  displayName: null,
   groups: [],
   tokenHash: null,
   zone: null,

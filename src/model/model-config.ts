@@ -90,17 +90,22 @@ const settings = {
   "agent-arrival-timeout": duration("5m", "1s", "24h"),
   "automatically-retry-hooks": flag(true),
   "default-base": text("", parseBase),
+  "default-space": text(""),
   "external-network": text(""),
   "extra-info": text(""),
   /** How long drift may last. The firewall is read twice in that time, which leaves half of it for the repair. */
   "firewall-check-interval": duration("30s", "2s", "1h"),
   "firewall-mode": choice("instance", "global", "none"),
+  /** A machine's addresses are then those that its cloud lists, and not those that its agent finds. */
+  "ignore-machine-addresses": flag(false),
   "juju-ftp-proxy": text(""),
   "juju-http-proxy": text(""),
   "juju-https-proxy": text(""),
   "juju-no-proxy": text("127.0.0.1,localhost,::1"),
   "logging-config": loggingConfig,
   network: text(""),
+  /** For each machine that holds containers. 0 leaves the limit to its cores and free memory. */
+  "num-container-provision-workers": whole(0, 1000),
   /** 0 leaves the limit to the host's cores and free memory. */
   "num-provision-workers": whole(0, 1000),
   /** Chooses where the model lives, so it is fixed when the model is added. */
@@ -120,11 +125,11 @@ const fixedKeys = ["name", "type", "uuid", "agent-version"];
 const inertKeys = `agent-metadata-url agent-stream apt-ftp-proxy apt-http-proxy apt-https-proxy apt-mirror
   apt-no-proxy authorized-keys backup-dir charmhub-url cloudinit-userdata container-image-metadata-defaults-disabled
   container-image-metadata-url container-image-stream container-inherit-properties container-networking-method
-  default-series default-space development disable-network-management disable-telemetry egress-subnets
-  enable-os-refresh-update enable-os-upgrade fan-config ftp-proxy http-proxy https-proxy ignore-machine-addresses
+  default-series development disable-network-management disable-telemetry egress-subnets
+  enable-os-refresh-update enable-os-upgrade fan-config ftp-proxy http-proxy https-proxy
   image-metadata-defaults-disabled image-metadata-url image-stream logforward-enabled logging-output
   lxd-snap-channel max-action-results-age max-action-results-size max-status-history-age max-status-history-size mode
-  net-bond-reconfigure-delay no-proxy num-container-provision-workers policy-target-group proxy-ssh saas-ingress-allow
+  net-bond-reconfigure-delay no-proxy policy-target-group proxy-ssh saas-ingress-allow
   secret-backend snap-http-proxy snap-https-proxy snap-store-assertions snap-store-proxy snap-store-proxy-url
   ssl-hostname-verification test-mode transmit-vendor-metrics use-openstack-gbp`.split(/\s+/);
 

@@ -12,8 +12,12 @@ const reportsKept = 100;
 const notesKept = 1000;
 export const mayHaveMade = "may have made resources of its own, which grigri neither knows nor removes";
 
-export function addModel(world: World, wanted: Omit<ModelRow, "since" | "teardown">, at: Moment): Model {
-  world.tables.models.put({ ...wanted, since: at.wall, teardown: null });
+export function addModel(
+  world: World,
+  wanted: Omit<ModelRow, "since" | "teardown" | "constraints">,
+  at: Moment,
+): Model {
+  world.tables.models.put({ ...wanted, constraints: "", since: at.wall, teardown: null });
   return world.model(wanted.uuid) as Model;
 }
 

@@ -1,8 +1,9 @@
 /** Relations, the units in them, and their data. */
+import { subnetOf } from "../base/address.ts";
 import { applicationOf } from "../base/names.ts";
 import { patched, type Strings, same } from "../base/records.ts";
 import type { MemberRow, RelationRow, UnitRow } from "./entities.ts";
-import { addressOf } from "./machines.ts";
+import { boundInterfaces } from "./spaces.ts";
 import { type Model, type ModelView, type Moment, nextNumber, within } from "./world.ts";
 
 export type RelationEnds = Omit<RelationRow, "id" | "life" | "since">;
@@ -58,19 +59,20 @@ export function writeBag(model: Model, relation: number, owner: string, patch: S
   if (!same(data, bag?.data ?? {})) model.bags.put({ relation, owner, data, version: (bag?.version ?? 0) + 1 });
 }
 
-export function subnetOf(address: string): string {
-  return `${address}/${address.includes(":") ? 128 : 32}`;
-}
-
-export function addressKeys(address: string): Strings {
-  return { "private-address": address, "ingress-address": address, "egress-subnets": subnetOf(address) };
+/** Gives the unit's bag its address in the space of the relation's endpoint. */
+export function writeAddress(model: Model, unit: UnitRow, relation: RelationRow): void {
+  const { endpoint } = sideOf(relation, unit.application);
+  const [machine, application] = [model.machines.need(unit.machine), model.applications.need(unit.application)];
+  const address = boundInterfaces(model, machine, application, endpoint)[0]?.address ?? "";
+  const keys = { "private-address": address, "ingress-address": address, "egress-subnets": subnetOf(address) };
+  writeBag(model, relation.id, unit.name, keys);
 }
 
 export const newcomer = { created: false, known: {}, knownApplication: 0 } as const;
 
 export function enterRelation(model: Model, unit: UnitRow, relation: number): void {
   model.members.put({ relation, unit: unit.name, ...newcomer });
-  writeBag(model, relation, unit.name, addressKeys(addressOf(model.machines.need(unit.machine))));
+  writeAddress(model, unit, model.relations.need(relation));
 }
 
 export function membershipsOf(model: ModelView, unit: UnitRow): { relation: RelationRow; member: MemberRow }[] {

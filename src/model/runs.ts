@@ -5,7 +5,7 @@ import { backOff } from "../base/ports.ts";
 import { patched, type Strings, same, without } from "../base/records.ts";
 import type { Delivery, HookFailure, RunRow, UnitRow } from "./entities.ts";
 import { endTrustedRun, recordTrustedRun } from "./firewall-record.ts";
-import { addressKeys, membershipsOf, writeBag } from "./relations.ts";
+import { membershipsOf, writeAddress, writeBag } from "./relations.ts";
 import type { StorageRow } from "./storage-rows.ts";
 import { runOf } from "./units.ts";
 import { type Model, type ModelView, type Moment, nextNumber, within } from "./world.ts";
@@ -128,5 +128,5 @@ function recordInRelation(model: Model, unit: UnitRow, hook: RelationHook, versi
 /** Rewrites the address keys of the unit's bags when its machine has moved, or been replaced. */
 function followAddress(model: Model, unit: UnitRow, address: string | undefined): void {
   if (address === undefined || address === unit.told.address || unit.told.address === "") return;
-  for (const { relation } of membershipsOf(model, unit)) writeBag(model, relation.id, unit.name, addressKeys(address));
+  for (const { relation } of membershipsOf(model, unit)) writeAddress(model, unit, relation);
 }

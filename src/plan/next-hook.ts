@@ -1,8 +1,8 @@
 /** Juju's order of hooks, found by comparing what a charm was last told with the model. There is no queue. */
 import { hookName, type RelationHook, type RelationHookKind, type UnitHookKind } from "../base/hooks.ts";
 import type { Delivery, MemberRow, RelationRow, Told, UnitRow } from "../model/entities.ts";
-import { addressOf } from "../model/machines.ts";
 import { isPeer, membersFacing, membershipsOf, sideOf } from "../model/relations.ts";
+import { boundAddresses } from "../model/spaces.ts";
 import { isWithinReach } from "../model/storage.ts";
 import { type ModelView, within } from "../model/world.ts";
 
@@ -47,7 +47,7 @@ export function* dueHooks(model: ModelView, unit: UnitRow): Generator<Due> {
     yield due("leader-settings-changed", "the leader or its settings have changed", { leaderVersion });
   }
   yield* storageHooks(model, unit);
-  const address = addressOf(machine);
+  const address = boundAddresses(model, machine, application);
   if (told.config !== configVersion || told.address !== address) {
     const because = told.config === configVersion ? "its address has changed" : "it has not seen this configuration";
     yield due("config-changed", because, { config: configVersion, address });

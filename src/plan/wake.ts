@@ -27,7 +27,7 @@ export function* wokenBy(model: ModelView, change: Change): Generator<Key> {
     case "applications":
       yield key("application", change.key);
       if (!change.after) yield modelKey;
-      if (differs(change, "configVersion", "leader", "leaderVersion")) yield* unitsOf(change.key);
+      if (differs(change, "configVersion", "leader", "leaderVersion", "bindings")) yield* unitsOf(change.key);
       if (!differs(change, "exposed", "exposure")) return;
       if (hasFirewall(model)) yield* [key("group", purposeOf(model, change.key)), ...firewallKeys(model)];
       else yield* units.where("application", change.key).map((unit) => key("ports", unit.machine));

@@ -1,4 +1,5 @@
 /** What an agent and its controller say to each other over one channel. */
+
 import * as z from "zod";
 import type { ErrorJson } from "../base/errors.ts";
 import type { Hook } from "../base/hooks.ts";
@@ -7,6 +8,7 @@ import type { OpenedPorts } from "../base/port-range.ts";
 import type { Strings } from "../base/records.ts";
 import type { StorageContext } from "../base/volumes.ts";
 import type { ConfigValue } from "../charm/definition.ts";
+import type { MachineSettings } from "./machine-settings.ts";
 
 const name = z.string().max(256);
 const strings = z.record(z.string(), z.string());
@@ -158,7 +160,8 @@ export interface HookRun {
   /** The charm's endpoints and extra bindings. */
   readonly bindings: readonly string[];
   readonly interfaces: MachineFacts["interfaces"];
-  readonly egressSubnets: readonly string[];
+  /** For each binding whose space leaves it only some of the interfaces. */
+  readonly bound?: Readonly<Record<string, Readonly<MachineFacts["interfaces"]>>>;
   /** What `unit-get public-address` prints, if the machine has one apart from its interfaces. */
   readonly publicAddress?: string;
   /** The unit's storage. The agent makes each usable before the hook starts, and otherwise fails the hook. */
@@ -178,8 +181,19 @@ export interface Assignment {
   readonly units: readonly string[];
   /** Ids. The agent lets go of any other storage that it has set up. */
   readonly storage?: readonly string[];
+  /** Applied before the run. */
+  readonly settings?: MachineSettings;
   readonly run: HookRun | null;
 }
+
+/**
+ * What a controller can ask of an agent. `lxd` is work for the machine's own LXD. `uninstall` takes grigri off the
+ * machine: the agent answers once that is done, and then ends.
+ */
+export type Errand = "lxd" | "uninstall";
+
+/** An errand is sent once, and dies with its channel. */
+export type ErrandReply = { readonly reply: number } & ({ readonly result: unknown } | { readonly error: ErrorJson });
 
 export interface AgentRequest {
   readonly id: number;
@@ -190,7 +204,8 @@ export interface AgentRequest {
 export type ControllerMessage =
   | { readonly id: number; readonly result: unknown }
   | { readonly id: number; readonly error: ErrorJson }
-  | { readonly assignment: Assignment };
+  | { readonly assignment: Assignment }
+  | { readonly errand: Errand; readonly serial: number; readonly request: unknown };
 
 /** The file that tells a new machine who it is. */
 export interface AgentSeed {

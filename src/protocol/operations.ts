@@ -16,6 +16,8 @@ const flag = z.boolean().default(false);
 /** Values are text, read by the controller as the type that each key has. */
 const settings = z.record(text, z.string()).default({});
 
+/** A space for each endpoint. The key "" stands for every endpoint that has no key. */
+const bindings = z.record(text, text).default({});
 const networks = z.array(text).max(100);
 const logPatterns = z.array(z.string().min(1).max(filterLimits.length)).max(filterLimits.patterns).default([]);
 
@@ -44,6 +46,7 @@ const bundle: z.ZodType<Bundle, Bundle> = z.object({
       exposedEndpoints: z.record(text, networks).optional(),
       storage: z.record(text, text).optional(),
       trust: z.boolean().optional(),
+      bindings: z.record(text, text).optional(),
     }),
   ),
   machines: z.array(z.object({ at: text, id: text, base: text.optional(), constraints: text })),
@@ -132,6 +135,7 @@ export const callParams = {
     storage: settings,
     /** Ids, for the one new unit. */
     attachStorage: names.default([]),
+    bindings,
   }),
   "deploy-bundle": z.object({
     ...deployment,
@@ -185,7 +189,20 @@ export const callParams = {
     force: flag,
     dryRun: flag,
   }),
-  "add-machine": z.object({ model, count: howMany.default(1), base: text.optional(), constraints: text.default("") }),
+  "add-machine": z.object({
+    model,
+    count: howMany.default(1),
+    base: text.optional(),
+    constraints: text.default(""),
+    /** `lxd`, `lxd:MACHINE`, `zone=NAME`, or on a cloud that names its machines, a host name. */
+    placement: text.optional(),
+  }),
+  /** Enters a host that the caller reaches over SSH, at `destination`. The caller then runs the script there, as root. */
+  "add-host": z.object({ model, destination: text, base: text, architecture: text }),
+  spaces: z.object({ model }),
+  "reload-spaces": z.object({ model }),
+  /** With `force`, even though a machine has no address in a space. */
+  bind: z.object({ model, application: text, bindings, force: flag }),
   "remove-machine": z.object({ model, machines: names, force: flag, keepInstance: flag, dryRun: flag }),
 };
 

@@ -1,7 +1,7 @@
 /** What each call returns and each stream sends. */
 
 import type { CloudDefinition } from "../base/cloud-definition.ts";
-import type { CloudFacts } from "../base/instances.ts";
+import type { CloudFacts, Mark, Space } from "../base/instances.ts";
 import type { ModelLogEntry } from "../base/log.ts";
 import type { Pool } from "../base/volumes.ts";
 import type { ConfigValue, OptionSpec } from "../charm/definition.ts";
@@ -89,6 +89,12 @@ export interface CallResults {
   "remove-credential": Changed;
   /** Each chain runs from the entity down to one root cause. With no chains, `summary` says that all is well. */
   why: { readonly subject: string; readonly summary: string; readonly chains: readonly (readonly Unmet[])[] };
+  /** The script holds the machine's token. It writes `mark` nowhere: that is for the caller to keep on the host. */
+  "add-host": Changed & { readonly machine: string; readonly mark: Mark; readonly script: string };
+  /** Empty on a cloud with a single network. */
+  spaces: readonly Space[];
+  "reload-spaces": Changed;
+  bind: Changed;
   doctor: { readonly clouds: readonly string[]; readonly findings: readonly Finding[] };
   adopt: Changed;
   harvest: Changed;

@@ -78,6 +78,7 @@ export class SimMachine {
     return {
       clock: agent.clock,
       random: scheduler.chance,
+      errand: () => Promise.reject(new Error("a simulated machine runs no errands")),
       connect: () =>
         new Promise((resolve, reject) => {
           agent.clock.after(2, () => {

@@ -1,4 +1,5 @@
 /** Starts the agent's logic on a real machine. */
+
 import { mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { GrigriError } from "../../base/errors.ts";
@@ -12,6 +13,7 @@ import { type Agent, startAgent } from "../agent.ts";
 import { bootingFor } from "./booting.ts";
 import { searchPath } from "./commands.ts";
 import { type Dial, dialer } from "./dial.ts";
+import { runErrand } from "./errands.ts";
 import { machineFacts, machineInterfaces } from "./facts.ts";
 import { findProgram } from "./hook-file.ts";
 import { agentFolder, Layout } from "./layout.ts";
@@ -54,6 +56,7 @@ export async function startOnMachine(root: string, program: readonly string[]): 
     random: systemRandom,
     ...connectionWithFacts(dial, layout),
     ...(!isLocal && { bootingFor: () => bootingFor(layout.root) }),
+    errand: (errand, request, note) => runErrand(layout, errand, request, note),
     saved: savedFiles(layout.own),
     runner: processRunner({ seed, layout, dial, pipes, tools: await listenForTools(layout.toolSocket) }),
     storage: new SystemStorage(storagePlaces(layout), program),

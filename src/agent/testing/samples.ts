@@ -32,7 +32,6 @@ export function sampleRun(rest: Partial<HookRun> = {}): HookRun {
     ],
     bindings: ["db", "site", "admin"],
     interfaces: [{ name: "eth0", mac: "02:00:00:00:00:01", address: "10.0.0.5", cidr: "10.0.0.0/24" }],
-    egressSubnets: ["10.0.0.5/32"],
     ports: [],
     takenPorts: [{ protocol: "tcp", from: 5000, to: 5010, endpoints: [], unit: "store/0" }],
     ...rest,

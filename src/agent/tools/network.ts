@@ -1,11 +1,13 @@
+import { subnetOf } from "../../base/address.ts";
 import { GrigriError } from "../../base/errors.ts";
+import { own } from "../../base/records.ts";
 import type { HookRun } from "../../protocol/agent.ts";
 import { formatOf } from "./output.ts";
 import { chosenRelation, relationFlag } from "./relations.ts";
 import { badArgument, required, type Tools } from "./tool.ts";
 
 /** `withOldKeys` adds the spellings that Juju keeps in YAML, and that charmhelpers still reads. */
-function bindAddresses({ interfaces }: HookRun, withOldKeys: boolean): object[] {
+function bindAddresses(interfaces: Readonly<HookRun["interfaces"]>, withOldKeys: boolean): object[] {
   return [...new Set(interfaces.map(({ name }) => name))].map((name) => {
     const entries = interfaces.filter((entry) => entry.name === name);
     const mac = entries[0]?.mac;
@@ -40,10 +42,12 @@ export const networkTools: Tools = {
       if (!run.bindings.includes(binding)) {
         throw new GrigriError("not-found", `no network config found for binding "${binding}"`);
       }
-      const addresses = run.interfaces.map(({ address }) => address);
+      const interfaces = own(run.bound ?? {}, binding) ?? run.interfaces;
+      const addresses = interfaces.map(({ address }) => address);
+      const egressSubnets = addresses.slice(0, 1).map(subnetOf);
       const selected = Object.entries({
         "bind-address": addresses[0],
-        "egress-subnets": run.egressSubnets,
+        "egress-subnets": egressSubnets,
         "ingress-address": addresses[0],
         "primary-address": addresses[0],
       }).filter(([flag]) => flags.has(flag));
@@ -51,8 +55,8 @@ export const networkTools: Tools = {
       if (flags.has("primary-address")) throw badArgument("--primary-address must be the only flag specified");
       if (selected.length > 1) return Object.fromEntries(selected);
       return {
-        "bind-addresses": bindAddresses(run, formatOf(flags) !== "json"),
-        "egress-subnets": run.egressSubnets,
+        "bind-addresses": bindAddresses(interfaces, formatOf(flags) !== "json"),
+        "egress-subnets": egressSubnets,
         "ingress-addresses": addresses,
       };
     },

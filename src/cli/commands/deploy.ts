@@ -3,6 +3,7 @@ import { deployBundle, deployCharm, localSource } from "../../client/deploy.ts";
 import { isBundle } from "../../host/bundle-source.ts";
 import { readCharm } from "../../host/charm-source.ts";
 import { readAssignments } from "../assignments.ts";
+import { readBindings } from "../bindings.ts";
 import { defineCommand } from "../command.ts";
 import { isSet, list, toggle, usageError } from "../flags.ts";
 import { reportChanges } from "../output.ts";
@@ -16,6 +17,7 @@ const charmFlags = {
   ...unitFlags,
   ...configFlag,
   ...machineFlags,
+  bind: list("'[ENDPOINT=]SPACE ...'", "The network space of an endpoint, or of all the others"),
   storage: list("STORE=DIRECTIVE", "Each unit's storage: a pool, a size and a count; may be repeated"),
 };
 
@@ -41,7 +43,7 @@ whole and applied in one step, and deploying it again changes nothing. "grigri w
     force: toggle("Accept a base that the charm does not list"),
     "allow-unisolated": toggle("Agree to run the charms as you, on a cloud without isolation"),
   },
-  unsupported: "--bind --channel --device --dry-run --map-machines --resource --revision --series".split(" "),
+  unsupported: "--channel --device --dry-run --map-machines --resource --revision --series".split(" "),
   examples: [
     "./bundle.yaml --overlay ./small.yaml",
     "./web front -n 3 --config port=8080",
@@ -66,11 +68,12 @@ whole and applied in one step, and deploying it again changes nothing. "grigri w
     }
     if (flags.overlay.length > 0) throw usageError(`--overlay is for bundles, and ${source} is not one`);
     const storage = readAssignments(flags.storage, "STORE=DIRECTIVE");
+    const bindings = readBindings(flags.bind);
     const charm = await readCharm(path);
     const config = await readConfigFlag(flags.config, application ?? charm.definition.name);
     const { connection, model } = await openModel(flags.model);
     const { "num-units": units, to, base, constraints, "attach-storage": attachStorage } = flags;
     const options = { ...shared, model, application, units, to, config, base, constraints, storage, attachStorage };
-    return reportChanges(await deployCharm(connection, charm, options));
+    return reportChanges(await deployCharm(connection, charm, { ...options, bindings }));
   },
 });

@@ -3,18 +3,24 @@
 import { own } from "../../base/records.ts";
 import { effectiveConfig } from "../../charm/options.ts";
 import type { RunRow, UnitRow } from "../../model/entities.ts";
-import { addressOf, publicAddressOf } from "../../model/machines.ts";
-import { setting } from "../../model/model-config.ts";
-import { isPeer, membershipsOf, sideOf, subnetOf } from "../../model/relations.ts";
+import { interfacesOf, publicAddressOf } from "../../model/machines.ts";
+import { isPeer, membershipsOf, sideOf } from "../../model/relations.ts";
+import { boundInterfaces } from "../../model/spaces.ts";
 import type { Model } from "../../model/world.ts";
 import type { Assignment, HookRun, RelationContext } from "../../protocol/agent.ts";
+import { hookVariables, machineSettings } from "./machine-settings.ts";
 import { storageForHook } from "./storage.ts";
 
 export function assignmentFor(model: Model, machine: string, apiAddresses: readonly string[]): Assignment {
   const units = model.units.where("machine", machine);
   const run = model.runs.get(machine);
   const storage = units.flatMap(({ name }) => model.storage.where("unit", name).map(({ id }) => id));
-  return { units: units.map((unit) => unit.name), storage, run: run ? hookRun(model, run, units, apiAddresses) : null };
+  return {
+    units: units.map((unit) => unit.name),
+    storage,
+    settings: machineSettings(model, machine),
+    run: run ? hookRun(model, run, units, apiAddresses) : null,
+  };
 }
 
 function hookRun(model: Model, run: RunRow, neighbours: readonly UnitRow[], apiAddresses: readonly string[]): HookRun {
@@ -22,6 +28,9 @@ function hookRun(model: Model, run: RunRow, neighbours: readonly UnitRow[], apiA
   const machine = model.machines.need(run.machine);
   const application = model.applications.need(unit.application);
   const { definition } = model.charms.need(application.charm);
+  const bindings = [...definition.endpoints.map((endpoint) => endpoint.name), ...definition.extraBindings];
+  const interfaces = interfacesOf(model, machine);
+  const bound = bindings.map((name) => [name, boundInterfaces(model, machine, application, name)] as const);
   return {
     id: run.id,
     unit: unit.name,
@@ -30,18 +39,13 @@ function hookRun(model: Model, run: RunRow, neighbours: readonly UnitRow[], apiA
     modelName: model.row.name,
     zone: model.attempts.get(machine.instance ?? "")?.zone ?? "",
     apiAddresses,
-    environment: {
-      JUJU_CHARM_HTTP_PROXY: setting(model.row, "juju-http-proxy"),
-      JUJU_CHARM_HTTPS_PROXY: setting(model.row, "juju-https-proxy"),
-      JUJU_CHARM_FTP_PROXY: setting(model.row, "juju-ftp-proxy"),
-      JUJU_CHARM_NO_PROXY: setting(model.row, "juju-no-proxy"),
-    },
+    environment: hookVariables(model),
     config: effectiveConfig(definition, application.config),
     leaderSettings: application.leaderSettings,
     relations: unit.stage === "new" ? [] : relationContexts(model, unit, run),
-    bindings: [...definition.endpoints.map((endpoint) => endpoint.name), ...definition.extraBindings],
-    interfaces: [...(machine.facts?.interfaces ?? [])],
-    egressSubnets: [subnetOf(addressOf(machine))],
+    bindings,
+    interfaces: [...interfaces],
+    bound: Object.fromEntries(bound.filter(([, inside]) => inside.length < interfaces.length)),
     publicAddress: publicAddressOf(model, machine),
     ...storageForHook(model, unit, run.delivery.hook),
     ports: unit.ports,

@@ -16,7 +16,7 @@ export function machineAddresses(ports: ControllerPorts, cloud: Pick<CloudRow, "
 export async function bootData(
   ports: ControllerPorts,
   { caCert }: ControllerRow,
-  { mark, token, base, cloud }: BootIdentity,
+  { mark, token, base, architecture, cloud }: BootIdentity,
 ): Promise<Pick<InstanceSpec, "seed" | "script">> {
   const { controller, model, machine, attempt } = mark;
   const addresses = machineAddresses(ports, cloud);
@@ -27,6 +27,6 @@ export async function bootData(
     );
   }
   const seed: AgentSeed = { version: 1, controller, model, machine, attempt, token, base, caCert, addresses };
-  const script = cloud.type === "local" ? "" : await ports.bootScript(seed, cloud.facts.architecture);
+  const script = cloud.type === "local" ? "" : await ports.bootScript(seed, architecture);
   return { seed: JSON.stringify(seed), script };
 }

@@ -2,6 +2,7 @@ import { asGrigriError, GrigriError } from "../../base/errors.ts";
 import { own } from "../../base/records.ts";
 import { type Call, callParams, type Stream, streamParams } from "../../protocol/operations.ts";
 import { parseParams } from "../context.ts";
+import { addHost } from "./add-host.ts";
 import { applicationOperations } from "./applications.ts";
 import { cloudOperations } from "./clouds.ts";
 import { deploy } from "./deploy.ts";
@@ -13,6 +14,7 @@ import { modelOperations } from "./models.ts";
 import type { CallContext, Handlers, StreamHandlers } from "./operation.ts";
 import { poolOperations } from "./pools.ts";
 import { relationOperations } from "./relations.ts";
+import { spaceOperations } from "./spaces.ts";
 import { statusOperations, statusStreams } from "./status.ts";
 import { storageOperations } from "./storage.ts";
 import { teardownOperations, teardownStreams } from "./teardown.ts";
@@ -28,12 +30,14 @@ const calls: Handlers<Call> = {
   ...modelOperations,
   ...poolOperations,
   ...relationOperations,
+  ...spaceOperations,
   ...statusOperations,
   ...storageOperations,
   ...teardownOperations,
   ...unitOperations,
   deploy,
   why,
+  "add-host": addHost,
   "deploy-bundle": deployBundle,
 };
 
