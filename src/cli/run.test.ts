@@ -19,7 +19,7 @@ test("every command has help, and examples that it accepts", async () => {
 test.each([
   ["stauts", 'did you mean "status"?'],
   ["ssh 0", 'Juju\'s command "ssh" is not supported'],
-  ["deploy ./x --bind a", "Juju's flag --bind is not supported"],
+  ["deploy ./x --device a", "Juju's flag --device is not supported"],
   ["integrate web", "missing APP[:ENDPOINT]"],
   ["expose a b", 'unexpected argument "b"'],
   ["remove-unit a/0 --no-wait", "--no-wait needs --force"],

@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createCertificates } from "../../host/certificates.ts";
+import { proxyFor } from "../tls-agent.ts";
 import { answer, inTurn, login, neutron, nova, password, standIn, token } from "./stand-in.fixture.ts";
-import { proxyFor } from "./tls-agent.ts";
 
 const mark = (machine) => `grigri/1 controller=c model=m machine=${machine} attempt=a name=grigri-${machine}`;
 const port = (id, change = {}) => ({ id, tenant_id: "p", description: mark(id), security_groups: [], ...change });

@@ -8,7 +8,7 @@ import { describeError, GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
 import { errnoOf } from "../../host/files.ts";
 import type { Trace } from "../cloud.ts";
-import { tlsAgent } from "./tls-agent.ts";
+import { tlsAgent } from "../tls-agent.ts";
 
 export interface HttpRequest {
   /** Completes "cannot ...". */

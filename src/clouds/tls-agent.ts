@@ -4,8 +4,8 @@ import { Agent } from "node:https";
 import type { Duplex } from "node:stream";
 import { type ConnectionOptions, connect, createSecureContext } from "node:tls";
 import ipaddr from "ipaddr.js";
-import { readCidr } from "../../base/cidr.ts";
-import { GrigriError } from "../../base/errors.ts";
+import { readCidr } from "../base/cidr.ts";
+import { GrigriError } from "../base/errors.ts";
 
 type Done = (error: Error | null, socket?: Duplex) => void;
 type Connector = { createConnection(options: ConnectionOptions, done: Done): Duplex | undefined };
