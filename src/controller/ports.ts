@@ -6,7 +6,7 @@ import type { Mark } from "../base/instances.ts";
 import type { LogEntry, ModelLogEntry } from "../base/log.ts";
 import type { LogFilter } from "../base/log-filter.ts";
 import type { Clock, Random } from "../base/ports.ts";
-import type { CharmDefinition } from "../charm/definition.ts";
+import type { CharmDefinition, Config } from "../charm/definition.ts";
 import type { Cloud, Trace } from "../clouds/cloud.ts";
 import type { Journal } from "../engine/journal.ts";
 import type { AgentSeed } from "../protocol/agent.ts";
@@ -50,9 +50,12 @@ export interface ControllerPorts {
   openCloud(place: Place, trace?: Trace): Cloud;
   /** Where the API is reached, as `host:port`. Machines of other clouds are given those that are not loopback. */
   addresses(): readonly string[];
-  /** Readies the agent's runtime for machines of this architecture, or rejects as `unsupported`. */
-  prepareRuntime(architecture: string): Promise<void>;
-  /** The `script` of an InstanceSpec, for an architecture that has been prepared at some time. */
+  /**
+   * Readies the agent's runtime for machines of this architecture, or rejects as `unsupported`. `config` is their
+   * model's, which may name a mirror.
+   */
+  prepareRuntime(architecture: string, config?: Config): Promise<void>;
+  /** The `script` of an InstanceSpec. It prepares the runtime first, if need be. */
   bootScript(seed: AgentSeed, architecture: string): Promise<string>;
   /**
    * Records every place in use, and the rules of the controller's own baseline group, where a client can read them

@@ -1,109 +1,77 @@
 /** A model's settings: those that grigri acts on, and the rest of Juju's, which it keeps but warns about. */
 
-import { parseCidr } from "../base/cidr.ts";
+import { mergeKeys } from "../base/authorized-keys.ts";
 import type { CloudDefinition } from "../base/cloud-definition.ts";
-import { parseDuration } from "../base/duration.ts";
 import { GrigriError, hasCode } from "../base/errors.ts";
-import { defaultLoggingConfig, LoggingConfig } from "../base/log-config.ts";
 import { own, type Strings } from "../base/records.ts";
 import { closest } from "../base/suggest.ts";
-import { parseBase } from "../charm/base.ts";
+import { baseOfSeries, parseBase } from "../charm/base.ts";
+import { checkCloudConfig } from "../charm/cloud-config.ts";
 import type { Config, ConfigValue } from "../charm/definition.ts";
-import { parseTyped } from "../charm/options.ts";
 import type { CloudRow, ModelRow } from "./entities.ts";
+import {
+  aptMirror,
+  choice,
+  duration,
+  flag,
+  loggingConfig,
+  matching,
+  noProxy,
+  proxy,
+  resourceTags,
+  type Setting,
+  sshAllow,
+  text,
+  webAddress,
+  whole,
+} from "./setting-kinds.ts";
 
-type Setting<T> = Readonly<{ default: T; read(key: string, text: string): T; warnings?(text: string): string[] }>;
-
-function refuse(key: string, text: string, hint: string): never {
-  throw new GrigriError("invalid", `cannot set ${key} to "${text}"`, { hint });
-}
-
-function flag(fallback: boolean): Setting<boolean> {
-  return { default: fallback, read: (key, text) => parseTyped("boolean", key, text) === true };
-}
-
-function text(fallback: string, check: (text: string) => string = (value) => value): Setting<string> {
-  return { default: fallback, read: (_, value) => (value === "" ? "" : check(value)) };
-}
-
-function duration(fallback: string, least: string, most: string): Setting<string> {
-  return {
-    default: fallback,
-    read(key, value) {
-      const ms = parseDuration(value);
-      const fits = ms >= parseDuration(least) && ms <= parseDuration(most);
-      return fits ? value : refuse(key, value, `give a time from ${least} to ${most}`);
-    },
-  };
-}
-
-function choice(fallback: string, ...others: string[]): Setting<string> {
-  const values = [fallback, ...others];
-  return {
-    default: fallback,
-    read: (key, value) => (values.includes(value) ? value : refuse(key, value, `choose from: ${values.join(", ")}`)),
-  };
-}
-
-function whole(fallback: number, most: number): Setting<number> {
-  return {
-    default: fallback,
-    read: (key, value) =>
-      /^\d+$/.test(value) && Number(value) <= most ? Number(value) : refuse(key, value, `give a number up to ${most}`),
-  };
-}
-
-/** A project's quota has room for few rules, and the controller's note for a few dozen. */
-const mostSshNetworks = 32;
-
-const sshAllow: Setting<string> = {
-  default: "0.0.0.0/0,::/0",
-  read(key, value) {
-    const networks = new Set(
-      value
-        .split(/[\s,]+/)
-        .filter(Boolean)
-        .map(parseCidr),
-    );
-    if (networks.size > 0 && networks.size <= mostSshNetworks) return [...networks].join(",");
-    return refuse(key, value, `give 1 to ${mostSshNetworks} networks, as in 192.0.2.0/24,2001:db8::/32`);
-  },
-};
-
-const resourceTags: Setting<string> = {
-  default: "",
-  read(key, value) {
-    const tags = value.split(/\s+/).filter(Boolean);
-    if (tags.length <= 64 && tags.every((tag) => /^(?!juju-|grigri)[\w.:-]{1,255}=\P{Cc}{0,255}$/iu.test(tag)))
-      return tags.join(" ");
-    return refuse(key, value, 'give up to 64 of key=value, with spaces between; no key may start "juju-" or "grigri"');
-  },
-};
-
-const loggingConfig: Setting<string> = {
-  default: defaultLoggingConfig,
-  read: (_, value) => new LoggingConfig(value).toString(),
-  warnings: (value) => new LoggingConfig(value).warnings,
-};
+const loopback = "127.0.0.1,localhost,::1";
 
 const settings = {
   "agent-arrival-timeout": duration("5m", "1s", "24h"),
+  /** A copy of Node's download site. */
+  "agent-metadata-url": webAddress,
+  "apt-ftp-proxy": proxy,
+  "apt-http-proxy": proxy,
+  "apt-https-proxy": proxy,
+  "apt-mirror": aptMirror,
+  "apt-no-proxy": noProxy(""),
+  "authorized-keys": text("", mergeKeys),
   "automatically-retry-hooks": flag(true),
+  "cloudinit-userdata": text("", checkCloudConfig),
+  "container-image-metadata-defaults-disabled": flag(false),
+  "container-image-metadata-url": webAddress,
+  "container-image-stream": choice("released", "daily"),
+  "container-networking-method": matching("", /^(provider|local)$/, "choose from: provider, local"),
   "default-base": text("", parseBase),
+  /** Another way to set `default-base`. */
+  "default-series": text("", (series) => baseOfSeries(series) && series),
   "default-space": text(""),
+  "disable-network-management": flag(false),
+  "enable-os-refresh-update": flag(true),
+  "enable-os-upgrade": flag(true),
   "external-network": text(""),
   "extra-info": text(""),
   /** How long drift may last. The firewall is read twice in that time, which leaves half of it for the repair. */
   "firewall-check-interval": duration("30s", "2s", "1h"),
   "firewall-mode": choice("instance", "global", "none"),
+  "ftp-proxy": proxy,
+  "http-proxy": proxy,
+  "https-proxy": proxy,
   /** A machine's addresses are then those that its cloud lists, and not those that its agent finds. */
   "ignore-machine-addresses": flag(false),
-  "juju-ftp-proxy": text(""),
-  "juju-http-proxy": text(""),
-  "juju-https-proxy": text(""),
-  "juju-no-proxy": text("127.0.0.1,localhost,::1"),
+  "image-metadata-defaults-disabled": flag(false),
+  "image-metadata-url": webAddress,
+  "image-stream": choice("released", "daily"),
+  "juju-ftp-proxy": proxy,
+  "juju-http-proxy": proxy,
+  "juju-https-proxy": proxy,
+  "juju-no-proxy": noProxy(loopback),
   "logging-config": loggingConfig,
+  "lxd-snap-channel": matching("5.0/stable", /^\w[\w./-]{0,99}$/, "write it as in 5.21/stable"),
   network: text(""),
+  "no-proxy": noProxy(loopback),
   /** For each machine that holds containers. 0 leaves the limit to its cores and free memory. */
   "num-container-provision-workers": whole(0, 1000),
   /** 0 leaves the limit to the host's cores and free memory. */
@@ -111,8 +79,15 @@ const settings = {
   /** Chooses where the model lives, so it is fixed when the model is added. */
   project: text(""),
   "provisioner-harvest-mode": choice("destroyed", "unknown", "all", "none"),
+  "proxy-ssh": { ...flag(false), warnings: () => ["proxy-ssh has no effect: grigri has no ssh command"] },
   "resource-tags": resourceTags,
+  "snap-http-proxy": proxy,
+  "snap-https-proxy": proxy,
+  "snap-store-assertions": text(""),
+  "snap-store-proxy": matching("", /^[\w-]{1,100}$/, "give the store's id; its address goes in snap-store-proxy-url"),
+  "snap-store-proxy-url": webAddress,
   "ssh-allow": sshAllow,
+  "ssl-hostname-verification": flag(true),
   "storage-default-block-source": text(""),
   "storage-default-filesystem-source": text(""),
   "update-status-hook-interval": duration("5m", "1s", "60m"),
@@ -120,39 +95,83 @@ const settings = {
 };
 type Settings = typeof settings;
 
-const fixedKeys = ["name", "type", "uuid", "agent-version"];
+export const fixedKeys = ["name", "type", "uuid", "agent-version"];
 
-const inertKeys = `agent-metadata-url agent-stream apt-ftp-proxy apt-http-proxy apt-https-proxy apt-mirror
-  apt-no-proxy authorized-keys backup-dir charmhub-url cloudinit-userdata container-image-metadata-defaults-disabled
-  container-image-metadata-url container-image-stream container-inherit-properties container-networking-method
-  default-series development disable-network-management disable-telemetry egress-subnets
-  enable-os-refresh-update enable-os-upgrade fan-config ftp-proxy http-proxy https-proxy
-  image-metadata-defaults-disabled image-metadata-url image-stream logforward-enabled logging-output
-  lxd-snap-channel max-action-results-age max-action-results-size max-status-history-age max-status-history-size mode
-  net-bond-reconfigure-delay no-proxy policy-target-group proxy-ssh saas-ingress-allow
-  secret-backend snap-http-proxy snap-https-proxy snap-store-assertions snap-store-proxy snap-store-proxy-url
-  ssl-hostname-verification test-mode transmit-vendor-metrics use-openstack-gbp`.split(/\s+/);
+const inertKeys = `agent-stream backup-dir charmhub-url container-inherit-properties development disable-telemetry
+  egress-subnets fan-config logforward-enabled logging-output max-action-results-age max-action-results-size
+  max-status-history-age max-status-history-size mode net-bond-reconfigure-delay policy-target-group saas-ingress-allow
+  secret-backend syslog-ca-cert syslog-client-cert syslog-client-key syslog-host test-mode transmit-vendor-metrics
+  use-openstack-gbp`.split(/\s+/);
+
+/** All settings travel to every agent, or may. */
+const longestValue = 256 * 1024;
 
 export const modelConfigDefaults: Config = Object.fromEntries(
   Object.entries(settings).map(([key, setting]) => [key, setting.default]),
 );
 
-export function setting<K extends keyof Settings>(model: ModelRow, key: K): Settings[K]["default"] {
+export function setting<K extends keyof Settings>(model: Pick<ModelRow, "config">, key: K): Settings[K]["default"] {
   return (model.config[key] ?? settings[key].default) as Settings[K]["default"];
 }
 
-const cloudKeys = ["network", "external-network", "resource-tags"] as const;
-const firewallKeys = ["firewall-mode", "firewall-check-interval", "ssh-allow", "use-default-secgroup"];
+export type Proxies = Readonly<{ http: string; https: string; ftp: string; none: string }>;
 
-/** The settings that a cloud reads for itself. */
+/** One family of proxy settings. A proxy always has its scheme here. */
+export function proxiesOf(config: Config, family: "" | "juju-" | "apt-"): Proxies {
+  const url = (scheme: "http" | "https" | "ftp"): string =>
+    setting({ config }, `${family}${scheme}-proxy`).replace(/^(?!$|\w+:\/\/)/, "http://");
+  return { http: url("http"), https: url("https"), ftp: url("ftp"), none: setting({ config }, `${family}no-proxy`) };
+}
+
+export const hasProxy = ({ http, https, ftp }: Proxies): boolean => Boolean(http || https || ftp);
+
+/** Those for grigri's own requests. */
+export function ownProxies(config: Config): Proxies {
+  const preferred = proxiesOf(config, "juju-");
+  return hasProxy(preferred) ? preferred : proxiesOf(config, "");
+}
+
+/** Likewise, under the names of the environment's variables. Undefined if the model names no proxy. */
+export function proxyVariablesOf(config: Config): Strings | undefined {
+  const { http, https, none } = ownProxies(config);
+  return http || https ? { http_proxy: http, https_proxy: https, no_proxy: none } : undefined;
+}
+
+const networkKeys = ["network", "external-network", "resource-tags"];
+const firewallKeys = ["firewall-mode", "firewall-check-interval", "ssh-allow", "use-default-secgroup"];
+const imageKeys = ["image-stream", "image-metadata-url", "image-metadata-defaults-disabled"];
+const containerKeys = [
+  ...imageKeys.map((key) => `container-${key}`),
+  "container-networking-method",
+  "lxd-snap-channel",
+];
+const cloudKeys = [...networkKeys, ...imageKeys, ...containerKeys, "disable-network-management", "cloudinit-userdata"];
+
+/** The settings that a cloud reads for itself: those that are set, as text. */
 export function cloudSettings(config: Config): Strings {
-  return Object.fromEntries(cloudKeys.flatMap((key) => (config[key] ? [[key, String(config[key])]] : [])));
+  const { http, https, none } = ownProxies(config);
+  return {
+    ...Object.fromEntries(cloudKeys.map((key) => [key, String(config[key] ?? "")]).filter(([, value]) => value !== "")),
+    ...((http || https) && { "http-proxy": http, "https-proxy": https, "no-proxy": none }),
+  };
+}
+
+type Reach = Pick<CloudRow, "name" | "type" | "facts">;
+
+function hasEffect({ type, facts }: Reach, key: string): boolean {
+  if ([...networkKeys, ...firewallKeys].includes(key)) return facts.firewall !== undefined;
+  if (imageKeys.includes(key)) return type === "lxd";
+  if (key === "ssl-hostname-verification") return type === "maas" || type === "openstack";
+  if (key === "cloudinit-userdata") return type !== "local" && facts.machines !== "given";
+  if (key === "disable-network-management") return facts.bridgesContainers === true;
+  // A machine that is only a folder would be changing the user's own host.
+  const changesMachine = /^(authorized-keys$|apt-|snap-|enable-os-)/.test(key) || containerKeys.includes(key);
+  return facts.isolated || !changesMachine;
 }
 
 /** Warnings for the settings, among those given, that this cloud has no use for. */
-export function unusedOn({ name, facts }: Pick<CloudRow, "name" | "facts">, keys: readonly string[]): string[] {
-  const unused = facts.firewall ? [] : keys.filter((key) => [...cloudKeys, ...firewallKeys].includes(key));
-  return unused.map((key) => `${key} has no effect on cloud "${name}"`);
+export function unusedOn(cloud: Reach, keys: readonly string[]): string[] {
+  return keys.filter((key) => !hasEffect(cloud, key)).map((key) => `${key} has no effect on cloud "${cloud.name}"`);
 }
 
 export function checkModelKey(key: string): void {
@@ -179,11 +198,19 @@ export function parseModelConfig(given: Strings): { config: Config; warnings: st
   const warnings: string[] = [];
   for (const [key, value] of Object.entries(given)) {
     checkModelKey(key);
+    if (value.length > longestValue)
+      throw new GrigriError("too-large", `${key} is larger than ${longestValue / 1024} KiB`);
     const known = own<Setting<ConfigValue>>(settings, key);
     if (!known) warnings.push(`${key} is stored, but has no effect in this version of grigri`);
     config[key] = known ? readNamed(known, key, value) : value;
     warnings.push(...(known?.warnings?.(value) ?? []));
   }
+  if (given["default-series"]) {
+    const base = baseOfSeries(given["default-series"]);
+    if (config["default-base"] && config["default-base"] !== base)
+      throw new GrigriError("invalid", "default-series and default-base differ", { hint: "set only one of them" });
+    config["default-base"] = base;
+  } else if ("default-series" in given) config["default-base"] ??= "";
   return { config, warnings };
 }
 
@@ -191,4 +218,18 @@ export function parseModelConfig(given: Strings): { config: Config; warnings: st
 export function inheritedFrom({ config }: CloudDefinition): Config {
   return parseModelConfig(Object.fromEntries(Object.entries(config).filter(([key]) => Object.hasOwn(settings, key))))
     .config;
+}
+
+/** Later layers win. A `default-series` goes once `default-base` no longer agrees with it. */
+export function layered(...layers: Config[]): Config {
+  const { "default-series": series, ...config }: Config = Object.assign({}, ...layers);
+  return series && baseOfSeries(String(series)) === config["default-base"]
+    ? { ...config, "default-series": series }
+    : config;
+}
+
+/** Checks keys that are to be reset, and adds those that go with them. */
+export function keysToReset(keys: readonly string[]): string[] {
+  for (const key of keys) checkModelKey(key);
+  return keys.includes("default-series") ? [...keys, "default-base"] : [...keys];
 }

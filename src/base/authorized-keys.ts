@@ -1,0 +1,62 @@
+/** Public SSH keys, in the format of sshd's `authorized_keys`. No error quotes a line: it could be a private key. */
+import { GrigriError } from "./errors.ts";
+
+export interface PublicKey {
+  /** Its options, type and data: all that comes before the comment. */
+  readonly key: string;
+  /** In base64. */
+  readonly data: string;
+  readonly comment: string;
+}
+
+export const keyLimits = { keys: 200, lineLength: 16_384 };
+
+const keyLine =
+  /^((?:(?:[^\s"]|"(?:[^"\\]|\\.)*")+\s+)??((?:sk-)?(?:ssh|ecdsa)-[\w@.-]+)\s+([A-Za-z\d+/]+={0,2}))(?:\s+(.*))?$/;
+
+/** The data is a run of fields, each after its length, and the first repeats the type. */
+function isWhole(type: string, data: string): boolean {
+  if (data.length % 4 !== 0) return false;
+  const bytes = atob(data);
+  if (!bytes.startsWith(type, 4)) return false;
+  let [at, fields] = [0, 0];
+  for (; at + 4 <= bytes.length; fields++)
+    at += 4 + [...bytes.slice(at, at + 4)].reduce((length, byte) => length * 256 + byte.charCodeAt(0), 0);
+  return at === bytes.length && fields >= (type.includes("ed25519") ? 2 : 3);
+}
+
+export function readKey(line: string): PublicKey | undefined {
+  if (line.length > keyLimits.lineLength || /(?!\t)\p{Cc}/u.test(line.trim())) return undefined;
+  const [, key, type = "", data = "", comment = ""] = keyLine.exec(line.trim()) ?? [];
+  return key && isWhole(type, data) ? { key, data, comment } : undefined;
+}
+
+/** Leaves out empty lines, comments, and each key that was there already. */
+export function parseKeys(text: string): PublicKey[] {
+  if (text.includes("PRIVATE KEY")) {
+    throw new GrigriError("invalid", "that is a private SSH key", { hint: "give the public one, from its .pub file" });
+  }
+  const keys = new Map<string, PublicKey>();
+  const lines = text.trim().split("\n");
+  for (const [index, line] of lines.entries()) {
+    if (/^\s*(#|$)/.test(line)) continue;
+    const key = readKey(line);
+    if (!key) {
+      throw new GrigriError("invalid", `${lines.length > 1 ? `line ${index + 1}` : "that"} is not a public SSH key`, {
+        hint: 'give the whole line of a .pub file, in quotes, as in "ssh-ed25519 AAAAC3... me@laptop"',
+      });
+    }
+    if (!keys.has(key.data)) keys.set(key.data, key);
+  }
+  if (keys.size > keyLimits.keys) throw new GrigriError("too-large", `a model takes up to ${keyLimits.keys} SSH keys`);
+  return [...keys.values()];
+}
+
+export function formatKey({ key, comment }: PublicKey): string {
+  return comment ? `${key} ${comment}` : key;
+}
+
+/** One key a line, each once. */
+export function mergeKeys(...texts: string[]): string {
+  return parseKeys(texts.join("\n")).map(formatKey).join("\n");
+}
