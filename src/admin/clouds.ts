@@ -5,6 +5,7 @@ import { own, same } from "../base/records.ts";
 import { notFound } from "../base/suggest.ts";
 import { CloudFiles, type NamedCredential } from "../client/cloud-files.ts";
 import type { ClientFiles } from "../client/files.ts";
+import { definitionOfHost } from "../clouds/manual/index.ts";
 import { placeSettings } from "../clouds/place.ts";
 import {
   builtInClouds,
@@ -40,10 +41,20 @@ export function splitCloud(target: string): { cloud: string; region: string | un
   return { cloud, region: rest.join("/") || undefined };
 }
 
-export function findCloud(files: ClientFiles, word: string): { name: string; definition: CloudDefinition } {
+/** `manual/user@host` needs no definition: it is a cloud whose one region is that host. */
+export function findCloud(
+  files: ClientFiles,
+  word: string,
+  region?: string,
+): { name: string; definition: CloudDefinition } {
   const clouds = clientClouds(files);
   const name = cloudName(word, Object.keys(clouds));
-  const definition = own(clouds, name);
+  const definition = own(clouds, name) ?? (name === "manual" && region ? definitionOfHost(region) : undefined);
+  if (!definition && name === "manual") {
+    throw new GrigriError("not-found", 'cloud "manual" has no host', {
+      hint: "name it when you bootstrap: grigri bootstrap manual/USER@HOST",
+    });
+  }
   if (!definition) throw notFound("cloud", name, Object.keys(clouds));
   return { name, definition };
 }
@@ -51,7 +62,7 @@ export function findCloud(files: ClientFiles, word: string): { name: string; def
 /** Reads `cloud[/region]`, and picks the credential. */
 export async function resolveCloud(files: ClientFiles, target: string, credential?: string): Promise<ResolvedCloud> {
   const parts = splitCloud(target);
-  const { name, definition } = findCloud(files, parts.cloud);
+  const { name, definition } = findCloud(files, parts.cloud, parts.region);
   checkDefinition(name, definition);
   const region = parts.region ?? own(new CloudFiles(files.folder).credentials(), name)?.defaultRegion;
   const { endpoint = "" } = placeSettings(definition, region, {});

@@ -12,10 +12,12 @@ const sshFailed = 255;
 export interface SshLogin {
   /** `user@host`. */
   readonly destination: string;
-  /** Arguments of ssh that say how each side proves who it is. */
+  /** Arguments of ssh that say how each side proves who it is. They outrank the settings made here. */
   readonly trust: readonly string[];
   /** Where the files that those name are. ssh would expand `%` and split at spaces in a whole path. */
-  readonly folder: string;
+  readonly folder?: string;
+  /** How many characters of a command's output to keep, if not the usual number. */
+  readonly keep?: number;
 }
 
 export interface Outcome {
@@ -37,37 +39,54 @@ const signs: readonly (readonly [SshFault, RegExp])[] = [
 
 export class SshError extends GrigriError {
   readonly fault: SshFault;
+  /** All of ssh's words. */
+  readonly said: string;
 
   constructor(destination: string, said: string) {
     // The warning about a changed key is a page long, and advises removing the key that we know to be right.
     const lines = said.trim().split(/\r?\n/);
     super("unreachable", `cannot log in to ${destination} over SSH`, { detail: lines.at(-1) });
     this.fault = signs.find(([, sign]) => sign.test(said))?.[0] ?? "broken";
+    this.said = said;
   }
+}
+
+export function shellWords(words: readonly string[]): string {
+  return words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
 }
 
 /** The command is visible in both process lists, so it must hold no secret. `input` may. */
 export async function sshExec(login: SshLogin, command: readonly string[], input?: Uint8Array): Promise<Outcome> {
   const settings = ["BatchMode=yes", "ConnectTimeout=5", "ServerAliveInterval=15", "LogLevel=INFO"];
-  const options = ["-T", ...settings.flatMap((setting) => ["-o", setting]), ...login.trust];
+  const options = ["-T", ...login.trust, ...settings.flatMap((setting) => ["-o", setting])];
   // With the command's streams joined there, the second stream here is ssh's alone.
-  const remote = `exec 2>&1; ${command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ")}`;
+  const remote = `exec 2>&1; ${shellWords(command)}`;
   const args = [...options, "--", login.destination, remote];
-  const { code, stdout, stderr } = await runOpenSsh("ssh", args, login.folder, input);
+  const { code, stdout, stderr } = await runOpenSsh("ssh", args, login.folder, input, login.keep);
   if (code === null)
     throw new SshError(login.destination, `${stderr}\nssh was ended by a signal, or for taking too long`);
   if (code === sshFailed && stderr !== "") throw new SshError(login.destination, stderr);
   return { code, output: stdout };
 }
 
+export function sshWriteFile(login: SshLogin, path: string, content: Uint8Array, mode: number): Promise<void> {
+  return writeFileWith((command, input) => sshExec(login, command, input), login.destination, path, content, mode);
+}
+
 /** The folder must exist. The file appears whole or not at all, and is private until it has its mode. */
-export async function sshWriteFile(login: SshLogin, path: string, content: Uint8Array, mode: number): Promise<void> {
+export async function writeFileWith(
+  exec: (command: readonly string[], input: Uint8Array) => Promise<Outcome>,
+  machine: string,
+  path: string,
+  content: Uint8Array,
+  mode: number,
+): Promise<void> {
   const script =
     'umask 077; cat >"$1.part" && [ $(wc -c <"$1.part") = $2 ] && chmod $3 "$1.part" && mv -f "$1.part" "$1"';
   const command = ["sh", "-c", script, "sh", path, `${content.length}`, mode.toString(8)];
-  const { code, output } = await sshExec(login, command, content);
+  const { code, output } = await exec(command, content);
   if (code === 0) return;
-  throw new GrigriError("storage-failed", `cannot write ${path} on ${login.destination}`, {
+  throw new GrigriError("storage-failed", `cannot write ${path} on ${machine}`, {
     detail: output.trim(),
     hint: "check the free space on that machine's disk",
   });
@@ -79,6 +98,7 @@ export function runOpenSsh(
   args: readonly string[],
   cwd?: string,
   input?: Uint8Array,
+  keep = keptOutput,
 ): Promise<{ code: number | null; stdout: string; stderr: string }> {
   const child = spawn(program, args, { cwd, env: { ...process.env, LC_ALL: "C" } });
   // spawn's own timeout outlives a program that could not be started.
@@ -86,7 +106,7 @@ export function runOpenSsh(
   const streams = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
     child[name].setEncoding("utf8").on("data", (chunk: string) => {
-      streams[name] = (streams[name] + chunk).slice(-keptOutput);
+      streams[name] = (streams[name] + chunk).slice(-keep);
     });
   }
   // A broken pipe means that it has ended, and its status says why.

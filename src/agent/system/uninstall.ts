@@ -1,6 +1,38 @@
-import { GrigriError } from "../../base/errors.ts";
+/** Takes grigri off a host that a user added, with the script that the user could run. */
+import { existsSync, lstatSync, rmSync } from "node:fs";
+import { describeError, GrigriError } from "../../base/errors.ts";
+import { claimFolder, removalScript } from "../../host/ssh-host-paths.ts";
+import { command } from "./commands.ts";
 import type { Layout } from "./layout.ts";
 
-export async function uninstall(_layout: Layout): Promise<void> {
-  throw new GrigriError("unsupported", "this agent cannot uninstall itself");
+/** For the answer to leave. */
+const lingerMs = 500;
+
+let underWay: Promise<void> | undefined;
+
+/** The errand may come again while it is being done. */
+export function uninstall(layout: Layout): Promise<void> {
+  underWay ??= removeAndEnd(layout).catch((error) => {
+    underWay = undefined;
+    throw error;
+  });
+  return underWay;
+}
+
+async function removeAndEnd(layout: Layout): Promise<void> {
+  // A machine that is only a folder would find its host's mark.
+  if (!layout.isWholeMachine || !existsSync(claimFolder))
+    throw new GrigriError("not-ours", "this machine does not carry the mark of an added host, and was left alone");
+  await command(removalScript, "--from-agent").catch((cause: Error & { stderr?: string }) => {
+    throw new GrigriError("cloud-failed", "cannot take grigri off the host", {
+      cause,
+      detail: cause.stderr?.trim() || describeError(cause),
+      hint: "put that right on the host",
+    });
+  });
+  // Any line that is logged from here on makes this folder again.
+  if (!lstatSync(layout.logs, { throwIfNoEntry: false })?.isSymbolicLink())
+    process.on("exit", () => rmSync(layout.logs, { recursive: true, force: true }));
+  // Its unit is gone, so systemd does not start it again, and ends the daemons that hooks have left.
+  setTimeout(() => process.exit(0), lingerMs);
 }

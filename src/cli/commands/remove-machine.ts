@@ -6,7 +6,8 @@ import { modelFlag, openModel } from "../session.ts";
 
 export const command = defineCommand({
   summary: "Remove machines.",
-  details: "A machine that has units is refused, unless --force removes them too.",
+  details: `A machine that has units is refused, unless --force removes them too. A host that was added with ssh:
+keeps running: its agent takes grigri's files and services off it.`,
   arguments: "MACHINE...",
   flags: { ...modelFlag, ...removeFlags, "keep-instance": toggle("Leave the instance running, no longer ours") },
   examples: ["3", "3 4 --force"],

@@ -1,0 +1,22 @@
+# Makes a free host ours. Given: mark, id, and removal and removal_path, the script that undoes it all.
+refuse_if_taken() {
+  found=$(occupant)
+  [ -z "$found" ] || { echo "$found" && exit 3; }
+}
+refuse_if_taken
+
+set -e
+draft=$(mktemp -d "$claim.XXXXXX")
+trap 'rm -rf "$draft"' EXIT
+printf '%s\n' "$mark" >"$draft/mark.json"
+printf '%s\n' "$id" >"$draft/id"
+sync "$draft/mark.json" "$draft/id" "$draft"
+# A folder cannot be renamed over one that has files, so of two claims at once only one succeeds.
+mv -T "$draft" "$claim" || { refuse_if_taken && exit 1; }
+sync "${claim%/*}"
+
+printf %s "$removal" >"$removal_path"
+chmod 755 "$removal_path"
+sync "$removal_path"
+# An agent that has just uninstalled itself may not have ended yet.
+! systemctl is-active --quiet grigri-agent.service || systemctl stop grigri-agent.service

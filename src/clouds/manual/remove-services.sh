@@ -1,0 +1,120 @@
+# Takes grigri off this host: its services, files, storage and containers, and the settings that its agent applied.
+# What charms have installed stays. If it fails, put that right and run it again.
+#
+# Given: claim, the folder that holds grigri's mark, and self, this script's path.
+# With --from-agent the agent is left to end by itself, so that it can report first.
+set -eu
+export LC_ALL=C PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/snap/bin
+home=/var/lib/juju
+units=/etc/systemd/system
+cd /
+exec </dev/null
+
+fail() {
+  echo "remove-grigri-services: $1" >&2
+  exit 1
+}
+
+case "$*" in
+"") services="grigri-controller.service grigri-agent.service" ;;
+--from-agent) services= ;;
+*) fail "it takes no arguments, and removes grigri and its data from this host" ;;
+esac
+[ "$(id -u)" = 0 ] || fail "run it as root"
+mark=$(cat "$claim/mark.json" 2>/dev/null) || fail "this host does not carry grigri's mark, and was left alone"
+case $mark in
+'{"version":1,'*) ;;
+*) fail "the mark in $claim is damaged, or a newer grigri wrote it; the host was left alone" ;;
+esac
+
+# field NAME JSON
+field() { printf %s "$2" | sed -n "s/.*\"$1\":\"\([^\"]*\)\".*/\1/p"; }
+
+stop_services() {
+  for service in $services; do
+    systemctl stop "$service" 2>/dev/null || ! systemctl is-active --quiet "$service" || fail "cannot stop $service"
+    # The daemons that hooks have started outlive the agent.
+    systemctl kill --signal=KILL "$service" 2>/dev/null || :
+  done
+}
+
+# Only this machine's own: the same LXD may be a cloud of the same controller. A copy has the mark, but another name.
+remove_containers() {
+  # Without a server, Ubuntu's lxc would install one.
+  [ -S /var/snap/lxd/common/lxd/unix.socket ] || [ -S /var/lib/lxd/unix.socket ] || return 0
+  # It would otherwise keep settings in root's home, and might follow them to another server.
+  export LXD_CONF="$claim/lxc"
+  names=$(lxc list --format csv --columns n) || fail "cannot list the containers in this host's LXD"
+  for name in $(echo "$names" | grep '^grigri-'); do
+    theirs=$(lxc config get "$name" user.grigri.mark) || fail "cannot read the mark of container $name"
+    [ "$(field name "$theirs")" = "$name" ] || continue
+    case "$(field controller "$theirs") $(field model "$theirs") $(field machine "$theirs")" in
+    "$(field controller "$mark") $(field model "$mark") $(field machine "$mark")/lxd/"*)
+      lxc delete --force "$name" || fail "cannot delete container $name"
+      ;;
+    esac
+  done
+}
+
+forget_settings() {
+  [ ! -e "$home/undo-settings" ] || sh "$home/undo-settings" || fail "cannot take back the agent's settings"
+  rm -f "$home/undo-settings"
+}
+
+# The newest first, with findmnt's escapes. They are the mounts of our storage, and any among our files.
+our_mounts() {
+  findmnt --raw --noheadings --output TARGET,SOURCE,FSTYPE | tac | awk -v loops=" $loops " -v folders="$folders" '
+    BEGIN { split(folders, folder) }
+    $2 ~ /\/juju\/storage-data\// || ($3 == "tmpfs" && $2 ~ /^grigri-.*-[0-9]+$/) || index(loops, " " $2 " ") { print $1; next }
+    { for (i in folder) if (index($1, folder[i] "/") == 1) print $1 }'
+}
+
+remove_storage() {
+  loops=
+  for file in "$home"/storage-data/*.img; do
+    [ ! -e "$file" ] || loops="$loops $(losetup --noheadings --output NAME --associated "$file" | tr '\n' ' ')"
+  done
+  our_mounts | while read -r point; do
+    umount --lazy --no-canonicalize "$(env printf %b "$point")" || :
+  done
+  # Deleting our folders would delete whatever is mounted in them.
+  [ -z "$(our_mounts)" ] || fail "cannot unmount $(our_mounts)"
+  for loop in $loops; do losetup --detach "$loop"; done
+  cat "$home"/agents/*/storage.json 2>/dev/null | grep -o '"point":"[^"]*"[^{}]*"madePoint":true' | while read -r record; do
+    rmdir "$(field point "$record")" 2>/dev/null || :
+  done
+}
+
+remove_units() {
+  for unit in grigri-controller.service grigri-agent.service grigri-storage.service; do
+    rm -f "$units/$unit" "$units"/*.wants/"$unit"
+  done
+  rmdir "$units/multi-user.target.wants" "$units/sysinit.target.wants" 2>/dev/null || :
+  systemctl stop grigri-storage.service 2>/dev/null || :
+  systemctl daemon-reload || :
+  systemctl reset-failed 'grigri-controller*' 'grigri-agent*' 'grigri-storage*' 2>/dev/null || :
+}
+
+remove_files() {
+  for folder in $folders; do
+    [ -e "$folder" ] || continue
+    # It may be a link or a mount point that the host's owner made.
+    find "$folder/" -xdev -mindepth 1 -delete || fail "cannot empty $folder"
+    rmdir "$folder" 2>/dev/null || :
+  done
+  rm -f /run/grigri-controller.ended /run/grigri-host.stopped
+}
+
+folders=$(realpath -m "$home" /var/log/juju /var/lib/grigri /dev/grigri)
+stop_services
+remove_containers
+forget_settings
+remove_storage
+remove_units
+remove_files
+# Last and in one step: until then, this can be run again.
+sync -f "$claim"
+rm -rf "$claim.gone"
+mv "$claim" "$claim.gone"
+rm -rf "$claim.gone" "$self"
+echo "grigri has been taken off this host"
