@@ -31,8 +31,22 @@ export interface CloudUnderTest {
 const lookEveryMs = 50;
 const mostLooks = 2400;
 
+/** Where a cloud differs by its nature. The tests that cannot apply are changed, or reported as skipped. */
+export interface Nature {
+  /** Its machines are lent, so that a later instance may have an earlier one's id. */
+  readonly reusesIds?: boolean;
+  /** It has no power over its machines, so that `stop` does not make them `stopped`. */
+  readonly cannotStop?: boolean;
+  /** Why a test cannot apply, by the start of its name. */
+  readonly except?: Readonly<Record<string, string>>;
+}
+
 /** `setUp` runs before each test. */
-export function cloudContract(name: string, setUp: () => CloudUnderTest | Promise<CloudUnderTest>): void {
+export function cloudContract(
+  name: string,
+  setUp: () => CloudUnderTest | Promise<CloudUnderTest>,
+  nature: Nature = {},
+): void {
   describe(`the cloud contract: ${name}`, () => {
     let subject: CloudUnderTest;
     let cloud: Cloud;
@@ -40,10 +54,11 @@ export function cloudContract(name: string, setUp: () => CloudUnderTest | Promis
     let model: string;
     let made: InstanceRef[];
 
-    beforeEach(async () => {
+    beforeEach(async ({ task, skip }) => {
       subject = await setUp();
       cloud = subject.cloud;
       [controller, model, made] = [randomUUID(), randomUUID(), []];
+      for (const [start, why] of Object.entries(nature.except ?? {})) if (task.name.startsWith(start)) skip(why);
     });
 
     afterEach(async () => {
@@ -129,9 +144,11 @@ export function cloudContract(name: string, setUp: () => CloudUnderTest | Promis
       const ref = await running();
       await cloud.start(ref);
       await reaches(ref, "running");
-      await cloud.stop(ref);
-      await reaches(ref, "stopped");
-      await cloud.stop(ref);
+      if (!nature.cannotStop) {
+        await cloud.stop(ref);
+        await reaches(ref, "stopped");
+        await cloud.stop(ref);
+      }
       await cloud.start(ref);
       expect(await reaches(ref, "running")).toMatchObject({ id: ref.id, mark: ref.mark });
       await cloud.remove(ref);
@@ -147,12 +164,13 @@ export function cloudContract(name: string, setUp: () => CloudUnderTest | Promis
       await reaches(ref, "gone");
     });
 
-    test("gives a later instance of the same name another id, and leaves it alone", async () => {
+    test("tells a later instance of the same name apart, and leaves it alone", async () => {
       const first = await create();
       await cloud.remove(first);
       await reaches(first, "gone");
-      const second = await create(first.mark);
-      expect(second.id).not.toBe(first.id);
+      // Where the id may be the same, the attempt alone tells the two apart.
+      const second = await create(nature.reusesIds ? { ...first.mark, attempt: "later" } : first.mark);
+      if (!nature.reusesIds) expect(second.id).not.toBe(first.id);
       // A cloud that goes by id finds the first one gone; one that goes by name finds another's.
       await cloud.remove(first).catch((error) => expect(error).toMatchObject({ code: "not-ours" }));
       expect(await reaches(second, "down", "running")).toMatchObject({ id: second.id });
