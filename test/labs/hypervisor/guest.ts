@@ -7,12 +7,18 @@ export interface Guest {
   readonly running: boolean;
   readonly userData: string;
   readonly port: Port;
+  /** `eth1` and on. Each leads only to its own subnets, and is not filtered. */
+  readonly otherPorts?: readonly Cable[];
   readonly disks: readonly Disk[];
 }
 
-/** A guest has one, as `eth0`. */
+export type Cable = Pick<Port, "mac" | "addresses" | "bridge">;
+
+/** A guest's `eth0`, which has its default route. */
 export interface Port {
   readonly mac: string;
+  /** The name of a bridge over it, which then has the addresses. Only for a port that is not filtered. */
+  readonly bridge?: string | undefined;
   /** Each with its prefix length. No two guests share one. */
   readonly addresses: readonly string[];
   /**

@@ -72,7 +72,9 @@ export class Machine {
       record: async (processes) => {
         this.#processes = processes;
         await this.#filter(guest.port);
-        await this.#router.plugIn(processes.init.pid, guest.port);
+        for (const [index, port] of [guest.port, ...(guest.otherPorts ?? [])].entries()) {
+          await this.#router.plugIn(processes.init.pid, port, index);
+        }
       },
     });
   }

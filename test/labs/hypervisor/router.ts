@@ -2,8 +2,9 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { promisify } from "node:util";
+import { subnetOf } from "../../../src/agent/system/facts.ts";
 import { systemPath } from "../../../src/clouds/local/host.ts";
-import { familyOf, type Guest, type Port, withoutPrefix } from "./guest.ts";
+import { type Cable, familyOf, type Guest, type Port, withoutPrefix } from "./guest.ts";
 import routerScript from "./router.sh";
 import { portFilter, translation } from "./rulesets.ts";
 
@@ -70,17 +71,25 @@ export class Router {
   }
 
   /** Neighbours too are reached through the router. The cable goes when the guest's namespace does. */
-  async plugIn(pid: number, { mac, addresses }: Port): Promise<void> {
+  async plugIn(pid: number, { mac, addresses, bridge }: Cable, index: number): Promise<void> {
     const cable = `guest${this.#cables++}`;
+    const port = `eth${index}`;
+    const device = bridge ?? port;
     await ip(networkOf(this.#holder.pid), [
-      `link add ${cable} type veth peer name eth0 address ${mac} netns ${pid}`,
+      `link add ${cable} type veth peer name ${port} address ${mac} netns ${pid}`,
       ...[assign(`${router[4]}/32`, cable), assign(`${linkLocal}/64`, cable), `link set ${cable} up`],
       ...addresses.map((address) => `route replace ${withoutPrefix(address)} dev ${cable}`),
     ]);
+    const bridging = [`link add ${bridge} address ${mac} up type bridge`, `link set ${port} master ${bridge}`];
+    const ranges = index === 0 ? ["0.0.0.0/0", "::/0"] : addresses.map(subnetOf);
     await ip(networkOf(pid), [
-      ...["link set lo up", "link set eth0 up"],
-      ...addresses.map((address) => `${assign(address, "eth0")} noprefixroute`),
-      ...[`route add 0.0.0.0/0 via ${router[4]} dev eth0 onlink`, `route add ::/0 via ${linkLocal} dev eth0`],
+      ...["link set lo up", `link set ${port} up`, ...(bridge ? bridging : [])],
+      ...addresses.map((address) => `${assign(address, device)} noprefixroute`),
+      ...ranges.map((range) =>
+        familyOf(range) === 4
+          ? `route add ${range} via ${router[4]} dev ${device} onlink`
+          : `route add ${range} via ${linkLocal} dev ${device}`,
+      ),
     ]);
   }
 
