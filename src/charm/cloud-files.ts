@@ -22,6 +22,7 @@ export const knownAttributes: readonly string[] = [
   "auth-type",
   "trust-token",
   "trust-password",
+  "maas-oauth",
   ...pemAttributes,
   ...openStackAttributes,
 ];
@@ -126,6 +127,7 @@ export interface CredentialReading {
 }
 
 function likelyAuthType(fields: Fields): string {
+  if (fields.has("maas-oauth")) return "oauth1";
   if (fields.has("application-credential-secret")) return "application-credential";
   return fields.has("password") ? "userpass" : fields.has("client-cert") ? "certificate" : "interactive";
 }
@@ -148,8 +150,8 @@ function readCredential(tree: Tree, at: string, read: TreeReader, pem: Credentia
     const value = read.parsed(field.value, `"${key}"`, (text) =>
       pem && text && pemAttributes.includes(key) ? pem(key, text) : text,
     );
-    // A token holds no blanks, so any came from wrapping or pasting it.
-    return value ? [[key, key === "trust-token" ? value.replaceAll(/\s/g, "") : value]] : [];
+    // These hold no blanks, so any came from wrapping or pasting them.
+    return value ? [[key, ["trust-token", "maas-oauth"].includes(key) ? value.replaceAll(/\s/g, "") : value]] : [];
   });
   return Object.fromEntries(attributes);
 }

@@ -51,7 +51,12 @@ export async function interview<T>(conduct: (ask: Ask) => Promise<T>): Promise<T
 export function askForCloud(named: string | undefined): Promise<{ name: string; definition: CloudDefinition }> {
   return interview(async (ask) => {
     const name = named ?? (await ask("Cloud name"));
-    const type = await choose(ask, "Cloud type", ["lxd", "openstack"]);
+    const type = await choose(ask, "Cloud type", ["lxd", "maas", "manual", "openstack"]);
+    if (type === "maas") return { name, definition: await askForMaas(ask) };
+    if (type === "manual") {
+      const endpoint = await ask("The controller's host, as [USER@]HOST");
+      return { name, definition: { type, authTypes: [], endpoint, regions: [], config: {}, caCertificates: [] } };
+    }
     if (type === "openstack") return { name, definition: await askForOpenStack(ask) };
     const endpoint = await ask("Endpoint, such as https://10.0.0.5:8443");
     const regions = [{ name: await ask("Region", { fallback: "default" }), endpoint: "" }];
@@ -64,6 +69,14 @@ export function askForCloud(named: string | undefined): Promise<{ name: string; 
 async function choose(ask: Ask, question: string, choices: readonly [string, ...string[]]): Promise<string> {
   const answer = await ask(`${question} (${choices.join(" or ")})`, { fallback: choices[0] });
   return choices.includes(answer) ? answer : choose(ask, question, choices);
+}
+
+async function askForMaas(ask: Ask): Promise<CloudDefinition> {
+  const endpoint = await ask("MAAS's address, such as http://maas.example.com:5240/MAAS");
+  const question = "Path of its own authority's certificate, or nothing if it has none";
+  const path = /^https:|:5?443\b/i.test(endpoint) ? await ask(question, { fallback: "" }) : "";
+  const caCertificates = path ? [readPemAttribute("the certificate", path)] : [];
+  return { type: "maas", authTypes: ["oauth1"], endpoint, regions: [], config: {}, caCertificates };
 }
 
 async function askForOpenStack(ask: Ask): Promise<CloudDefinition> {
@@ -79,6 +92,10 @@ async function askForOpenStack(ask: Ask): Promise<CloudDefinition> {
 export function askForCredential(type: string): Promise<{ name: string; value: Credential }> {
   return interview(async (ask) => {
     const name = await ask("Credential name", { fallback: "default" });
+    if (type === "maas") {
+      const key = await ask("API key (not shown)", { secret: true });
+      return { name, value: { "auth-type": "oauth1", "maas-oauth": key.replaceAll(/\s/g, "") } };
+    }
     return { name, value: await (type === "openstack" ? askForAccount(ask) : askForTrust(ask)) };
   });
 }

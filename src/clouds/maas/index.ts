@@ -1,8 +1,10 @@
-import { GrigriError } from "../../base/errors.ts";
 import type { CloudType } from "../cloud-type.ts";
+import { checkMaasCredential, checkMaasDefinition, keyAttribute } from "./credentials.ts";
+import { MaasCloud } from "./maas-cloud.ts";
 
-function refuse(): never {
-  throw new GrigriError("unsupported", "clouds of type maas are not supported");
-}
-
-export const maasType: CloudType = { open: refuse, checkDefinition: refuse, checkCredential: refuse };
+export const maasType: CloudType = {
+  open: (place, trace) => new MaasCloud(place, trace),
+  checkDefinition: checkMaasDefinition,
+  checkCredential: checkMaasCredential,
+  secrets: [keyAttribute],
+};
