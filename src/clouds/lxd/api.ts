@@ -2,7 +2,7 @@
 import { formatDuration } from "../../base/duration.ts";
 import { GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
-import type { HttpReply, Transport } from "./http.ts";
+import type { Carrier, Reply } from "./http.ts";
 import type { Operation } from "./shapes.ts";
 
 export interface Call {
@@ -65,10 +65,10 @@ export function route(fixed: TemplateStringsArray, ...values: string[]): string 
 }
 
 export class Api {
-  readonly transport: Transport;
+  readonly transport: Carrier;
   readonly project: string;
 
-  constructor(transport: Transport, project: string) {
+  constructor(transport: Carrier, project: string) {
     this.transport = transport;
     this.project = project;
   }
@@ -77,7 +77,7 @@ export class Api {
     return (await this.read<T>({ doing, path, query })).value;
   }
 
-  async read<T>(call: Call): Promise<{ value: T; reply: HttpReply }> {
+  async read<T>(call: Call): Promise<{ value: T; reply: Reply }> {
     const reply = await this.#send(call);
     return { value: this.#open<T>(call, reply).metadata, reply };
   }
@@ -90,7 +90,7 @@ export class Api {
   }
 
   /** For a reply that is a file, and has no envelope unless it is an error. */
-  async download(call: Call): Promise<HttpReply> {
+  async download(call: Call): Promise<Reply> {
     const reply = await this.#send(call);
     // The end of an empty file is a range that cannot be had.
     if (reply.status === 416) return { ...reply, body: Buffer.alloc(0) };
@@ -138,7 +138,7 @@ export class Api {
     }
   }
 
-  #send({ method, path, query, headers, body, timeoutMs, mostBytes }: Call): Promise<HttpReply> {
+  #send({ method, path, query, headers, body, timeoutMs, mostBytes }: Call): Promise<Reply> {
     const isBytes = body instanceof Uint8Array;
     return this.transport.exchange({
       method: method ?? "GET",
@@ -153,7 +153,7 @@ export class Api {
     });
   }
 
-  #open<T>({ doing }: Call, { status, body }: HttpReply): Envelope<T> {
+  #open<T>({ doing }: Call, { status, body }: Reply): Envelope<T> {
     let envelope: Envelope<T> | null = null;
     try {
       envelope = JSON.parse(body.toString());

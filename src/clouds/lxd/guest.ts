@@ -1,6 +1,8 @@
 /** Files and commands inside an instance. The caller has checked its mark. */
 import { posix } from "node:path";
-import { GrigriError } from "../../base/errors.ts";
+import { describeError, GrigriError } from "../../base/errors.ts";
+import { machineTag } from "../../base/names.ts";
+import type { Strings } from "../../base/records.ts";
 import { mostFileBytes } from "../files.ts";
 import { type Api, type Call, Rejection, unless } from "./api.ts";
 import { pathOf } from "./instances.ts";
@@ -71,17 +73,40 @@ export class Guest {
 
   /** The log of the furthest stage that the boot reached. */
   async bootLog(machine: string): Promise<string> {
-    const sources: Call[] = [
-      this.#file("read", `/var/log/juju/machine-${machine}.log`),
-      this.#file("read", "/var/log/cloud-init-output.log"),
-      { doing: `read the console of ${this.#name}`, path: `${pathOf(this.#name)}/console` },
-    ];
-    for (const source of sources) {
-      // A VM's files are out of reach until its guest agent runs, and an instance that never started has no console.
-      const text = await this.#tail(source).catch(unless(400, 500, 503));
-      if (text?.trim()) return text;
+    for (const source of Object.values(this.#bootLogs(machine))) {
+      const text = await this.#log(source);
+      if (text) return text;
     }
     return "";
+  }
+
+  /** The end of each log that has anything in it. One that cannot be read costs none of the others. */
+  async evidence(machine: string): Promise<Strings> {
+    const sources = {
+      ...this.#bootLogs(machine),
+      // Says why a container would not start.
+      "LXC log": { doing: `read the LXC log of ${this.#name}`, path: `${pathOf(this.#name)}/logs/lxc.log` },
+    };
+    const logs = await Promise.all(
+      Object.entries(sources).map(async ([title, call]) => [title, await this.#log(call).catch(describeError)]),
+    );
+    return Object.fromEntries(logs.filter(([, text]) => text).reverse());
+  }
+
+  /** The latest stage first. */
+  #bootLogs(machine: string): Record<string, Call> {
+    return {
+      "Agent log": this.#file("read", `/var/log/juju/${machineTag(machine)}.log`),
+      "cloud-init output": this.#file("read", "/var/log/cloud-init-output.log"),
+      "Console log": { doing: `read the console of ${this.#name}`, path: `${pathOf(this.#name)}/console` },
+    };
+  }
+
+  async #log(source: Call): Promise<string> {
+    // A VM's files are out of reach until its guest agent runs, and an instance that never started has no console.
+    const text = await this.#tail(source).catch(unless(400, 500, 503));
+    // cloud-init can quote the user data that it refuses, in which the boot script is base64.
+    return text?.trim() ? text.replace(/[A-Za-z0-9+/]{120,}={0,2}/g, "[removed]") : "";
   }
 
   #file(verb: string, path: string): Call {

@@ -1,8 +1,9 @@
 /** Chooses the image for a base. */
 import { GrigriError } from "../../base/errors.ts";
 import { own, type Strings } from "../../base/records.ts";
+import type { Wanted } from "../cloud.ts";
 import { type Api, route, unless } from "./api.ts";
-import type { Server } from "./server.ts";
+import { isTrue, type Server } from "./server.ts";
 
 export type InstanceType = "container" | "virtual-machine";
 
@@ -19,11 +20,30 @@ function publicServers({ isIncus }: Server): Strings & { images: string } {
   return { images: "https://images.lxd.canonical.com", ubuntu: "https://cloud-images.ubuntu.com/releases/" };
 }
 
+/** Only Ubuntu's server has streams. */
+function ubuntuStream(released: string, stream = ""): string {
+  if (stream === "" || stream === "released") return released;
+  if (stream === "daily") return released.replace("/releases/", "/daily/");
+  throw new GrigriError("invalid", `Ubuntu has no image stream "${stream}" for LXD`, {
+    hint: 'choose "released" or "daily", or name a server with image-metadata-url',
+  });
+}
+
+/** Without any password. */
+export function shownServer({ server = "" }: Strings): string {
+  return server.replace(/\/\/[^/]*@/, "//");
+}
+
 function remote(server: string, alias: string): Strings {
   return { type: "image", mode: "pull", protocol: "simplestreams", server, alias };
 }
 
-export async function imageForBase(api: Api, server: Server, base: string, type: InstanceType): Promise<Image> {
+export async function imageForBase(
+  api: Api,
+  server: Server,
+  { base, settings = {} }: Wanted,
+  type: InstanceType,
+): Promise<Image> {
   const [os, version = ""] = base.split("@");
   const alias = `${os}/${version}`;
   // An alias names one image, so a server that has both kinds needs a second.
@@ -33,9 +53,19 @@ export async function imageForBase(api: Api, server: Server, base: string, type:
     if (fingerprint) return { source: { type: "image", fingerprint } };
   }
   const { images, ubuntu } = publicServers(server);
+  const mirror = settings["image-metadata-url"];
+  const importIt = `import an image that has cloud-init: lxc image import FILE --alias ${localAlias}`;
+  if (!mirror && isTrue(settings["image-metadata-defaults-disabled"])) {
+    throw new GrigriError("not-found", `${api.transport.name} has no image "${localAlias}"`, {
+      hint: `the model's settings rule out the public image servers: name another, or ${importIt}`,
+    });
+  }
   // On the general server, only the "cloud" variants have cloud-init.
-  const source = os === "ubuntu" && ubuntu ? remote(ubuntu, version) : remote(images, `${alias}/cloud`);
-  const hint = `the server has no image "${localAlias}", and so asked ${source.server} for "${source.alias}"; check the base and the server's way to the internet, or import an image that has cloud-init: lxc image import FILE --alias ${localAlias}`;
+  const source =
+    os === "ubuntu" && ubuntu
+      ? remote(mirror || ubuntuStream(ubuntu, settings["image-stream"]), version)
+      : remote(mirror || images, `${alias}/cloud`);
+  const hint = `the server has no image "${localAlias}", and so asked ${shownServer(source)} for "${source.alias}"; check the base and the server's way to the internet, or ${importIt}`;
   return { source, hint };
 }
 

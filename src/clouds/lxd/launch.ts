@@ -6,12 +6,20 @@ import { randomUUID } from "node:crypto";
 import { GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
 import { notFound } from "../../base/suggest.ts";
-import type { InstanceSpec } from "../cloud.ts";
+import type { Constraints } from "../../charm/constraints.ts";
+import type { InstanceSpec, Wanted } from "../cloud.ts";
+import type { Link } from "../devices.ts";
 import { userData } from "../user-data.ts";
 import type { Api } from "./api.ts";
+import { bridgedNics, networkConfig } from "./bridged.ts";
 import { type Image, type InstanceType, imageForBase, imageForId } from "./images.ts";
 import { keys } from "./records.ts";
 import { allows, isTrue, readDefaults, readZones, type Server } from "./server.ts";
+
+export interface LxdSpec extends InstanceSpec {
+  /** These take the place of the default profile's NICs. */
+  readonly links?: readonly Link[] | undefined;
+}
 
 export interface Launch {
   readonly query: Strings;
@@ -20,29 +28,33 @@ export interface Launch {
 }
 
 /** Changes nothing. */
-export async function planLaunch(api: Api, server: Server, spec: InstanceSpec): Promise<Launch> {
-  const { mark, constraints } = spec;
-  const { cores, mem, "root-disk": size, "root-disk-source": pool, "image-id": imageId } = constraints;
+export async function planLaunch(api: Api, server: Server, spec: LxdSpec): Promise<Launch> {
+  const { mark, constraints, links } = spec;
+  const { cores, mem, "root-disk": size, "root-disk-source": pool } = constraints;
   const type = checkSpec(server, spec);
-  const [target, { root }, image] = await Promise.all([
+  const [target, { root, nics }, image] = await Promise.all([
     chooseZone(api, server, spec),
-    readDefaults(api),
-    imageId ? imageForId(api, server, imageId, type) : imageForBase(api, server, spec.base, type),
+    readDefaults(api, !links),
+    chooseImage(api, server, spec, type),
   ]);
+  const cloudInit = server.has("cloud_init") ? "cloud-init" : "user";
   const uuid = randomUUID();
   // boot.autostart is left unset: LXD then brings back what was running, and leaves stopped what was stopped.
   const config = {
     [keys.mark]: JSON.stringify(mark),
     ...(mayChooseUuid(server) && { "volatile.uuid": uuid, [keys.uuid]: uuid }),
-    [server.has("cloud_init") ? "cloud-init.user-data" : "user.user-data"]: userData(spec.script),
+    [`${cloudInit}.user-data`]: userData(spec.script, spec.settings),
+    ...(links && { [`${cloudInit}.network-config`]: networkConfig(links) }),
     // Snaps, container runtimes and the sandboxes of a recent systemd all need it.
     ...(type === "container" && allows(server, "containers.nesting") && { "security.nesting": "true" }),
     ...(cores && { "limits.cpu": `${cores}` }),
     ...(mem && { "limits.memory": `${mem}MiB` }),
   };
   // A device of the same name replaces the profile's whole.
-  const devices =
-    size || pool ? { [root[0]]: { ...root[1], ...(size && { size: `${size}MiB` }), ...(pool && { pool }) } } : {};
+  const devices = {
+    ...((size || pool) && { [root[0]]: { ...root[1], ...(size && { size: `${size}MiB` }), ...(pool && { pool }) } }),
+    ...(links && bridgedNics(links, Object.keys(nics))),
+  };
   const instance_type = constraints["instance-type"] ?? undefined;
   return {
     query: target ? { target } : {},
@@ -56,12 +68,16 @@ export function mayChooseUuid({ project }: Server): boolean {
   return !isTrue(project.restricted) && !Object.keys(project).some((key) => key.startsWith("limits."));
 }
 
-function checkSpec(server: Server, { mark, constraints }: InstanceSpec): InstanceType {
-  const refusal = (message: string, hint: string): GrigriError => new GrigriError("invalid", message, { hint });
-  // LXD takes capitals, but two names that differ only in case keep each other from starting.
-  if (!/^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$/.test(mark.name)) {
-    throw refusal("that is no name for an instance", "use at most 63 lower-case letters, digits and hyphens");
-  }
+export function chooseImage(api: Api, server: Server, wanted: Wanted, type: InstanceType): Promise<Image> {
+  const id = wanted.constraints["image-id"];
+  return id ? imageForId(api, server, id, type) : imageForBase(api, server, wanted, type);
+}
+
+function refusal(message: string, hint: string): GrigriError {
+  return new GrigriError("invalid", message, { hint });
+}
+
+export function checkConstraints(server: Server, constraints: Constraints): InstanceType {
   if (constraints.arch && constraints.arch !== server.architecture) {
     throw refusal(`the server is ${server.architecture}, not ${constraints.arch}`, "drop the arch constraint");
   }
@@ -69,13 +85,26 @@ function checkSpec(server: Server, { mark, constraints }: InstanceSpec): Instanc
   if (type !== "container" && type !== "virtual-machine") {
     throw refusal(`LXD has no virt-type "${type}"`, 'choose "container" or "virtual-machine"');
   }
+  return type;
+}
+
+function checkSpec(server: Server, { mark, constraints }: InstanceSpec): InstanceType {
+  // LXD takes capitals, but two names that differ only in case keep each other from starting.
+  if (!/^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$/.test(mark.name)) {
+    throw refusal("that is no name for an instance", "use at most 63 lower-case letters, digits and hyphens");
+  }
+  const type = checkConstraints(server, constraints);
   if (mark.role === "controller" && type !== "container") {
     throw refusal("a controller on LXD runs in a container", "drop virt-type from the bootstrap constraints");
   }
   return type;
 }
 
-async function chooseZone(api: Api, server: Server, { zone, constraints }: InstanceSpec): Promise<string | undefined> {
+export async function chooseZone(
+  api: Api,
+  server: Server,
+  { zone, constraints }: Pick<InstanceSpec, "zone" | "constraints">,
+): Promise<string | undefined> {
   const wanted = zone ?? constraints.zones?.[0];
   if (wanted === undefined) return undefined;
   const zones = await readZones(api, server);

@@ -282,3 +282,19 @@ test("an exchange has a deadline and a size limit", async () => {
   await expect(get("/stalls", 50)).rejects.toMatchObject({ code: "timeout" });
   await expect(get("/1.0", 60_000)).rejects.toMatchObject({ code: "too-large" });
 });
+
+test("evidence has each log that can be read, without the user data that cloud-init quotes", async () => {
+  const quoted = `Invalid cloud-config: ${userData("secret ".repeat(50))}`;
+  const { cloud } = await open({
+    "GET /1.0/instances/grigri-0": sync(record()),
+    "GET /1.0/instances/grigri-0/files": ({ query }, response) =>
+      query.get("path").includes("cloud-init") ? void response.end(quoted) : failure(404, "not found"),
+    "GET /1.0/instances/grigri-0/console": (_, response) => void response.destroy(),
+    "GET /1.0/instances/grigri-0/logs/lxc.log": (_, response) => void response.end("ERROR start"),
+  });
+  expect(await cloud.evidence(ref)).toEqual({
+    "LXC log": "ERROR start",
+    "Console log": expect.stringContaining("lost the connection"),
+    "cloud-init output": expect.stringContaining("echo [removed] | base64"),
+  });
+});

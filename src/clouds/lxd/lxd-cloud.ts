@@ -1,15 +1,18 @@
 /** The `lxd` cloud: one project of an LXD or Incus server. See docs/lxd.md. */
+import type { Check } from "../../base/checks.ts";
 import type { Place } from "../../base/cloud-definition.ts";
 import { asGrigriError, GrigriError, hasCode } from "../../base/errors.ts";
 import type { Capacity, CloudFacts, Instance } from "../../base/instances.ts";
-import type { Cloud, InstanceRef, InstanceSpec, Scope, Trace } from "../cloud.ts";
+import type { Strings } from "../../base/records.ts";
+import type { Cloud, InstanceRef, Scope, Trace, Wanted } from "../cloud.ts";
 import { Api, FailedOperation, Rejection } from "./api.ts";
+import { runChecks } from "./checks.ts";
 import { readKeys } from "./credentials.ts";
 import { resolveEndpoint } from "./endpoint.ts";
 import { Guest } from "./guest.ts";
-import { Transport } from "./http.ts";
+import { type Carrier, Transport } from "./http.ts";
 import { Instances, pathOf } from "./instances.ts";
-import { type Launch, mayChooseUuid, planLaunch } from "./launch.ts";
+import { type Launch, type LxdSpec, mayChooseUuid, planLaunch } from "./launch.ts";
 import { idOf, isOffline, keys, matches, stateOf, toInstance } from "./records.ts";
 import { checkServer, isTrue, readCapacity, readFacts, type Server } from "./server.ts";
 import { settle } from "./settle.ts";
@@ -38,9 +41,11 @@ export class LxdCloud implements Cloud {
   #api: Api | undefined;
   #capacity: Readonly<{ value: Capacity; readAt: number }> | undefined;
 
-  constructor(place: Place, trace?: Trace) {
+  /** With a `carrier`, the place's endpoint and credential are not used. */
+  constructor(place: Place, trace?: Trace, carrier?: Carrier) {
     this.#place = place;
     this.#trace = trace;
+    this.#api = carrier && new Api(carrier, "default");
   }
 
   async describe(): Promise<CloudFacts> {
@@ -56,11 +61,15 @@ export class LxdCloud implements Cloud {
     return this.#capacity.value;
   }
 
+  checks(wanted: Wanted): Promise<Check[]> {
+    return runChecks(this.#place, () => this.#connect(), wanted, this.#trace);
+  }
+
   async list(controller: string): Promise<Instance[]> {
     return (await this.#check()).instances.list(controller);
   }
 
-  async create(spec: InstanceSpec): Promise<Instance> {
+  async create(spec: LxdSpec): Promise<Instance> {
     const { name } = spec.mark;
     const { api, server, instances, launch } = await this.#prepare(spec);
     const { query, body, image } = launch;
@@ -167,6 +176,10 @@ export class LxdCloud implements Cloud {
     return (await this.#guest(ref)).bootLog(ref.mark.machine);
   }
 
+  async evidence(ref: InstanceRef): Promise<Strings> {
+    return (await this.#guest(ref)).evidence(ref.mark.machine);
+  }
+
   async readFile(ref: InstanceRef, path: string): Promise<string | undefined> {
     return (await this.#guest(ref)).readFile(path);
   }
@@ -180,31 +193,30 @@ export class LxdCloud implements Cloud {
     },
     settle: async (ref, port) => {
       const { api, server } = await this.#check();
-      const { addresses, endpoint } = await settle(api, server, ref, port);
+      const outside = resolveEndpoint(this.#place.settings.endpoint ?? "");
+      const { addresses, endpoint } = await settle(api, server, outside, ref, port);
       return { addresses, settings: { ...this.#place.settings, endpoint, identity: server.identity } };
     },
   };
 
   /** Instances share nothing of ours, so this only confirms that none is left. */
-  async removeShared({ controller, model }: Scope): Promise<void> {
-    const left = (await this.list(controller)).filter(({ name, mark }) =>
-      mark ? mark.name === name && (model === undefined || mark.model === model) : model === undefined,
-    );
-    if (left.length === 0) return;
-    throw new GrigriError("leftovers", `cloud "${this.#place.name}" still has instances`, {
-      detail: left.map(({ name, state }) => `${name} (${state})`).join(", "),
-    });
+  async removeShared(scope: Scope): Promise<void> {
+    checkEmpty(`cloud "${this.#place.name}"`, await this.list(scope.controller), scope);
+  }
+
+  #connect(): Api {
+    this.#api ??= connect(this.#place, this.#trace);
+    return this.#api;
   }
 
   /** Every call begins here. */
   async #check(): Promise<Checked> {
-    this.#api ??= connect(this.#place, this.#trace);
-    const api = this.#api;
+    const api = this.#connect();
     return { api, server: await checkServer(api, this.#place.settings.identity), instances: new Instances(api) };
   }
 
   /** Only reads, so whatever goes wrong here, nothing has happened. */
-  async #prepare(spec: InstanceSpec): Promise<Checked & { launch: Launch }> {
+  async #prepare(spec: LxdSpec): Promise<Checked & { launch: Launch }> {
     try {
       const checked = await this.#check();
       return { ...checked, launch: await planLaunch(checked.api, checked.server, spec) };
@@ -218,6 +230,16 @@ export class LxdCloud implements Cloud {
     const { api, instances } = await this.#check();
     return new Guest(api, (await instances.need(ref)).name);
   }
+}
+
+export function checkEmpty(where: string, listed: readonly Instance[], { model }: Scope): void {
+  const left = listed.filter(({ name, mark }) =>
+    mark ? mark.name === name && (model === undefined || mark.model === model) : model === undefined,
+  );
+  if (left.length === 0) return;
+  throw new GrigriError("leftovers", `${where} still has instances`, {
+    detail: left.map(({ name, state }) => `${name} (${state})`).join(", "),
+  });
 }
 
 function connect({ name, settings, credential }: Place, trace: Trace | undefined): Api {

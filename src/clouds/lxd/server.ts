@@ -24,7 +24,7 @@ export interface Server {
 /** What the project's default profile gives each instance. */
 export interface Defaults {
   readonly root: readonly [name: string, device: Strings];
-  readonly nic: Strings;
+  readonly nics: Devices;
 }
 
 const architectures: Strings = { x86_64: "amd64", aarch64: "arm64", ppc64le: "ppc64el", armv7l: "armhf", i686: "i386" };
@@ -40,7 +40,7 @@ const constraints = [
   "image-id",
 ];
 /** For a host whose figures the client may not read: one start at a time, and no known bound on memory. */
-const hiddenCapacity: Capacity = { cores: 1, memory: 2 ** 30, freeMemory: 2 ** 30 };
+export const hiddenCapacity: Capacity = { cores: 1, memory: 2 ** 30, freeMemory: 2 ** 30 };
 
 /** LXD answers an empty list for a project that does not exist, so this comes before any list is believed. */
 export async function checkServer(api: Api, pinned: string | undefined): Promise<Server> {
@@ -71,11 +71,15 @@ export async function checkServer(api: Api, pinned: string | undefined): Promise
     identity,
     isIncus: environment.server === "incus",
     clustered: environment.server_clustered,
-    architecture: own(architectures, architecture) ?? architecture,
+    architecture: jujuArchitecture(architecture),
     addresses: environment.addresses ?? [],
     project: project.config ?? {},
     has: (extension) => api_extensions.includes(extension),
   };
+}
+
+export function jujuArchitecture(kernels: string): string {
+  return own(architectures, kernels) ?? kernels;
 }
 
 export function isTrue(value: string | undefined): boolean {
@@ -90,13 +94,20 @@ export function allows(
   return !isTrue(project.restricted) || project[`restricted.${feature}`] === "allow";
 }
 
-export async function readDefaults(api: Api): Promise<Defaults> {
+export async function readProfile(api: Api): Promise<Pick<Defaults, "nics"> & { root: Defaults["root"] | undefined }> {
   const profile = await api.get<{ devices: Devices | null }>("read the default profile", "/1.0/profiles/default");
   const devices = Object.entries(profile.devices ?? {});
-  const root = devices.find(([, { type, path }]) => type === "disk" && path === "/");
-  const nic = devices.find(([, { type }]) => type === "nic")?.[1];
-  if (root && nic) return { root, nic };
-  const lacks = [root ? [] : "root disk", nic ? [] : "network"].flat().join(" and no ");
+  return {
+    root: devices.find(([, { type, path }]) => type === "disk" && path === "/"),
+    nics: Object.fromEntries(devices.filter(([, { type }]) => type === "nic")),
+  };
+}
+
+export async function readDefaults(api: Api, needsNetwork = true): Promise<Defaults> {
+  const { root, nics } = await readProfile(api);
+  const lacksNetwork = needsNetwork && Object.keys(nics).length === 0;
+  if (root && !lacksNetwork) return { root, nics };
+  const lacks = [root ? [] : "root disk", lacksNetwork ? "network" : []].flat().join(" and no ");
   throw new GrigriError("unavailable", `${api.transport.name} is not set up: the default profile has no ${lacks}`, {
     hint:
       api.project === "default"
@@ -128,7 +139,8 @@ export async function readZones(api: Api, server: Server): Promise<string[]> {
 }
 
 export async function readFacts(api: Api, server: Server): Promise<CloudFacts> {
-  const gateway = (await managedNetwork(api, (await readDefaults(api)).nic))?.gateway;
+  const [nic = {}] = Object.values((await readDefaults(api)).nics);
+  const gateway = (await managedNetwork(api, nic))?.gateway;
   const { identity, architecture } = server;
   const facts = {
     identity,

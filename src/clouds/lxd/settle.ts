@@ -20,11 +20,11 @@ const portsTried = 20;
 export async function settle(
   api: Api,
   server: Server,
+  endpoint: Endpoint,
   ref: InstanceRef,
   port: number,
 ): Promise<{ addresses: string[]; endpoint: string }> {
   const instances = new Instances(api);
-  const { endpoint } = api.transport;
   const { record, device, address } = await awaitAddress(instances, ref);
   const nic = record.expanded_devices?.[device] ?? {};
   // On any other network the address is another DHCP server's to keep, by the instance's fixed MAC address.

@@ -1,7 +1,71 @@
-import { GrigriError } from "../../../base/errors.ts";
+/** The agent's side of the `lxd` errand. */
+import { once } from "node:events";
+import { connect } from "node:net";
+import { availableParallelism, freemem, machine, totalmem } from "node:os";
+import { describeError, GrigriError } from "../../../base/errors.ts";
+import { readIfPresent } from "../../../host/files.ts";
+import { type HostFigures, type LxdErrand, pack, type RelayedReply, unpack } from "../../../host/lxd-errand.ts";
+import { exchangeOn } from "../../../host/lxd-exchange.ts";
 import type { Note } from "../../ports.ts";
-import type { Layout } from "../layout.ts";
+import { systemPath } from "../commands.ts";
+import { type Layout, socketPath } from "../layout.ts";
+import { chooseLxd, findLxd } from "./home.ts";
+import { installLxd } from "./install.ts";
 
-export async function serveLxd(_layout: Layout, _request: unknown, _note: Note): Promise<unknown> {
-  throw new GrigriError("unsupported", "this agent cannot hold containers");
+const connectMs = 10_000;
+
+/** It outlives the connection that asked for it, and every container that is waiting shares it. */
+let installation: Promise<void> | undefined;
+
+export async function serveLxd(layout: Layout, request: unknown, note: Note): Promise<unknown> {
+  const errand = request as LxdErrand;
+  if (errand.do === "relay") return relay(layout, errand);
+  if (errand.do === "measure") return measure();
+  if (errand.do === "provide") return provide(layout, errand.snapChannel, note);
+  throw new GrigriError("unsupported", "this agent does not know that request for LXD");
+}
+
+async function provide(layout: Layout, snapChannel: string, note: Note): Promise<void> {
+  if (!installation && chooseLxd(layout)) return;
+  if (!layout.isWholeMachine) {
+    throw new GrigriError("unsupported", "this machine is only a folder, and cannot hold containers", {
+      hint: "place the unit on a machine, or use another cloud",
+    });
+  }
+  installation ??= installLxd({ layout, path: systemPath, snapChannel, note }).finally(() => {
+    installation = undefined;
+  });
+  await installation;
+}
+
+async function relay(layout: Layout, errand: LxdErrand & { do: "relay" }): Promise<RelayedReply | null> {
+  const lxd = findLxd(layout);
+  if (!lxd) return null;
+  const body = await unpack(errand.body);
+  const socket = connect(socketPath(lxd.socket));
+  try {
+    await once(socket, "connect", { signal: AbortSignal.timeout(connectMs) });
+  } catch (cause) {
+    socket.destroy();
+    throw new GrigriError("unreachable", "the host's LXD is installed, but does not answer", {
+      detail: describeError(cause),
+      hint: `run "${lxd.start}" on the host`,
+    });
+  }
+  const reply = await exchangeOn(socket, "the host's LXD", { ...errand, body: body.length > 0 ? body : undefined });
+  return { ...reply, body: await pack(reply.body) };
+}
+
+/** Needs no LXD, since the first container is admitted before there is one. */
+function measure(): HostFigures {
+  // In a container, this file shows the container's share, where the system call shows its host's.
+  const meminfo = readIfPresent("/proc/meminfo") ?? "";
+  const mebibytes = (field: string, otherwise: number): number =>
+    Math.floor(Number(new RegExp(`^${field}:\\s+(\\d+)`, "m").exec(meminfo)?.[1] ?? otherwise / 1024) / 1024);
+  return {
+    architecture: machine(),
+    cores: availableParallelism(),
+    memory: mebibytes("MemTotal", totalmem()),
+    freeMemory: mebibytes("MemAvailable", freemem()),
+  };
 }
