@@ -130,7 +130,10 @@ describe("bootstrap", () => {
 
   test("says that a named port is taken, and leaves nothing", async () => {
     const port = await takePort();
-    await expect(boot({ config: { "api-port": `${port}` } })).rejects.toThrow(`cannot listen on 127.0.0.1:${port}`);
+    await expect(boot({ config: { "api-port": `${port}` } })).rejects.toMatchObject({
+      code: "preflight-failed",
+      problems: [{ at: "network", message: expect.stringContaining(`cannot listen on 127.0.0.1:${port}`) }],
+    });
     expectNothingLeft();
   });
 

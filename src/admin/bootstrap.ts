@@ -1,5 +1,6 @@
 import { chmodSync, existsSync } from "node:fs";
 import { dirname } from "node:path";
+import type { Check } from "../base/checks.ts";
 import { asGrigriError, describeError, GrigriError } from "../base/errors.ts";
 import { newUuid } from "../base/ports.ts";
 import { own, type Strings } from "../base/records.ts";
@@ -10,9 +11,10 @@ import { mirrorVariable } from "../host/runtime-node.ts";
 import { systemRandom } from "../host/system.ts";
 import { serverName } from "../protocol/wire.ts";
 import { type BootstrapOptions, type Bootstrapper, type BootstrapRequest, readRequest } from "./bootstrap-request.ts";
-import { resolveCloud } from "./clouds.ts";
+import { resolveCloud, secretAttributes } from "./clouds.ts";
 import { dismantle } from "./dismantle.ts";
 import { exclusively } from "./exclusive.ts";
+import { refusalOf, warningsOf } from "./findings.ts";
 import { findKept, folderFor, kindOf } from "./folder.ts";
 import { hostedBootstrapper } from "./hosted/bootstrap.ts";
 import { listenAddressKey } from "./listen-address.ts";
@@ -32,40 +34,68 @@ interface Job extends BootstrapRequest {
  * controller was there already; it then runs.
  */
 export async function bootstrap(options: BootstrapOptions): Promise<{ created: boolean }> {
+  const job = await prepare(options);
+  return exclusively(job.folder, job.reporter, () => run(job));
+}
+
+/** The pre-flight of that bootstrap, alone. */
+export async function preflight(options: Omit<BootstrapOptions, "name">): Promise<{ cloud: string; checks: Check[] }> {
+  const { cloud, bootstrapper, reporter } = await prepare({ ...options, name: "doctor" });
+  return { cloud, checks: reporter.cleaned([...(await bootstrapper.preflight()).checks]) };
+}
+
+async function prepare(options: BootstrapOptions): Promise<Job> {
   checkNode();
   const request = readRequest(options);
   const { files, name, reporter } = request;
   const cloud = await resolveCloud(files, request.cloud, request.credential);
+  reporter.hide(...secretAttributes.map((key) => cloud.credential?.value[key] ?? ""));
   const kind = kindOf(cloud.definition);
   const bootstrapper = (kind === "local" ? localBootstrapper : hostedBootstrapper)(request, cloud);
-  const folder = folderFor(files, name, kind);
-  return exclusively(folder, reporter, () => run({ ...request, cloud: cloud.name, folder, bootstrapper }));
+  return { ...request, cloud: cloud.name, folder: folderFor(files, name, kind), bootstrapper };
 }
 
 async function run(job: Job): Promise<{ created: boolean }> {
   const { files, name, cloud, folder, reporter } = job;
   const earlier = await findEarlier(job);
+  // A resumed bootstrap has no pre-flight: its own instance may hold the last of a quota, or the only machine.
   const manifest = earlier ?? (await journal(job));
   const created = manifest.stage === "bootstrapping";
+  reporter.hide(manifest.password);
   try {
     if (created) {
-      reporter.step(`${earlier ? "Resuming the bootstrap of" : "Starting"} controller "${name}" on ${cloud}`);
+      reporter.stage(
+        "instance",
+        `${earlier ? "Resuming the bootstrap of" : "Starting"} controller "${name}" on ${cloud}`,
+      );
       // Made here rather than by the daemon, which would carry the X.509 library in memory for the rest of its life.
       await createCertificates(folder.path("certificates"), manifest.uuid, localNames(serverName), Date.now());
     }
     await job.bootstrapper.bringUp(folder, manifest);
-  } catch (error) {
+  } catch (cause) {
     // Until the client files list it, nobody can have put anything on it.
-    if (created && !files.controller(name)) {
-      // That can take a cloud's whole settling time.
-      reporter.step(`Removing what was made, because the bootstrap failed: ${asGrigriError(error).message}`);
-      await dismantle({ folder, manifest: { ...manifest, stage: "emptied" } }, job).catch((failure) => {
-        reporter.warn(`${describeError(failure)}; to clean up, run: grigri kill-controller ${name}`);
-      });
-    }
+    if (!created || files.controller(name)) throw cause;
+    const error = reporter.fail(asGrigriError(cause));
+    await cleanUp(job, manifest);
     throw error;
   }
   return { created };
+}
+
+async function cleanUp(job: Job, manifest: Manifest): Promise<void> {
+  const { name, folder, reporter } = job;
+  const kill = `grigri kill-controller ${name}`;
+  if (job.keepBroken) {
+    if (existsSync(folder.path("sshKeys")))
+      reporter.warn(`to log in to the instance: cd ${folder.path("sshKeys")} && ssh -F config root@ADDRESS`);
+    return reporter.warn(`what was made is kept; to try again, repeat this command; to remove it, run: ${kill}`);
+  }
+  // That can take a cloud's whole settling time.
+  reporter.step("Removing what was made");
+  await dismantle({ folder, manifest: { ...manifest, stage: "emptied" } }, job).then(
+    () => reporter.step("The bootstrap failed, for the reason above, and has left nothing behind"),
+    (failure) => reporter.warn(`${describeError(failure)}; to clean up, run: ${kill}`),
+  );
 }
 
 /** The manifest of an earlier run to carry on with, if there is one. Throws if the name is not free to use. */
@@ -118,8 +148,13 @@ function differences(earlier: Manifest, job: Job): string[] {
 
 /** Records all that a later command needs to resume or clean up, before anything is made. */
 async function journal(job: Job): Promise<Manifest> {
-  const { files, folder, name, config, modelDefaults, apiPort, listenAddress } = job;
-  const planned = await job.bootstrapper.plan(folder);
+  const { files, folder, name, cloud, config, modelDefaults, apiPort, listenAddress, reporter } = job;
+  reporter.stage("pre-flight", `Checking cloud "${cloud}"`);
+  const found = await job.bootstrapper.preflight();
+  const checks = reporter.cleaned(found.checks);
+  for (const warning of warningsOf(checks)) reporter.warn(warning);
+  if (!found.plan) throw refusalOf(cloud, checks);
+  const planned = await found.plan(folder);
   chmodSync(folder.root, 0o700);
   // The folders above are new too, and a power cut must not take the manifest away with them.
   for (const parent of [dirname(folder.root), files.folder]) flush(parent);

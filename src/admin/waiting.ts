@@ -33,3 +33,12 @@ export async function waitingFor<T>(
     clearTimeout(timer);
   }
 }
+
+/** Rejects as `timeout` if the work takes longer. The work itself goes on. */
+export async function within<T>(ms: number, work: Promise<T>): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new GrigriError("timeout", `no answer in ${ms / 1000}s`)), ms);
+  });
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
+}

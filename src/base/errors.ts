@@ -16,6 +16,7 @@ export const errorCodes = [
   "hook-failed",
   "newer-format",
   "storage-failed",
+  "preflight-failed",
   "bootstrap-failed",
   "cloud-refused",
   "cloud-failed",

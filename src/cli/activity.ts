@@ -1,6 +1,7 @@
 /** Shows that a long command is at work: redrawn in place on a terminal, and as plain lines otherwise. */
 import type { Reporter } from "../admin/reporter.ts";
 import { formatDuration } from "../base/duration.ts";
+import { showFailure } from "./failure.ts";
 import { ProgressLog } from "./progress-log.ts";
 import { oneLine } from "./render/text.ts";
 import { canRedraw, isQuiet, keepBelowMessages, note, warn } from "./terminal.ts";
@@ -43,6 +44,7 @@ export async function withActivity<T>(
     return await work({
       step,
       warn,
+      failure: showFailure,
       progress({ unmet, total }) {
         activity.total = total;
         activity.log.update(unmet, performance.now());

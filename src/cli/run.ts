@@ -1,10 +1,10 @@
-import { inspect } from "node:util";
 import { asGrigriError, GrigriError, hasCode } from "../base/errors.ts";
+import { showRequests } from "../host/debug.ts";
 import { catalogue } from "./catalogue.ts";
 import { globalFlags } from "./command.ts";
+import { showFailure, showStacks } from "./failure.ts";
 import { findCommand } from "./find-command.ts";
 import { parseCommandLine, spellingsOf, usageError } from "./flags.ts";
-import { describeFailure } from "./render/failure.ts";
 import { beQuiet, tell } from "./terminal.ts";
 
 const unsupportedEverywhere = ["--verbose", "-v", "--show-log", "--logging-config"];
@@ -15,8 +15,8 @@ export async function run(words: readonly string[]): Promise<number> {
     await dispatch(words);
     return 0;
   } catch (error) {
-    tell(describeFailure(asGrigriError(error)));
-    if (words.includes("--debug")) tell(inspect(error));
+    showFailure(asGrigriError(error));
+    if (words.includes("--debug")) showStacks(error);
     return hasCode(error, "usage") ? 2 : 1;
   }
 }
@@ -35,6 +35,7 @@ async function dispatch(words: readonly string[]): Promise<void> {
     if (flags.help) return await dispatch(["help", name]);
     checkArguments(command.arguments ?? "", args);
     beQuiet(flags.quiet);
+    showRequests(flags.debug ? (line) => tell(`DEBUG ${line}`) : undefined);
     await command.run(args, flags, catalogue);
   } catch (error) {
     if (!hasCode(error, "usage") || error.hint) throw error;

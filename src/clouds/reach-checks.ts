@@ -1,20 +1,21 @@
 /** The pre-flight of any cloud that speaks HTTP: whether its endpoint answers, its certificate, and the two clocks. */
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
-import { request as requestTls } from "node:https";
 import { TLSSocket } from "node:tls";
 import type { Check } from "../base/checks.ts";
 import { formatDuration } from "../base/duration.ts";
 import { describeError, GrigriError } from "../base/errors.ts";
 import { errnoOf } from "../host/files.ts";
+import { agentFor } from "../host/http-agent.ts";
 import type { Trace } from "./cloud.ts";
-import { tlsAgent } from "./tls-agent.ts";
 
 export interface Reach {
   /** It gets one GET, with no credential. Any status counts as an answer. */
   readonly url: string;
   /** With any, no other authority is trusted. */
   readonly caCertificates?: string | undefined;
+  /** False if the user has turned `ssl-hostname-verification` off. */
+  readonly verify?: boolean;
   /** The cloud knows its server by a fingerprint, and makes the `tls` check itself. */
   readonly isPinned?: boolean;
   /** The cloud refuses requests once the clocks differ by this much. Without it, a wrong clock is only a warning. */
@@ -46,7 +47,7 @@ export async function reachChecks(reach: Reach): Promise<Check[]> {
     const answered = `${target.origin} answers`;
     return [
       { name: "endpoint", result: "ok", message: answered },
-      ...(reach.isPinned ? [] : [tlsCheck(target, validTo)]),
+      ...(reach.isPinned ? [] : [tlsCheck(target, validTo, reach.verify)]),
       clockCheck(reply.headers.date, began, Date.now(), reach.mostSkewMs),
     ];
   } catch (cause) {
@@ -58,14 +59,11 @@ export async function reachChecks(reach: Reach): Promise<Check[]> {
 
 async function get(
   url: URL,
-  { caCertificates = "", isPinned }: Reach,
+  { caCertificates = "", verify = true, isPinned }: Reach,
   timeoutMs: number,
 ): Promise<{ reply: IncomingMessage; validTo: string | undefined }> {
   const signal = AbortSignal.timeout(timeoutMs);
-  const call =
-    url.protocol === "https:"
-      ? requestTls(url, { signal, agent: tlsAgent(caCertificates, timeoutMs), rejectUnauthorized: !isPinned })
-      : request(url, { signal, agent: false });
+  const call = request(url, { signal, agent: agentFor(url, caCertificates, timeoutMs, verify && !isPinned) });
   try {
     call.on("error", () => undefined).end();
     const [reply] = (await once(call, "response")) as [IncomingMessage];
@@ -76,9 +74,13 @@ async function get(
   }
 }
 
-function tlsCheck({ protocol, hostname }: URL, validTo: string | undefined): Check {
+function tlsCheck({ protocol, hostname }: URL, validTo: string | undefined, verify = true): Check {
   const name = "tls";
   if (protocol === "http:") return { name, result: "ok", message: "not used: requests are not encrypted" };
+  if (!verify) {
+    const message = `the certificate of ${hostname} is not checked, since ssl-hostname-verification is false`;
+    return { name, result: "warning", message };
+  }
   const endsAt = Date.parse(validTo ?? "");
   if (endsAt - Date.now() < soonMs) {
     const message = `the certificate of ${hostname} expires at ${new Date(endsAt).toISOString()}`;

@@ -2,6 +2,7 @@
 import type { Place } from "../base/cloud-definition.ts";
 import type { CloudFacts } from "../base/instances.ts";
 import { type Clock, type Random, sleep } from "../base/ports.ts";
+import type { Strings } from "../base/records.ts";
 import type { Cloud } from "../clouds/cloud.ts";
 import { World } from "../model/world.ts";
 import { type Reason, rootCauses } from "../plan/explain.ts";
@@ -21,6 +22,9 @@ export interface ClientPorts {
   progress(unmet: readonly Reason[]): void;
   /** What an instance that the client makes is to run at every boot. */
   readonly script?: string | undefined;
+  keepEvidence?(attempt: string, evidence: Strings): string;
+  /** Read each time that an instance fails. */
+  readonly keepsBroken?: boolean | undefined;
 }
 
 export class ClientEngine {
@@ -57,16 +61,21 @@ export class ClientEngine {
     const { clock, random } = ports;
     this.#ports = ports;
     this.state = new State(world, { journal, clock, failed: (error) => this.#fail(error) });
-    this.engine = new Engine(this.state, {
+    const enginePorts = {
       clock,
       random,
       apiPort: ports.apiPort ?? 0,
-      openCloud: ({ id }) => ports.openCloud(places[Number(id)]?.place as Place),
+      openCloud: ({ id }: { id: string }) => ports.openCloud(places[Number(id)]?.place as Place),
       // No agent enrols here: the client installs what it needs itself.
       digest: () => "",
       bootData: async () => ({ seed: "", script: ports.script ?? "" }),
       log() {},
-    });
+      keepEvidence: (attempt: string, evidence: Strings) => ports.keepEvidence?.(attempt, evidence) ?? "",
+      get keepsBroken() {
+        return ports.keepsBroken;
+      },
+    };
+    this.engine = new Engine(this.state, enginePorts);
   }
 
   /** Lets the engine work until `pending` returns null. Resolves to what is stuck, if it never gets there. */

@@ -4,33 +4,41 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Place } from "../../base/cloud-definition.ts";
 import { GrigriError } from "../../base/errors.ts";
-import type { CloudFacts } from "../../base/instances.ts";
 import { newUuid } from "../../base/ports.ts";
-import { own } from "../../base/records.ts";
-import { chooseBase, parseBase } from "../../charm/base.ts";
-import { formatConstraints, parseConstraints } from "../../charm/constraints.ts";
+import { parseBase } from "../../charm/base.ts";
+import { formatConstraints, mergeConstraints, parseConstraints } from "../../charm/constraints.ts";
+import type { Config } from "../../charm/definition.ts";
 import { Connection } from "../../client/connection.ts";
+import { withOwnKeys } from "../../client/own-keys.ts";
 import { placeSettings } from "../../clouds/place.ts";
 import { openCloud } from "../../clouds/registry.ts";
 import { provisionController } from "../../engine/provision.ts";
 import type { ControllerFolder, HostingPlan, Manifest } from "../../host/controller-folder.ts";
+import { useProxySettings } from "../../host/proxy.ts";
 import { mirrorVariable, nodeFor } from "../../host/runtime-node.ts";
-import { checkSshClient, SshKeys } from "../../host/ssh-keys.ts";
+import { SshKeys } from "../../host/ssh-keys.ts";
 import { systemClock, systemRandom } from "../../host/system.ts";
-import { checkAgentRunsOn } from "../../model/agent-platform.ts";
-import { inheritedFrom, parseModelConfig } from "../../model/model-config.ts";
+import {
+  cloudSettings,
+  inheritedFrom,
+  layered,
+  parseModelConfig,
+  proxyVariablesOf,
+  unusedOn,
+} from "../../model/model-config.ts";
 import { defaultApiPort } from "../../protocol/wire.ts";
 import { openJournal } from "../../store/sqlite-journal.ts";
-import { type Bootstrapper, type BootstrapRequest, sshTimeoutKey } from "../bootstrap-request.ts";
+import type { Bootstrapper, BootstrapRequest, Planned } from "../bootstrap-request.ts";
 import type { ResolvedCloud } from "../clouds.ts";
 import { listenAddressKey } from "../listen-address.ts";
-import { withBootLog } from "./boot-log.ts";
+import { withEvidence } from "./evidence.ts";
 import { installController } from "./install.ts";
-import { needsSsh } from "./shell.ts";
+import { examineCloud } from "./preflight.ts";
+import { needsSsh, openShell, type Shell } from "./shell.ts";
 
-/** For an instance to run and have an address. It may begin with the download of an image. */
-const provisionMs = 1_200_000;
-const usualSshTimeoutMs = 1_200_000;
+type Plan = HostingPlan & { readonly placement?: string | undefined };
+
+const usualTimeoutMs = 1_200_000;
 
 export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedCloud): Bootstrapper {
   const { files, name, reporter } = request;
@@ -43,71 +51,83 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
   const settings = placeSettings(cloud.definition, cloud.region, modelSettings);
   const where = { name: cloud.name, type: cloud.definition.type, settings };
   const credential = cloud.credential?.value ?? null;
-  const constraints = formatConstraints(parseConstraints(request.constraints ?? ""));
-  const node = ({ architecture }: CloudFacts): Promise<string> =>
-    nodeFor(architecture, {
+  const { constraints, placement } = readMachine(request);
+  const config = modelConfig(cloud, request);
+  useProxySettings(() => proxyVariablesOf(config));
+  const timeoutMs = request.timeoutMs ?? usualTimeoutMs;
+  const node = (plan: HostingPlan): Promise<string> =>
+    nodeFor(parseConstraints(plan.constraints).arch ?? plan.facts.architecture, {
       cache: join(files.folder, "cache"),
-      mirror: process.env[mirrorVariable],
+      mirror: `${config["agent-metadata-url"] ?? ""}` || process.env[mirrorVariable],
       onDownload: (url) => reporter.step(`Downloading ${url}`),
     });
 
-  async function provision(folder: ControllerFolder, manifest: Manifest, plan: HostingPlan): Promise<void> {
+  async function provision(folder: ControllerFolder, manifest: Manifest, plan: Plan): Promise<void> {
     const place: Place = { ...manifest.cloud, credential };
     const opened = openCloud(place);
     const keys = new SshKeys(folder.path("sshKeys"));
     // They are on disk before the create, so that a resumed bootstrap can log in to the same instance.
     if (needsSsh(opened)) await keys.create();
     const script = needsSsh(opened) ? keys.script() : "";
-    const ssh = { keys, timeoutMs: request.sshTimeoutMs ?? usualSshTimeoutMs };
-    const parts = { folder, manifest, place, cloud, reporter, ssh, node: await node(plan.facts) };
+    const parts = { folder, manifest, place, cloud, reporter, timeoutMs, node: await node(plan) };
+    let shell: Shell | undefined;
     const journal = openJournal(folder.path("database"));
     try {
       await provisionController({
-        ...{ journal, clock: systemClock(), random: systemRandom, openCloud, place, timeoutMs: provisionMs },
-        ...{ controller: manifest.uuid, model: plan.model, facts: plan.facts },
-        ...{ base: plan.base, constraints: plan.constraints, apiPort: manifest.apiPort ?? defaultApiPort },
-        config: {
-          ...inheritedFrom(cloud.definition),
-          ...parseModelConfig({ ...manifest.modelDefaults, ...manifest.config }).config,
-        },
+        ...{ journal, clock: systemClock(), random: systemRandom, openCloud, place, timeoutMs, script },
+        ...{ ...plan, controller: manifest.uuid, apiPort: manifest.apiPort ?? defaultApiPort },
+        config: modelConfig(cloud, manifest),
+        audience: reporter,
         progress: (unmet) => reporter.progress({ unmet, total: unmet.length }),
-        install: async (instance) => files.saveController(name, await installController(parts, instance)),
-        script,
+        keepEvidence(attempt, evidence) {
+          reporter.keep(attempt, evidence);
+          // The reporter names the file itself.
+          return "";
+        },
+        keepsBroken: request.keepBroken,
+        async install(instance) {
+          reporter.progress({ unmet: [], total: 0 });
+          shell = await openShell({ cloud: opened, ref: instance.ref, keys, timeoutMs, reporter });
+          files.saveController(name, await installController(parts, { ...instance, shell }));
+        },
       });
     } catch (error) {
-      throw await withBootLog(error, opened, manifest.uuid);
+      throw await withEvidence(error, { cloud: opened, controller: manifest.uuid, log: reporter, shell });
     } finally {
       await journal.close();
     }
+    reporter.summarize();
   }
 
   return {
-    async plan() {
-      reporter.step(`Checking cloud "${cloud.name}"`);
+    async preflight() {
       const opened = openCloud({ ...where, credential });
       if (!opened.hosting) throw new GrigriError("unsupported", `cloud "${cloud.name}" cannot hold a controller`);
-      if (needsSsh(opened)) await checkSshClient();
-      else if (request.sshTimeoutMs)
-        reporter.warn(`${sshTimeoutKey} has no effect: cloud "${cloud.name}" needs no SSH`);
-      const facts = await opened.describe();
-      const modelDefault = own({ ...cloud.definition.config, ...modelSettings }, "default-base");
-      const base = chooseBase(undefined, request.base, { ...facts, cloud: cloud.name, modelDefault, force: false });
-      checkAgentRunsOn(base);
-      checkConstraints(request, cloud.name, facts);
-      const wanted = { base, constraints: parseConstraints(constraints) };
-      await opened.preflight?.({ ...wanted, settings: { ...cloud.definition.config, ...modelSettings } });
-      await node(facts);
-      return {
-        cloud: { ...where, settings: { ...settings, identity: facts.identity } },
-        credential: cloud.credential?.name,
-        plan: { facts, base, constraints, model: newUuid(systemRandom) },
+      const { checks, found } = await examineCloud(opened, {
+        ...{ cloud: cloud.name, base: request.base, defaultBase: config["default-base"]?.toString() },
+        ...{ constraints: parseConstraints(constraints), settings: cloudSettings(config), placement },
+      });
+      if (!found) return { checks };
+      const plan: Plan = { ...found, constraints, placement, model: newUuid(systemRandom) };
+      for (const warning of unusedOn({ ...where, facts: found.facts }, Object.keys(modelSettings)))
+        reporter.warn(warning);
+      const planned = async (): Promise<Planned> => {
+        await node(plan);
+        return {
+          cloud: { ...where, settings: { ...settings, identity: found.facts.identity } },
+          credential: cloud.credential?.name,
+          config: withOwnKeys(request.config, request.modelDefaults, (text) => reporter.warn(text)),
+          plan,
+        };
       };
+      return { checks, plan: planned };
     },
 
     differences: (earlier) => [
       ...(settings.region === earlier.cloud.settings.region ? [] : ["region"]),
       ...(!request.base || parseBase(request.base) === earlier.plan?.base ? [] : ["--bootstrap-base"]),
       ...(!constraints || constraints === earlier.plan?.constraints ? [] : ["--bootstrap-constraints"]),
+      ...(!placement || placement === (earlier.plan as Plan | undefined)?.placement ? [] : ["--to"]),
     ],
 
     async bringUp(folder, manifest) {
@@ -130,11 +150,21 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
   };
 }
 
-function checkConstraints({ constraints = "", reporter }: BootstrapRequest, cloud: string, facts: CloudFacts): void {
-  const { arch, ...others } = parseConstraints(constraints);
-  if (arch && arch !== facts.architecture) {
-    throw new GrigriError("unsupported", `cannot have arch=${arch}: cloud "${cloud}" runs ${facts.architecture}`);
+/** Of the `controller` model. */
+function modelConfig({ definition }: ResolvedCloud, given: Pick<Manifest, "config" | "modelDefaults">): Config {
+  const parsed = [given.modelDefaults ?? {}, given.config].map((settings) => parseModelConfig(settings).config);
+  return layered(inheritedFrom(definition), ...parsed);
+}
+
+/** A zone is only a constraint. Any other placement names a machine. */
+function readMachine(request: BootstrapRequest): { constraints: string; placement: string | undefined } {
+  const { placement, modelConstraints = "", constraints = "" } = request;
+  if (placement !== undefined && !/^((zone|system-id)=)?\w[\w.-]{0,252}$/.test(placement)) {
+    throw new GrigriError("invalid", `cannot put the controller on ${JSON.stringify(placement.slice(0, 80))}`, {
+      hint: "give a machine's host name, system-id=ID or zone=NAME",
+    });
   }
-  const ignored = Object.keys(others).filter((key) => !facts.constraints.includes(key));
-  if (ignored.length > 0) reporter.warn(`cloud "${cloud}" ignores these constraints: ${ignored.join(", ")}`);
+  const zone = placement?.startsWith("zone=") ? placement.replace("zone", "zones") : "";
+  const layers = [modelConstraints, constraints, zone].map((text) => parseConstraints(text));
+  return { constraints: formatConstraints(mergeConstraints(...layers)), placement: zone ? undefined : placement };
 }

@@ -2,10 +2,8 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { posix } from "node:path";
-import { setTimeout as pause } from "node:timers/promises";
 import type { Place } from "../../base/cloud-definition.ts";
-import { GrigriError, hasCode } from "../../base/errors.ts";
-import { Connection } from "../../client/connection.ts";
+import { GrigriError } from "../../base/errors.ts";
 import type { ControllerRecord } from "../../client/files.ts";
 import type { InstanceRef } from "../../clouds/cloud.ts";
 import { openCloud } from "../../clouds/registry.ts";
@@ -23,17 +21,16 @@ import { systemRandom } from "../../host/system.ts";
 import { FileVault } from "../../host/vault.ts";
 import type { AgentSeed } from "../../protocol/agent.ts";
 import { defaultApiPort, routes, serverName } from "../../protocol/wire.ts";
+import type { BootstrapLog } from "../bootstrap-log.ts";
 import type { ResolvedCloud } from "../clouds.ts";
-import type { Reporter } from "../reporter.ts";
 import clearScript from "./clear.sh";
+import { checkWayToCloud, checkWayToController } from "./paths.ts";
 import { readProgram } from "./payload.ts";
-import { openShell, type ShellOptions } from "./shell.ts";
+import type { Shell } from "./shell.ts";
 import startScript from "./start.sh";
 
 /** On the instance. The controller's own folder is `controller` in it. */
 const home = "/var/lib/grigri";
-/** The controller is serving by then, so this allows only for a route that is still settling. */
-const reachMs = 10_000;
 
 export interface Parts {
   readonly folder: ControllerFolder;
@@ -42,12 +39,13 @@ export interface Parts {
   readonly cloud: ResolvedCloud;
   /** The path of the binary to send. */
   readonly node: string;
-  readonly reporter: Reporter;
-  readonly ssh: Pick<ShellOptions, "keys" | "timeoutMs">;
+  readonly reporter: BootstrapLog;
+  readonly timeoutMs: number;
 }
 
 interface Target {
   readonly ref: InstanceRef;
+  readonly shell: Shell;
   readonly addresses: readonly string[];
   readonly base: string;
   readonly constraints: string;
@@ -56,12 +54,10 @@ interface Target {
 /** Starts afresh each time. */
 export async function installController(parts: Parts, target: Target): Promise<ControllerRecord> {
   const { folder, manifest, place, reporter } = parts;
-  const { ref } = target;
+  const { ref, shell } = target;
   const cloud = openCloud(place);
   const { hosting } = cloud;
   if (!hosting) throw new GrigriError("unsupported", `cloud "${place.name}" cannot hold a controller`);
-  reporter.progress({ unmet: [], total: 0 });
-  const shell = await openShell({ ...parts.ssh, cloud, ref, reporter });
   const run = async (what: string, script: string, ...args: string[]): Promise<void> => {
     const { code, output } = await shell.exec(["sh", "-c", script, "sh", home, ...args]);
     if (code === 0) return;
@@ -72,7 +68,7 @@ export async function installController(parts: Parts, target: Target): Promise<C
     });
   };
 
-  reporter.step(`Copying the controller to instance ${ref.mark.name}`);
+  reporter.stage("copy", `Copying the controller to instance ${ref.mark.name}`);
   const program = await readProgram(parts.node);
   const folders = new Set([...program.keys()].map((path) => posix.dirname(path)));
   await run("prepare the controller's folder", clearScript, "controller", ...folders);
@@ -89,6 +85,7 @@ export async function installController(parts: Parts, target: Target): Promise<C
     token: systemRandom.hex(24),
     addresses: [hostPort(loopback, port)],
   };
+  reporter.hide(seed.token);
   const runtime = { node: sha256(program.get("node")), agent: sha256(program.get("dist/agent.mjs")) };
   const access = { addresses: ownAddressFirst(addresses, target.addresses, port), tokenSha256: sha256(seed.token) };
   const theirs = manifestOnInstance(parts, target, access, settings);
@@ -106,12 +103,16 @@ export async function installController(parts: Parts, target: Target): Promise<C
     0o600,
   );
 
-  reporter.step("Waiting for the controller to start");
+  const instance = { name: ref.mark.name, shell, home };
+  reporter.stage("path to the cloud", "Checking the path from the controller to the cloud's API");
+  await checkWayToCloud(instance, place, parts.timeoutMs);
+  reporter.stage("start", "Waiting for the controller to start");
   await run("start the controller", startScript);
   const { uuid, password } = manifest;
   const where = { cloud: place.name, type: place.type, region: place.settings.region ?? "" };
   const record = { uuid, addresses, caCert, ...where, user: "admin", password };
-  await reach(record, parts, ref);
+  reporter.stage("path to the controller", `Checking the path from this host to ${addresses.join(" or ")}`);
+  await checkWayToController(instance, { name: manifest.name, record }, reporter);
   return record;
 }
 
@@ -130,28 +131,6 @@ function manifestOnInstance(
     cloud: { ...manifest.cloud, settings: { ...manifest.cloud.settings, ...settings } },
     hosted: { definition, credential, mark: ref.mark, instanceId: ref.id, base, constraints, ...access },
   };
-}
-
-async function reach(record: ControllerRecord, { manifest, reporter }: Parts, ref: InstanceRef): Promise<void> {
-  const deadline = performance.now() + reachMs;
-  for (let tries = 1; ; tries++) {
-    try {
-      await new Connection(record, manifest.name).call("controller", {});
-      return;
-    } catch (cause) {
-      if (!hasCode(cause, "unreachable")) throw cause;
-      if (performance.now() > deadline) {
-        const message = `the controller ran on instance ${ref.mark.name}, but this host cannot reach it there`;
-        throw new GrigriError("bootstrap-failed", message, {
-          cause,
-          detail: cause.detail,
-          hint: "give this host a route to the instances' network, and let that port through any firewall on the way",
-        });
-      }
-    }
-    if (tries === 1) reporter.step(`Waiting for the controller to answer at ${record.addresses.join(" or ")}`);
-    await pause(250);
-  }
 }
 
 /** A machine tries them in order, and most are on the controller's own network. */

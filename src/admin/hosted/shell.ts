@@ -6,7 +6,7 @@ import type { Instance } from "../../base/instances.ts";
 import type { Cloud, InstanceRef } from "../../clouds/cloud.ts";
 import { type Outcome, SshError, type SshFault, sshExec, sshFaults, sshWriteFile } from "../../host/ssh.ts";
 import type { SshKeys } from "../../host/ssh-keys.ts";
-import type { Reporter } from "../reporter.ts";
+import type { BootstrapLog } from "../bootstrap-log.ts";
 
 const retryMs = 500;
 const lookEveryMs = 10_000;
@@ -26,7 +26,7 @@ export interface ShellOptions {
   readonly ref: InstanceRef;
   readonly keys: SshKeys;
   readonly timeoutMs: number;
-  readonly reporter: Reporter;
+  readonly reporter: BootstrapLog;
 }
 
 export const needsSsh = ({ hosting }: Cloud): boolean => !(hosting?.exec && hosting.writeFile);
@@ -68,6 +68,7 @@ async function awaitSshd({ cloud, ref, keys, timeoutMs, reporter }: ShellOptions
   const subject = `instance ${ref.mark.name}`;
   const faults = new Map<string, SshError>();
   const probing = new Set<string>();
+  const warned = new Set<string>();
   let instance = await look(cloud, ref);
   let lookedAt = startedAt;
   let settled: { address: string } | { error: unknown } | undefined;
@@ -85,23 +86,27 @@ async function awaitSshd({ cloud, ref, keys, timeoutMs, reporter }: ShellOptions
       });
   };
 
-  reporter.step(`Waiting for SSH on ${subject}`);
+  reporter.stage("SSH", `Waiting for SSH on ${subject}`);
   for (; !settled; await pause(retryMs)) {
     const addresses = [...(instance.publicAddress ? [instance.publicAddress] : []), ...instance.addresses];
     const waited = performance.now() - startedAt;
-    const { reason, hint } = diagnose([...faults.values()], instance);
+    const { reason, hint } = diagnose([...faults.values()], instance, cloud.firewall !== undefined);
     if (waited > timeoutMs && addresses.every((address) => faults.has(address))) {
       throw new GrigriError(
         "bootstrap-failed",
-        `cannot log in to ${subject} within ${formatDuration(timeoutMs)}: ${reason}`,
+        `the path from this host to ${subject} is broken: cannot log in within ${formatDuration(timeoutMs)}: ${reason}`,
         {
           detail: [...faults].map(([address, { detail }]) => `${address}: ${detail}`).join("\n"),
           hint,
         },
       );
     }
-    const next = waited > usualBootMs ? hint : undefined;
-    if (faults.size > 0) reporter.progress({ unmet: [{ subject, reason, next }], total: 1 });
+    if (faults.size > 0) reporter.progress({ unmet: [{ subject, reason }], total: 1 });
+    if (faults.size > 0 && waited > Math.min(usualBootMs, timeoutMs / 4) && !warned.has(reason)) {
+      warned.add(reason);
+      const seen = `${subject} runs, at ${addresses.join(" and ")}, but after ${formatDuration(waited)} ${reason}`;
+      reporter.warn(`${seen}\nhint: ${hint}`);
+    }
     for (const address of addresses) if (!probing.has(address)) probe(address);
     if (performance.now() - lookedAt < lookEveryMs) continue;
     instance = await look(cloud, ref, instance);
@@ -131,17 +136,23 @@ async function look(cloud: Cloud, { id, mark }: InstanceRef, earlier?: Instance)
 function diagnose(
   errors: readonly SshError[],
   { publicAddress, addresses }: Instance,
+  hasFirewall: boolean,
 ): { reason: string; hint: string } {
   if (!publicAddress && addresses.length === 0) {
     return { reason: "it has no address", hint: "check that its network gives it one" };
   }
   const allow = "check that ssh-allow includes this host's address, as the cloud sees it";
+  const route = `that this host has a route to the subnet of ${publicAddress ?? addresses.join(" or ")}`;
   const publicIp = 'if its network is private, add --bootstrap-constraints "allocate-public-ip=true"';
   const cloudInit = "the image needs cloud-init, which must be able to fetch its user data";
   const diagnoses: Record<SshFault, readonly [string, string]> = {
-    "no-answer": publicAddress
-      ? ["its port 22 does not answer", `${allow}, and that this host has a route to ${publicAddress}`]
-      : ["its port 22 does not answer, and it has no public address", `${publicIp}; otherwise ${allow}`],
+    "no-answer":
+      publicAddress || !hasFirewall
+        ? [
+            "its port 22 does not answer",
+            hasFirewall ? `${allow}, and ${route}` : `check ${route}, and any firewall on the way`,
+          ]
+        : ["its port 22 does not answer, and it has no public address", `${publicIp}; otherwise ${allow}`],
     refused: ["nothing listens on its port 22", "the image needs an sshd that starts at boot"],
     broken: ["its SSH connections break", "check the network's MTU, and any proxy or firewall on the way"],
     "wrong-host-key": [

@@ -6,6 +6,7 @@ import type { ClientFiles, ControllerRecord } from "../../client/files.ts";
 import { openCloud } from "../../clouds/registry.ts";
 import { findKept } from "../folder.ts";
 import { placeFromFiles, reachPinned } from "../places.ts";
+import { within } from "../waiting.ts";
 import { type Condition, type CutOff, examine, type HomeCloud } from "./examine.ts";
 
 export interface Subject {
@@ -88,20 +89,14 @@ export function verdictOn(condition: Condition, { files, name, record }: Subject
 
 /** Takes a few seconds at most, and never rejects. */
 export async function lookAtCloud(subject: Subject, withinMs = lookMs): Promise<Verdict> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error(`no answer in ${withinMs / 1000}s`)), withinMs);
-  });
   try {
     const condition = openHome(subject).then((cloud) => examine(cloud, subject.record.uuid));
-    return verdictOn(await Promise.race([condition, late]), subject);
+    return verdictOn(await within(withinMs, condition), subject);
   } catch (error) {
     return {
       cause: `cloud "${subject.record.cloud}" could not be asked why: ${describeError(error)}`,
       hint: "check this host's network and its credential for that cloud, and that the controller is running",
     };
-  } finally {
-    clearTimeout(timer);
   }
 }
 

@@ -1,28 +1,56 @@
 import { GrigriError } from "../../base/errors.ts";
 import { count } from "../../base/names.ts";
 import { defineCommand } from "../command.ts";
-import { duration, toggle, usageError } from "../flags.ts";
+import { duration, isSet, text, toggle, usageError } from "../flags.ts";
 import { emit, emitDocument, formatFlags } from "../output.ts";
+import { machineFlags } from "../placement-flags.ts";
 import { checkUp } from "../render/diagnosis.ts";
 import { controllerFlag, openController } from "../session.ts";
+import { configFlag, readConfigFlag } from "../settings.ts";
 
 const usualIntervalMs = 10_000;
 const shortestIntervalMs = 1000;
 
+const cloudFlags = {
+  credential: text("NAME", "With CLOUD: the credential, if not its default"),
+  base: text("OS@VERSION", "With CLOUD: the operating system of the controller's machine", { alias: "bootstrap-base" }),
+  constraints: { ...machineFlags.constraints, help: "With CLOUD: what it must have", alias: "bootstrap-constraints" },
+  to: text("HOST", "With CLOUD: its host name, or zone=NAME"),
+  config: { ...configFlag.config, help: "With CLOUD: a setting, as for bootstrap" },
+};
+
 export const command = defineCommand({
-  summary: "Compare a controller's records with what its clouds hold.",
-  details: `It changes nothing, and exits with 1 if it finds anything but a user's own copies of machines. --repair is for
+  summary: "Check a cloud before a bootstrap, or compare a controller's records with what its clouds hold.",
+  details: `It changes nothing. With CLOUD it runs bootstrap's pre-flight, needs no controller, and exits with 1 if a check
+fails. Without, it exits with 1 if it finds anything but a user's own copies of machines. --repair is for
 a controller that its firewall has cut off. It needs only the cloud's credential, and adds only the rules that
 the controller has noted on its instance.`,
+  arguments: "[CLOUD[/REGION]]",
   flags: {
+    ...cloudFlags,
     ...controllerFlag,
     repair: toggle("Restore the controller's own firewall rules from here"),
     watch: toggle("With --repair: keep checking, and repair each loss"),
     interval: duration("With --watch: the time between checks (default 10s)"),
     ...formatFlags("tabular", "json", "yaml"),
   },
-  examples: ["", "--format json", "--repair", "--repair --watch --interval 30s"],
-  async run(_args, { controller, format, output, repair, watch, interval }) {
+  examples: [
+    "rack",
+    "lab/east --constraints mem=8G --config network=private",
+    "",
+    "--format json",
+    "--repair",
+    "--repair --watch --interval 30s",
+  ],
+  async run([cloud], { controller, format, output, repair, watch, interval, ...flags }) {
+    const ofController = Object.entries({ controller, repair, watch, interval });
+    const [misplaced] = (cloud ? ofController : Object.entries(flags)).find(([, value]) => isSet(value)) ?? [];
+    if (misplaced) throw usageError(`--${misplaced} ${cloud ? "is for a controller, and not" : "needs"} a cloud`);
+    if (cloud) {
+      const { checkCloud } = await import("../preflight.ts");
+      const wish = { ...flags, cloud, placement: flags.to, config: await readConfigFlag(flags.config) };
+      return checkCloud(wish, { format, output });
+    }
     if (watch && !repair) throw usageError("--watch needs --repair");
     if (interval !== undefined && !watch) throw usageError("--interval needs --watch");
     if (interval !== undefined && interval < shortestIntervalMs) throw usageError("--interval must be 1s or more");

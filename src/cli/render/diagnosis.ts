@@ -1,4 +1,6 @@
+import type { Check } from "../../base/checks.ts";
 import type { CallResults, Unmet } from "../../protocol/results.ts";
+import { table } from "./table.ts";
 import { oneLine } from "./text.ts";
 
 /** Each link is indented under the one that it explains, and the deepest advice closes the chain. */
@@ -17,4 +19,13 @@ export function checkUp({ clouds, findings }: CallResults["doctor"]): string {
   const checked = oneLine(`Checked ${clouds.join(", ") || "no cloud"}`);
   if (findings.length === 0) return `${checked}: nothing is amiss.\n`;
   return [`${checked}.\n`, ...findings.map((finding) => chainLines([finding]))].join("\n");
+}
+
+/** A row for each check, with the cloud's words and the advice below it. */
+export function checkList(checks: readonly Check[]): string {
+  const rows = checks.flatMap(({ name, result, message, detail, hint }) => [
+    [name, result, message],
+    ...[...(detail?.trimEnd().split("\n") ?? []), ...(hint ? [`hint: ${hint}`] : [])].map((line) => ["", "", line]),
+  ]);
+  return table(["Check", "Result", "Finding"], rows);
 }

@@ -5,6 +5,7 @@ import { NamespaceMachines } from "./namespaces/machines.ts";
 import { ProcessMachines } from "./processes/machines.ts";
 import { readSettings } from "./settings.ts";
 
+export { checkLocal } from "./checks.ts";
 export { probeLocal } from "./probe.ts";
 export { localSettings } from "./settings.ts";
 

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createCertificates } from "../../host/certificates.ts";
-import { proxyFor } from "../tls-agent.ts";
+import { proxyFor } from "../../host/proxy.ts";
 import { answer, inTurn, login, neutron, nova, password, standIn, token } from "./stand-in.fixture.ts";
 
 const mark = (machine) => `grigri/1 controller=c model=m machine=${machine} attempt=a name=grigri-${machine}`;

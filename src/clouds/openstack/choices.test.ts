@@ -31,7 +31,8 @@ test.each([
 });
 
 test.each([
-  ["mem=16G", "no flavor has cores=1 mem=16384M"],
+  ["mem=16G", "no flavor has mem=16384M"],
+  ["cores=2 mem=4G root-disk=100G", "no flavor has root-disk=100G"],
   ["instance-type=small cores=2", 'flavor "small" lacks cores=2'],
   ["instance-type=retired", 'flavor "retired" not found'],
 ])("there is no flavor for %s", (constraints, message) => {

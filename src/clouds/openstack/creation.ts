@@ -49,9 +49,9 @@ export class Creation {
   }
 
   async #make(): Promise<Instance> {
-    const { mark, groups = [], script } = this.#spec;
+    const { mark, groups = [], script, settings } = this.#spec;
     const { inner, external } = this.#launch;
-    const encoded = Buffer.from(userData(script)).toString("base64");
+    const encoded = Buffer.from(userData(script, settings)).toString("base64");
     if (encoded.length > longestUserData) {
       throw new GrigriError("cloud-refused", `cannot create ${mark.name}: its boot script is too long`, {
         detail: `as user data it has ${encoded.length} characters, and Nova takes ${longestUserData}`,

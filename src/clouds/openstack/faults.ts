@@ -1,5 +1,6 @@
 /** What the services say when they refuse. Each has a shape of its own, and may quote the request. */
 import { asGrigriError, type ErrorCode, GrigriError } from "../../base/errors.ts";
+import { scrub } from "../../base/scrub.ts";
 import type { HttpReply } from "./http.ts";
 
 export interface Fault {
@@ -9,12 +10,6 @@ export interface Fault {
 }
 
 const longestWords = 600;
-
-/** Hides user data, which is base64, and tokens. No id is as long. */
-export function scrub(text: string, secrets: readonly string[] = []): string {
-  const hidden = secrets.reduce((rest, secret) => (secret ? rest.replaceAll(secret, "[hidden]") : rest), text);
-  return hidden.replaceAll(/[A-Za-z0-9+/=]{80,}/g, "[hidden]");
-}
 
 /** Undefined if it is not an object. The parser's own message would quote the text. */
 export function parseObject(text: string): Record<string, unknown> | undefined {

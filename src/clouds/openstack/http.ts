@@ -1,14 +1,13 @@
 /** One HTTP exchange with a service. Each has its own connection, so that none can fail by finding an old one closed. */
 import { once } from "node:events";
-import { type IncomingHttpHeaders, type IncomingMessage, request } from "node:http";
-import { type Agent, request as requestTls } from "node:https";
+import { type Agent, type IncomingHttpHeaders, type IncomingMessage, request } from "node:http";
 import { setTimeout as pause } from "node:timers/promises";
 import { formatDuration } from "../../base/duration.ts";
 import { describeError, GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
 import { errnoOf } from "../../host/files.ts";
+import { agentFor } from "../../host/http-agent.ts";
 import type { Trace } from "../cloud.ts";
-import { tlsAgent } from "../tls-agent.ts";
 
 export interface HttpRequest {
   /** Completes "cannot ...". */
@@ -36,17 +35,30 @@ export const httpLimits = {
   longestPauseMs: 20_000,
 };
 
+export interface Trust {
+  /** With any, no other authority is trusted. */
+  readonly caCertificates: string;
+  readonly verify: boolean;
+}
+
+export function trustOf(settings: Strings): Trust {
+  return {
+    caCertificates: settings["ca-certificates"] ?? "",
+    verify: settings["ssl-hostname-verification"] !== "false",
+  };
+}
+
 export class Transport {
-  readonly #caCertificates: string;
+  readonly #trust: Trust;
   readonly #trace: Trace | undefined;
   readonly #limits: typeof httpLimits;
   readonly #queue: (() => void)[] = [];
   #underWay = 0;
-  #agent: Agent | undefined;
+  /** By scheme. Shared, so that TLS sessions are resumed. */
+  readonly #agents = new Map<string, Agent>();
 
-  /** With `caCertificates`, no other authority is trusted. */
-  constructor(caCertificates: string, trace?: Trace, limits = httpLimits) {
-    this.#caCertificates = caCertificates;
+  constructor(trust: Trust, trace?: Trace, limits = httpLimits) {
+    this.#trust = trust;
     this.#trace = trace;
     this.#limits = limits;
   }
@@ -82,7 +94,7 @@ export class Transport {
 
   async #send({ doing, method, url, headers, body }: HttpRequest): Promise<HttpReply> {
     const { timeoutMs, mostBytes } = this.#limits;
-    const { origin, protocol } = new URL(url);
+    const { origin } = new URL(url);
     const signal = AbortSignal.timeout(timeoutMs);
     const options = {
       method,
@@ -90,10 +102,7 @@ export class Transport {
       headers: { accept: "application/json", ...(body && { "content-type": "application/json" }), ...headers },
     };
     try {
-      const call =
-        protocol === "https:"
-          ? requestTls(url, { ...options, agent: this.#tlsAgent() })
-          : request(url, { ...options, agent: false });
+      const call = request(url, { ...options, agent: this.#agentFor(url) });
       call.on("error", () => undefined).end(JSON.stringify(body));
       const [reply] = (await once(call, "response")) as [IncomingMessage];
       const chunks: Buffer[] = [];
@@ -125,10 +134,12 @@ export class Transport {
     }
   }
 
-  /** Shared, so that TLS sessions are resumed. */
-  #tlsAgent(): Agent {
-    this.#agent ??= tlsAgent(this.#caCertificates, this.#limits.timeoutMs);
-    return this.#agent;
+  #agentFor(url: string): Agent {
+    const { protocol } = new URL(url);
+    const { caCertificates, verify } = this.#trust;
+    const agent = this.#agents.get(protocol) ?? agentFor(url, caCertificates, this.#limits.timeoutMs, verify);
+    this.#agents.set(protocol, agent);
+    return agent;
   }
 }
 

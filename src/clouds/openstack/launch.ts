@@ -1,5 +1,4 @@
 /** Works out what a spec needs from the cloud. Changes nothing. */
-import { GrigriError } from "../../base/errors.ts";
 import { notFound } from "../../base/suggest.ts";
 import type { InstanceSpec } from "../cloud.ts";
 import type { Api } from "./api.ts";
@@ -7,7 +6,7 @@ import { readZones } from "./facts.ts";
 import { chooseFlavor } from "./flavors.ts";
 import { imageForBase, imageForId } from "./images.ts";
 import { chooseNetworks, type Networks } from "./networks.ts";
-import { type Needs, shortage } from "./quota.ts";
+import type { Needs } from "./quota.ts";
 import type { FlavorRecord, ImageRecord } from "./shapes.ts";
 
 export type Wanted = Pick<InstanceSpec, "base" | "constraints" | "settings" | "zone">;
@@ -22,14 +21,18 @@ export async function planLaunch(api: Api, wanted: Wanted, usualArchitecture: st
   const { constraints, settings = {} } = wanted;
   const [image, flavors, networks, zone] = await Promise.all([
     chooseImage(api, wanted, usualArchitecture),
-    api.list<FlavorRecord>("flavors", { doing: "list the flavors", service: "nova", path: ["flavors", "detail"] }),
+    listFlavors(api),
     chooseNetworks(api, settings, constraints["allocate-public-ip"] === true),
     chooseZone(api, wanted),
   ]);
   return { ...networks, image, flavor: chooseFlavor(flavors, constraints, image), zone };
 }
 
-async function chooseImage(api: Api, { base, constraints }: Wanted, usual: string): Promise<ImageRecord> {
+export function listFlavors(api: Api): Promise<FlavorRecord[]> {
+  return api.list("flavors", { doing: "list the flavors", service: "nova", path: ["flavors", "detail"] });
+}
+
+export async function chooseImage(api: Api, { base, constraints }: Wanted, usual: string): Promise<ImageRecord> {
   const call = { doing: "list the images", service: "glance", path: ["images"] } as const;
   const id = constraints["image-id"];
   if (id && /^[\da-f-]{36}$/.test(id)) {
@@ -47,7 +50,7 @@ async function chooseImage(api: Api, { base, constraints }: Wanted, usual: strin
   });
 }
 
-async function chooseZone(api: Api, { zone, constraints }: Wanted): Promise<string | undefined> {
+export async function chooseZone(api: Api, { zone, constraints }: Wanted): Promise<string | undefined> {
   const choices = zone === undefined ? (constraints.zones ?? []) : [zone];
   const [first] = choices;
   if (first === undefined) return undefined;
@@ -57,15 +60,6 @@ async function chooseZone(api: Api, { zone, constraints }: Wanted): Promise<stri
   return chosen;
 }
 
-export function novaNeeds({ flavor }: Launch): Needs {
+export function novaNeeds({ flavor }: Pick<Launch, "flavor">): Needs {
   return { instances: 1, cores: flavor.vcpus, ram: flavor.ram };
-}
-
-export async function checkQuota(api: Api, launch: Launch): Promise<void> {
-  const [nova, neutron] = await Promise.all([
-    shortage(api, "nova", novaNeeds(launch)),
-    shortage(api, "neutron", { port: 1, floatingip: launch.external ? 1 : 0 }),
-  ]);
-  const short = nova ?? neutron;
-  if (short) throw new GrigriError("cloud-refused", short.message, { hint: short.hint });
 }

@@ -39,7 +39,9 @@ describe("on Ocata", () => {
   test("creates with no tags, at a microversion that it has, and does without Neutron's quota details", async () => {
     const stand = await withPort({ [addServer]: { server: { id: "s" } }, [readServer]: server() });
     const cloud = stand.open();
-    await cloud.preflight(spec);
+    expect((await cloud.checks(spec)).filter(({ result }) => result !== "ok")).toMatchObject([
+      { name: "quota", result: "warning", message: expect.stringContaining("cannot tell") },
+    ]);
     const settings = { "resource-tags": "team=web note= Grigri-Mark=forged" };
     expect(await cloud.create({ ...spec, settings })).toMatchObject({ id: "s", state: "running", mark });
     const { body, headers } = stand.asked.find(({ call }) => call === addServer);

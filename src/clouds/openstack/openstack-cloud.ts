@@ -1,18 +1,23 @@
 /** The `openstack` cloud: one project in one region. See docs/openstack.md. */
+
+import type { Check } from "../../base/checks.ts";
 import type { Place } from "../../base/cloud-definition.ts";
 import { GrigriError } from "../../base/errors.ts";
 import type { CloudFacts, Instance } from "../../base/instances.ts";
 import { own, type Strings } from "../../base/records.ts";
+import { scrub } from "../../base/scrub.ts";
 import type { Cloud, InstanceRef, InstanceSpec, Scope, Trace } from "../cloud.ts";
 import type { Firewall } from "../firewall.ts";
 import type { Volumes } from "../volumes.ts";
 import { Api } from "./api.ts";
+import { checkProject } from "./checks.ts";
 import { CinderVolumes } from "./cinder.ts";
 import { Creation } from "./creation.ts";
+import { readEvidence } from "./evidence.ts";
 import { readFacts } from "./facts.ts";
-import { Rejection, recode, scrub } from "./faults.ts";
-import { httpLimits, Transport } from "./http.ts";
-import { checkQuota, type Launch, planLaunch, type Wanted } from "./launch.ts";
+import { Rejection, recode } from "./faults.ts";
+import { httpLimits, Transport, trustOf } from "./http.ts";
+import { type Launch, planLaunch, type Wanted } from "./launch.ts";
 import { keys } from "./marks.ts";
 import { writeNote } from "./notes.ts";
 import { faultOf, stateOf, toInstance } from "./records.ts";
@@ -39,12 +44,14 @@ export class OpenStackCloud implements Cloud {
   readonly volumes: Volumes;
   readonly #place: Place;
   readonly #api: Api;
+  readonly #trace: Trace | undefined;
   readonly #architecture: string;
   readonly #launches = new Map<string, Promise<Launch>>();
 
   constructor(place: Place, trace?: Trace, limits = httpLimits) {
     this.#place = place;
-    this.#api = new Api(new Transport(place.settings["ca-certificates"] ?? "", trace, limits), place);
+    this.#trace = trace;
+    this.#api = new Api(new Transport(trustOf(place.settings), trace, limits), place);
     this.#architecture = place.settings.architecture || "amd64";
     this.firewall = new SecurityGroups(this.#api);
     this.volumes = new CinderVolumes(this.#api);
@@ -54,8 +61,8 @@ export class OpenStackCloud implements Cloud {
     return readFacts(this.#api, this.#architecture);
   }
 
-  async preflight(wanted: Wanted): Promise<void> {
-    await checkQuota(this.#api, await planLaunch(this.#api, wanted, this.#architecture));
+  checks(wanted: Wanted): Promise<Check[]> {
+    return checkProject({ api: this.#api, place: this.#place, trace: this.#trace }, wanted, this.#architecture);
   }
 
   list(controller: string): Promise<Instance[]> {
@@ -105,6 +112,10 @@ export class OpenStackCloud implements Cloud {
       body: { "os-getConsoleOutput": { length: bootLogLines } },
     });
     return scrub(`${body.output ?? ""}`);
+  }
+
+  async evidence(ref: InstanceRef): Promise<Strings> {
+    return readEvidence(this.#api, await needServer(this.#api, ref));
   }
 
   readonly hosting: NonNullable<Cloud["hosting"]> = {

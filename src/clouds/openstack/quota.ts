@@ -35,13 +35,13 @@ async function readUsage(api: Api, service: Counted): Promise<Usage> {
   return { instances: usage("Instances", "Instances"), cores: usage("Cores", "Cores"), ram: usage("RAM", "RAMSize") };
 }
 
-/** Undefined if there is room, or the cloud does not say: before Pike, Neutron does not. */
+/** Undefined if there is room. Rejects if the cloud does not say: before Pike, Neutron does not. */
 export async function shortage(
   api: Api,
   service: Counted,
   needs: Needs,
 ): Promise<{ message: string; hint: string } | undefined> {
-  const usage = await readUsage(api, service).catch((): Usage => ({}));
+  const usage = await readUsage(api, service);
   const short = Object.entries(needs).flatMap(([name, more]) => {
     const { used = 0, limit = -1 } = usage[name] ?? {};
     return more > 0 && limit >= 0 && used + more > limit ? [{ name: flags[name] ?? name, used, limit, more }] : [];
@@ -60,7 +60,7 @@ export function explainQuota(api: Api, service: Counted, needs: Needs): (error: 
   return async (error) => {
     if (!(error instanceof Rejection) || ![403, 409, 413].includes(error.status)) throw error;
     if (!/^over(quota|limit)$/i.test(error.type) && !/quota exceeded/i.test(error.detail ?? "")) throw error;
-    const { message, hint } = (await shortage(api, service, needs)) ?? {
+    const { message, hint } = (await shortage(api, service, needs).catch(() => undefined)) ?? {
       message: "the project is at a quota",
       hint: `see "openstack quota show --usage"; free some, or have the cloud's operator raise it`,
     };

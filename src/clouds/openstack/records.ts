@@ -1,7 +1,8 @@
 /** What the records of servers, ports and floating IPs say of their owner and their state. Pure. */
 import type { Instance, InstanceState, Mark } from "../../base/instances.ts";
 import { same } from "../../base/records.ts";
-import { oneLine, scrub } from "./faults.ts";
+import { scrub } from "../../base/scrub.ts";
+import { oneLine } from "./faults.ts";
 import { controllerOf, keys, ownPrefix, readMark } from "./marks.ts";
 import { readNote } from "./notes.ts";
 import type { AddressRecord, Described, PortRecord, ServerRecord } from "./shapes.ts";
@@ -63,7 +64,14 @@ function addressesOf(ports: readonly PortRecord[], all: Parts, server?: ServerRe
 }
 
 export function toInstance(server: ServerRecord, parts: Parts): Instance {
-  const { id, name, status, metadata = {}, "OS-EXT-AZ:availability_zone": zone } = server;
+  const {
+    id,
+    name,
+    status,
+    metadata = {},
+    "OS-EXT-AZ:availability_zone": zone,
+    "OS-EXT-STS:task_state": task,
+  } = server;
   const ports = parts.ports.filter(({ device_id }) => device_id === id);
   const note = readNote(metadata);
   return {
@@ -74,6 +82,7 @@ export function toInstance(server: ServerRecord, parts: Parts): Instance {
     addresses: [],
     ...addressesOf(ports, parts, server),
     ...(status === "ERROR" && { fault: faultOf(server) }),
+    ...(status === "BUILD" && task && { events: [`Nova is at the step "${task}"`] }),
     ...(zone && { zone }),
     ...(note !== undefined && { note }),
   };
