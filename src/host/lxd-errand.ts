@@ -9,12 +9,14 @@ import type { HttpRequest } from "./lxd-exchange.ts";
 export type LxdErrand =
   /** Answered with `HostFigures`. */
   | Readonly<{ do: "measure" }>
-  /** Installs LXD unless the machine has one, and answers once it is there. */
+  /** Installs LXD unless the machine has one. Answered once it is there, with the machine's `Resolver`. */
   | Readonly<{ do: "provide"; snapChannel: string }>
   /** Answered with a `RelayedReply`, or with null if the machine has no LXD. The body is packed. */
   | Readonly<{ do: "relay"; body: string } & Omit<HttpRequest, "body">>;
 
 export type HostFigures = Capacity & Readonly<{ /** As `uname -m` gives it. */ architecture: string }>;
+
+export type Resolver = Readonly<{ nameservers: readonly string[]; domains: readonly string[] }>;
 
 /** The body is packed. */
 export type RelayedReply = Readonly<{ status: number; headers: IncomingHttpHeaders; body: string }>;

@@ -1,6 +1,6 @@
 /** A machine's own LXD, through its agent's code, against a stand-in server. The lab has the real one. */
 import { randomBytes } from "node:crypto";
-import { mkdirSync, readdirSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parseConstraints } from "../../src/charm/constraints.ts";
@@ -186,6 +186,17 @@ describe("a device", () => {
     expect(JSON.parse(body.config["cloud-init.network-config"]).config.map(({ subnets }) => subnets)).toEqual([
       [{ type: "static", address: "10.1.0.9/24", gateway: "10.1.0.1", dns_nameservers: ["10.1.0.2"] }],
       [{ type: "static6", address: "fd00::9/64" }],
+    ]);
+  });
+
+  test("whose subnet names no DNS server gets the host's", async () => {
+    const { cloud, sent, root } = await open({}, new MemoryDevices([links[1]]));
+    mkdirSync(join(root, "run/systemd/resolve"), { recursive: true });
+    const text = "# nameserver 10.9.9.9\nnameserver 127.0.0.1\nnameserver 10.1.0.3 # rack\nsearch maas lab\n";
+    writeFileSync(join(root, "run/systemd/resolve/resolv.conf"), text);
+    await cloud.create(spec);
+    expect(JSON.parse(sent("POST /1.0/instances").config["cloud-init.network-config"]).config).toMatchObject([
+      { subnets: [{ dns_nameservers: ["10.1.0.3"], dns_search: ["maas", "lab"] }] },
     ]);
   });
 

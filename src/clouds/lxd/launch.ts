@@ -8,17 +8,16 @@ import type { Strings } from "../../base/records.ts";
 import { notFound } from "../../base/suggest.ts";
 import type { Constraints } from "../../charm/constraints.ts";
 import type { InstanceSpec, Wanted } from "../cloud.ts";
-import type { Link } from "../devices.ts";
 import { userData } from "../user-data.ts";
 import type { Api } from "./api.ts";
-import { bridgedNics, networkConfig } from "./bridged.ts";
+import { type Bridging, bridgedNics, networkConfig } from "./bridged.ts";
 import { type Image, type InstanceType, imageForBase, imageForId } from "./images.ts";
 import { keys } from "./records.ts";
 import { allows, isTrue, readDefaults, readZones, type Server } from "./server.ts";
 
 export interface LxdSpec extends InstanceSpec {
-  /** These take the place of the default profile's NICs. */
-  readonly links?: readonly Link[] | undefined;
+  /** Takes the place of the default profile's NICs. */
+  readonly bridging?: Bridging | undefined;
 }
 
 export interface Launch {
@@ -29,12 +28,12 @@ export interface Launch {
 
 /** Changes nothing. */
 export async function planLaunch(api: Api, server: Server, spec: LxdSpec): Promise<Launch> {
-  const { mark, constraints, links } = spec;
+  const { mark, constraints, bridging } = spec;
   const { cores, mem, "root-disk": size, "root-disk-source": pool } = constraints;
   const type = checkSpec(server, spec);
   const [target, { root, nics }, image] = await Promise.all([
     chooseZone(api, server, spec),
-    readDefaults(api, !links),
+    readDefaults(api, !bridging),
     chooseImage(api, server, spec, type),
   ]);
   const cloudInit = server.has("cloud_init") ? "cloud-init" : "user";
@@ -44,7 +43,7 @@ export async function planLaunch(api: Api, server: Server, spec: LxdSpec): Promi
     [keys.mark]: JSON.stringify(mark),
     ...(mayChooseUuid(server) && { "volatile.uuid": uuid, [keys.uuid]: uuid }),
     [`${cloudInit}.user-data`]: userData(spec.script, spec.settings),
-    ...(links && { [`${cloudInit}.network-config`]: networkConfig(links) }),
+    ...(bridging && { [`${cloudInit}.network-config`]: networkConfig(bridging) }),
     // Snaps, container runtimes and the sandboxes of a recent systemd all need it.
     ...(type === "container" && allows(server, "containers.nesting") && { "security.nesting": "true" }),
     ...(cores && { "limits.cpu": `${cores}` }),
@@ -53,7 +52,7 @@ export async function planLaunch(api: Api, server: Server, spec: LxdSpec): Promi
   // A device of the same name replaces the profile's whole.
   const devices = {
     ...((size || pool) && { [root[0]]: { ...root[1], ...(size && { size: `${size}MiB` }), ...(pool && { pool }) } }),
-    ...(links && bridgedNics(links, Object.keys(nics))),
+    ...(bridging && bridgedNics(bridging, Object.keys(nics))),
   };
   const instance_type = constraints["instance-type"] ?? undefined;
   return {

@@ -2,6 +2,7 @@
 import { asGrigriError, GrigriError, hasCode } from "../../base/errors.ts";
 import type { Capacity, CloudFacts, Instance, Mark } from "../../base/instances.ts";
 import type { Strings } from "../../base/records.ts";
+import type { Resolver } from "../../host/lxd-errand.ts";
 import type { Cloud, InstanceRef, InstanceSpec, Scope } from "../cloud.ts";
 import type { ContainerHost } from "../container-host.ts";
 import { Api } from "./api.ts";
@@ -75,7 +76,7 @@ class HostLxd implements Cloud {
     const managesNetwork = !isTrue(settings["disable-network-management"]);
     const mayBridge = managesNetwork && settings["container-networking-method"] !== "local";
     const devices = mayBridge ? this.#host.devices() : undefined;
-    await this.#provide({ needsBridge: managesNetwork && !devices, settings }).catch((cause) => {
+    const resolver = await this.#provide({ needsBridge: managesNetwork && !devices, settings }).catch((cause) => {
       const { message, detail, hint } = asGrigriError(cause);
       throw new GrigriError("cloud-refused", `cannot create ${mark.name}: ${message}`, { cause, detail, hint });
     });
@@ -85,7 +86,7 @@ class HostLxd implements Cloud {
     const spaces = (constraints.spaces ?? []).filter((space) => !space.startsWith("^"));
     const links = await devices.register(this.#host.instance, mark, spaces);
     try {
-      return await this.#lxd.create({ ...spec, links });
+      return await this.#lxd.create({ ...spec, bridging: { links, resolver } });
     } catch (error) {
       if (!hasCode(error, "cloud-refused")) throw error;
       // A refusal promises that nothing is left.
@@ -141,12 +142,13 @@ class HostLxd implements Cloud {
     return (await new Instances(this.#api).find(name).catch(unlessNoLxd)) !== undefined;
   }
 
-  async #provide(how: SetUp): Promise<void> {
-    await this.#relay.provide(how.settings["lxd-snap-channel"] || defaultSnapChannel);
+  async #provide(how: SetUp): Promise<Resolver> {
+    const resolver = await this.#relay.provide(how.settings["lxd-snap-channel"] || defaultSnapChannel);
     // Two at once would both find no pool.
     const done = this.#setUps.then(() => setUp(this.#api, how));
     this.#setUps = done.catch(() => undefined);
     await done;
+    return resolver;
   }
 }
 

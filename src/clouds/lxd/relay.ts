@@ -8,6 +8,7 @@ import {
   pack,
   provideMs,
   type RelayedReply,
+  type Resolver,
   unpack,
 } from "../../host/lxd-errand.ts";
 import type { HttpRequest } from "../../host/lxd-exchange.ts";
@@ -57,8 +58,10 @@ export class Relay implements Carrier {
     return { architecture, cores, memory, freeMemory };
   }
 
-  async provide(snapChannel: string): Promise<void> {
-    await this.#ask({ do: "provide", snapChannel }, provideMs);
+  async provide(snapChannel: string): Promise<Resolver> {
+    const { nameservers, domains } = (await this.#ask<Resolver>({ do: "provide", snapChannel }, provideMs)) ?? {};
+    if (Array.isArray(nameservers) && Array.isArray(domains)) return { nameservers, domains };
+    throw this.#garbled();
   }
 
   /** The answer is only as good as the machine that gave it. */

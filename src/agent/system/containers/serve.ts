@@ -2,9 +2,17 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { availableParallelism, freemem, machine, totalmem } from "node:os";
+import { join } from "node:path";
 import { describeError, GrigriError } from "../../../base/errors.ts";
 import { readIfPresent } from "../../../host/files.ts";
-import { type HostFigures, type LxdErrand, pack, type RelayedReply, unpack } from "../../../host/lxd-errand.ts";
+import {
+  type HostFigures,
+  type LxdErrand,
+  pack,
+  type RelayedReply,
+  type Resolver,
+  unpack,
+} from "../../../host/lxd-errand.ts";
 import { exchangeOn } from "../../../host/lxd-exchange.ts";
 import type { Note } from "../../ports.ts";
 import { systemPath } from "../commands.ts";
@@ -21,7 +29,7 @@ export async function serveLxd(layout: Layout, request: unknown, note: Note): Pr
   const errand = request as LxdErrand;
   if (errand.do === "relay") return relay(layout, errand);
   if (errand.do === "measure") return measure();
-  if (errand.do === "provide") return provide(layout, errand.snapChannel, note);
+  if (errand.do === "provide") return provide(layout, errand.snapChannel, note).then(() => resolver(layout));
   throw new GrigriError("unsupported", "this agent does not know that request for LXD");
 }
 
@@ -54,6 +62,20 @@ async function relay(layout: Layout, errand: LxdErrand & { do: "relay" }): Promi
   }
   const reply = await exchangeOn(socket, "the host's LXD", { ...errand, body: body.length > 0 ? body : undefined });
   return { ...reply, body: await pack(reply.body) };
+}
+
+function resolver({ root }: Layout): Resolver {
+  // Under systemd-resolved, the usual file names only its stub on loopback.
+  const read = (file: string): string | undefined => readIfPresent(join(root, file));
+  const text = read("run/systemd/resolve/resolv.conf") ?? read("etc/resolv.conf") ?? "";
+  const values = (key: string): string[] =>
+    [...text.matchAll(new RegExp(`^${key}[ \\t]+([^#;\\n]+)`, "gm"))].flatMap(([, all = ""]) =>
+      all.trim().split(/\s+/),
+    );
+  return {
+    nameservers: values("nameserver").filter((address) => !/^(127\.|::1$|fe80:)/.test(address)),
+    domains: values("search").filter((domain) => domain !== "."),
+  };
 }
 
 /** Needs no LXD, since the first container is admitted before there is one. */
