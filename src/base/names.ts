@@ -29,6 +29,12 @@ export function unitTag(unit: string): string {
   return `unit-${unit.replace("/", "-")}`;
 }
 
+/** `3` for `3/lxd/0`. Undefined for a machine that is not a container. */
+export function hostOf(machine: string): string | undefined {
+  const slash = machine.indexOf("/");
+  return slash < 0 ? undefined : machine.slice(0, slash);
+}
+
 export function machineTag(machine: string): string {
   return `machine-${machine.replaceAll("/", "-")}`;
 }

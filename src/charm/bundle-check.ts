@@ -4,7 +4,7 @@ import { applicationNameRule, count, isApplicationName } from "../base/names.ts"
 import { notFound } from "../base/suggest.ts";
 import { type BaseTarget, chooseBase, parseBase } from "./base.ts";
 import type { Bundle, BundleApplication } from "./bundle.ts";
-import { tracePlacements } from "./bundle-placement.ts";
+import { isContained, tracePlacements } from "./bundle-placement.ts";
 import { isMachineId } from "./bundle-syntax.ts";
 import { parseConstraints } from "./constraints.ts";
 import type { CharmDefinition } from "./definition.ts";
@@ -49,7 +49,7 @@ function checkApplication(check: Check, application: BundleApplication): void {
   const { findings } = check;
   const { at, name, units, to } = application;
   const charm = check.charms.get(application.charm);
-  findings.attempt(at, () => parseConstraints(application.constraints));
+  const arch = findings.attempt(at, () => parseConstraints(application.constraints))?.arch;
   const extra = to[units];
   if (charm?.subordinate && (units > 0 || to.length > 0)) {
     const hint = 'remove its "num_units" and "to": a subordinate goes where its principal is';
@@ -58,11 +58,8 @@ function checkApplication(check: Check, application: BundleApplication): void {
     const message = `${quote(name)} has ${count(to.length, "placement")} for ${count(units, "unit")}`;
     findings.problem(extra.at, message, `set "num_units: ${to.length}", or shorten "to"`);
   }
-  const contained = to.find(({ container }) => container !== undefined);
-  if (contained) {
-    const hint = `remove ${quote(`${contained.container}:`)} to put its units on the machines themselves`;
-    findings.problem(contained.at, `${quote(name)} is placed in a container, which is not supported`, hint);
-  }
+  const virtual = to.find(({ container = "lxd" }) => container !== "lxd");
+  if (virtual) findings.problem(virtual.at, `${quote(name)} is placed in KVM, which is not supported`, 'write "lxd:"');
   if (!charm) return;
   for (const { message, hint } of checkDeployable(charm)) findings.problem(at, message, hint);
   for (const option of application.options)
@@ -74,10 +71,16 @@ function checkApplication(check: Check, application: BundleApplication): void {
     });
   }
   const endpoints = [...charm.endpoints.map((endpoint) => endpoint.name), ...charm.extraBindings];
-  for (const endpoint of Object.keys(application.exposedEndpoints ?? {}))
+  for (const endpoint of Object.keys({ ...application.exposedEndpoints, ...application.bindings }))
     if (endpoint !== "" && !endpoints.includes(endpoint))
       findings.caught(at, notFound("endpoint", endpoint, endpoints));
-  checkBase(check, at, charm, application.base);
+  const { target } = check;
+  // A container boots an image of its own, whatever the cloud has.
+  const own = {
+    ...(arch && { architecture: arch }),
+    ...(isContained(application) && application.base && { bases: null }),
+  };
+  checkBase({ ...check, target: target && { ...target, ...own } }, at, charm, application.base);
 }
 
 function checkMachines(check: Check): void {

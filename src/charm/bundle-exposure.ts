@@ -14,7 +14,7 @@ function networksOf(read: TreeReader, endpoint: string, { at, value }: Field): s
   if (value.kind === "null") findings.problem(at, `exposed endpoint ${quote(endpoint)} has no value`, hint);
   const fields = read.map(value, `exposed endpoint ${quote(endpoint)}`);
   for (const [key, field] of fields) {
-    if (key === "expose-to-spaces") findings.problem(field.at, `"${key}" is not supported: there are no spaces`, hint);
+    if (key === "expose-to-spaces") findings.problem(field.at, `"${key}" is not supported`, hint);
     else if (key !== cidrsKey) findings.problem(field.at, `unknown key ${quote(key)}`, hint);
     else if (field.value.kind === "null") findings.problem(field.at, `"${key}" has no value`, hint);
   }

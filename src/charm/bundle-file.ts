@@ -31,7 +31,9 @@ export const mostIncluded = 12 * 2 ** 20;
 const topKeys = "applications machines relations saas default-base series bundle name description tags".split(" ");
 const machineKeys = ["constraints", "base", "series", "annotations"];
 const applicationKeys = [
-  ..."charm num_units scale to options constraints base series expose exposed-endpoints storage trust".split(" "),
+  ..."charm num_units scale to options constraints base series expose exposed-endpoints storage bindings trust".split(
+    " ",
+  ),
   ...inertApplicationKeys,
 ];
 
@@ -104,6 +106,7 @@ class BundleReader {
       }),
       ...readExposure(read, fields),
       storage: this.storage(fields),
+      bindings: this.bindings(fields),
       trust: read.flag(get(fields, "trust"), '"trust"'),
     };
   }
@@ -127,6 +130,15 @@ class BundleReader {
         this.read.findings.warn(at, `storage ${quote(store)} has no directive, so it gets the default`);
       const directive = this.read.parsed(value, "a storage directive", (text) => parseStorageDirective(text) && text);
       return directive ? [[store, directive]] : [];
+    });
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  }
+
+  /** An endpoint with no value is left to the default, as in Juju. */
+  private bindings(fields: Fields): BundleApplication["bindings"] {
+    const entries = [...this.read.map(get(fields, "bindings"), '"bindings"')].flatMap(([endpoint, { value }]) => {
+      const space = this.read.text(value, "a space");
+      return space ? [[endpoint, space]] : [];
     });
     return entries.length > 0 ? Object.fromEntries(entries) : undefined;
   }

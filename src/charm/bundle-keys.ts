@@ -6,7 +6,6 @@ import { type Fields, get, type Tree, type TreeReader } from "./tree.ts";
 /** Why each key that is safe to ignore has no effect. */
 const ignoredKeys: Readonly<Record<string, string>> = {
   annotations: "grigri does not store annotations",
-  bindings: "grigri has no network spaces",
   channel: "it applies to store charms only",
   devices: "grigri does not attach devices",
   plan: "it is obsolete",
@@ -45,7 +44,7 @@ export function checkInertKeys(read: TreeReader, fields: Fields, isStoreCharm: b
     const field = fields.get(key);
     if (field && !saysNothing(field.value)) read.findings.problem(field.at, `"${key}" is not supported`, hint);
   }
-  for (const key of ["annotations", "bindings", "devices", "resources"]) read.map(get(fields, key), `"${key}"`);
+  for (const key of ["annotations", "devices", "resources"]) read.map(get(fields, key), `"${key}"`);
   const channel = read.text(get(fields, "channel"), '"channel"');
   const revision = get(fields, "revision");
   if (read.count(revision, '"revision"') !== undefined && revision && !channel && isStoreCharm) {

@@ -8,7 +8,24 @@ import { Findings, quote } from "./findings.ts";
 /** A unit names its host, or follows another unit to that one's. In a container beside another unit, it does both. */
 interface Slot {
   readonly host?: string;
+  /** The machine that holds its container, if that is not found by following. */
+  readonly parent?: string;
   readonly follows?: { readonly at: string; readonly unit: string };
+}
+
+/**
+ * Units that share a machine have the same key: `machine:<id>` for one that the bundle lists, `new:<application>/<n>`
+ * for the machine or container that is made for that unit, and `host:<application>/<n>` for one made for its container.
+ */
+export interface Placements {
+  /** For each application, the key of each unit's machine. */
+  readonly hosts: ReadonlyMap<string, readonly string[]>;
+  /** For each container, the key of its host. */
+  readonly parents: ReadonlyMap<string, string>;
+}
+
+export function isContained({ to }: BundleApplication): boolean {
+  return to.length > 0 && to.every(({ container }) => container !== undefined);
 }
 
 interface Known {
@@ -22,15 +39,17 @@ function slotsOf({ name, units, to }: BundleApplication, known: Known, findings:
   return Array.from({ length: units }, (_, n): Slot => {
     const own = { host: `new:${name}/${n}` };
     const placement = to[Math.min(n, to.length - 1)];
-    if (!placement || placement.target.kind === "new" || faulty.has(placement)) return own;
+    if (!placement || faulty.has(placement)) return own;
     const { at, container, target } = placement;
+    if (target.kind === "new") return container ? { ...own, parent: `host:${name}/${n}` } : own;
     const refuse = (message: string, hint: string | undefined): Slot => {
       faulty.add(placement);
       findings.problem(at, `cannot place ${name}/${n}: ${message}`, hint);
       return own;
     };
     if (target.kind === "machine") {
-      if (known.machines.has(target.id)) return container ? own : { host: `machine:${target.id}` };
+      if (known.machines.has(target.id))
+        return container ? { ...own, parent: `machine:${target.id}` } : { host: `machine:${target.id}` };
       return refuse(`the bundle has no machine ${quote(target.id)}`, 'list it under "machines", or write "new"');
     }
     const { application } = target;
@@ -49,7 +68,7 @@ function slotsOf({ name, units, to }: BundleApplication, known: Known, findings:
 }
 
 /** A unit whose placement is faulty gets a new machine here, so that its fault is reported only once. */
-export function tracePlacements(bundle: Bundle): { hosts: Map<string, string[]>; problems: Problem[] } {
+export function tracePlacements(bundle: Bundle): Placements & { problems: Problem[] } {
   const findings = new Findings();
   const known: Known = {
     machines: new Set(bundle.machines.map(({ id }) => id)),
@@ -61,6 +80,7 @@ export function tracePlacements(bundle: Bundle): { hosts: Map<string, string[]>;
     ),
   );
   const resolved = new Map<string, string>();
+  const parents = new Map<string, string>();
   const hostOf = (start: string): string => {
     const trail = new Set<string>();
     let unit = start;
@@ -81,7 +101,11 @@ export function tracePlacements(bundle: Bundle): { hosts: Map<string, string[]>;
     // Walking back from the end of the trail, each unit has its own host or that of the unit it follows.
     let host = `new:${unit}`;
     for (const each of [unit, ...[...trail].reverse()]) {
-      host = resolved.get(each) ?? slots.get(each)?.host ?? host;
+      const { host: own, follows, parent } = slots.get(each) ?? {};
+      // A container beside a unit in a container shares that one's host.
+      const holder = parent ?? (follows && (parents.get(host) ?? host));
+      if (own && holder && !resolved.has(each)) parents.set(own, holder);
+      host = resolved.get(each) ?? own ?? host;
       resolved.set(each, host);
     }
     return host;
@@ -92,15 +116,11 @@ export function tracePlacements(bundle: Bundle): { hosts: Map<string, string[]>;
       Array.from({ length: units }, (_, n) => hostOf(`${name}/${n}`)),
     ]),
   );
-  return { hosts, problems: findings.problems };
+  return { hosts, parents, problems: findings.problems };
 }
 
-/**
- * For each application, a key for each unit's host. Units that share a machine have the same key: `machine:<id>` for
- * one that the bundle lists, and `new:<application>/<n>` for the machine or container that is made for that unit.
- */
-export function resolvePlacements(bundle: Bundle): Map<string, string[]> {
-  const { hosts, problems } = tracePlacements(bundle);
+export function resolvePlacements(bundle: Bundle): Placements {
+  const { problems, ...placements } = tracePlacements(bundle);
   if (problems.length > 0) throw new GrigriError("invalid", "cannot place the bundle's units", { problems });
-  return hosts;
+  return placements;
 }

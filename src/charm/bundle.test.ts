@@ -138,7 +138,8 @@ test.each([
   [web("to: [new]"), "1 placement for 0 units"],
   [web("scale: 1, to: [3]"), 'no machine "3"'],
   [web("scale: 1, to: [zone=a]"), "not a placement"],
-  [web("scale: 1, to: [lxc:new]"), /container, which is not supported \(remove "lxd:"/],
+  [web("scale: 1, to: [kvm:new]"), /KVM, which is not supported \(write "lxd:"/],
+  [web("bindings: {sight: public}"), 'endpoint "sight"'],
   [pair("scale: 1, to: [bd]"), 'did you mean "db"?'],
   [pair("scale: 1, to: [db/2]"), "no unit db/2"],
   [pair("scale: 3, to: [db]"), "cannot place web/2: there is no unit db/2"],
@@ -190,7 +191,6 @@ test("checks bases against the cloud", () => {
 });
 
 test.each([
-  "bindings: {'': a}",
   "annotations: {x: 1}",
   "resources: {r: 1}",
   "channel: 1.30",
@@ -210,7 +210,7 @@ test.each([
   ["[web/2, new, 7]", ["machine:7", "new:web/1", "machine:7"]],
 ])("places three units by %s", (to, hosts) => {
   const text = pair(`scale: 3, to: ${to}`) + (to.includes("7") ? "machines: {7: }" : "");
-  expect(resolvePlacements(read(text)).get("web")).toEqual(hosts);
+  expect(resolvePlacements(read(text)).hosts.get("web")).toEqual(hosts);
 });
 
 test("a unit shares the host of the unit that it names, unless they form a cycle", () => {
@@ -224,7 +224,7 @@ test("a unit shares the host of the unit that it names, unless they form a cycle
       );
       const roots = follows.map((_, start) => follows.reduce((unit) => follows[unit] ?? unit, start));
       if (roots.some((root) => follows[root] !== null)) expect(refusalOf(() => read(text))).toContain("cycle");
-      else expect(resolvePlacements(read(text)).get("web")).toEqual(roots.map((root) => `new:web/${root}`));
+      else expect(resolvePlacements(read(text)).hosts.get("web")).toEqual(roots.map((root) => `new:web/${root}`));
     }),
     seeded,
   );
@@ -246,4 +246,14 @@ test("whatever a key holds, each problem has a place and a fix", () => {
     }),
     seeded,
   );
+});
+
+test("a container is on the machine that is named, on a new one, or on that of the unit that is named", () => {
+  const text = `${pair('scale: 4, to: ["lxd:7", "lxc:new", "lxd:db/0", "lxd:web/1"]')}machines: {7: {}}\n`;
+  expect([...resolvePlacements(read(text)).parents]).toEqual([
+    ["new:web/0", "machine:7"],
+    ["new:web/1", "host:web/1"],
+    ["new:web/2", "new:db/0"],
+    ["new:web/3", "host:web/1"],
+  ]);
 });

@@ -27,6 +27,8 @@ export interface BundleApplication {
   readonly exposedEndpoints?: Readonly<Record<string, readonly string[]>> | undefined;
   /** A directive for each store. */
   readonly storage?: Readonly<Record<string, string>> | undefined;
+  /** The space of each endpoint, or with the key "", of every other. */
+  readonly bindings?: Readonly<Record<string, string>> | undefined;
   readonly trust?: boolean | undefined;
 }
 

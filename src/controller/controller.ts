@@ -1,9 +1,15 @@
 /** The controller's logic, with no I/O of its own: users' calls and agents' channels in, the engine behind. */
 
 import type { Channel } from "../base/ports.ts";
+import type { Cloud, Trace } from "../clouds/cloud.ts";
+import type { ContainerHost } from "../clouds/container-host.ts";
+import { openHostLxd } from "../clouds/lxd/on-machine.ts";
+import { refOf } from "../engine/effect.ts";
 import { Engine } from "../engine/engine.ts";
 import { providerModule } from "../engine/narration.ts";
 import { State } from "../engine/state.ts";
+import { isOnCloud } from "../model/machines.ts";
+import { cloudSettings } from "../model/model-config.ts";
 import { World } from "../model/world.ts";
 import { defaultApiPort } from "../protocol/wire.ts";
 import { bootData } from "./agents/seed.ts";
@@ -33,7 +39,11 @@ export interface Controller {
 }
 
 /** The seed is used only if the journal is empty. */
-export async function startController(ports: ControllerPorts, seed: ControllerSeed): Promise<Controller> {
+export async function startController(
+  ports: ControllerPorts,
+  seed: ControllerSeed,
+  openHost: (host: ContainerHost) => Cloud = openHostLxd,
+): Promise<Controller> {
   const { clock, random, journal } = ports;
   const world = new World(await journal.load());
   let halt = (): void => {};
@@ -45,20 +55,32 @@ export async function startController(ports: ControllerPorts, seed: ControllerSe
   if (world.tables.controllers.size === 0) await writeFirstRows(state, ports, seed);
 
   const logs = new ModelLogs(ports.logs, world, clock);
-  const engine = new Engine(state, {
+  const traceOf =
+    (type: string): Trace =>
+    (line) =>
+      logs.write(undefined, "DEBUG", `${providerModule}${type}.http`, line);
+  const engine: Engine = new Engine(state, {
     clock,
     random,
     digest,
     log: (model, level, module, message) => logs.write(model, level, module, message),
     apiPort: seed.apiPort ?? defaultApiPort,
-    openCloud: (cloud) =>
-      ports.openCloud(placeOf({ world, ports }, cloud), (line) =>
-        logs.write(undefined, "DEBUG", `${providerModule}${cloud.type}.http`, line),
-      ),
+    openCloud: (cloud) => ports.openCloud(placeOf({ world, ports }, cloud), traceOf(cloud.type)),
+    openHost: (model, id) =>
+      openHost({
+        name: `machine ${id}`,
+        instance: refOf(model.attempts.need(model.machines.need(id).instance ?? "")),
+        ask: (request) => agents.ask(model, id, "lxd", request),
+        settings: () => cloudSettings(model.row.config),
+        devices: () =>
+          isOnCloud(model.machines.need(id)) ? engine.observers.cloud(model.row.cloud).devices : undefined,
+        trace: traceOf("lxd"),
+      }),
+    uninstall: (model, id) => agents.ask(model, id, "uninstall", {}),
     bootData: (identity) => bootData(ports, world.controller, identity),
   });
   const context: Context = { ports: { ...ports, logs }, world, state, engine };
-  const agents = new AgentSessions(context);
+  const agents: AgentSessions = new AgentSessions(context);
   const stopNoting = keepNoted(context);
   halt = () => {
     stopNoting();

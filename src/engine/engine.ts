@@ -1,20 +1,34 @@
 /** The one loop: changes and observations wake keys, planners choose steps, and the steps are carried out. */
+
 import { describeError } from "../base/errors.ts";
 import type { LogLevel } from "../base/log.ts";
-import type { Cancel, Clock, Random } from "../base/ports.ts";
-import type { Cloud } from "../clouds/cloud.ts";
-import type { CloudRow } from "../model/entities.ts";
+import { hostOf } from "../base/names.ts";
+import type { Cancel, Random } from "../base/ports.ts";
+import type { Strings } from "../base/records.ts";
+import { destinationOf } from "../model/machines.ts";
 import type { Change, Model } from "../model/world.ts";
 import { everyKey, plan, subjectOf } from "../plan/planners.ts";
-import { type Action, type Key, type Listing, rest, type Step, type View, type Watch, wait } from "../plan/step.ts";
+import {
+  type Action,
+  type Key,
+  type Listing,
+  machineOfKey,
+  rest,
+  type Site,
+  type Step,
+  type View,
+  type Watch,
+  wait,
+} from "../plan/step.ts";
 import { volumeKey } from "../plan/volume.ts";
-import { keysOnMachine, wokenBy } from "../plan/wake.ts";
+import { keysInContainers, keysOnMachine, wokenBy } from "../plan/wake.ts";
 import { carryOut } from "./actions.ts";
 import { CallLog } from "./call-log.ts";
 import type { ActionContext, Effect } from "./effect.ts";
+import { logEvidence } from "./evidence.ts";
 import { idOf, Loop } from "./loop.ts";
 import { moduleOf, narrate } from "./narration.ts";
-import { Observers } from "./observers.ts";
+import { type ObserverPorts, Observers } from "./observers.ts";
 import type { Poller } from "./poller.ts";
 import { Slots } from "./slots.ts";
 import type { State } from "./state.ts";
@@ -23,11 +37,15 @@ import type { State } from "./state.ts";
 const fullPassMs = 300_000;
 const afterBugMs = 10_000;
 
-export interface EnginePorts extends Pick<ActionContext, "digest" | "bootData"> {
-  readonly clock: Clock;
+export interface EnginePorts extends ObserverPorts, Pick<ActionContext, "digest" | "bootData"> {
   readonly random: Random;
   readonly apiPort: number;
-  openCloud(cloud: CloudRow): Cloud;
+  /** The first instance to fail is kept to look at, and not replaced. */
+  readonly keepsBroken?: boolean | undefined;
+  /** Saves what explains a failed instance, and returns the file's path, or "". Without it, that goes to the log. */
+  keepEvidence?(attempt: string, evidence: Strings): string;
+  /** Has an added host's agent take grigri off it. */
+  uninstall?(model: Model, machine: string): Promise<unknown>;
   log(model: string, level: LogLevel, module: string, message: string): void;
 }
 
@@ -40,6 +58,8 @@ export class Engine {
   readonly #slots = new Slots();
   /** By machine: null while its agent is connected, otherwise when it left. */
   readonly #agents = new Map<string, number | null>();
+  /** By cloud: the ids of the instances that have failed lately, so that no other machine need find that out. */
+  readonly #shunned = new Map<string, Set<string>>();
   readonly #quietListeners = new Set<(models: ReadonlySet<string>) => void>();
   readonly #servingSince: number;
   #cancelFullPass: Cancel | undefined;
@@ -54,9 +74,9 @@ export class Engine {
     this.loop = new Loop({
       clock,
       step: (model, key) => this.#step(model, key),
-      watching: (uuid, watch) => {
+      watching: (uuid, watch, key) => {
         const model = state.world.model(uuid);
-        if (model) this.observers.of(model, watch).hurry();
+        if (model) this.observers.of(model, watch, key).hurry();
       },
       quiet: (models) => {
         for (const listener of [...this.#quietListeners]) listener(models);
@@ -73,9 +93,9 @@ export class Engine {
   view(model: Model): View {
     const { uuid } = model.row;
     const { observers } = this;
-    const [cloud, instances] = [observers.cloud(model.row.cloud), observers.instances(model.row.cloud)];
-    const listing = <Found>(key: Key, poller: Poller<Found>, of: Watch): Listing<Found> =>
-      this.#calls.listing(idOf(uuid, key), poller, of, cloud.settleMs);
+    const { cloud } = observers.sourceOf(model, "");
+    const listing = <Found>(key: Key, poller: Poller<Found>, of: Watch, on = cloud): Listing<Found> =>
+      this.#calls.listing(idOf(uuid, key), poller, of, on.settleMs);
     return {
       model,
       now: this.#ports.clock.steady(),
@@ -85,12 +105,15 @@ export class Engine {
         return since === undefined ? this.#servingSince : since;
       },
       calls: (key) => this.#calls.get(idOf(uuid, key)),
-      listing: (key) => listing(key, instances, "cloud"),
+      listing: (key) => {
+        const source = observers.sourceOf(model, machineOfKey(model, key));
+        return listing(key, source.instances, "cloud", source.cloud);
+      },
       volumes: (key) => listing(key, observers.volumes(model.row.cloud), "volumes"),
       firewall: (key) => listing(key, observers.firewall(model), "firewall"),
       apiPort: this.#ports.apiPort,
-      host: cloud.capacity ? (instances.lastKnown?.capacity ?? "unknown") : "not-shared",
-      slots: () => this.#slots.on(model.row.cloud),
+      siteOf: (machine) => this.#siteOf(model, machine),
+      keepsBroken: this.#ports.keepsBroken,
       publishes: cloud.publish !== undefined,
     };
   }
@@ -99,6 +122,7 @@ export class Engine {
     const machine = model.machines.get(machineId);
     if (!machine) return;
     this.#agents.set(`${model.row.uuid} ${machineId}`, connected ? null : this.#ports.clock.steady());
+    if (connected) this.observers.hurryHost(model, machineId);
     this.loop.wake(model.row.uuid, keysOnMachine(model, machine));
   }
 
@@ -127,6 +151,13 @@ export class Engine {
     this.observers.stop();
   }
 
+  #siteOf(model: Model, machine: string): Site {
+    const { cloud, instances } = this.observers.sourceOf(model, machine);
+    const isShared = cloud.capacity && !destinationOf(model.machines.need(machine));
+    const host = isShared ? (instances.lastKnown?.capacity ?? "unknown") : "not-shared";
+    return { host, slots: this.#slots.beside(model, machine) };
+  }
+
   #fullPass(): void {
     for (const model of this.state.world.models()) this.loop.wake(model.row.uuid, everyKey(model));
     this.#cancelFullPass = this.#ports.clock.after(fullPassMs, () => this.#fullPass());
@@ -134,6 +165,9 @@ export class Engine {
 
   #follow(change: Change): void {
     if (change.table === "clouds") this.observers.reopen(change.key);
+    if (change.table === "clouds" && change.before?.facts !== change.after?.facts) {
+      for (const model of this.observers.modelsOn(change.key)) this.loop.wake(model.row.uuid, everyKey(model));
+    }
     if (change.table === "credentials" && change.after) {
       for (const { id } of this.state.world.tables.clouds.where("name", change.after.cloud)) this.observers.reopen(id);
     }
@@ -146,7 +180,15 @@ export class Engine {
     if (change.table === "models" && change.before) this.observers.hurry(model);
     // The record of these hooks goes with their model, so what they did must be found before then.
     if (change.table === "trustedRuns" && change.before && model.row.teardown) this.observers.hurryFirewalls();
-    if (this.#slots.follow(model, change))
+    if (change.table === "machines" && change.before) {
+      const host = hostOf(change.key);
+      const hasMoved = host === undefined && change.before.instance !== change.after?.instance;
+      this.observers.reviewHost(model, host ?? change.key, hasMoved);
+    }
+    const freed = this.#slots.follow(model, change);
+    const host = hostOf(freed ?? "");
+    if (host !== undefined) this.loop.wake(uuid, keysInContainers(model, host));
+    else if (freed !== undefined)
       for (const { row } of this.observers.modelsOn(model.row.cloud)) this.loop.offerSlot(row.uuid);
   }
 
@@ -159,7 +201,7 @@ export class Engine {
     }
     if (table === "volumes") this.#calls.forget(idOf(uuid, { kind: "volume", name }));
     if (table === "machines") {
-      this.#calls.forget(idOf(uuid, { kind: "ports", name }));
+      for (const kind of ["ports", "machine"] as const) this.#calls.forget(idOf(uuid, { kind, name }));
       this.#agents.delete(`${uuid} ${name}`);
     }
     if (table === "models") {
@@ -194,9 +236,19 @@ export class Engine {
     const later = (change: (model: Model) => void): void => {
       if (!this.#stopped && this.state.world.model(uuid)) this.state.transact(() => change(model));
     };
-    const effect = this.state.transact((at) =>
-      carryOut({ model, view, key, reason, at, random, digest, bootData, later, log }, action),
-    );
+    const shunned = this.#shunned.get(model.row.cloud) ?? new Set();
+    this.#shunned.set(model.row.cloud, shunned);
+    const ports = {
+      ...{ random, digest, bootData, later, log, shunned },
+      uninstall: async () => this.#ports.uninstall?.(model, key.name),
+      keepEvidence: (attempt: string, evidence: Strings): string => {
+        if (!this.#ports.keepEvidence)
+          return logEvidence(attempt, evidence, (module, line) => this.#ports.log(uuid, "WARNING", module, line));
+        const path = this.#ports.keepEvidence(attempt, evidence);
+        return path && `the evidence is in ${path}`;
+      },
+    };
+    const effect = this.state.transact((at) => carryOut({ model, view, key, reason, at, ...ports }, action));
     const { level, doing } = narrate(key, action);
     log(level, `${effect?.doing ?? doing}: ${reason}`);
     if (effect) void this.#call(model, action, effect, log);
@@ -208,14 +260,20 @@ export class Engine {
     effect: Effect,
     log: (level: LogLevel, text: string) => void,
   ): Promise<void> {
-    const { uuid, cloud } = model.row;
+    const { uuid } = model.row;
     const { doing, watch = "cloud" } = effect;
-    const call = { what: action.do, doing, watch, run: () => effect.run(this.observers.cloud(cloud)) };
+    const machine = machineOfKey(model, effect.key);
+    const run = async (): Promise<unknown> => {
+      // Its host may have been replaced while the intent was being saved.
+      if (hostOf(machine) !== undefined && machineOfKey(model, effect.key) !== machine) return undefined;
+      return effect.run(this.observers.sourceOf(model, machine).cloud);
+    };
+    const call = { what: action.do, doing, watch, run };
     // If the intent could not be saved, this engine is finished and the call is never made.
     const failure = await this.#calls.make(idOf(uuid, effect.key), call).catch(() => undefined);
     if (this.#stopped || !this.state.world.model(uuid)) return;
     if (failure !== undefined) log("WARNING", `${effect.doing} failed: ${failure}`);
-    this.observers.of(model, watch).hurry();
+    this.observers.of(model, watch, effect.key).hurry();
     this.loop.wake(uuid, [effect.key]);
   }
 }

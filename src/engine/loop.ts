@@ -14,7 +14,7 @@ export interface LoopPorts {
   /** Plans the key and, if the step is an action, carries it out. Never throws. */
   step(model: string, key: Key): Step;
   /** A key has begun to wait on its model's cloud. */
-  watching(model: string, watch: Watch): void;
+  watching(model: string, watch: Watch, key: Key): void;
   /** These models have no woken keys left. */
   quiet(models: ReadonlySet<string>): void;
 }
@@ -134,7 +134,7 @@ export class Loop {
     const known = this.#waiting.get(model);
     if (!known && !wait) return;
     const waiting = known ?? (Object.fromEntries(queues.map((on) => [on, new Map()])) as Waiting);
-    if (wait?.watch && !waiting[wait.watch].has(id)) this.#ports.watching(model, wait.watch);
+    if (wait?.watch && !waiting[wait.watch].has(id)) this.#ports.watching(model, wait.watch, key);
     for (const on of queues) {
       if (wait && (on === "all" || on === wait.watch)) waiting[on].set(id, key);
       else waiting[on].delete(id);

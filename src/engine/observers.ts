@@ -1,21 +1,32 @@
-/** Watches each cloud's instances and volumes, and each model's firewall, and wakes the keys that a read concerns. */
+/** Watches each cloud's instances and volumes, each host's containers and each model's firewall, and wakes the keys that a read concerns. */
+
 import { parseDuration } from "../base/duration.ts";
+import { hostOf } from "../base/names.ts";
 import type { Clock } from "../base/ports.ts";
 import { same } from "../base/records.ts";
 import type { Cloud } from "../clouds/cloud.ts";
+import { containersOn } from "../model/containers.ts";
 import type { CloudRow } from "../model/entities.ts";
 import { setting } from "../model/model-config.ts";
 import type { Model, World } from "../model/world.ts";
 import { modelKey } from "../plan/model.ts";
-import { type FoundFirewall, type FoundVolumes, type Key, keysOf, type Watch } from "../plan/step.ts";
-import { firewallKeys, wokenByInstance } from "../plan/wake.ts";
+import { type FoundFirewall, type FoundVolumes, type Key, keysOf, machineOfKey, type Watch } from "../plan/step.ts";
+import { firewallKeys, keysInContainers, wokenByInstance } from "../plan/wake.ts";
 import type { Loop } from "./loop.ts";
 import { Poller, type PollerPorts } from "./poller.ts";
 import { type InstanceReading, readFirewall, readInstances, readVolumes } from "./readings.ts";
 
 const idlePollMs = 30_000;
 
-type Ports = Readonly<{ clock: Clock; openCloud(cloud: CloudRow): Cloud }>;
+export interface ObserverPorts {
+  readonly clock: Clock;
+  openCloud(cloud: CloudRow): Cloud;
+  /** The LXD of an enrolled machine. A client's engine has none. */
+  openHost?(model: Model, machine: string): Cloud;
+}
+
+/** Where a key's instance runs. */
+export type Source = Readonly<{ cloud: Cloud; instances: Poller<InstanceReading> }>;
 
 /** Each watch begins when it is first asked for. */
 export class Observers {
@@ -24,14 +35,17 @@ export class Observers {
 
   readonly #world: World;
   readonly #loop: Loop;
-  readonly #ports: Ports;
+  readonly #ports: ObserverPorts;
   readonly #clouds = new Map<string, Cloud>();
   readonly #instances = new Map<string, Poller<InstanceReading>>();
   readonly #volumes = new Map<string, Poller<FoundVolumes>>();
   readonly #firewalls = new Map<string, Poller<FoundFirewall>>();
+  /** By model and host. */
+  readonly #hosts = new Map<string, Cloud>();
+  readonly #containers = new Map<string, Poller<InstanceReading>>();
   #stopped = false;
 
-  constructor(world: World, loop: Loop, ports: Ports) {
+  constructor(world: World, loop: Loop, ports: ObserverPorts) {
     this.#world = world;
     this.#loop = loop;
     this.#ports = ports;
@@ -47,12 +61,45 @@ export class Observers {
     return (
       this.#instances.get(cloud) ??
       this.#begin(this.#instances, cloud, {
-        read: () => readInstances(this.cloud(cloud), this.#world.controller.uuid),
+        read: (previous) => this.#readInstances(this.cloud(cloud), previous),
         idleMs: () => idlePollMs,
         watched: () => this.#isWatched(cloud, "cloud") || this.#isWatched(cloud, "slot"),
         observed: (previous) => this.#observedInstances(cloud, previous),
       })
     );
+  }
+
+  sourceOf(model: Model, machine: string): Source {
+    const { uuid, cloud: place } = model.row;
+    const host = hostOf(machine);
+    const { openHost } = this.#ports;
+    if (host === undefined || !openHost || !model.machines.get(host)?.instance)
+      return { cloud: this.cloud(place), instances: this.instances(place) };
+    const id = `${uuid} ${host}`;
+    const cloud = this.#hosts.get(id) ?? openHost(model, host);
+    this.#hosts.set(id, cloud);
+    const instances =
+      this.#containers.get(id) ??
+      this.#begin(this.#containers, id, {
+        read: (previous) => this.#readInstances(cloud, previous),
+        idleMs: () => idlePollMs,
+        watched: () => this.#hostsAwaited(model, "cloud").includes(host),
+        observed: () => this.#loop.wake(uuid, keysInContainers(model, host)),
+      });
+    return { cloud, instances };
+  }
+
+  /** Its agent is back, so its LXD can be read again. */
+  hurryHost({ row }: Model, host: string): void {
+    this.#containers.get(`${row.uuid} ${host}`)?.hurry();
+  }
+
+  /** Ends the watch on a machine's LXD, if it has no containers left, or has another instance now. */
+  reviewHost(model: Model, host: string, hasMoved: boolean): void {
+    const id = `${model.row.uuid} ${host}`;
+    if (!this.#hosts.has(id) || (!hasMoved && containersOn(model, host).length > 0)) return;
+    this.#hosts.delete(id);
+    end(this.#containers, id);
   }
 
   volumes(cloud: string): Poller<FoundVolumes> {
@@ -85,9 +132,11 @@ export class Observers {
     );
   }
 
-  of(model: Model, watch: Watch): Pick<Poller<unknown>, "hurry"> {
+  of(model: Model, watch: Watch, key: Key): Pick<Poller<unknown>, "hurry"> {
     if (watch === "firewall") return this.firewall(model);
-    return watch === "volumes" ? this.volumes(model.row.cloud) : this.instances(model.row.cloud);
+    return watch === "volumes"
+      ? this.volumes(model.row.cloud)
+      : this.sourceOf(model, machineOfKey(model, key)).instances;
   }
 
   /** Reads again whatever is being watched for this model. */
@@ -113,11 +162,12 @@ export class Observers {
 
   forgetModel(uuid: string): void {
     end(this.#firewalls, uuid);
+    for (const id of this.#hosts.keys()) if (id.startsWith(uuid) && this.#hosts.delete(id)) end(this.#containers, id);
   }
 
   stop(): void {
     this.#stopped = true;
-    for (const each of [this.#instances, this.#volumes, this.#firewalls])
+    for (const each of [this.#instances, this.#containers, this.#volumes, this.#firewalls])
       for (const poller of each.values()) poller.stop();
   }
 
@@ -133,7 +183,16 @@ export class Observers {
   }
 
   #isWatched(cloud: string, watch: Watch): boolean {
-    return this.modelsOn(cloud).some(({ row }) => this.#loop.waiting(row.uuid, watch).size > 0);
+    return this.modelsOn(cloud).some((model) => this.#hostsAwaited(model, watch).includes(undefined));
+  }
+
+  /** Undefined stands for the cloud itself. */
+  #hostsAwaited(model: Model, watch: Watch): (string | undefined)[] {
+    return Array.from(this.#loop.waiting(model.row.uuid, watch).values(), (key) => hostOf(machineOfKey(model, key)));
+  }
+
+  #readInstances(cloud: Cloud, previous: InstanceReading | undefined): Promise<InstanceReading> {
+    return readInstances(cloud, this.#world.controller.uuid, { now: this.#ports.clock.steady(), previous });
   }
 
   #wake({ row }: Model, watch: Watch, keys: Iterable<Key>): void {

@@ -13,10 +13,19 @@ const sightingKeptMs = 600_000;
 
 export type InstanceReading = FoundInstances & Readonly<{ capacity: Capacity | undefined }>;
 
-export async function readInstances(cloud: Cloud, controller: string): Promise<InstanceReading> {
+export async function readInstances(
+  cloud: Cloud,
+  controller: string,
+  { now, previous }: Readonly<{ now: number; previous: FoundInstances | undefined }>,
+): Promise<InstanceReading> {
   const [listed, capacity] = await Promise.all([cloud.list(controller), cloud.capacity?.()]);
   const ours = listed.filter(({ mark }) => mark === null || mark.controller === controller);
-  return { instances: new Map(ours.map((instance) => [instance.name, instance])), capacity };
+  const lastBusy = new Map<string, number>();
+  for (const { name, state } of ours) {
+    const at = state === "busy" ? now : previous?.lastBusy?.get(name);
+    if (at !== undefined) lastBusy.set(name, at);
+  }
+  return { instances: new Map(ours.map((instance) => [instance.name, instance])), lastBusy, capacity };
 }
 
 export async function readVolumes(cloud: Cloud, controller: string): Promise<FoundVolumes> {

@@ -1,13 +1,19 @@
+import { hostOf } from "../base/names.ts";
 import type { AttemptRow, RunRow } from "../model/entities.ts";
+import { isOnCloud } from "../model/machines.ts";
 import type { Change, Model } from "../model/world.ts";
 import type { Slot } from "../plan/step.ts";
 
-/** An index of the boots and installs on each cloud, over all models. It is derived from rows, and stores nothing. */
-export class Slots {
-  readonly #byCloud = new Map<string, Map<string, Slot>>();
+type Taken = Slot & Readonly<{ site: string; machine: string }>;
 
-  on(cloud: string): Iterable<Slot> {
-    return this.#byCloud.get(cloud)?.values() ?? [];
+/** An index of the boots and installs at each site, over all models. It is derived from rows, and stores nothing. */
+export class Slots {
+  readonly #taken = new Map<string, Taken>();
+
+  /** Those that compete with this machine's. */
+  beside(model: Model, machine: string): Slot[] {
+    const site = siteOf(model, machine);
+    return [...this.#taken.values()].filter((slot) => slot.site === site);
   }
 
   load(model: Model): void {
@@ -15,32 +21,39 @@ export class Slots {
     for (const run of model.runs.all()) this.#install(model, run.machine, run);
   }
 
-  /** Returns whether the change freed a slot. */
-  follow(model: Model, change: Change): boolean {
+  /** Returns the machine whose slot the change has freed, if any. */
+  follow(model: Model, change: Change): string | undefined {
     if (change.table === "attempts") return this.#boot(model, change.key, change.after);
-    return change.table === "runs" && this.#install(model, change.key, change.after);
+    return change.table === "runs" ? this.#install(model, change.key, change.after) : undefined;
   }
 
   forget(modelUuid: string): void {
-    for (const slots of this.#byCloud.values())
-      for (const id of slots.keys()) if (id.startsWith(modelUuid)) slots.delete(id);
+    for (const id of this.#taken.keys()) if (id.startsWith(modelUuid)) this.#taken.delete(id);
   }
 
-  #boot(model: Model, name: string, attempt: AttemptRow | undefined): boolean {
-    const takenAt = attempt?.startedAt ?? undefined;
-    return this.#set(model, `boot ${name}`, `machine ${attempt?.machine}`, takenAt);
+  #boot(model: Model, name: string, attempt: AttemptRow | undefined): string | undefined {
+    const machine = attempt?.mark.machine ?? "";
+    return this.#set(model, `boot ${name}`, machine, `machine ${machine}`, attempt?.startedAt ?? undefined);
   }
 
-  #install(model: Model, machine: string, run: RunRow | undefined): boolean {
+  #install(model: Model, machine: string, run: RunRow | undefined): string | undefined {
     const takenAt = run?.delivery.hook.kind === "install" ? run.startedAt : undefined;
-    return this.#set(model, `install ${machine}`, `${run?.unit}`, takenAt);
+    return this.#set(model, `install ${machine}`, machine, `${run?.unit}`, takenAt);
   }
 
-  #set({ row }: Model, name: string, holder: string, takenAt: number | undefined): boolean {
-    const id = `${row.uuid} ${name}`;
-    const slots = this.#byCloud.get(row.cloud) ?? new Map<string, Slot>();
-    if (takenAt === undefined) return slots.delete(id);
-    this.#byCloud.set(row.cloud, slots.set(id, { holder: `${holder} of ${row.name}`, takenAt }));
-    return false;
+  #set(model: Model, name: string, machine: string, holder: string, takenAt: number | undefined): string | undefined {
+    const id = `${model.row.uuid} ${name}`;
+    if (takenAt !== undefined) {
+      this.#taken.set(id, { holder: `${holder} of ${model.row.name}`, takenAt, machine, site: siteOf(model, machine) });
+      return undefined;
+    }
+    const freed = this.#taken.get(id);
+    this.#taken.delete(id);
+    return freed?.machine;
   }
+}
+
+function siteOf({ row, machines }: Model, id: string): string {
+  const machine = machines.get(id);
+  return !machine || isOnCloud(machine) ? row.cloud : `${row.uuid} ${hostOf(id) ?? `${id} itself`}`;
 }

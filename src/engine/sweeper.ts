@@ -109,7 +109,8 @@ export class Sweeper {
       else if (instance.mark) copy(instance.name, "instances");
       else {
         const trouble = instance.state === "busy" ? undefined : "stuck";
-        reasons.push({ subject, reason: `${instance.name} may be ours, but its mark cannot be read`, trouble });
+        const reason = `${instance.name} may be ours, but its mark cannot be read${instance.fault ? `: ${instance.fault}` : ""}`;
+        reasons.push({ subject, reason, trouble, next: instance.advice });
         instances.attend();
       }
     }

@@ -1,6 +1,7 @@
 /** Machines, and the ledger of the instances that were asked for on their behalf. */
 
 import type { Instance, MachineFacts, Mark } from "../base/instances.ts";
+import { hostOf } from "../base/names.ts";
 import { same } from "../base/records.ts";
 import { parseConstraints } from "../charm/constraints.ts";
 import type { AttemptRow, MachineRow } from "./entities.ts";
@@ -35,8 +36,19 @@ export function destinationOf({ placement }: MachineRow): string | undefined {
   return placement?.startsWith(sshPrefix) ? placement.slice(sshPrefix.length) : undefined;
 }
 
+/** False for a container and for an added host, which the model's cloud knows nothing of. */
+export function isOnCloud(machine: MachineRow): boolean {
+  return hostOf(machine.id) === undefined && destinationOf(machine) === undefined;
+}
+
+/** What a user can run on an added host that grigri could not clear. */
+export function leftOnHost(destination: string): string {
+  return `grigri may still be on ${destination}; to take it off, run there: sudo /usr/sbin/remove-grigri-services`;
+}
+
 export function architectureOf(model: ModelView, machine: MachineRow): string {
-  return parseConstraints(machine.constraints).arch ?? model.cloud.facts.architecture;
+  const metal = model.machines.get(hostOf(machine.id) ?? "") ?? machine;
+  return parseConstraints(metal.constraints).arch ?? model.cloud.facts.architecture;
 }
 
 /** The first holds the machine's preferred address. */
@@ -80,7 +92,7 @@ export function recordAttempt(
   chosen: { id: string; tokenHash: string; zone: string | null },
   at: Moment,
 ): AttemptRow {
-  const name = `${instancePrefix(model.row.uuid)}${machine.id}-${chosen.id}`;
+  const name = `${instancePrefix(model.row.uuid)}${machine.id.replaceAll("/", "-")}-${chosen.id}`;
   const owner = { controller: model.world.controller.uuid, model: model.row.uuid, machine: machine.id };
   model.machines.update(machine, { tries: machine.tries + 1 });
   return model.attempts.put({

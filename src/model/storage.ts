@@ -4,7 +4,7 @@ import { count } from "../base/names.ts";
 import { machineProviders, type Pool, type Volume, type VolumeMark } from "../base/volumes.ts";
 import type { Store } from "../charm/definition.ts";
 import type { UnitRow } from "./entities.ts";
-import { instancePrefix } from "./machines.ts";
+import { instancePrefix, isOnCloud } from "./machines.ts";
 import { findPool } from "./pools.ts";
 import type { StorageFate, StorageRow, StorageTerms, VolumeRow } from "./storage-rows.ts";
 import { type Model, type ModelView, type Moment, nextNumber } from "./world.ts";
@@ -65,6 +65,15 @@ export function addStorage(model: Model, unit: UnitRow, store: Store, terms: Sto
 }
 
 export function attachStorage(model: Model, storage: StorageRow, unit: UnitRow, store: Store, at: Moment): StorageRow {
+  if (isPersistent(storage) && !isOnCloud(model.machines.need(unit.machine))) {
+    throw new GrigriError(
+      "unsupported",
+      `the cloud cannot attach a volume to machine ${unit.machine}, which it did not make`,
+      {
+        hint: `give "${store.name}" one of these pools: ${machineProviders.join(", ")}`,
+      },
+    );
+  }
   const location = locationOf(store, storage.id);
   const neighbours = model.units
     .where("machine", unit.machine)

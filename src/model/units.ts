@@ -1,3 +1,5 @@
+import { hostOf } from "../base/names.ts";
+import { containersOn, forgetContainers } from "./containers.ts";
 import type { MachineRow, RunRow, UnitRow } from "./entities.ts";
 import { condemn } from "./machines.ts";
 import { membershipsOf, newcomer } from "./relations.ts";
@@ -40,7 +42,25 @@ export function runOf(model: ModelView, unit: UnitRow): RunRow | undefined {
 /** Whether removing these units leaves their machine with nothing to be for. */
 export function goesWith(model: ModelView, machine: MachineRow, leaving: ReadonlySet<string>): boolean {
   const units = model.units.where("machine", machine.id);
-  return machine.purpose === "units" && machine.life === "alive" && units.every((unit) => leaving.has(unit.name));
+  const isEmptied =
+    units.every((unit) => leaving.has(unit.name)) &&
+    containersOn(model, machine.id).every((each) => each.life === "dying" || goesWith(model, each, leaving));
+  return machine.purpose === "units" && machine.life === "alive" && isEmptied;
+}
+
+/** A host that was made for units goes with its last container. */
+export function removeMachine(model: Model, machine: MachineRow): void {
+  model.machines.delete(machine);
+  const host = model.machines.get(hostOf(machine.id) ?? "");
+  if (host && containersOn(model, host.id).length === 0 && goesWith(model, host, new Set()))
+    model.machines.update(host, { life: "dying" });
+}
+
+/** Drops an added host's line of the ledger, and with it those of its containers. */
+export function forgetHost(model: Model, machine: MachineRow): void {
+  forgetContainers(model, machine.id);
+  model.machines.update(machine, { instance: null, credentialHash: null, facts: null });
+  for (const attempt of model.attempts.where("origin", machine.id)) model.attempts.delete(attempt);
 }
 
 export function removeUnit(model: Model, unit: UnitRow): void {
@@ -66,10 +86,13 @@ export function destroyMachine(
     model.machines.update(machine, { life: "dying", keepInstance });
   }
   for (const unit of model.units.where("machine", machine.id)) destroyUnit(model, unit, how.force);
+  for (const container of containersOn(model, machine.id)) destroyMachine(model, container, how);
 }
 
 /** Gives up the machine's instance. Its units keep their names, relations and volumes, and install afresh on the next one. */
 export function replaceMachine(model: Model, machine: MachineRow, reason: string): void {
+  forgetContainers(model, machine.id);
+  for (const container of containersOn(model, machine.id)) replaceMachine(model, container, reason);
   for (const attempt of model.attempts.where("machine", machine.id))
     condemn(model, attempt, { kind: "remove", reason });
   model.machines.update(machine, { failure: null });

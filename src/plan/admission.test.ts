@@ -20,7 +20,7 @@ test.each([
   { name: "the model overrides cores and memory", host: shared(1, 0), ages: [0], workers: 2 },
   { name: "machines share no host", host: "not-shared", ages: Array(15).fill(0) },
 ])("a boot goes ahead when $name", (given) => {
-  expect(waitForSlot(sceneWith(given), "boot")).toBeUndefined();
+  expect(waitForSlot(sceneWith(given), "0", "boot")).toBeUndefined();
 });
 
 test.each([
@@ -31,15 +31,20 @@ test.each([
   { name: "the model's limit is reached", host: shared(8), ages: [0], workers: 1, why: "allows 1 slot" },
   { name: "sixteen are under way", host: "not-shared", ages: Array(16).fill(0), why: "allows 16 slots" },
 ])("a boot waits when $name", ({ why, ...given }) => {
-  expect(waitForSlot(sceneWith(given), "boot")).toMatchObject({ watch: "slot", reason: expect.stringContaining(why) });
+  expect(waitForSlot(sceneWith(given), "0", "boot")).toMatchObject({
+    watch: "slot",
+    reason: expect.stringContaining(why),
+  });
 });
 
 test("an install is limited only on a shared host", () => {
-  expect(waitForSlot(sceneWith({ host: "not-shared", ages: [0], workers: 1 }), "install")).toBeUndefined();
-  expect(waitForSlot(sceneWith({ host: shared(1), ages: [0] }), "install")?.reason).toContain("waiting to install");
+  expect(waitForSlot(sceneWith({ host: "not-shared", ages: [0], workers: 1 }), "0", "install")).toBeUndefined();
+  expect(waitForSlot(sceneWith({ host: shared(1), ages: [0] }), "0", "install")?.reason).toContain(
+    "waiting to install",
+  );
 });
 
 test("a wait ends when the oldest slot lapses", () => {
   const scene = sceneWith({ host: shared(2), ages: [1000, 5000] });
-  expect(waitForSlot(scene, "boot")?.until).toBe(scene.now - 5000 + slotMs);
+  expect(waitForSlot(scene, "0", "boot")?.until).toBe(scene.now - 5000 + slotMs);
 });

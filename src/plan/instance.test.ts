@@ -7,7 +7,7 @@ const attempt = (s) => s.model.attempts.all()[0];
 const ledger = (patch) => (s) => s.change(() => s.model.attempts.update(attempt(s), patch));
 const cloud = (patch) => (s) => s.instances.set(attempt(s).name, { ...s.instances.get(attempt(s).name), ...patch });
 const view = (patch) => (s) => Object.assign(s, patch);
-const done = (what, count = 1) => view({ called: { done: { what, result: "its log is empty", count, endedAt: 0 } } });
+const done = (what, count = 1) => view({ called: { done: { what, result: "", count, endedAt: 0 } } });
 const failed = (what, count, retryInMs) => (s) =>
   view({ called: { failed: { what, cause: "refused", count, retryAt: s.now + retryInMs } } })(s);
 const earlier = (stage, count, retryMs) => (s) =>
@@ -21,6 +21,7 @@ const unreadable = view({ listed: { known: false, error: "no route", failures: 1
 const timeUp = (s) => view({ now: s.now + 300_000 })(s);
 const restarted = ledger({ restart: "done" });
 const stopping = ledger({ restart: "stopping" });
+const named = (s) => [ledger, cloud].map((where) => where({ displayName: "node1" })(s));
 const otherMark = (s) => cloud({ mark: { ...attempt(s).mark, controller: "another" } })(s);
 
 function planAfter(...steps) {
@@ -78,22 +79,38 @@ test.each([
     plan: /^wait: .* being restarted/,
   },
   { name: "can start again after that", given: [stopping, cloud({ state: "stopped" })], plan: /^restarted/ },
-  { name: "has its log read before it is replaced", given: [restarted, timeUp], plan: /^read-boot-log/ },
+  { name: "is replaced if its agent stays away", given: [restarted, timeUp], plan: /^fail: .* even after a restart/ },
   {
-    name: "is replaced with that log",
-    given: [restarted, timeUp, done("read-boot-log")],
-    plan: /^fail: .*its log is empty/,
+    name: "is not late for the time that the cloud took",
+    given: [timeUp, (s) => view({ listed: { ...s.listed, lastBusy: new Map([[attempt(s).name, s.now - 1]]) } })(s)],
+    plan: /^wait: .* waiting for its agent/,
+  },
+  {
+    name: "shows its latest event",
+    given: [named, cloud({ state: "busy", events: ["Powering on", "Installing OS"] })],
+    plan: /^wait: the cloud is still working on node1: Installing OS$/,
+  },
+  {
+    name: "fails with the cloud's words and advice",
+    given: [named, cloud({ state: "half-made", fault: "no PXE", advice: "check DHCP" })],
+    plan: /^fail: node1 failed: no PXE; check DHCP$/,
   },
   { name: "is kept to look at once held", given: [earlier("agent", 3, null)], plan: /^stuck: .* kept to look at/ },
 ])("a new instance $name", ({ given, plan }) => {
   expect(brief(planAfter(...given))).toMatch(plan);
 });
 
-const silent = [restarted, timeUp, done("read-boot-log")];
+const silent = [restarted, timeUp];
 
 test.each([
   { name: "the third at one stage holds", given: [earlier("agent", 2, 0), ...silent], count: 3, hold: true },
   { name: "another stage starts afresh", given: [earlier("start", 2, 0), ...silent], count: 1, hold: false },
+  {
+    name: "the first holds if it is to be kept",
+    given: [view({ keepsBroken: true }), ...silent],
+    count: 1,
+    hold: true,
+  },
   { name: "a refused create never holds", given: [earlier("create", 8, 0), vanish], count: 9, hold: false },
   {
     name: "a crash does not count",

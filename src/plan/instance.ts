@@ -1,8 +1,13 @@
 /** One line of the ledger: brings its instance up, watches over it, or sees it out. */
+
 import { formatDuration, parseDuration } from "../base/duration.ts";
 import type { Instance } from "../base/instances.ts";
+import { hostOf } from "../base/names.ts";
+import { same } from "../base/records.ts";
 import type { AttemptRow, MachineRow, ProvisioningStage } from "../model/entities.ts";
+import { destinationOf, fateOfInstance } from "../model/machines.ts";
 import { setting } from "../model/model-config.ts";
+import { planAddedHost } from "./added-host.ts";
 import { holdsSlot, waitForSlot } from "./admission.ts";
 import { failuresToReport, type Sighting, sight, waitToRetry } from "./sighting.ts";
 import { act, deadline, instanceKey, rest, type Step, type View, wait } from "./step.ts";
@@ -17,10 +22,11 @@ export function planInstance(view: View, attempt: AttemptRow): Step {
   const machine = attempt.machine === null ? undefined : view.model.machines.need(attempt.machine);
   const enrolled = machine?.instance === attempt.name;
   const working = enrolled && view.awaySince(machine.id) === null;
+  if (machine && destinationOf(machine)) return working ? rest : planAddedHost(view, machine, attempt);
   const sighting = sight(view, attempt);
-  const publicAddress = sighting.is === "present" ? (sighting.instance.publicAddress ?? null) : attempt.publicAddress;
-  if (publicAddress !== attempt.publicAddress && machine)
-    return act({ do: "record-address", publicAddress }, `its public address is now ${publicAddress ?? "gone"}`);
+  const renaming = machine && sighting.is === "present" && planAddresses(view, attempt, sighting.instance);
+  if (renaming) return renaming;
+  if (!machine && goesWithHost(view, attempt, sighting)) return act({ do: "forget" }, "it goes with its host");
   if (machine?.purpose === "controller") {
     const next = `read /var/log/juju/machine-${machine.id}.log on ${attempt.name}`;
     return working || view.model.row.teardown
@@ -43,18 +49,43 @@ export function planInstance(view: View, attempt: AttemptRow): Step {
   return enrolled ? planReturn(view, attempt, machine, sighting) : planArrival(view, attempt, machine, sighting);
 }
 
+function planAddresses({ model }: View, attempt: AttemptRow, instance: Instance): Step | undefined {
+  const { publicAddress = null, displayName = null } = instance;
+  // Only that setting needs them, and a cloud may list none for an instance that is down.
+  const follows = setting(model.row, "ignore-machine-addresses") && instance.addresses.length > 0;
+  const addresses = follows ? instance.addresses : attempt.addresses;
+  const record = (reason: string): Step =>
+    act({ do: "record-address", seen: { publicAddress, addresses, displayName } }, reason);
+  if (publicAddress !== attempt.publicAddress) return record(`its public address is now ${publicAddress ?? "gone"}`);
+  if (displayName !== attempt.displayName) return record(`the cloud calls it ${displayName ?? attempt.name}`);
+  return same(addresses, attempt.addresses) ? undefined : record(`the cloud lists it at ${addresses.join(", ")}`);
+}
+
+/** A container that cannot be deleted does not hold up a host that is to be removed whole. */
+function goesWithHost(view: View, attempt: AttemptRow, sighting: Sighting): boolean {
+  const host = view.model.machines.get(hostOf(attempt.mark.machine) ?? "");
+  if (host?.life !== "dying" || fateOfInstance(view.model, host) !== "remove") return false;
+  const calls = view.calls(instanceKey(attempt));
+  const isUnreadable = sighting.is === "unknown" && sighting.wait.trouble === "stuck";
+  const isStubborn = (calls.failed?.count ?? 0) >= failuresToReport;
+  return !calls.running && (view.awaySince(host.id) !== null || isUnreadable || isStubborn);
+}
+
 /** The instance has never been heard from, so it holds no data and may be replaced. */
 function planArrival(view: View, attempt: AttemptRow, machine: MachineRow, sighting: Known): Step {
   const calls = view.calls(instanceKey(attempt));
   const held = machine.failure?.retryMs === null ? machine.failure : undefined;
+  const name = attempt.displayName ?? attempt.name;
   const fail = (stage: ProvisioningStage, cause: string, counts = true): Step => {
     const next = `look at it, mend the cause, then run "grigri retry-provisioning ${machine.id}"`;
     if (held && sighting.is === "present") {
-      const reason = `${held.cause}; ${held.count} instances in a row failed so, and ${attempt.name} is kept to look at`;
-      return wait(reason, { trouble: "stuck", next });
+      const many = held.count > 1 ? `${held.count} instances in a row failed so, and ` : "";
+      return wait(`${held.cause}; ${many}${name} is kept to look at`, { trouble: "stuck", next });
     }
     const count = machine.failure?.stage === stage ? machine.failure.count + Number(counts) : 1;
-    return act({ do: "fail", stage, count, hold: counts && stage !== "create" && count >= replacementsTried }, cause);
+    const examine = counts && sighting.is === "present";
+    const hold = examine && (view.keepsBroken === true || count >= replacementsTried);
+    return act({ do: "fail", stage, count, hold, examine }, cause);
   };
 
   if (sighting.is === "swapped") return act({ do: "disown" }, `${attempt.name} is not the instance that we made`);
@@ -63,22 +94,28 @@ function planArrival(view: View, attempt: AttemptRow, machine: MachineRow, sight
     const { cause = `${attempt.name} was never made: its creation was cut short`, hint } = calls.failed ?? {};
     return fail("create", hint ? `${cause}; ${hint}` : cause);
   }
-  const { state, fault } = sighting.instance;
-  if (state === "busy") return wait(`the cloud is still working on ${attempt.name}`, { watch: "cloud" });
+  const { state, fault, advice, events = [] } = sighting.instance;
+  const advised = (cause: string, hint = advice): string => (hint ? `${cause}; ${hint}` : cause);
+  if (state === "busy") {
+    const latest = events.length > 0 ? `: ${events.at(-1)}` : "";
+    return wait(`the cloud is still working on ${name}${latest}`, { watch: "cloud", next: advice });
+  }
   if (state === "half-made") {
     // If no call of this process explains it, a crash does, and that says nothing about the next attempt.
-    const cause = calls.failed?.cause ?? fault ?? "its creation was cut short";
-    return fail(
-      "half-made",
-      `${attempt.name} is half-made: ${cause}`,
-      calls.failed !== undefined || fault !== undefined,
-    );
+    const cause = calls.failed
+      ? advised(calls.failed.cause, calls.failed.hint)
+      : advised(fault ?? "its creation was cut short");
+    const counts = calls.failed !== undefined || fault !== undefined;
+    return fail("half-made", `${name} ${attempt.displayName ? "failed" : "is half-made"}: ${cause}`, counts);
   }
   const patience = parseDuration(setting(view.model.row, "agent-arrival-timeout"));
-  const until = deadline(view, patience, attempt.startedAt ?? 0, calls.done?.what === "start" ? calls.done.endedAt : 0);
+  const listing = view.listing(instanceKey(attempt));
+  const lastBusy = (listing.known && listing.lastBusy?.get(attempt.name)) || 0;
+  const lastStart = calls.done?.what === "start" ? calls.done.endedAt : 0;
+  const until = deadline(view, patience, attempt.startedAt ?? 0, lastStart, lastBusy);
   if (state === "broken") {
     // An overloaded host can say so of an instance that is only slow.
-    const cause = `the cloud says that ${attempt.name} is broken`;
+    const cause = advised(`the cloud says that ${name} is broken${fault ? `: ${fault}` : ""}`);
     if (view.now >= until || held) return fail("start", cause);
     return wait(`${cause} (will replace it in ${formatDuration(until - view.now)})`, { until, watch: "cloud" });
   }
@@ -101,8 +138,7 @@ function planArrival(view: View, attempt: AttemptRow, machine: MachineRow, sight
   }
   if (held) return fail("agent", silent);
   if (attempt.restart === "none") return act({ do: "restart" }, silent);
-  if (calls.done?.what !== "read-boot-log") return act({ do: "read-boot-log" }, `${silent}, even after a restart`);
-  return fail("agent", `${silent}, even after a restart (${calls.done.result})`);
+  return fail("agent", advised(`${silent}, even after a restart`));
 }
 
 function planStop(view: View, attempt: AttemptRow, instance: Instance): Step {
@@ -118,7 +154,7 @@ function planStop(view: View, attempt: AttemptRow, instance: Instance): Step {
 
 function planStart(view: View, attempt: AttemptRow, reason: string): Step {
   const retry = waitToRetry(view, view.calls(instanceKey(attempt)));
-  const slot = holdsSlot(view, attempt.startedAt) ? undefined : waitForSlot(view, "boot");
+  const slot = holdsSlot(view, attempt.startedAt) ? undefined : waitForSlot(view, attempt.mark.machine, "boot");
   return retry ?? slot ?? act({ do: "start" }, reason);
 }
 
@@ -153,7 +189,10 @@ function planDisposal(view: View, attempt: AttemptRow, sighting: Known): Step {
   if (fate?.kind === "disown") return rest;
   if (sighting.is === "swapped") return act({ do: "disown" }, `${name} is not the instance that we made`);
   if (sighting.is === "present" && sighting.instance.state === "busy")
-    return wait(`the cloud is still working on ${name}`, { watch: "cloud" });
+    return wait(`the cloud is still working on ${attempt.displayName ?? name}`, {
+      watch: "cloud",
+      next: sighting.instance.advice,
+    });
   const calls = view.calls(instanceKey(attempt));
   const what = fate?.kind === "release" ? "release" : "delete";
   if (calls.done?.what === what && !calls.failed) return wait(`the cloud still lists ${name}`, { watch: "cloud" });

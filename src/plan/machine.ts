@@ -1,13 +1,17 @@
 /** A machine wants exactly one instance, and goes only after its units and its instances have. */
+
 import { formatDuration } from "../base/duration.ts";
+import { hostOf } from "../base/names.ts";
 import { parseConstraints } from "../charm/constraints.ts";
+import { containersOn } from "../model/containers.ts";
 import type { AttemptRow, MachineRow } from "../model/entities.ts";
 import { baseline, hasFirewall } from "../model/firewall.ts";
-import { fateOfInstance } from "../model/machines.ts";
+import { destinationOf, fateOfInstance, isOnCloud } from "../model/machines.ts";
+import { planHostRemoval } from "./added-host.ts";
 import { waitForSlot } from "./admission.ts";
 import { groupKey } from "./group.ts";
 import { planPortGroups } from "./port-groups.ts";
-import { evidence, evidenceIn, failuresToReport } from "./sighting.ts";
+import { evidence, evidenceIn, failuresToReport, waitForHost } from "./sighting.ts";
 import { act, deadline, instanceKey, type Key, rest, type Step, type View, type Wait, wait } from "./step.ts";
 import { planVolume, volumeKey } from "./volume.ts";
 
@@ -31,18 +35,22 @@ function planLaunch(view: View, machine: MachineRow): Step {
     const trouble = failure.count >= failuresToReport ? "stuck" : undefined;
     if (view.now < until) return wait(reason, { until, next, trouble });
   }
-  if (hasFirewall(view.model) && !view.model.groups.get(baseline)?.complete)
+  const host = hostOf(id);
+  if (host !== undefined && view.awaySince(host) !== null) return waitForHost(host);
+  if (host === undefined && hasFirewall(view.model) && !view.model.groups.get(baseline)?.complete)
     return wait("the model's security group is not ready", { on: groupKey(baseline) });
   // A cloud that cannot be read cannot be checked afterwards either, and may not be the one that we pinned.
   const listing = evidence(view, { kind: "machine", name: id });
   if ("is" in listing) return listing;
   const reason = failure ? `attempt ${tries} failed: ${failure.cause}` : "it has no instance";
-  return waitForSlot(view, "boot") ?? act({ do: "launch", zone: chooseZone(view, machine) }, reason);
+  return waitForSlot(view, id, "boot") ?? act({ do: "launch", zone: chooseZone(view, machine) }, reason);
 }
 
 /** Spreads machines over the zones, and moves to the next zone with each failed attempt. */
 function chooseZone(view: View, machine: MachineRow): string | null {
   const wanted = parseConstraints(machine.constraints).zones;
+  // Its host, or the one that it is asked for by name, is where it is.
+  if (machine.placement !== null || !isOnCloud(machine)) return null;
   const zones = wanted?.length ? wanted : view.model.cloud.facts.zones;
   return zones[(Number.parseInt(machine.id, 10) + machine.tries) % zones.length] ?? null;
 }
@@ -51,7 +59,11 @@ function planRemoval(view: View, machine: MachineRow): Step {
   const { units, attempts } = view.model;
   const unit = units.first("machine", machine.id);
   if (unit) return wait(`unit ${unit.name} has to go first`, { on: { kind: "unit", name: unit.name } });
+  const [container] = containersOn(view.model, machine.id);
+  if (container)
+    return wait(`machine ${container.id} has to go first`, { on: { kind: "machine", name: container.id } });
   const attempt = attempts.first("machine", machine.id);
+  if (attempt && destinationOf(machine)) return planHostRemoval(view, machine);
   if (attempt) {
     const fate = fateOfInstance(view.model, machine);
     const unready = fate === "release" ? waitToRelease(view, machine, attempt) : undefined;
@@ -72,7 +84,7 @@ function waitToRelease(view: View, machine: MachineRow, attempt: AttemptRow): Wa
   const volume = model.volumes.where("instance", attempt.name).find((row) => !isAbandoned(planVolume(view, row)));
   if (volume)
     return wait(`volume ${volume.name} has to be detached first`, { on: volumeKey(volume), watch: "volumes" });
-  if (!hasFirewall(model)) return undefined;
+  if (!hasFirewall(model) || !isOnCloud(machine)) return undefined;
   const on: Key = { kind: "ports", name: machine.id };
   const listing = evidenceIn(view, on, view.firewall(on));
   const step = "is" in listing ? listing : planPortGroups(view, machine);

@@ -1,12 +1,15 @@
 /** The ports that exposed applications have opened on a machine are reachable, and no others. */
+
 import { formatPortRange, type PortRange } from "../base/port-range.ts";
 import type { MachineRow } from "../model/entities.ts";
 import { sourcesOf } from "../model/firewall.ts";
+import { isOnCloud } from "../model/machines.ts";
 import { planPortGroups } from "./port-groups.ts";
 import { waitForCall, waitToRetry } from "./sighting.ts";
 import { act, rest, type Step, type View } from "./step.ts";
 
 export function planPorts(view: View, machine: MachineRow): Step {
+  if (!isOnCloud(machine)) return rest;
   if (view.model.cloud.facts.firewall) return planPortGroups(view, machine);
   if (!view.publishes || machine.instance === null || machine.life === "dying") return rest;
   const { units, applications } = view.model;

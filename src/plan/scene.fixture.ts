@@ -11,7 +11,7 @@ import { addRelation, enterRelation } from "../model/relations.ts";
 import { completeRun, failRun, startRun } from "../model/runs.ts";
 import { addUnit } from "../model/units.ts";
 import { type Change, type Model, type Moment, World, within } from "../model/world.ts";
-import type { Calls, FirewallListing, FoundVolumes, Listing, Slot, Step, View } from "./step.ts";
+import type { Calls, FirewallListing, FoundVolumes, Listing, Site, Slot, Step, View } from "./step.ts";
 import { planUnit } from "./unit.ts";
 
 const base = "debian@12";
@@ -27,8 +27,9 @@ export class Scene implements View {
   readonly instances = new Map<string, Instance>();
   now = 1_000_000;
   servingSince = 0;
-  host: View["host"] = "not-shared";
+  host: Site["host"] = "not-shared";
   publishes = false;
+  keepsBroken = false;
   apiPort = 17_070;
   called: Calls = {};
   listed: Listing = { known: true, of: "cloud", startedAt: 0, instances: this.instances, unsettledMs: 0 };
@@ -54,7 +55,7 @@ export class Scene implements View {
   listing = (): Listing => this.listed;
   volumes = (): Listing<FoundVolumes> => ({ known: false, of: "volumes", error: undefined, failures: 0 });
   firewall = (): FirewallListing => ({ known: false, of: "firewall", error: undefined, failures: 0 });
-  slots = (): Slot[] => this.taken;
+  siteOf = (): Site => ({ host: this.host, slots: this.taken });
   unit = (name: string): UnitRow => this.model.units.need(name);
 
   change<T>(work: (at: Moment) => T): T {

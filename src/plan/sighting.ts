@@ -1,9 +1,22 @@
 /** Reads a cloud's list against the ledger. Only this file decides what is ours, and what is gone. */
+
 import { formatDuration } from "../base/duration.ts";
 import type { Instance } from "../base/instances.ts";
+import { hostOf } from "../base/names.ts";
 import { same } from "../base/records.ts";
 import type { AttemptRow, MachineRow } from "../model/entities.ts";
-import { type Calls, instanceKey, type Key, type Listing, type Stray, type View, type Wait, wait } from "./step.ts";
+import { destinationOf } from "../model/machines.ts";
+import {
+  type Calls,
+  instanceKey,
+  type Key,
+  type Listing,
+  machineOfKey,
+  type Stray,
+  type View,
+  type Wait,
+  wait,
+} from "./step.ts";
 
 /** After this many failures in a row, a wait is reported as trouble. It is still retried. */
 export const failuresToReport = 3;
@@ -18,8 +31,12 @@ export type Sighting =
   | Readonly<{ is: "unknown"; wait: Wait }>;
 
 export function sight(view: View, attempt: AttemptRow): Sighting {
-  const key = instanceKey(attempt);
-  const listing = evidence(view, key);
+  const { machines } = view.model;
+  const [machine, host] = [machines.get(attempt.mark.machine), machines.get(hostOf(attempt.mark.machine) ?? "")];
+  if (machine && destinationOf(machine)) return { is: "unknown", wait: wait("no cloud lists an added host") };
+  if (host && view.awaySince(host.id) !== null)
+    return outage(view, host) === "gone" ? { is: "gone" } : { is: "unknown", wait: waitForHost(host.id) };
+  const listing = evidence(view, instanceKey(attempt));
   if ("is" in listing) return { is: "unknown", wait: listing };
   const instance = listing.instances.get(attempt.name);
   if (!instance || (instance.state === "parts" && same(instance.mark, attempt.mark))) {
@@ -36,11 +53,16 @@ export function sight(view: View, attempt: AttemptRow): Sighting {
   return otherId || !same(instance.mark, attempt.mark) ? { is: "swapped" } : { is: "present", instance };
 }
 
+export function waitForHost(host: string): Wait {
+  return wait(`its host, machine ${host}, is not up`, { on: { kind: "machine", name: host } });
+}
+
 /** Why a machine's agent will not be back unaided, if the cloud has shown that. */
 export function outage(view: View, machine: MachineRow): "gone" | "stopped" | "broken" | "down" | undefined {
   if (machine.instance === null || view.awaySince(machine.id) === null) return undefined;
   const sighting = sight(view, view.model.attempts.need(machine.instance));
-  if (sighting.is === "unknown") return undefined;
+  const host = view.model.machines.get(hostOf(machine.id) ?? "");
+  if (sighting.is === "unknown") return host && outage(view, host);
   if (sighting.is !== "present") return "gone";
   const { state } = sighting.instance;
   return state === "stopped" || state === "broken" || state === "down" ? state : undefined;
@@ -63,7 +85,8 @@ export function evidenceIn<Found>(
 ): (Listing<Found> & { known: true }) | Wait {
   const calls = view.calls(key);
   if (listing.known && !calls.running) return listing;
-  const waiting = listing.known || calls.running ? (waitForCall(view, calls) as Wait) : waitForListing(view, listing);
+  const waiting =
+    listing.known || calls.running ? (waitForCall(view, calls) as Wait) : waitForListing(view, key, listing);
   // Trying again is no sign of progress: the trouble lasts until a call succeeds.
   const { failed } = calls;
   if (!failed || failed.count < failuresToReport || waiting.trouble) return waiting;
@@ -85,12 +108,13 @@ export function waitToRetry(view: View, { failed }: Calls, next?: string): Wait 
   });
 }
 
-function waitForListing(view: View, listing: Listing & { known: false }): Wait {
-  const cloud = view.model.cloud.name;
-  if (listing.error === undefined) return wait(`reading cloud "${cloud}"`, { watch: listing.of });
-  return wait(`cloud "${cloud}" cannot be read, so nothing counts as gone: ${listing.error}`, {
+function waitForListing(view: View, key: Key, listing: Listing & { known: false }): Wait {
+  const host = hostOf(machineOfKey(view.model, key));
+  const cloud = host === undefined ? `cloud "${view.model.cloud.name}"` : `the LXD of machine ${host}`;
+  if (listing.error === undefined) return wait(`reading ${cloud}`, { watch: listing.of });
+  return wait(`${cloud} cannot be read, so nothing counts as gone: ${listing.error}`, {
     watch: listing.of,
     trouble: listing.failures >= failuresToReport ? "stuck" : undefined,
-    next: `check the cloud and its credential; grigri keeps trying${view.model.row.teardown ? ". If it is gone for good, add --abandon" : ""}`,
+    next: `check ${host === undefined ? "the cloud and its credential" : "that LXD"}; grigri keeps trying${view.model.row.teardown ? ". If it is gone for good, add --abandon" : ""}`,
   });
 }

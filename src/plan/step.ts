@@ -31,10 +31,12 @@ export type Action =
   | { readonly do: "give-up-instance"; readonly fate: "remove" | "release" }
   | { readonly do: "remove-machine" }
   | { readonly do: "record-instance"; readonly id: string | null }
-  | { readonly do: "record-address"; readonly publicAddress: string | null }
+  | { readonly do: "record-address"; readonly seen: Pick<AttemptRow, "publicAddress" | "addresses" | "displayName"> }
   | { readonly do: "restart" | "restarted" | "start" | "stop" | "delete" | "release" | "disown" | "forget" }
-  | { readonly do: "read-boot-log" }
-  | { readonly do: "fail"; readonly stage: ProvisioningStage; readonly count: number; readonly hold: boolean }
+  | { readonly do: "uninstall" }
+  | { readonly do: "forget-host"; readonly cleared: boolean }
+  /** With `examine`, the instance is there, and its evidence is kept first. */
+  | Readonly<{ do: "fail"; stage: ProvisioningStage; count: number; hold: boolean; examine: boolean }>
   | { readonly do: "publish"; readonly ports: readonly PortRange[]; readonly signature: string }
   | StorageAction
   | FirewallAction;
@@ -116,7 +118,11 @@ export type Calls = Readonly<{
   streak?: number | undefined;
 }>;
 
-export type FoundInstances = Readonly<{ instances: ReadonlyMap<string, Instance> }>;
+export type FoundInstances = Readonly<{
+  instances: ReadonlyMap<string, Instance>;
+  /** When each was last seen `busy`, on the steady clock. */
+  lastBusy?: ReadonlyMap<string, number>;
+}>;
 /** By name, which a cloud may let several have. */
 export type FoundVolumes = Readonly<{ volumes: ReadonlyMap<string, readonly Volume[]> }>;
 export type FoundFirewall = Readonly<{
@@ -146,6 +152,14 @@ export type FirewallListing = Listing<FoundFirewall>;
 
 export type Slot = Readonly<{ holder: string; takenAt: number }>;
 
+/** Where a machine's instance runs: on the model's cloud, or in the LXD of another machine. */
+export type Site = Readonly<{
+  /** Whether the machines there share a host, and what that host has, once it is known. */
+  host: Capacity | "unknown" | "not-shared";
+  /** The boots and installs there, over all models. */
+  slots: Iterable<Slot>;
+}>;
+
 /** One model, with what has been observed of its cloud and its agents. */
 export interface View {
   readonly model: ModelView;
@@ -155,13 +169,13 @@ export interface View {
   /** When the machine's agent was last connected, or null while it is. */
   awaySince(machine: string): number | null;
   calls(key: Key): Calls;
+  /** For a container's key, the list is its host's. */
   listing(key: Key): Listing;
   volumes(key: Key): Listing<FoundVolumes>;
   firewall(key: Key): FirewallListing;
-  /** Whether the cloud's machines share a host, and what that host has, once it is known. */
-  readonly host: Capacity | "unknown" | "not-shared";
-  /** The boots and installs on this model's cloud, over all models. */
-  slots(): Iterable<Slot>;
+  siteOf(machine: string): Site;
+  /** The first instance to fail is kept to look at. */
+  readonly keepsBroken?: boolean | undefined;
   readonly publishes: boolean;
   /** The port of the controller's API, which its own model's firewall must leave open. */
   readonly apiPort: number;
@@ -179,4 +193,11 @@ export function instanceKey(attempt: Pick<AttemptRow, "name">): Key {
 
 export function keysOf(kind: Kind, names: readonly string[]): Key[] {
   return names.map((name) => ({ kind, name }));
+}
+
+/** The id of the machine that a key is about, or "". */
+export function machineOfKey(model: ModelView, { kind, name }: Key): string {
+  if (kind === "instance") return model.attempts.get(name)?.mark.machine ?? "";
+  if (kind === "unit") return model.units.get(name)?.machine ?? "";
+  return kind === "machine" ? name : "";
 }

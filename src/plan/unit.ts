@@ -109,7 +109,7 @@ function waitForTurn(view: View, unit: UnitRow, delivery: Delivery): Wait | unde
   if (unit.life === "alive" && model.applications.need(unit.application).leader === null) {
     return wait(`${due}, but there is no leader yet`, { on: { kind: "application", name: unit.application } });
   }
-  return delivery.hook.kind === "install" ? waitForSlot(view, "install") : undefined;
+  return delivery.hook.kind === "install" ? waitForSlot(view, unit.machine, "install") : undefined;
 }
 
 function machineOf(unit: UnitRow): Key {

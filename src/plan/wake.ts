@@ -1,4 +1,6 @@
 /** Which keys a change can give new work to. Only a change to a model's own row, or to its firewall, scans it. */
+import { hostOf } from "../base/names.ts";
+import { containersOn } from "../model/containers.ts";
 import type { MachineRow, UnitRow } from "../model/entities.ts";
 import { baseline, hasFirewall, purposeOf, purposesOf } from "../model/firewall.ts";
 import { membersFacing, membershipsOf } from "../model/relations.ts";
@@ -76,6 +78,7 @@ export function* wokenBy(model: ModelView, change: Change): Generator<Key> {
     case "machines":
       if (change.after) yield* keysOnMachine(model, change.after);
       else yield* [key("machine", change.key), key("ports", change.key), modelKey];
+      if (!change.after) yield key("machine", hostOf(change.key) ?? change.key);
       if (differs(change, "id")) yield key("group", baseline);
       if (differs(change, "instance")) yield* storageOn(model, units.where("machine", change.key));
       if (differs(change, "life", "keepInstance"))
@@ -85,6 +88,8 @@ export function* wokenBy(model: ModelView, change: Change): Generator<Key> {
       const attempt = change.after ?? change.before;
       if (attempt) yield* wokenByInstance(model, attempt.name, attempt.mark.machine);
       if (change.after?.machine == null) yield modelKey;
+      else if (differs(change, "addresses"))
+        yield* units.where("machine", change.after.machine).map(({ name }) => key("unit", name));
       yield* volumesOn(model, change.key);
       if (attempt) yield key("ports", attempt.mark.machine);
       if (!change.after) yield* keysOf("group", model.groups.keys());
@@ -139,11 +144,25 @@ export function keysOnMachine(model: ModelView, machine: MachineRow): Key[] {
     key("ports", machine.id),
     ...units.map((unit) => key("application", unit.application)),
     ...units.map((unit) => key("unit", unit.name)),
+    ...keysInContainers(model, machine.id),
   ];
+}
+
+/** For a change to a host, or to what its LXD says. */
+export function keysInContainers(model: ModelView, host: string): Key[] {
+  return containersOn(model, host).flatMap((container) => [
+    ...model.attempts.where("origin", container.id).map(({ name }) => key("instance", name)),
+    ...keysOnMachine(model, container),
+  ]);
 }
 
 /** For a change to a line of the ledger, or to what the cloud says of its instance. */
 export function wokenByInstance(model: ModelView, name: string, machine: string): Key[] {
   const dying = model.units.where("machine", machine).filter((unit) => unit.life === "dying");
-  return [key("instance", name), key("machine", machine), ...dying.map((unit) => key("unit", unit.name))];
+  return [
+    key("instance", name),
+    key("machine", machine),
+    ...dying.map((unit) => key("unit", unit.name)),
+    ...keysInContainers(model, machine),
+  ];
 }

@@ -50,6 +50,7 @@ export interface MachineStatus {
   readonly "dns-name"?: string;
   readonly "ip-addresses"?: readonly string[];
   readonly "instance-id": string;
+  readonly "display-name"?: string;
   readonly base: BaseStatus;
   readonly "network-interfaces"?: Readonly<
     Record<
@@ -60,6 +61,7 @@ export interface MachineStatus {
   readonly constraints?: string;
   /** As in `arch=amd64 cores=2 mem=2048M availability-zone=a`. */
   readonly hardware?: string;
+  readonly containers?: Readonly<Record<string, MachineStatus>>;
 }
 
 export interface StatusDocument {

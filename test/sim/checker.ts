@@ -65,7 +65,12 @@ export class Checker {
 
   checkConverged(world: World): void {
     const wanted = world.models().flatMap((model) => model.machines.all().map(({ instance }) => instance));
-    const running = this.ours().map(({ name, state }) => (state === "running" ? name : `${name} (${state})`));
+    const containersOn = ({ name }: SimInstance): SimInstance[] => [
+      ...(this.#site.containers.servers.get(name)?.instances.values() ?? []),
+    ];
+    const running = [...this.ours(), ...this.ours().flatMap(containersOn)].map(({ name, state }) =>
+      state === "running" ? name : `${name} (${state})`,
+    );
     this.#require(
       same(wanted.sort(), running.sort()),
       `each machine needs exactly one instance: wanted ${wanted}, found ${running}`,

@@ -51,6 +51,8 @@ export class SimCloud {
   cores = 2;
   freeMemory = 8192;
   writes = 0;
+  /** For a story: facts besides the usual ones. */
+  traits: Partial<CloudFacts> = {};
   events: Partial<CloudEvents> = {};
   readonly volumes: SimVolumes;
   /** With a firewall, each instance also has a port, which is made before it and can outlast it. */
@@ -81,6 +83,7 @@ export class SimCloud {
       },
       ...(this.volumes.offered && { volumes: { provider: "sim", kinds: ["filesystem", "block"], attributes: [] } }),
       ...(this.firewall && { firewall: { defaultGroup: null } }),
+      ...this.traits,
     };
   }
 

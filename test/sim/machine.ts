@@ -27,6 +27,7 @@ export class SimMachine {
   readonly seed: AgentSeed;
   readonly units = new Map<string, UnitMemory>();
   hasRunHook = false;
+  isUninstalled = false;
   agent: Process | undefined;
 
   readonly #instance: SimInstance;
@@ -65,7 +66,7 @@ export class SimMachine {
     const { scheduler } = this.#around;
     const boot = this.#boots;
     scheduler.after(ms, () => {
-      if (boot !== this.#boots || this.#instance.state !== "running") return;
+      if (boot !== this.#boots || this.#instance.state !== "running" || this.isUninstalled) return;
       this.agent = new Process(scheduler, `agent on ${this.#instance.name}`);
       this.agent.onCrash(() => this.#startAgentIn(500));
       startAgent(this.seed, this.#ports(this.agent));
@@ -78,7 +79,11 @@ export class SimMachine {
     return {
       clock: agent.clock,
       random: scheduler.chance,
-      errand: () => Promise.reject(new Error("a simulated machine runs no errands")),
+      errand: async (errand) => {
+        if (errand !== "uninstall") return;
+        this.isUninstalled = true;
+        agent.clock.after(20, () => this.halt());
+      },
       connect: () =>
         new Promise((resolve, reject) => {
           agent.clock.after(2, () => {
@@ -92,7 +97,10 @@ export class SimMachine {
         hostname: name,
         cores: 1,
         memory: 512,
-        interfaces: [{ name: "eth0", mac: "", address, cidr: "10.0.0.0/16" }],
+        interfaces: [
+          { name: "eth0", mac: "", address, cidr: "10.0.0.0/16" },
+          { name: "eth1", mac: "", address: address.replace("10.0", "10.1"), cidr: "10.1.0.0/16" },
+        ],
       }),
       saved: {
         readIdentity: () => this.#identity,

@@ -30,7 +30,7 @@ export async function play(
 }
 
 /** Once faults have stopped: everything converges, and the disk agrees. */
-async function converge({ site, checker, user }: Stage): Promise<void> {
+export async function converge({ site, checker, user }: Stage): Promise<void> {
   const { scheduler } = site;
   // A late call, or a change made behind the controller's back, is seen only at its next look.
   for (let round = 0; round < 2; round++) {

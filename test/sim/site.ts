@@ -15,6 +15,7 @@ import type { Call, CallParams, Stream, StreamParams } from "../../src/protocol/
 import type { CallResults, StreamEvents } from "../../src/protocol/results.ts";
 import { charm } from "./charm.ts";
 import { SimCloud, type SimInstance } from "./cloud.ts";
+import { SimContainers } from "./containers.ts";
 import { connect, Disk } from "./io.ts";
 import { SimMachine, type Surroundings } from "./machine.ts";
 import { Process, Scheduler } from "./scheduler.ts";
@@ -34,6 +35,7 @@ const admin = { user: "admin" };
 export class Site implements Surroundings {
   readonly scheduler: Scheduler;
   readonly cloud: SimCloud;
+  readonly containers: SimContainers;
   readonly disk: Disk;
   readonly clientDisk: Disk;
   readonly uuid: string;
@@ -56,6 +58,7 @@ export class Site implements Surroundings {
   constructor(seed: number, hasFirewall = false) {
     this.scheduler = new Scheduler(seed);
     this.cloud = new SimCloud(this.scheduler, hasFirewall);
+    this.containers = new SimContainers(this.scheduler, this.cloud.events);
     this.disk = new Disk(this.scheduler);
     this.clientDisk = new Disk(this.scheduler);
     this.uuid = newUuid(this.scheduler.chance);
@@ -64,6 +67,7 @@ export class Site implements Surroundings {
     this.cloud.events.halted = (instance) => {
       if (instance.name === this.#installed?.mark.name) this.#daemon?.crash();
       this.machines.get(instance.name)?.halt();
+      this.containers.halt(instance);
     };
   }
 
@@ -228,7 +232,7 @@ export class Site implements Surroundings {
       modelDefaults,
       hosted,
     };
-    startController(this.#portsOf(process), seed).then(
+    startController(this.#portsOf(process), seed, (host) => this.containers.open(host, process)).then(
       (controller) => {
         if (!process.alive) return;
         this.running = { process, controller };
@@ -254,7 +258,7 @@ export class Site implements Surroundings {
       openCloud: () => this.cloud.from(process),
       addresses: () => ["10.0.0.1:17070"],
       prepareRuntime: async () => {},
-      bootScript: async () => "",
+      bootScript: async (seed) => JSON.stringify(seed),
       notePlaces: async (_, baseline = []) => {
         this.notedBaseline = baseline;
       },

@@ -12,6 +12,7 @@ export function storm({ site, checker }: { site: Site; checker: Checker }): () =
   const { scheduler, cloud, disk } = site;
   const { chance } = scheduler;
   cloud.hostility = chance.pick([0, 0.05, 0.15, 0.3]) ?? 0;
+  site.containers.hostility = cloud.hostility;
   disk.flakiness = chance.pick([0, 0, 0.003]) ?? 0;
   site.hookFailures = chance.pick([0, 0.02, 0.1]) ?? 0;
   const gapMs = chance.pick([3000, 10_000, 40_000]) ?? 0;
@@ -77,6 +78,7 @@ export function storm({ site, checker }: { site: Site; checker: Checker }): () =
   return () => {
     scheduler.note("faults stop");
     cancel();
+    site.containers.hostility = 0;
     [cloud.hostility, disk.flakiness, site.hookFailures, scheduler.crashAt] = [0, 0, 0, undefined];
     for (const machine of site.machines.values()) machine.unstick();
   };

@@ -1,5 +1,7 @@
 /** For tests that script one story, with no random faults but with every rule of the checker. */
+
 import { expect } from "vitest";
+import type { CloudFacts } from "../../src/base/instances.ts";
 import type { Call, CallParams } from "../../src/protocol/operations.ts";
 import type { CallResults } from "../../src/protocol/results.ts";
 import { charmSha256 } from "./charm.ts";
@@ -18,12 +20,14 @@ export interface Story {
 export async function tell(
   script: (story: Story) => Promise<void>,
   config: Record<string, string> = {},
+  traits: Partial<CloudFacts> = {},
 ): Promise<void> {
   const { failure } = await play(0, true, async ({ site, checker, user }) => {
     checker.condemned.add("*");
     checker.ending = true;
     site.cloud.cores = 100;
     site.cloud.freeMemory = 100_000;
+    site.cloud.traits = traits;
     await site.bootstrap();
     await user.insist(() => site.call("add-model", { name: "m", config }));
     const ask: Story["ask"] = (name, params) => site.call(name, { model: "m", ...params } as never);

@@ -250,7 +250,7 @@ export class User {
       await this.insist(() => this.#site.call("remove-storage", { model, ids: [storage] }));
     }
     const [, command, machine = ""] =
-      /"grigri (replace-machine|retry-provisioning) (\d+)"/.exec(cause?.next ?? "") ?? [];
+      /"grigri (replace-machine|retry-provisioning) (\S+)"/.exec(cause?.next ?? "") ?? [];
     if (command === "retry-provisioning" && cause?.reason.includes("kept to look at")) {
       await this.insist(() => this.#site.call(command, { model, machines: [machine] }));
     }

@@ -117,11 +117,12 @@ function unitMessage({ "workload-status": workload, "juju-status": agent }: Unit
 }
 
 export function machineSection({ machines }: StatusDocument, color: boolean): string {
-  const rows = sorted(machines).map(([id, machine]): Cell[] => [
+  const all = sorted(machines).flatMap((entry) => [entry, ...sorted(entry[1].containers ?? {})]);
+  const rows = all.map(([id, machine]): Cell[] => [
     id,
     colored(machine["juju-status"]),
     machine["dns-name"],
-    machine["instance-id"],
+    machine["display-name"] ?? machine["instance-id"],
     `${machine.base.name}@${machine.base.channel}`,
     /availability-zone=(\S+)/.exec(machine.hardware ?? "")?.[1],
     machine["machine-status"].message || machine["juju-status"].message,

@@ -1,16 +1,18 @@
 /** The connected agents. Each is sent its machine's assignment whenever that changes, once the change is on disk. */
+
 import { asGrigriError, GrigriError } from "../../base/errors.ts";
 import type { Channel } from "../../base/ports.ts";
 import type { Change, Model } from "../../model/world.ts";
-import { type AgentRequest, agentCalls, type ControllerMessage } from "../../protocol/agent.ts";
+import { type AgentRequest, agentCalls, type ControllerMessage, type Errand } from "../../protocol/agent.ts";
 import { type Context, parseParams } from "../context.ts";
 import { assignmentFor } from "./assignment.ts";
 import { type AgentContext, agentHandlers, type SessionCall } from "./calls.ts";
+import { Errands } from "./errands.ts";
 import { admit } from "./hello.ts";
 
 const helloMs = 10_000;
 
-type Session = Readonly<{ id: string; model: Model; machine: string; channel: Channel }>;
+type Session = Readonly<{ id: string; model: Model; machine: string; channel: Channel; errands: Errands }>;
 
 export class AgentSessions {
   readonly #context: Context;
@@ -36,12 +38,20 @@ export class AgentSessions {
       return { epoch: this.#context.world.controller.epoch };
     };
     channel.listen({
-      message: (message) => void this.#reply(channel, message, answer),
+      message: (message) => void (session?.errands.take(message) || this.#reply(channel, message, answer)),
       closed: () => {
+        session?.errands.end();
         cancelDeadline();
         if (session) this.#drop(session);
       },
     });
+  }
+
+  /** Sends the errand once. Rejects as `unreachable` if the agent is away, or leaves before it answers. */
+  async ask({ row }: Model, machine: string, errand: Errand, request: unknown): Promise<unknown> {
+    const session = this.#sessions.get(`${row.uuid} ${machine}`);
+    if (!session) throw new GrigriError("unreachable", `the agent of machine ${machine} is not connected`);
+    return session.errands.send(errand, request);
   }
 
   stop(): void {
@@ -68,7 +78,8 @@ export class AgentSessions {
   #open(channel: Channel, params: unknown): Session {
     const hello = parseParams(agentCalls.hello, "hello", params);
     const model = admit(this.#context, hello);
-    const session = { id: `${model.row.uuid} ${hello.machine}`, model, machine: hello.machine, channel };
+    const errands = new Errands(channel, hello.machine, this.#context);
+    const session = { id: `${model.row.uuid} ${hello.machine}`, model, machine: hello.machine, channel, errands };
     const previous = this.#sessions.get(session.id);
     this.#sessions.set(session.id, session);
     previous?.channel.close();
@@ -95,6 +106,9 @@ export class AgentSessions {
 
   #follow(change: Change): void {
     const on = (machine: string | undefined): Session | undefined => this.#sessions.get(`${change.model} ${machine}`);
+    if (change.table === "models" && change.after && change.before?.config !== change.after.config) {
+      for (const session of this.#sessions.values()) if (session.id.startsWith(change.key)) this.#push(session);
+    }
     if (change.table === "runs") this.#push(on(change.key));
     if (change.table === "units" && !change.after) this.#push(on(change.before?.machine));
     if (change.table === "storage" && change.before?.unit && change.before.unit !== change.after?.unit)

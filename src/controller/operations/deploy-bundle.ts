@@ -1,20 +1,22 @@
 /** Adds what a bundle has and the model lacks, in one transaction. It never removes anything. */
+
 import { GrigriError, type Problem } from "../../base/errors.ts";
 import { compareNames, count } from "../../base/names.ts";
 import { same } from "../../base/records.ts";
-import type { Bundle, BundleApplication, BundleMachine } from "../../charm/bundle.ts";
+import type { BundleApplication } from "../../charm/bundle.ts";
 import { checkBundle } from "../../charm/bundle-check.ts";
-import { resolvePlacements } from "../../charm/bundle-placement.ts";
+import { isContained } from "../../charm/bundle-placement.ts";
 import type { CharmDefinition } from "../../charm/definition.ts";
 import { setConfig } from "../../model/applications.ts";
-import type { MachineRow } from "../../model/entities.ts";
-import { addMachine } from "../../model/machines.ts";
 import type { Changed } from "../../protocol/results.ts";
+import { Hosts } from "./bundle-hosts.ts";
 import { createApplication, type NewApplication, parseOptions, requireConsent } from "./deploy.ts";
 import { expose, setTrust } from "./firewall.ts";
+import { baseTarget, settleConstraints } from "./machine-terms.ts";
 import { type CallContext, type Edit, findModel, type Params, requireAlive } from "./operation.ts";
-import { baseTarget, grow, machineFor, placeUnit, settleBase, settleConstraints } from "./placement.ts";
+import { grow } from "./placement.ts";
 import { integrate } from "./relations.ts";
+import { rebind } from "./spaces.ts";
 import { settleStorage } from "./unit-storage.ts";
 
 export async function deployBundle(context: CallContext, params: Params<"deploy-bundle">): Promise<Changed> {
@@ -41,7 +43,7 @@ export async function deployBundle(context: CallContext, params: Params<"deploy-
         if (!definition || !sha256) throw new GrigriError("invalid", `the charm of "${wanted.name}" was not uploaded`);
         const config = Object.fromEntries(wanted.options.map(({ name, value }) => [name, value]));
         if (!change.model.applications.get(wanted.name)) added.push(definition.name);
-        ensureApplication(change, { ...wanted, definition, sha256, config, force });
+        ensureApplication(change, { ...wanted, definition, sha256, config, force, inContainer: isContained(wanted) });
         ensureAccess(change, wanted, params.trust);
       });
     }
@@ -51,7 +53,9 @@ export async function deployBundle(context: CallContext, params: Params<"deploy-
     // Listed machines come first and in order, so that in an empty model they keep the bundle's numbers.
     for (const listed of bundle.machines.toSorted((a, b) => compareNames(a.id, b.id)))
       attempt(listed.at, () => hosts.addIfNeeded(listed));
-    for (const wanted of bundle.applications) attempt(wanted.at, () => hosts.addMissingUnits(wanted));
+    const hasMachines = problems.length === 0;
+    for (const wanted of hasMachines ? bundle.applications : [])
+      attempt(wanted.at, () => hosts.addMissingUnits(wanted));
     for (const { at, ends } of bundle.relations) attempt(at, () => integrate(change, ends, "may exist"));
     refuseAny(problems);
     requireConsent(change.model, added, params.allowUnisolated);
@@ -89,6 +93,7 @@ function ensureApplication(change: Edit, wanted: NewApplication): void {
       model.applications.update(existing, { constraints });
       changes.push(`Set the constraints of "${name}" to ${constraints}`);
     }
+    rebind(change, model.applications.need(name), wanted.bindings ?? {}, wanted.force);
     const storage = { ...settleStorage(model, definition, wanted.storage ?? {}) };
     for (const store of Object.keys(storage)) if (!wanted.storage?.[store]) delete storage[store];
     if (!same({ ...existing.storage, ...storage }, existing.storage)) {
@@ -111,50 +116,4 @@ function ensureAccess(change: Edit, wanted: BundleApplication, mayTrust: boolean
       hint: "if you trust its charm, add --trust",
     });
   setTrust(change, name, true);
-}
-
-/** Matches the bundle's machines to the model's, through the units that are already there, and makes the rest. */
-class Hosts {
-  readonly #change: Edit;
-  readonly #force: boolean;
-  readonly #placements: ReadonlyMap<string, readonly string[]>;
-  readonly #machines = new Map<string, MachineRow>();
-  readonly #placed = new Map<string, number>();
-
-  constructor(change: Edit, bundle: Bundle, force: boolean) {
-    const { units, machines } = change.model;
-    this.#change = change;
-    this.#force = force;
-    this.#placements = resolvePlacements(bundle);
-    for (const [application, hosts] of this.#placements) {
-      const alive = units.where("application", application).filter((unit) => unit.life === "alive");
-      this.#placed.set(application, alive.length);
-      for (const [index, unit] of alive.sort((a, b) => compareNames(a.name, b.name)).entries()) {
-        const host = hosts[index];
-        if (host !== undefined && !this.#machines.has(host)) this.#machines.set(host, machines.need(unit.machine));
-      }
-    }
-  }
-
-  addMissingUnits({ name }: BundleApplication): void {
-    const { applications } = this.#change.model;
-    for (const host of this.#placements.get(name)?.slice(this.#placed.get(name)) ?? []) {
-      const [, owner = name] = /^new:(.*)\//.exec(host) ?? [];
-      const machine = this.#machines.get(host) ?? machineFor(this.#change, applications.need(owner));
-      this.#machines.set(host, machine);
-      placeUnit(this.#change, applications.need(name), machine);
-    }
-  }
-
-  addIfNeeded({ id, base, constraints }: BundleMachine): void {
-    const change = this.#change;
-    const host = `machine:${id}`;
-    const [tenant] = [...this.#placements].find(([name, hosts]) => hosts.includes(host, this.#placed.get(name))) ?? [];
-    if (tenant === undefined || this.#machines.has(host)) return;
-    const wanted = {
-      base: base ? settleBase(change, undefined, base, this.#force) : change.model.applications.need(tenant).base,
-      constraints: settleConstraints(change, constraints),
-    };
-    this.#machines.set(host, addMachine(change.model, { ...wanted, purpose: "units" }, change.at));
-  }
 }

@@ -9,8 +9,11 @@ import type { ApplicationRow } from "../../model/entities.ts";
 import type { Model } from "../../model/world.ts";
 import type { Changed } from "../../protocol/results.ts";
 import { setTrust } from "./firewall.ts";
+import { settleBase, settleConstraints } from "./machine-terms.ts";
+import { isContainerPlacement } from "./new-machines.ts";
 import { type CallContext, type Edit, type Params, requireAlive } from "./operation.ts";
-import { addUnits, grow, settleBase, settleConstraints } from "./placement.ts";
+import { addUnits, grow } from "./placement.ts";
+import { firstBindings } from "./spaces.ts";
 import { settleStorage } from "./unit-storage.ts";
 
 export async function deploy(context: CallContext, params: Params<"deploy">): Promise<Changed> {
@@ -20,7 +23,17 @@ export async function deploy(context: CallContext, params: Params<"deploy">): Pr
   if (problems.length > 0)
     throw new GrigriError("unsupported", `cannot deploy charm "${definition.name}"`, { problems });
   return grow(context, params, (change) => {
-    const application = createApplication(change, { ...params, name, sha256: params.charm, definition });
+    const [first = ""] = params.to;
+    const base = params.base ?? change.model.machines.get(first)?.base;
+    const inContainer = isContainerPlacement(first) || first.includes("/");
+    const application = createApplication(change, {
+      ...params,
+      name,
+      sha256: params.charm,
+      definition,
+      base,
+      inContainer,
+    });
     addUnits(change, application, params.units, params.to, params.attachStorage);
     if (params.trust) setTrust(change, name, true);
     requireConsent(change.model, [definition.name], params.allowUnisolated);
@@ -34,7 +47,9 @@ export type NewApplication = Readonly<{
   config: Strings;
   constraints: string;
   storage?: Strings | undefined;
+  bindings?: Strings | undefined;
   base?: string | undefined;
+  inContainer: boolean;
   force: boolean;
 }>;
 
@@ -50,14 +65,15 @@ export function createApplication(change: Edit, wanted: NewApplication): Applica
       hint: `give the new one another name, or run "grigri add-unit ${name}"`,
     });
   }
-  const base = settleBase(change, definition, wanted.base, wanted.force);
+  const base = settleBase(change, definition, wanted.base, wanted.force, wanted);
   const constraints = settleConstraints(change, wanted.constraints);
   const storage = settleStorage(model, definition, wanted.storage ?? {});
+  const bindings = firstBindings(change, definition, wanted.bindings ?? {});
   const { revision, sha256 } = addCharm(model, wanted.sha256, definition);
   changes.push(`Deployed "${name}" from local charm "${definition.name}", revision ${revision}, on ${base}`);
   return addApplication(
     model,
-    { name, charm: sha256, base, constraints, storage, config: parseOptions(definition, wanted.config) },
+    { name, charm: sha256, base, constraints, storage, bindings, config: parseOptions(definition, wanted.config) },
     at,
   );
 }

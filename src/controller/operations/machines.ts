@@ -1,13 +1,17 @@
 import { GrigriError } from "../../base/errors.ts";
+import { hostOf } from "../../base/names.ts";
+import { containersOn } from "../../model/containers.ts";
 import type { MachineRow } from "../../model/entities.ts";
 import { hasFirewall } from "../../model/firewall.ts";
-import { addMachine, fateOfInstance } from "../../model/machines.ts";
-import { destroyMachine, replaceMachine } from "../../model/units.ts";
+import { destinationOf, fateOfInstance, isOnCloud, leftOnHost } from "../../model/machines.ts";
+import { destroyMachine, forgetHost, replaceMachine } from "../../model/units.ts";
 import type { Model } from "../../model/world.ts";
 import { outage } from "../../plan/sighting.ts";
 import { instanceKey } from "../../plan/step.ts";
+import { settleBase, settleConstraints } from "./machine-terms.ts";
+import { isContainerPlacement, machineFrom } from "./new-machines.ts";
 import { edit, findMachine, type Handlers, requireAlive } from "./operation.ts";
-import { grow, settleBase, settleConstraints } from "./placement.ts";
+import { grow } from "./placement.ts";
 
 function findHostedMachine(model: Model, id: string): MachineRow {
   const machine = findMachine(model, id);
@@ -17,32 +21,70 @@ function findHostedMachine(model: Model, id: string): MachineRow {
   });
 }
 
+function requireEmpty(id: string, what: "containers" | "units", names: readonly string[]): void {
+  if (names.length === 0) return;
+  throw new GrigriError("conflict", `machine ${id} has ${what}: ${names.join(", ")}`, {
+    hint: `remove them first, or add --force to remove them with it, without ${what === "units" ? "their" : "their units'"} hooks`,
+  });
+}
+
 export const machineOperations: Handlers<"add-machine" | "remove-machine" | "retry-provisioning" | "replace-machine"> =
   {
     "add-machine": (context, params) =>
       grow(context, params, (change) => {
-        const { model, at, changes } = change;
-        const base = settleBase(change, undefined, params.base, false);
+        const { placement = "new" } = params;
+        const inContainer = isContainerPlacement(placement);
         const constraints = settleConstraints(change, params.constraints);
+        const requested = params.base ?? change.model.machines.get(placement.replace(/^lx[cd]:/, ""))?.base;
+        const base = settleBase(change, undefined, requested, false, { constraints, inContainer });
         for (let made = 0; made < params.count; made++) {
-          changes.push(`Created machine ${addMachine(model, { base, constraints, purpose: "user" }, at).id}`);
+          const { id } = machineFrom(change, { base, constraints, purpose: "user" }, placement);
+          change.changes.push(`Created ${inContainer ? "container" : "machine"} ${id}`);
         }
       }),
 
     "remove-machine": (context, params) =>
       edit(context, params, ({ model, changes, warnings, removing }) => {
-        for (const id of new Set(params.machines)) {
+        // Containers come first, so that a host can be named with them.
+        for (const id of [...new Set(params.machines)].sort((a, b) => Number(!hostOf(a)) - Number(!hostOf(b)))) {
           const machine = findHostedMachine(model, id);
-          const units = model.units.where("machine", id);
-          const staying = units.filter((unit) => unit.life === "alive").map((unit) => unit.name);
-          if (staying.length > 0 && !params.force) {
-            throw new GrigriError("conflict", `machine ${id} has units: ${staying.join(", ")}`, {
-              hint: "remove them first, or add --force to remove them with it, without their hooks",
-            });
+          const containers = containersOn(model, id).filter(({ life }) => life === "alive");
+          const units = [machine, ...containers].flatMap((each) => model.units.where("machine", each.id));
+          if (!params.force) {
+            requireEmpty(
+              id,
+              "containers",
+              containers.map((each) => each.id),
+            );
+            requireEmpty(
+              id,
+              "units",
+              units.flatMap((unit) => (unit.life === "alive" ? unit.name : [])),
+            );
           }
-          changes.push(`${removing} machine ${id}`, ...units.map((unit) => `${removing} unit ${unit.name}`));
-          destroyMachine(model, machine, { force: params.force, keepInstance: params.keepInstance });
-          if (hasFirewall(model) && fateOfInstance(model, model.machines.need(id)) === "release") {
+          const destination = destinationOf(machine);
+          if (destination && params.keepInstance)
+            warnings.push(`--keep-instance has no effect on ${destination}: an added host is always kept`);
+          changes.push(
+            ...[machine, ...containers].map((each) => `${removing} machine ${each.id}`),
+            ...units.map((unit) => `${removing} unit ${unit.name}`),
+          );
+          destroyMachine(model, machine, { force: params.force, keepInstance: params.keepInstance && !destination });
+          const hasRefused = context.engine.view(model).calls({ kind: "machine", name: id }).failed !== undefined;
+          if (
+            destination &&
+            params.force &&
+            machine.instance &&
+            (hasRefused || context.engine.view(model).awaySince(id) !== null)
+          ) {
+            forgetHost(model, machine);
+            warnings.push(leftOnHost(destination));
+          }
+          if (
+            hasFirewall(model) &&
+            isOnCloud(machine) &&
+            fateOfInstance(model, model.machines.need(id)) === "release"
+          ) {
             warnings.push(
               `the instance of machine ${id} keeps the model's baseline security group, and so SSH and its access to the other machines; ` +
                 "the model cannot be destroyed until you take that group off it",
@@ -79,6 +121,15 @@ export const machineOperations: Handlers<"add-machine" | "remove-machine" | "ret
         const machine = findHostedMachine(model, params.machine);
         const { id, instance } = machine;
         requireAlive(`machine ${id}`, machine.life === "dying");
+        if (destinationOf(machine)) {
+          throw new GrigriError(
+            "unsupported",
+            `machine ${id} is a host that was added by hand, so no cloud can replace it`,
+            {
+              hint: 'add another with "grigri add-machine ssh:USER@HOST", and add units to that',
+            },
+          );
+        }
         if (context.engine.view(model).awaySince(id) === null && !params.force) {
           throw new GrigriError("conflict", `machine ${id} is working, and replacing it would delete its data`, {
             hint: "add --force if that is what you want",
@@ -86,6 +137,8 @@ export const machineOperations: Handlers<"add-machine" | "remove-machine" | "ret
         }
         replaceMachine(model, machine, "a user asked for it to be replaced");
         changes.push(`Replacing machine ${id}${instance ? `, and removing instance ${instance}` : ""}`);
-        for (const unit of model.units.where("machine", id)) changes.push(`Unit ${unit.name} will be installed afresh`);
+        for (const each of [machine, ...containersOn(model, id)])
+          for (const unit of model.units.where("machine", each.id))
+            changes.push(`Unit ${unit.name} will be installed afresh`);
       }),
   };

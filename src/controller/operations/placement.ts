@@ -1,28 +1,27 @@
-/** Where units go, and what machines are made for them. */
+/** Where units go, and what a change that adds them warns of. */
 
 import { GrigriError } from "../../base/errors.ts";
 import { count } from "../../base/names.ts";
-import { type BaseTarget, chooseBase } from "../../charm/base.ts";
-import { formatConstraints, mergeConstraints, parseConstraints } from "../../charm/constraints.ts";
-import type { CharmDefinition } from "../../charm/definition.ts";
-import { checkAgentRunsOn } from "../../model/agent-platform.ts";
+import { parseConstraints } from "../../charm/constraints.ts";
+import { natWarnings } from "../../model/containers.ts";
 import type { ApplicationRow, MachineRow } from "../../model/entities.ts";
-import { addMachine } from "../../model/machines.ts";
-import { setting } from "../../model/model-config.ts";
 import { addUnit } from "../../model/units.ts";
-import type { Model } from "../../model/world.ts";
 import type { Changed } from "../../protocol/results.ts";
+import { isMachineName, machineFrom } from "./new-machines.ts";
 import { type CallContext, type Edit, edit, findMachine, requireAlive, requireLiveModel } from "./operation.ts";
+import { provideSpaces } from "./spaces.ts";
 import { giveStorage } from "./unit-storage.ts";
 
-/** An edit that may add machines. */
+/** An edit that may add machines or relations. */
 export function grow(context: CallContext, params: { model: string }, work: (edit: Edit) => void): Changed {
   return edit(context, params, (change) => {
     const { model } = change;
     requireLiveModel(model);
     const nextId = (): number => model.counters.get("machine")?.next ?? 0;
     const first = nextId();
+    const known = natWarnings(model);
     work(change);
+    change.warnings.push(...natWarnings(model).filter((warning) => !known.includes(warning)));
     const added = Array.from({ length: nextId() - first }, (_, index) => model.machines.need(first + index));
     if (added.some((machine) => memoryOf(machine) > 0)) warnOfMemory(context, change);
   });
@@ -44,53 +43,6 @@ function warnOfMemory({ engine, world }: CallContext, { model, warnings }: Edit)
   );
 }
 
-export function baseTarget({ row, cloud }: Model, force: boolean): BaseTarget {
-  const { bases, architecture } = cloud.facts;
-  return { cloud: cloud.name, bases, architecture, modelDefault: setting(row, "default-base") || undefined, force };
-}
-
-export function settleBase(
-  { model, warnings }: Edit,
-  charm: CharmDefinition | undefined,
-  requested: string | undefined,
-  force: boolean,
-): string {
-  const base = chooseBase(charm, requested, baseTarget(model, force));
-  // A cloud with only the host's base runs the agent on the Node.js that is already running there.
-  if (model.cloud.facts.bases === null) checkAgentRunsOn(base);
-  if (requested && !requested.startsWith(base)) {
-    warnings.push(`cloud "${model.cloud.name}" has no ${requested}, so ${base} is used instead`);
-  }
-  return base;
-}
-
-/** Normalises constraints, refuses those that the cloud cannot meet, and warns of those that it ignores. */
-export function settleConstraints({ model, warnings }: Edit, text: string): string {
-  const constraints = mergeConstraints(parseConstraints(text));
-  const { name, facts } = model.cloud;
-  const refuse = (what: string, has: readonly string[]): never => {
-    throw new GrigriError("unsupported", `cloud "${name}" has no ${what}`, {
-      hint: has.length > 0 ? `it has: ${has.join(", ")}` : "it has none, so leave that out",
-    });
-  };
-  if (constraints.arch && constraints.arch !== facts.architecture)
-    refuse(`${constraints.arch} machines`, [facts.architecture]);
-  const zone = constraints.zones?.find((each) => !facts.zones.includes(each));
-  if (zone !== undefined) refuse(`zone "${zone}"`, facts.zones);
-  for (const key of Object.keys(constraints)) {
-    if (key !== "arch" && !facts.constraints.includes(key))
-      warnings.push(`the constraint "${key}" has no effect on cloud "${name}"`);
-  }
-  return formatConstraints(constraints);
-}
-
-export function machineFor({ model, at }: Edit, application: ApplicationRow, more = ""): MachineRow {
-  const constraints = formatConstraints(
-    mergeConstraints(parseConstraints(application.constraints), parseConstraints(more)),
-  );
-  return addMachine(model, { base: application.base, constraints, purpose: "units" }, at);
-}
-
 export function placeUnit(
   change: Edit,
   application: ApplicationRow,
@@ -108,6 +60,7 @@ export function placeUnit(
       },
     );
   }
+  provideSpaces(model, machine, application);
   const unit = addUnit(model, application.name, machine.id, at);
   changes.push(`Added unit ${unit.name} on machine ${machine.id}`);
   giveStorage(change, application, unit, attach);
@@ -133,11 +86,6 @@ export function addUnits(
 }
 
 function machineAt(edit: Edit, application: ApplicationRow, place: string): MachineRow {
-  if (place === "new") return machineFor(edit, application);
-  if (/^\d+$/.test(place)) return findMachine(edit.model, place);
-  if (place.startsWith("zone="))
-    return machineFor(edit, application, settleConstraints(edit, place.replace("zone", "zones")));
-  throw new GrigriError("unsupported", `cannot place a unit on "${place}"`, {
-    hint: `${/^(lxd|kvm)(:|$)|\/(lxd|kvm)\//.test(place) ? "containers on machines are not supported; " : ""}give a machine's number, or zone=NAME`,
-  });
+  if (isMachineName(place)) return findMachine(edit.model, place);
+  return machineFrom(edit, { ...application, purpose: "units" }, place);
 }

@@ -13,6 +13,7 @@ import {
 } from "../../model/relations.ts";
 import type { Model } from "../../model/world.ts";
 import { type Edit, edit, findApplication, type Handlers, requireAlive } from "./operation.ts";
+import { grow } from "./placement.ts";
 
 type Ends = readonly [string, string];
 
@@ -73,7 +74,7 @@ function findRelation(model: Model, wanted: number | Ends): RelationRow {
 }
 
 export const relationOperations: Handlers<"integrate" | "remove-relation"> = {
-  integrate: (context, params) => edit(context, params, (change) => integrate(change, params.ends, "must be new")),
+  integrate: (context, params) => grow(context, params, (change) => integrate(change, params.ends, "must be new")),
 
   "remove-relation": (context, params) =>
     edit(context, params, ({ model, changes, removing }) => {

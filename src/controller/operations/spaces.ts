@@ -1,10 +1,14 @@
 import { GrigriError } from "../../base/errors.ts";
 import type { Space } from "../../base/instances.ts";
+import { hostOf } from "../../base/names.ts";
 import { type Strings, same } from "../../base/records.ts";
 import { notFound } from "../../base/suggest.ts";
+import { formatConstraints, parseConstraints } from "../../charm/constraints.ts";
 import type { CharmDefinition } from "../../charm/definition.ts";
 import { charmOf } from "../../model/applications.ts";
 import type { ApplicationRow, MachineRow } from "../../model/entities.ts";
+import { destinationOf } from "../../model/machines.ts";
+import { setting } from "../../model/model-config.ts";
 import { defaultSpace, interfacesIn, spacesOf } from "../../model/spaces.ts";
 import type { Model } from "../../model/world.ts";
 import { type Edit, edit, findApplication, findModel, type Handlers, requireAlive } from "./operation.ts";
@@ -60,7 +64,7 @@ export function checkSpace({ cloud }: Model, space: string): void {
 }
 
 /** Refuses unknown endpoints and spaces. A cloud with a single network keeps none of them. */
-export function settleBindings({ model, warnings }: Edit, charm: CharmDefinition, bindings: Strings): Strings {
+function settleBindings({ model, warnings }: Edit, charm: CharmDefinition, bindings: Strings): Strings {
   const endpoints = [...charm.endpoints.map(({ name }) => name), ...charm.extraBindings];
   for (const [endpoint, space] of Object.entries(bindings)) {
     if (endpoint !== "" && !endpoints.includes(endpoint)) throw notFound("endpoint", endpoint, endpoints);
@@ -79,12 +83,40 @@ export function rebind(change: Edit, application: ApplicationRow, given: Strings
   if (same(bindings, application.bindings)) return;
   const bound = model.applications.update(application, { bindings });
   for (const unit of force ? [] : model.units.where("application", name))
-    requireSpaces(model, model.machines.need(unit.machine), bound);
+    provideSpaces(model, model.machines.need(unit.machine), bound);
   changes.push(`Changed the bindings of "${name}"`);
 }
 
-/** Until a machine is up, only its constraints say where it will be. */
-export function requireSpaces(model: Model, machine: MachineRow, application: ApplicationRow): void {
+/** A new application's endpoints are in the model's `default-space`, unless they are bound otherwise. */
+export function firstBindings(change: Edit, charm: CharmDefinition, given: Strings): Strings {
+  const { row, cloud } = change.model;
+  const usual = cloud.facts.spaces ? setting(row, "default-space") : "";
+  return settleBindings(change, charm, { ...(usual && { "": usual }), ...given });
+}
+
+/** A machine that has no instance yet is asked for with the application's spaces. Any other must have them. */
+export function provideSpaces(model: Model, { id }: MachineRow, application: ApplicationRow): void {
+  const needed = spacesOf(application);
+  if (needed.length === 0) return;
+  for (const machine of [hostOf(id) ?? [], id].flat().map((each) => model.machines.need(each))) {
+    requireSpaces(model, machine, application);
+    if (machine.facts || destinationOf(machine)) continue;
+    const constraints = parseConstraints(machine.constraints);
+    const asked = constraints.spaces ?? [];
+    const isAsked = model.attempts.first("machine", machine.id) !== undefined;
+    const lacking = needed.find((space) => asked.includes(`^${space}`) || (isAsked && !asked.includes(space)));
+    if (lacking !== undefined) {
+      const message = `machine ${machine.id} is asked for without space "${lacking}", which "${application.name}" is bound to`;
+      throw new GrigriError("conflict", message, {
+        hint: "change the constraints or the binding, or wait until the machine is up",
+      });
+    }
+    const spaces = [...new Set([...asked, ...needed])];
+    model.machines.update(machine, { constraints: formatConstraints({ ...constraints, spaces }) });
+  }
+}
+
+function requireSpaces(model: Model, machine: MachineRow, application: ApplicationRow): void {
   const lacking = spacesOf(application).find(
     (space) => machine.facts && interfacesIn(model, machine, space).length === 0,
   );

@@ -1,4 +1,5 @@
 import { GrigriError } from "../../base/errors.ts";
+import { hostOf } from "../../base/names.ts";
 import type { UnitRow } from "../../model/entities.ts";
 import { markDone } from "../../model/runs.ts";
 import { destroyStorage, isPersistent } from "../../model/storage.ts";
@@ -20,7 +21,7 @@ export function prepareRemoval(
     changes.push(goes ? `${removing} storage ${storage.id}` : `Storage ${storage.id} is detached and kept`);
     if (withVolumes) destroyStorage(model, storage, "remove");
   }
-  for (const id of new Set(units.map((unit) => unit.machine))) {
+  for (const id of new Set(units.flatMap(({ machine }) => [machine, hostOf(machine) ?? machine]))) {
     if (goesWith(model, model.machines.need(id), leaving)) changes.push(`${removing} machine ${id}`);
   }
 }

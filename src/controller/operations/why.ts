@@ -1,5 +1,6 @@
 import { count } from "../../base/names.ts";
 import { notFound } from "../../base/suggest.ts";
+import { containersOn } from "../../model/containers.ts";
 import type { UnitRow } from "../../model/entities.ts";
 import { purposeOf } from "../../model/firewall.ts";
 import type { Model } from "../../model/world.ts";
@@ -61,7 +62,7 @@ function keysOf(model: Model, entity: string | undefined): Key[] {
   const storage = model.units.get(entity) ? undefined : model.storage.get(entity);
   // Until its hook has run, it is the unit that has the work of attaching it.
   if (storage) return [...keysOfStorage(entity), ...(storage.unit && !storage.told ? [key("unit", storage.unit)] : [])];
-  if (entity.includes("/")) {
+  if (entity.includes("/") && !/^\d/.test(entity)) {
     const unit = model.units.get(entity);
     if (!unit) throw notFound("unit or storage", entity, [...model.units.keys(), ...model.storage.keys()]);
     return ofUnit(unit);
@@ -80,6 +81,7 @@ function keysOf(model: Model, entity: string | undefined): Key[] {
     key("machine", entity),
     key("ports", entity),
     ...model.attempts.where("origin", entity).map(({ name }) => key("instance", name)),
+    ...containersOn(model, entity).map(({ id }) => key("machine", id)),
   ];
 }
 

@@ -1,3 +1,4 @@
+import { hostOf } from "../../base/names.ts";
 import type { UnitRow } from "../../model/entities.ts";
 import type { ModelView } from "../../model/world.ts";
 
@@ -23,10 +24,14 @@ function matches(pattern: string, name: string): boolean {
 /** What `status` shows for some selectors: whatever they name, with the units, applications and machines that go with it. */
 export function select(model: ModelView, patterns: readonly string[]): Selection {
   const named = (name: string): boolean => patterns.length === 0 || patterns.some((pattern) => matches(pattern, name));
-  const units = model.units.all().filter((unit: UnitRow) => [unit.name, unit.application, unit.machine].some(named));
+  const withHost = (machine: string): string[] => [machine, hostOf(machine) ?? machine];
+  const units = model.units
+    .all()
+    .filter((unit: UnitRow) => [unit.name, unit.application, ...withHost(unit.machine)].some(named));
+  const machines = model.machines.keys().filter((id) => withHost(id).some(named));
   return {
     units: new Set(units.map((unit) => unit.name)),
     applications: new Set([...model.applications.keys().filter(named), ...units.map((unit) => unit.application)]),
-    machines: new Set([...model.machines.keys().filter(named), ...units.map((unit) => unit.machine)]),
+    machines: new Set([...machines, ...units.map((unit) => unit.machine)].flatMap(withHost)),
   };
 }

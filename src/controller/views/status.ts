@@ -1,12 +1,15 @@
 /** The status document. Whatever is not as it should be is described in its planner's words. */
 
+import { hostOf } from "../../base/names.ts";
 import { formatPortRange } from "../../base/port-range.ts";
 import { same } from "../../base/records.ts";
 import { grigriVersion, jujuVersion } from "../../base/version.ts";
+import { containersOn } from "../../model/containers.ts";
 import type { ApplicationRow, MachineRow, Status, UnitRow } from "../../model/entities.ts";
 import { anyone } from "../../model/firewall.ts";
-import { publicAddressOf } from "../../model/machines.ts";
+import { architectureOf, destinationOf, interfacesOf, publicAddressOf } from "../../model/machines.ts";
 import { isPeer, relationsOf, sideOf } from "../../model/relations.ts";
+import { spaceOf } from "../../model/spaces.ts";
 import { runOf } from "../../model/units.ts";
 import { explain } from "../../plan/explain.ts";
 import { describeHook } from "../../plan/next-hook.ts";
@@ -33,7 +36,7 @@ export function statusReport(
   const { row, cloud } = model;
   const shown = select(model, patterns);
   const applications = model.applications.all().filter(({ name }) => shown.applications.has(name));
-  const machines = model.machines.all().filter(({ id }) => shown.machines.has(id));
+  const machines = model.machines.all().filter(({ id }) => shown.machines.has(id) && hostOf(id) === undefined);
   const relations = model.relations
     .all()
     .filter(({ provider, requirer }) => shown.applications.has(provider) || shown.applications.has(requirer));
@@ -52,7 +55,7 @@ export function statusReport(
         sla: "unsupported",
         ...(warnings.length > 0 && { warnings }),
       },
-      machines: Object.fromEntries(machines.map((machine) => [machine.id, machineEntry(view, machine)])),
+      machines: Object.fromEntries(machines.map((machine) => [machine.id, machineEntry(view, machine, shown)])),
       applications: Object.fromEntries(applications.map((each) => [each.name, applicationEntry(view, each, shown)])),
       ...(storage.length > 0 && { storage: storageDocument(view, storage) }),
       controller: { timestamp: `${new Date(now).toISOString().slice(11, 19)}Z` },
@@ -79,7 +82,7 @@ function isLost(view: View, machine: MachineRow): boolean {
   return view.now - awaySince >= lostAfterMs || outage(view, machine) !== undefined;
 }
 
-function machineEntry(view: View, machine: MachineRow): Doc.MachineStatus {
+function machineEntry(view: View, machine: MachineRow, shown: Selection): Doc.MachineStatus {
   const { id, facts, since, life, constraints } = machine;
   const attempt = view.model.attempts.first("machine", id);
   const cause = explain(view, { kind: "machine", name: id }).at(-1);
@@ -97,23 +100,34 @@ function machineEntry(view: View, machine: MachineRow): Doc.MachineStatus {
         ? "unknown"
         : (down ?? "running");
   const zone = attempt?.zone ? ` availability-zone=${attempt.zone}` : "";
+  const destination = destinationOf(machine);
+  const interfaces = interfacesOf(view.model, machine);
+  const containers = containersOn(view.model, id).filter((each) => shown.machines.has(each.id));
+  // A lent machine is known to its cloud's users by the cloud's own id and name.
+  const listedAs = destination
+    ? `manual:${destination}`
+    : (attempt?.displayName && attempt.instanceId) || attempt?.name;
   return {
     "juju-status": { ...entry({ status: agent, message: "", since }, life), ...(facts && { version: jujuVersion }) },
     "machine-status": entry({ status: instance, message: cause?.reason ?? "Running", since }),
-    "instance-id": attempt?.listed ? attempt.name : (machine.instance ?? "pending"),
+    "instance-id": (attempt?.listed ? listedAs : machine.instance) ?? "pending",
+    ...(attempt?.displayName && !destination && { "display-name": attempt.displayName }),
     base: baseEntry(machine.base),
     ...(constraints && { constraints }),
     ...(facts && {
       hostname: facts.hostname,
       "dns-name": publicAddressOf(view.model, machine),
-      "ip-addresses": facts.interfaces.map(({ address }) => address),
+      "ip-addresses": interfaces.map(({ address }) => address),
       "network-interfaces": Object.fromEntries(
-        facts.interfaces.map(({ name, mac }) => {
-          const addresses = facts.interfaces.filter((each) => each.name === name).map(({ address }) => address);
+        interfaces.map(({ name, mac }) => {
+          const addresses = interfaces.filter((each) => each.name === name).map(({ address }) => address);
           return [name, { "ip-addresses": addresses, "mac-address": mac, "is-up": true }];
         }),
       ),
-      hardware: `arch=${view.model.cloud.facts.architecture} cores=${facts.cores} mem=${facts.memory}M${zone}`,
+      hardware: `arch=${architectureOf(view.model, machine)} cores=${facts.cores} mem=${facts.memory}M${zone}`,
+    }),
+    ...(containers.length > 0 && {
+      containers: Object.fromEntries(containers.map((each) => [each.id, machineEntry(view, each, shown)])),
     }),
   };
 }
@@ -160,7 +174,7 @@ function applicationEntry(view: View, application: ApplicationRow, shown: Select
     }),
     ...(workloadVersion && { version: workloadVersion }),
     "endpoint-bindings": Object.fromEntries(
-      ["", ...endpoints, ...definition.extraBindings].map((binding) => [binding, "alpha"]),
+      ["", ...endpoints, ...definition.extraBindings].map((binding) => [binding, spaceOf(application, binding)]),
     ),
   };
 }

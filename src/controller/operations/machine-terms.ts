@@ -1,0 +1,65 @@
+/** Bases and constraints, checked against what a model's cloud has. */
+import { GrigriError } from "../../base/errors.ts";
+import { type BaseTarget, chooseBase } from "../../charm/base.ts";
+import { formatConstraints, mergeConstraints, parseConstraints } from "../../charm/constraints.ts";
+import type { CharmDefinition } from "../../charm/definition.ts";
+import { checkAgentRunsOn } from "../../model/agent-platform.ts";
+import { destinationOf } from "../../model/machines.ts";
+import { setting } from "../../model/model-config.ts";
+import type { Model } from "../../model/world.ts";
+import type { Edit } from "./operation.ts";
+import { checkSpace } from "./spaces.ts";
+
+export function baseTarget({ row, cloud, machines }: Model, force: boolean, constraints = ""): BaseTarget {
+  const { facts } = cloud;
+  const { arch } = mergeConstraints(parseConstraints(row.constraints), parseConstraints(constraints));
+  const architecture = arch ?? facts.architecture;
+  const added = (): string[] => machines.all().flatMap((machine) => (destinationOf(machine) ? machine.base : []));
+  const bases = facts.bases && [
+    ...new Set(facts.machines === "given" ? [...added(), ...facts.bases] : [...facts.bases, ...added()]),
+  ];
+  return { cloud: cloud.name, bases, architecture, modelDefault: setting(row, "default-base") || undefined, force };
+}
+
+export function settleBase(
+  { model, warnings }: Edit,
+  charm: CharmDefinition | undefined,
+  requested: string | undefined,
+  force: boolean,
+  { constraints = "", inContainer = false } = {},
+): string {
+  const target = baseTarget(model, force, constraints);
+  // A container boots an image of its own, whatever the cloud has.
+  const base = chooseBase(charm, requested, inContainer && requested ? { ...target, bases: null } : target);
+  // A cloud with only the host's base runs the agent on the Node.js that is already running there.
+  if (model.cloud.facts.bases === null || inContainer) checkAgentRunsOn(base);
+  if (requested && !requested.startsWith(base)) {
+    warnings.push(`cloud "${model.cloud.name}" has no ${requested}, so ${base} is used instead`);
+  }
+  return base;
+}
+
+/** Normalises constraints, refuses those that the cloud cannot meet, and warns of those that it ignores. */
+export function settleConstraints({ model, warnings }: Edit, text: string): string {
+  const given = parseConstraints(text);
+  const constraints = mergeConstraints(given);
+  const { name, facts } = model.cloud;
+  const refuse = (what: string, has: readonly string[]): never => {
+    throw new GrigriError("unsupported", `cloud "${name}" has no ${what}`, {
+      hint: has.length > 0 ? `it has: ${has.join(", ")}` : "it has none, so leave that out",
+    });
+  };
+  const { architectures = [facts.architecture] } = facts;
+  if (constraints.arch && !architectures.includes(constraints.arch) && facts.machines !== "given")
+    refuse(`${constraints.arch} machines`, architectures);
+  for (const space of constraints.spaces ?? []) checkSpace(model, space.replace(/^\^/, ""));
+  const zone = constraints.zones?.find((each) => !facts.zones.includes(each));
+  if (zone !== undefined) refuse(`zone "${zone}"`, facts.zones);
+  for (const key of Object.keys(constraints)) {
+    const picksHosts = facts.machines === "given" && ["cores", "mem"].includes(key);
+    if (key !== "arch" && !picksHosts && !facts.constraints.includes(key))
+      warnings.push(`the constraint "${key}" has no effect on cloud "${name}"`);
+  }
+  // An empty value is kept, to cancel the model's.
+  return formatConstraints(given);
+}

@@ -1,0 +1,42 @@
+/** Machines that are containers on other machines. */
+import { hostOf } from "../base/names.ts";
+import type { MachineRow } from "./entities.ts";
+import { relationsOf, sideOf } from "./relations.ts";
+import { type Model, type ModelView, nextNumber } from "./world.ts";
+
+const counterPrefix = "container on ";
+
+export function nextContainerId(model: Model, host: string): string {
+  return `${host}/lxd/${nextNumber(model, counterPrefix + host)}`;
+}
+
+export function containersOn({ counters, machines }: ModelView, host: string): MachineRow[] {
+  const length = counters.get(counterPrefix + host)?.next ?? 0;
+  return Array.from({ length }, (_, number) => machines.get(`${host}/lxd/${number}`) ?? []).flat();
+}
+
+/** The ledger's lines for its containers, whose fate is that of the host's instance. */
+export function forgetContainers(model: Model, host: string): void {
+  for (const { id } of containersOn(model, host)) {
+    const container = model.machines.need(id);
+    model.machines.update(container, { instance: null, credentialHash: null, facts: null });
+    for (const attempt of model.attempts.where("origin", id)) model.attempts.delete(attempt);
+  }
+}
+
+/** One for each application that has a unit in a container which a related unit cannot reach. */
+export function natWarnings(model: ModelView): string[] {
+  const { cloud, counters, units } = model;
+  if (cloud.facts.bridgesContainers || !counters.find(({ name }) => name.startsWith(counterPrefix))) return [];
+  return model.applications.keys().flatMap((name) => {
+    const hosts = new Set(units.where("application", name).flatMap(({ machine }) => hostOf(machine) ?? []));
+    const isCutOff = (other: string): boolean =>
+      units.where("application", other).some(({ machine }) => hosts.size > 1 || !hosts.has(hostOf(machine) ?? machine));
+    const related = hosts.size > 0 ? relationsOf(model, name).map((each) => sideOf(each, name).remoteApplication) : [];
+    return [...new Set(related)]
+      .filter(isCutOff)
+      .map(
+        (other) => `"${name}" is in a container behind NAT, so units of "${other}" on other machines cannot reach it`,
+      );
+  });
+}
