@@ -1,5 +1,6 @@
 /** The rules that must hold at every step, and the state that must be reached once faults stop. */
 
+import { hostOf } from "../../src/base/names.ts";
 import { same } from "../../src/base/records.ts";
 import { idOf } from "../../src/engine/loop.ts";
 import { membersFacing, relationsOf, sideOf } from "../../src/model/relations.ts";
@@ -7,7 +8,7 @@ import { instanceFor, isPersistent } from "../../src/model/storage.ts";
 import { type Change, type Model, World, within } from "../../src/model/world.ts";
 import { slotMs } from "../../src/plan/admission.ts";
 import { everyKey, plan } from "../../src/plan/planners.ts";
-import type { SimInstance } from "./cloud.ts";
+import { type SimInstance, usualCores } from "./cloud.ts";
 import { FirewallChecker } from "./firewall-checker.ts";
 import type { Site } from "./site.ts";
 import type { SimVolume } from "./volumes.ts";
@@ -165,12 +166,19 @@ export class Checker {
 
   #checkAdmission(): void {
     const { running, cloud, scheduler } = this.#site;
-    const stamps = (running?.controller.engine.state.world.models() ?? []).flatMap((model) => [
-      ...model.attempts.all().map(({ startedAt }) => startedAt ?? 0),
-      ...model.runs.all().map((run) => (run.delivery.hook.kind === "install" ? run.startedAt : 0)),
-    ]);
-    const busy = stamps.filter((stamp) => scheduler.now < stamp + slotMs).length;
-    this.#require(busy <= cloud.cores, `${busy} boots and installs at once, on ${cloud.cores} cores`);
+    const hosts = (running?.controller.engine.state.world.models() ?? []).flatMap((model) =>
+      [
+        ...model.attempts.all().map(({ mark, startedAt }) => ({ machine: mark.machine, startedAt })),
+        ...model.runs.all().filter(({ delivery }) => delivery.hook.kind === "install"),
+      ]
+        .filter(({ startedAt }) => scheduler.now < (startedAt ?? 0) + slotMs)
+        .map(({ machine }) => hostOf(machine)),
+    );
+    for (const host of new Set(hosts)) {
+      const busy = hosts.filter((each) => each === host).length;
+      const cores = host === undefined ? cloud.cores : usualCores;
+      this.#require(busy <= cores, `${busy} boots and installs at once, on ${cores} cores`);
+    }
   }
 
   /** The slow full pass must never find work, and `wait` must never take a waiting key for a settled one. */

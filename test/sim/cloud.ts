@@ -32,6 +32,7 @@ export interface CloudEvents {
   deleting(instance: SimInstance): void;
 }
 
+export const usualCores = 2;
 const settleMs = 4000;
 const callDeadlineMs = 20_000;
 const mishaps = ["refuse", "fail", "hang", "lose the reply", "land late"] as const;
@@ -48,7 +49,7 @@ export class SimCloud {
   settleMs = settleMs;
   /** Every instance comes out half-made. */
   imageBroken = false;
-  cores = 2;
+  cores = usualCores;
   freeMemory = 8192;
   writes = 0;
   /** For a story: facts besides the usual ones. */

@@ -1,7 +1,5 @@
 import { expect, test } from "vitest";
 import { charmSha256 } from "./charm.ts";
-import { converge, play } from "./scenarios.ts";
-import { storm } from "./storm.ts";
 import { tell } from "./story.ts";
 
 const containersOf = (site) => [...site.containers.servers.values()].flatMap(({ instances }) => [...instances.keys()]);
@@ -71,29 +69,3 @@ test("a container waits on its stopped host, is made again on that one's replace
     await site.watch("watch-removal", { model: (await ask("show-model")).uuid }, 600_000);
     expect([hostsOf(site), site.scheduler.now - now < 60_000]).toEqual([[], true]);
   }));
-
-test.each(Array.from({ length: 12 }, (_, seed) => seed))(
-  "each container machine ends with one container, in storm %i",
-  async (seed) => {
-    const { failure } = await play(seed, seed % 4 === 1, async (stage) => {
-      const { site, checker, user } = stage;
-      await site.bootstrap();
-      await user.insist(() => site.call("add-model", { name: "m" }));
-      const { uuid: model } = await site.call("show-model", { model: "m" });
-      // Replacing a host gives up its containers too.
-      checker.givenUp.add(model);
-      let calm = storm(stage);
-      await user.deploy(model, "db", 2, ["lxd", "lxd"]);
-      await user.deploy(model, "web", 3, ["lxd:0", "lxd:0", "lxd:0"]);
-      await site.scheduler.sleep(60_000);
-      calm();
-      await converge(stage);
-      calm = storm(stage);
-      site.scheduler.after(30_000, calm);
-      await user.destroyController(true);
-      await site.scheduler.sleep(30_000);
-      checker.checkNothingLeft();
-    });
-    expect(failure).toBeUndefined();
-  },
-);

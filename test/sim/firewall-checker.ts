@@ -1,7 +1,9 @@
 /** The firewall's rules: those that each change must keep as it is decided, and the state that must be reached. */
+
 import { describeRule, groupName } from "../../src/base/firewall.ts";
 import { same } from "../../src/base/records.ts";
 import { baseline, groupsFor, isWanted, purposesOf, wantedRules } from "../../src/model/firewall.ts";
+import { isOnCloud } from "../../src/model/machines.ts";
 import type { Change, Model, World } from "../../src/model/world.ts";
 import type { SimFirewall } from "./firewall.ts";
 import { apiPort, type Site } from "./site.ts";
@@ -44,7 +46,7 @@ export class FirewallChecker {
         if (group && (wanted.length > 0 || rules.some((rule) => this.#firewall.isStrangers(rule))))
           claimed.add(group.id);
       }
-      for (const { id, instance } of model.machines.all()) {
+      for (const { id, instance } of model.machines.all().filter(isOnCloud)) {
         const present = [...(ports.get(instance ?? "")?.groups.keys() ?? [])];
         const wanted = [...groupsFor(model, id).keys()];
         const kept = (group: string): boolean =>

@@ -22,7 +22,7 @@ async function addHost({ site, ask }, destination) {
   const machine = new SimMachine(host, seed, site);
   machine.boot();
   await site.scheduler.sleep(5000);
-  return machine;
+  return { machine, host };
 }
 
 test("bindings choose the machine and the address that a relation is given", () =>
@@ -92,10 +92,11 @@ test("a cloud that makes no machines uses free added hosts, and removal takes gr
       await run("remove-application", { applications: ["db"] });
       expect((await ask("status")).status.machines[1]["instance-id"]).toBe("manual:root@far");
 
-      far.halt();
+      far.host.state = "stopped";
+      far.machine.halt();
       await ask("remove-machine", { machines: ["0", "1"] });
       await site.scheduler.sleep(15_000);
-      expect([near.isUninstalled, modelOf(site).machines.keys()]).toEqual([true, ["1"]]);
+      expect([near.machine.isUninstalled, modelOf(site).machines.keys()]).toEqual([true, ["1"]]);
       expect((await ask("why", { entity: "1" })).chains[0].at(-1).next).toContain("--force");
       expect((await run("remove-machine", { machines: ["1"], force: true })).warnings).toEqual([
         expect.stringMatching(/still be on root@far.*remove-grigri-services/),

@@ -30,7 +30,7 @@ export async function play(
 }
 
 /** Once faults have stopped: everything converges, and the disk agrees. */
-export async function converge({ site, checker, user }: Stage): Promise<void> {
+async function converge({ site, checker, user }: Stage): Promise<void> {
   const { scheduler } = site;
   // A late call, or a change made behind the controller's back, is seen only at its next look.
   for (let round = 0; round < 2; round++) {
@@ -91,7 +91,18 @@ export function standardRun(crashAt?: number): Promise<Result> {
   });
 }
 
-/** Random commands under random faults, then calm, then a teardown under faults again. Odd seeds have a firewall. */
+async function deployContainers({ site, checker, user }: Stage): Promise<void> {
+  await user.insist(() => site.call("add-model", { name: "nested" }));
+  const model = (await user.insist(() => site.call("show-model", { model: "nested" })))?.uuid ?? "";
+  // Whoever gives up a host gives up its containers too.
+  checker.givenUp.add(model);
+  await user.deploy(model, "inner", 3, ["lxd", "lxd:0", "lxd:0"]);
+}
+
+/**
+ * Random commands under random faults, then calm, then a teardown under faults again. Odd seeds have a firewall, and
+ * every seventh has containers.
+ */
 export function randomRun(seed: number): Promise<Result> {
   return play(seed, seed % 2 === 1, async (stage) => {
     const { site, checker, user } = stage;
@@ -110,6 +121,7 @@ export function randomRun(seed: number): Promise<Result> {
 
     let calm = storm(stage);
     await user.insist(() => site.bootstrap());
+    if (seed % 7 === 6) await deployContainers(stage);
     if (chance.happens(0.95)) {
       for (let commands = chance.between(4, 16); commands > 0; commands--) {
         await user.doSomething();

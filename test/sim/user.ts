@@ -14,7 +14,7 @@ const interruptions = [
   "cloud-refused",
   "bootstrap-failed",
 ] as const;
-const refusals = ["conflict", "not-found", "already-exists", "invalid"] as const;
+const refusals = ["conflict", "not-found", "already-exists", "invalid", "unsupported"] as const;
 
 export class User {
   readonly #site: Site;
