@@ -24,6 +24,23 @@ async function inProject(name: string, settings: string[]): Promise<LxdRig> {
   return within;
 }
 
+async function failedChecks(on: LxdRig, constraints = ""): Promise<string[]> {
+  const checks = await on.cloud.checks({ base: "debian@12", constraints: parseConstraints(constraints) });
+  return checks.filter(({ result }) => result === "failed").map(({ name, message }) => `${name}: ${message}`);
+}
+
+test("the pre-flight names a quota that is spent and a pool that is missing, and makes nothing", async () => {
+  const within = await inProject("small", ["limits.containers=1", "limits.memory=1GiB"]);
+  expect(await failedChecks(within, "mem=1G")).toEqual([]);
+  expect(await failedChecks(within, "mem=2G root-disk-source=fast")).toEqual([
+    'capacity: project "small" has no room within limits.memory',
+    'storage: storage pool "fast" not found',
+  ]);
+  expect(await within.names()).toEqual([]);
+  await within.lxc("init", "--empty", "other", "--config", "limits.memory=64MiB");
+  expect(await failedChecks(within, "mem=512M")).toEqual([expect.stringContaining("limits.containers")]);
+});
+
 test("a power cut brings back what ran, the controller with its address and socket, and nothing else", async () => {
   const [runs, stopped, unstarted] = [await rig.create(), await rig.create(), await rig.create()];
   const controller = await rig.create(rig.spec({}, { role: "controller" }));
@@ -210,6 +227,7 @@ test("a client that is confined to a restricted project can run machines in it",
   );
   expect(await tenant.cloud.describe()).toMatchObject({ identity: (await bySocket.describe()).identity });
   expect((await tenant.cloud.capacity()).cores).toBeGreaterThan(0);
+  expect(await failedChecks(tenant)).toEqual([]);
   const ref = await tenant.create(tenant.spec({}, { role: "controller" }));
   await tenant.cloud.start(ref);
   await expect(bySocket.hosting.settle(ref, 17_070)).rejects.toThrow("blocks proxy devices");

@@ -4,7 +4,7 @@ import { connect } from "node:net";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { parseConstraints } from "../../charm/constraints.ts";
 import { LxdCloud } from "./lxd-cloud.ts";
-import { failure, standIn, sync } from "./stand-in.fixture.ts";
+import { failure, serverRecord, standIn, sync } from "./stand-in.fixture.ts";
 import { newClientCertificate } from "./trust.ts";
 
 const gibibyte = 2 ** 30;
@@ -81,6 +81,12 @@ test.each([
       "GET /1.0/storage-pools/default/resources": failure(403, "no"),
     },
     expected: [/^capacity warning: cannot tell/, /^storage warning: cannot tell/],
+  },
+  {
+    name: "no hypervisor",
+    wanted: { constraints: "virt-type=virtual-machine" },
+    routes: { "GET /1.0": serverRecord({ driver: "lxc" }) },
+    expected: [/^image warning/, /^capacity failed: .*kvm/],
   },
   { name: "no project", routes: { "GET /1.0/projects/default": failure(404, "") }, expected: [/^credential failed/] },
 ])("pre-flight: $name", async ({ routes, wanted, expected }) => {

@@ -86,6 +86,10 @@ async function image(api: Api, server: Server, wanted: Wanted): Promise<Finding>
 
 async function capacity(api: Api, server: Server, { constraints }: Wanted): Promise<Finding> {
   const type = checkConstraints(server, constraints);
+  if (type === "virtual-machine" && server.lacksVms && !server.clustered) {
+    const hint = "give it /dev/kvm and QEMU, or drop virt-type";
+    return { result: "failed", message: "the server cannot run virtual machines", hint };
+  }
   await chooseZone(api, server, { constraints });
   await checkQuota(api, server, type, constraints);
   const host = await readCapacity(api, server);
@@ -125,21 +129,15 @@ async function checkQuota(api: Api, { project }: Server, type: string, asked: Wa
 async function storage(api: Api, { constraints }: Wanted): Promise<Finding> {
   const { root } = await readDefaults(api, false);
   const pool = constraints["root-disk-source"] ?? root[1].pool ?? "";
-  type Resources = { space: { total: number; used: number } };
-  let resources: Resources | undefined;
+  let resources: { space: { total: number; used: number } };
   try {
-    const path = route`/1.0/storage-pools/${pool}/resources`;
-    resources = await api.get<Resources>(`read storage pool "${pool}"`, path).catch(unless(404));
+    resources = await api.get(`read storage pool "${pool}"`, route`/1.0/storage-pools/${pool}/resources`);
   } catch (error) {
-    return cannotTell(error);
-  }
-  if (!resources) {
-    const pools = await api.list<{ name: string }>("list the storage pools", "/1.0/storage-pools");
-    throw notFound(
-      "storage pool",
-      pool,
-      pools.map(({ name }) => name),
-    );
+    if (pool === root[1].pool) return cannotTell(error);
+    const pools = await api.list<{ name: string }>("list the storage pools", "/1.0/storage-pools").catch(unless(403));
+    const names = pools?.map(({ name }) => name);
+    if (!names || names.includes(pool)) return cannotTell(error);
+    throw notFound("storage pool", pool, names);
   }
   const free = Math.floor((resources.space.total - resources.space.used) / 2 ** 20);
   const message = `pool "${pool}" has ${free} MiB free`;

@@ -12,6 +12,8 @@ export interface Server {
   readonly identity: string;
   readonly isIncus: boolean;
   readonly clustered: boolean;
+  /** In a cluster, of the member that answered. */
+  readonly lacksVms: boolean;
   /** By Juju's name. */
   readonly architecture: string;
   /** The `host:port`s of its TLS listeners. */
@@ -71,6 +73,7 @@ export async function checkServer(api: Api, pinned: string | undefined): Promise
     identity,
     isIncus: environment.server === "incus",
     clustered: environment.server_clustered,
+    lacksVms: environment.driver?.includes("qemu") === false,
     architecture: jujuArchitecture(architecture),
     addresses: environment.addresses ?? [],
     project: project.config ?? {},

@@ -9,6 +9,8 @@ export interface ServerRecord {
   /** Only for a trusted client. */
   readonly environment?: Readonly<{
     server: string;
+    /** As in "lxc | qemu". */
+    driver?: string;
     server_name: string;
     server_clustered: boolean;
     certificate_fingerprint: string;
