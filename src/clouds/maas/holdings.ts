@@ -146,6 +146,6 @@ export class Holdings {
     const mark = readMark(written);
     if (!machine.owner || mark?.controller !== controller) return undefined;
     const { comment = written } = await readHistory(this.#api, machine);
-    return comment === written ? { machine, name: mark.name, mark, isLeaving: true } : undefined;
+    return same(readMark(comment), mark) ? { machine, name: mark.name, mark, isLeaving: true } : undefined;
   }
 }
