@@ -3,10 +3,11 @@ import { describeError, hasCode } from "../base/errors.ts";
 import { same } from "../base/records.ts";
 import type { AgentSeed, Assignment, HookRun, Outcome } from "../protocol/agent.ts";
 import { BootWait } from "./boot-wait.ts";
+import { Configuration } from "./configuration.ts";
 import { execute, failure } from "./execution.ts";
 import { ControllerLink } from "./link.ts";
 import { AgentLog } from "./log.ts";
-import type { AgentPorts, RunRecord } from "./ports.ts";
+import type { AgentPorts, Note, RunRecord } from "./ports.ts";
 
 export interface Agent {
   /** Hangs up, and kills a running hook, which the next agent reports as interrupted. */
@@ -23,6 +24,7 @@ class MachineAgent implements Agent {
   readonly #link: ControllerLink;
   readonly #log: AgentLog;
   readonly #boot: BootWait;
+  readonly #configuration: Configuration;
   #assignment: Assignment | undefined;
   #record: RunRecord | undefined;
   #running: { readonly id: number; readonly cancel: AbortController } | undefined;
@@ -37,9 +39,16 @@ class MachineAgent implements Agent {
     this.#record = ports.saved.readRun();
     this.#log = new AgentLog(seed.machine, ports, (entries) => this.#link.call("log", { entries }));
     this.#boot = new BootWait(ports, this.#log);
+    const note: Note = (level, message) => this.#log.note(level, message);
+    this.#configuration = new Configuration(ports, this.#boot, note);
     this.#link = new ControllerLink(seed, ports, {
       assigned: (assignment) => this.#assign(assignment),
-      errand: (errand, request) => ports.errand(errand, request, (level, message) => this.#log.note(level, message)),
+      errand: async (errand, request) => {
+        // Nothing may be written back after an uninstall. Other errands may need the proxies, or apt's lock.
+        if (errand === "uninstall") this.#configuration.stop();
+        else await this.#configuration.ready;
+        return ports.errand(errand, request, note);
+      },
       note: (level, message) => this.#log.noteLocally(level, message),
     });
     this.#enqueue(() => this.#recover());
@@ -47,6 +56,7 @@ class MachineAgent implements Agent {
 
   stop(): void {
     this.#assignment = undefined;
+    this.#configuration.stop();
     this.#link.stop();
     this.#log.stop();
     this.#running?.cancel.abort();
@@ -54,6 +64,7 @@ class MachineAgent implements Agent {
 
   #assign(assignment: Assignment): void {
     this.#assignment = assignment;
+    this.#configuration.want(assignment.settings);
     if (this.#running?.id !== assignment.run?.id) this.#running?.cancel.abort();
     this.#enqueue(() => this.#dropDepartedStorage());
     this.#enqueue(() => this.#removeDepartedUnits());

@@ -13,6 +13,7 @@ export class BootWait {
   #deadline: number | undefined;
   #awaited: string | undefined;
   #over: boolean;
+  #setUp: Promise<void> | undefined;
 
   constructor(ports: Pick<AgentPorts, "clock" | "bootingFor">, log: Pick<AgentLog, "note">) {
     this.#ports = ports;
@@ -20,12 +21,29 @@ export class BootWait {
     this.#over = ports.bootingFor === undefined;
   }
 
+  get isOver(): boolean {
+    return this.#over;
+  }
+
+  /** For the agent's own setting up. It takes the place of any earlier work, and never rejects. */
+  holdHooks(work: Promise<void>): void {
+    this.#setUp = work;
+  }
+
   /** Resolves once hooks may run, or soon after the signal fires. */
   async passed(signal: AbortSignal): Promise<void> {
+    await this.booted(signal);
+    if (!this.#setUp || signal.aborted) return;
+    await Promise.race([this.#setUp, new Promise((resolve) => signal.addEventListener("abort", resolve))]);
+  }
+
+  /** Likewise, but only for the machine's own boot. */
+  async booted(signal: AbortSignal): Promise<void> {
     const { clock } = this.#ports;
     while (!this.#over && !signal.aborted) {
       this.#deadline ??= clock.steady() + longestWaitMs;
-      this.#over = this.#isOver(await this.#ports.bootingFor?.(), this.#deadline - clock.steady());
+      const subject = await this.#ports.bootingFor?.();
+      this.#over ||= this.#isOver(subject, this.#deadline - clock.steady());
       if (!this.#over) await new Promise<void>((resolve) => clock.after(lookEveryMs, resolve));
     }
   }

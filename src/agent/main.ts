@@ -1,6 +1,7 @@
 /** The agent's command line: `node agent.mjs [--root DIR]`. Whoever starts it starts it again when it exits. */
 import { fileURLToPath } from "node:url";
 import { describeError, GrigriError, hasCode } from "../base/errors.ts";
+import { forgetFlag } from "./system/settings/record.ts";
 import { restoreFlag } from "./system/storage/boot-unit.ts";
 import { hookToolFlag } from "./system/tool-folder.ts";
 
@@ -27,14 +28,22 @@ async function restore(): Promise<void> {
   await restoreStorage(program);
 }
 
+async function forget(root: string | undefined): Promise<void> {
+  const { forgetSettings } = await import("./system/settings/configure.ts");
+  if (!root) throw new GrigriError("usage", `usage: node agent.mjs ${forgetFlag} ROOT`);
+  await forgetSettings(root);
+}
+
 const args = process.argv.slice(2);
 if (args[0] === hookToolFlag) {
   const { callAgent } = await import("./system/tool-client.ts");
   process.exitCode = await callAgent(args.slice(1));
 } else {
-  await (args[0] === restoreFlag ? restore() : serve(args)).catch((error) => {
-    const hint = error instanceof GrigriError && error.hint ? `${error.hint}\n` : "";
-    process.stderr.write(`ERROR ${describeError(error)}\n${hint}`);
-    process.exit(hasCode(error, "usage") ? 2 : 1);
-  });
+  await (args[0] === restoreFlag ? restore() : args[0] === forgetFlag ? forget(args[1]) : serve(args)).catch(
+    (error) => {
+      const hint = error instanceof GrigriError && error.hint ? `${error.hint}\n` : "";
+      process.stderr.write(`ERROR ${describeError(error)}\n${hint}`);
+      process.exit(hasCode(error, "usage") ? 2 : 1);
+    },
+  );
 }

@@ -13,8 +13,11 @@ export interface AgentPorts {
   facts(): MachineFacts;
   /** Names the part of the boot that hooks must still wait for. Absent on machines that boot no image. Never rejects. */
   bootingFor?(): Promise<string | undefined>;
-  /** Makes the machine honour them. Harmless if repeated. After a failure it is tried again with the next assignment. */
-  configure?(settings: MachineSettings, note: Note): Promise<void>;
+  /**
+   * Makes the machine honour them, or until it has `booted`, those that cannot wait. Harmless if repeated. Absent on a
+   * machine that is only a folder of its host.
+   */
+  configure?(settings: MachineSettings, how: { note: Note; booted: boolean }): Promise<void>;
   errand(errand: Errand, request: unknown, note: Note): Promise<unknown>;
   readonly saved: SavedState;
   readonly runner: HookRunner;

@@ -100,7 +100,9 @@ test("add-model uploads what the controller lacks, and notes the place before it
     "put-credential",
     "add-model",
   ]);
-  expect(sent("add-model")).toEqual([{ name: "new", cloud: "lab/west", credential: "ops", config: { project: "p" } }]);
+  expect(sent("add-model")).toMatchObject([
+    { name: "new", cloud: "lab/west", credential: "ops", config: { project: "p" } },
+  ]);
   expect(noted).toEqual([{ model: "admin/new", cloud: "lab", region: "west", project: "p", credential: "ops" }]);
   files.updateModels("dev", [], ["admin/new"]);
   expect(files.placesOf("dev")).toEqual([]);

@@ -7,6 +7,7 @@ import { own, type Strings } from "../base/records.ts";
 import { notFound } from "../base/suggest.ts";
 import { CloudFiles } from "../client/cloud-files.ts";
 import { type ClientFiles, qualifiedName } from "../client/files.ts";
+import { ownKeys, withKeysFromPath } from "../client/own-keys.ts";
 import type { ControllerTarget } from "../client/target.ts";
 import type { Changed } from "../protocol/results.ts";
 import { knownCloudName, type Remote, readRemote } from "./cloud-scope.ts";
@@ -60,7 +61,8 @@ export async function addModel(
   target: ControllerTarget,
   wanted: { name: string; cloud?: string | undefined; credential?: string | undefined; config?: Strings },
 ): Promise<string> {
-  const { name, config = {} } = wanted;
+  const { name } = wanted;
+  const config = withKeysFromPath(wanted.config ?? {});
   const { controller, record } = target;
   const connection = connectTo(target);
   const chosen =
@@ -69,16 +71,23 @@ export async function addModel(
       : undefined;
   const { cloud, region } = wanted.cloud && chosen ? chosen : record;
   const credential = chosen?.credential;
-  const project = config.project ?? chosen?.definition.config.project;
+  const defaults = "project" in config ? {} : await connection.call("model-defaults", { cloud, region });
+  const project = config.project ?? `${defaults.project?.regions?.[0]?.value ?? defaults.project?.controller ?? ""}`;
   // Before the call, so that no crash can leave a model in a place that kill-controller does not know of.
   const forget = files.rememberPlace(controller, {
     model: `${record.user}/${name}`,
     cloud,
     region,
-    project,
+    project: project || undefined,
     credential,
   });
-  const params = { name, config, credential, cloud: wanted.cloud && (region ? `${cloud}/${region}` : cloud) };
+  const params = {
+    name,
+    config,
+    credential,
+    ownKeys: "authorized-keys" in config ? "" : ownKeys(warn),
+    cloud: wanted.cloud && (region ? `${cloud}/${region}` : cloud),
+  };
   const { model, warnings } = await connection.call("add-model", params).catch((error) => {
     if (!mayHaveLanded(error)) forget();
     throw error;

@@ -4,7 +4,7 @@ import { GrigriError } from "../base/errors.ts";
 import type { Strings } from "../base/records.ts";
 import { parseSettingsFile } from "../charm/settings-file.ts";
 import { decodeText, maxTextBytes, readSmallFile, readTextFile, tooLarge } from "../host/text-file.ts";
-import { commaList, list, text, usageError } from "./flags.ts";
+import { commaList, list, text, toggle, usageError } from "./flags.ts";
 
 export const configFlag = {
   config: list("KEY=VALUE|KEY=@FILE|FILE", "A setting, or a YAML file of them; may be repeated"),
@@ -13,6 +13,10 @@ export const configFlag = {
 export const changeFlags = {
   file: text("FILE", "Set what this YAML file holds; - is stdin"),
   reset: commaList("KEY,...", "Return these to their defaults"),
+};
+
+export const readOnlyFlag = {
+  "ignore-read-only-fields": toggle("Pass over the settings in --file that cannot be changed"),
 };
 
 const isPair = (word: string): boolean => /^[^=/]*=/.test(word);
@@ -55,9 +59,12 @@ export async function readInput(path: string): Promise<{ text: string; file: str
   return path === "-" ? { text: await readStdin(), file: "stdin" } : { text: readTextFile(path), file: path };
 }
 
-async function readFile(path: string, application: string | undefined): Promise<Strings> {
+/** An application, whose section of the file is read, or a reader for the whole file. */
+type FileForm = string | undefined | ((text: string, file: string) => Strings);
+
+async function readFile(path: string, form: FileForm): Promise<Strings> {
   const { text, file } = await readInput(path);
-  return parseSettingsFile(text, file, application);
+  return typeof form === "function" ? form(text, file) : parseSettingsFile(text, file, form);
 }
 
 /** Later files win over earlier ones, and pairs over all files. With an application, a file has a section for it. */
@@ -73,11 +80,11 @@ export type SettingsRequest =
   | { readonly kind: "read"; readonly key: string | undefined }
   | { readonly kind: "change"; readonly set: Strings; readonly reset: string[] };
 
-/** What `config` or `model-config` was asked to do. */
+/** What a command such as `config` was asked to do. */
 export async function readSettingsRequest(
   words: readonly string[],
   { file, reset }: { file: string | undefined; reset: string[] },
-  application?: string,
+  form?: FileForm,
 ): Promise<SettingsRequest> {
   const pairs = words.filter(isPair);
   const [key, another] = words.filter((word) => !isPair(word));
@@ -87,7 +94,7 @@ export async function readSettingsRequest(
   const given = readPairs(pairs);
   const both = reset.find((each) => Object.hasOwn(given, each));
   if (both !== undefined) throw usageError(`"${both}" cannot be both set and reset`);
-  const fromFile = Object.entries(file === undefined ? {} : await readFile(file, application));
+  const fromFile = Object.entries(file === undefined ? {} : await readFile(file, form));
   const kept = Object.fromEntries(fromFile.filter(([name]) => !reset.includes(name)));
   return { kind: "change", set: { ...kept, ...given }, reset };
 }

@@ -1,4 +1,4 @@
-import { connect, createSecureContext, type TLSSocket } from "node:tls";
+import { type ConnectionOptions, connect, createSecureContext, type TLSSocket } from "node:tls";
 import { describeError, GrigriError } from "../base/errors.ts";
 import { errnoOf } from "../host/files.ts";
 import type { ControllerRecord } from "./state.ts";
@@ -20,7 +20,16 @@ export async function dial(record: ControllerRecord, name: string, timeoutMs: nu
   const { addresses } = record;
   const authorities = readAuthorities(record.caCert, name);
   const secureContext = createSecureContext({ ca: [] });
+  // Most users have no proxy, and are spared the loading of that code.
+  const proxies = process.env.https_proxy || process.env.HTTPS_PROXY ? await import("../host/proxy.ts") : undefined;
+  const routes = addresses.map((address) => {
+    const colon = address.lastIndexOf(":");
+    const [host, port] = [address.slice(0, colon).replace(/^\[(.*)\]$/, "$1"), Number(address.slice(colon + 1))];
+    return { host, port, proxy: proxies?.proxyFor(host, port) };
+  });
+  const tunnels = proxies && new AbortController();
   const sockets: TLSSocket[] = [];
+  let started = 0;
   const faults: string[] = [];
   let failed = 0;
   let settled = false;
@@ -32,41 +41,44 @@ export async function dial(record: ControllerRecord, name: string, timeoutMs: nu
       settled = true;
       clearTimeout(deadline);
       clearTimeout(stagger);
+      tunnels?.abort();
       for (const socket of sockets) if (socket !== winner) socket.destroy();
       if (winner) resolve(winner);
       else {
         const lines = addresses.map((address, i) => `${address}: ${faults[i] ?? `no answer in ${timeoutMs / 1000}s`}`);
         const detail = lines.join("\n") || "it has no addresses";
-        const hint = "check that the controller is running, and that nothing blocks its address";
+        const proxy = routes.find((route) => route.proxy)?.proxy;
+        const hint = `check that the controller is running, and that nothing blocks its address${proxy ? `; https_proxy sends this through ${proxy.host}, unless no_proxy covers the address` : ""}`;
         reject(new GrigriError("unreachable", `cannot reach controller "${name}"`, { detail, hint }));
       }
     };
     const startNext = (): void => {
       clearTimeout(stagger);
-      const index = sockets.length;
-      const address = addresses[index];
-      if (address === undefined || settled) return;
-      const colon = address.lastIndexOf(":");
+      const index = started;
+      const route = routes[index];
+      if (route === undefined || settled) return;
+      started++;
+      const fail = (error: unknown): void => {
+        faults[index] = explain(error);
+        if (++failed === addresses.length) finish();
+        else startNext();
+      };
+      const { host, port, proxy } = route;
+      if (!proxy || !tunnels) shakeHands({ host, port }, fail);
+      else proxies.tunnel(proxy, host, port, tunnels.signal).then((socket) => shakeHands({ socket }, fail), fail);
+      stagger = setTimeout(startNext, Math.min(staggerMs, lastStartMs / addresses.length));
+    };
+    const shakeHands = (way: ConnectionOptions, fail: (error: unknown) => void): void => {
+      if (settled) return void way.socket?.destroy();
       // No server name is sent: a controller has one certificate, and Node takes 3 ms to see that a name is no address.
-      const socket = connect({
-        host: address.slice(0, colon).replace(/^\[(.*)\]$/, "$1"),
-        port: Number(address.slice(colon + 1)),
-        secureContext,
-        // Checked below instead: no caller sees the socket until it has passed.
-        rejectUnauthorized: false,
-      });
-      sockets.push(socket.setNoDelay());
+      // That certificate is checked below instead: no caller sees the socket until it has passed.
+      const socket = connect({ ...way, secureContext, rejectUnauthorized: false });
+      sockets.push(socket.setNoDelay().on("error", fail));
       socket.once("secureConnect", () => {
         const fault = distrust(socket.getPeerX509Certificate(), authorities, Date.now());
         if (fault === undefined) finish(socket);
         else socket.destroy(new Error(fault));
       });
-      socket.on("error", (error) => {
-        faults[index] = explain(error);
-        if (++failed === addresses.length) finish();
-        else startNext();
-      });
-      stagger = setTimeout(startNext, Math.min(staggerMs, lastStartMs / addresses.length));
     };
     // If it was we who were held up, an answer that is already waiting is read first.
     const deadline = setTimeout(() => setImmediate(() => finish()), timeoutMs);

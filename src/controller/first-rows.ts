@@ -1,8 +1,9 @@
 import type { CloudDefinition } from "../base/cloud-definition.ts";
 import { newUuid } from "../base/ports.ts";
+import type { Config } from "../charm/definition.ts";
 import type { State } from "../engine/state.ts";
 import { addMachine, recordStray } from "../model/machines.ts";
-import { inheritedFrom, parseModelConfig } from "../model/model-config.ts";
+import { inheritedFrom, layered, parseModelConfig } from "../model/model-config.ts";
 import { addModel } from "../model/models.ts";
 import { credentialRow } from "./operations/clouds.ts";
 import type { ControllerPorts, ControllerSeed } from "./ports.ts";
@@ -16,6 +17,12 @@ const thisHost: CloudDefinition = {
   caCertificates: [],
 };
 
+/** The settings that the `controller` model starts with. */
+export function firstConfig({ hosted, modelDefaults = {}, config }: ControllerSeed): Config {
+  const given = [modelDefaults, config].map((each) => parseModelConfig(each).config);
+  return layered(inheritedFrom(hosted?.definition ?? thisHost), ...given);
+}
+
 /** Makes a new controller's rows, in one commit. */
 export async function writeFirstRows(state: State, ports: ControllerPorts, seed: ControllerSeed): Promise<void> {
   const { world } = state;
@@ -24,11 +31,7 @@ export async function writeFirstRows(state: State, ports: ControllerPorts, seed:
   const credential = hosted?.credential ?? null;
   const facts = await ports.openCloud({ ...cloud, credential: credential?.value ?? null }).describe();
   const modelDefaults = parseModelConfig(seed.modelDefaults ?? {}).config;
-  const config = {
-    ...inheritedFrom(hosted?.definition ?? thisHost),
-    ...modelDefaults,
-    ...parseModelConfig(seed.config).config,
-  };
+  const config = firstConfig(seed);
   state.transact((at) => {
     tables.definitions.put({ name: cloud.name, definition: hosted?.definition ?? thisHost });
     if (credential) tables.credentials.put(credentialRow(ports, cloud.name, credential.name, credential.value));

@@ -47,7 +47,7 @@ export async function onPlace<T>(context: Context, request: PlaceRequest, use: (
   }
   const facts = await ports.openCloud(placeOf(context, wanted)).describe();
   requireRoute(context, { ...wanted, facts });
-  await ports.prepareRuntime(facts.architecture);
+  await ports.prepareRuntime(facts.architecture, request.config);
   return inTurn(world, async () => {
     let id = wanted.name;
     for (let number = 2; world.tables.clouds.get(id); number++) id = `${wanted.name}#${number}`;

@@ -8,6 +8,7 @@ import { promisify } from "node:util";
 import { describeError, GrigriError } from "../base/errors.ts";
 import { own } from "../base/records.ts";
 import { flush } from "./files.ts";
+import { openUrl } from "./http-get.ts";
 
 export interface NodeRelease {
   readonly version: string;
@@ -67,7 +68,7 @@ export async function nodeFor(architecture: string, source: NodeSource): Promise
       {
         cause,
         detail: describeError((cause as Error).cause ?? cause).replaceAll(url, withoutPassword(url)),
-        hint: `this host's own Node.js cannot run on them; allow that download, or set ${mirrorVariable} to a copy of ${officialSite}`,
+        hint: `this host's own Node.js cannot run on them; allow that download, or set agent-metadata-url or ${mirrorVariable} to a copy of ${officialSite}`,
       },
     );
   }
@@ -121,10 +122,10 @@ async function download(url: string, path: string): Promise<string> {
     }
   }
   try {
-    const response = await fetch(url, { signal: stalled.signal });
-    if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
-    await pipeline(checked(response.body), createWriteStream(path));
+    await pipeline(checked(await openUrl(url, stalled.signal)), createWriteStream(path));
     return hash.digest("hex");
+  } catch (error) {
+    throw stalled.signal.reason ?? error;
   } finally {
     clearTimeout(timer);
     stalled.abort();

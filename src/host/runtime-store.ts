@@ -28,8 +28,9 @@ export class RuntimeStore {
     for (const file of drafts) rmSync(join(folder, file), { recursive: true });
   }
 
-  prepare(architecture: string): Promise<Runtime> {
-    const runtime = this.#prepared.get(architecture) ?? this.#gather(architecture);
+  /** Any mirror gives the same file, or none. */
+  prepare(architecture: string, mirror = ""): Promise<Runtime> {
+    const runtime = this.#prepared.get(architecture) ?? this.#gather(architecture, mirror);
     this.#prepared.set(architecture, runtime);
     runtime.catch(() => this.#prepared.delete(architecture));
     return runtime;
@@ -40,9 +41,10 @@ export class RuntimeStore {
     return /^[0-9a-f]{64}$/.test(sha256) && existsSync(path) ? path : undefined;
   }
 
-  async #gather(architecture: string): Promise<Runtime> {
+  async #gather(architecture: string, mirror: string): Promise<Runtime> {
+    const source = { ...this.#source, ...(mirror && { mirror }) };
     // A link spares 100 MB. It is safe for a program, which is replaced rather than written over.
-    const node = await this.#add(await nodeFor(architecture, this.#source), (from, to) =>
+    const node = await this.#add(await nodeFor(architecture, source), (from, to) =>
       link(from, to).catch(() => copyFile(from, to)),
     );
     return { node, agent: await this.#add(packageFile("dist/agent.mjs"), copyFile) };

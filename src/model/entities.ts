@@ -21,7 +21,7 @@ export type ControllerRow = Readonly<{
   epoch: number;
   caCert: string;
   cloud: string;
-  /** Settings that each new model starts with. */
+  /** Settings that each new model starts with, on any cloud. */
   modelDefaults: Config;
 }>;
 
@@ -29,6 +29,9 @@ export type UserRow = Readonly<{ name: string /** `scheme:hash`. */; password: s
 
 /** A cloud that models may be added on. */
 export type DefinitionRow = Readonly<{ name: string; definition: CloudDefinition }>;
+
+/** Settings that each new model in a region starts with. The region "" stands for the whole cloud. */
+export type DefaultsRow = Readonly<{ cloud: string; region: string; config: Config }>;
 
 export type CredentialRow = Readonly<{
   cloud: string;

@@ -123,7 +123,7 @@ export function proxiesOf(config: Config, family: "" | "juju-" | "apt-"): Proxie
   return { http: url("http"), https: url("https"), ftp: url("ftp"), none: setting({ config }, `${family}no-proxy`) };
 }
 
-export const hasProxy = ({ http, https, ftp }: Proxies): boolean => Boolean(http || https || ftp);
+const hasProxy = ({ http, https, ftp }: Proxies): boolean => Boolean(http || https || ftp);
 
 /** Those for grigri's own requests. */
 export function ownProxies(config: Config): Proxies {

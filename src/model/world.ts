@@ -22,10 +22,15 @@ export function credentialKey(cloud: string, name: string): string {
   return `${cloud}/${name}`;
 }
 
+export function defaultsKey(cloud: string, region: string): string {
+  return `${cloud} ${region}`;
+}
+
 const controllerSpecs = {
   controllers: spec<E.ControllerRow>((row) => row.uuid),
   users: spec<E.UserRow>((row) => row.name),
   definitions: spec<E.DefinitionRow>((row) => row.name),
+  defaults: spec<E.DefaultsRow, "cloud">((row) => defaultsKey(row.cloud, row.region), { cloud: (row) => [row.cloud] }),
   credentials: spec<E.CredentialRow, "cloud">((row) => credentialKey(row.cloud, row.name), {
     cloud: (row) => [row.cloud],
   }),

@@ -84,6 +84,8 @@ const teardown = {
   storage: z.enum(["destroy", "release"]).optional(),
 };
 
+const defaultsScope = { cloud: text.optional(), region: text.optional() };
+
 export const callParams = {
   controller: z.object({}),
   "destroy-controller": z.object({ ...teardown, destroyAllModels: flag }),
@@ -94,7 +96,19 @@ export const callParams = {
     /** `cloud` or `cloud/region`, known to the controller. */ cloud: text.optional(),
     credential: text.optional(),
     config: settings,
+    /** The user's own. They join those of the defaults, unless `config` has `authorized-keys`. */
+    ownKeys: z.string().default(""),
   }),
+  /** The cloud may be left out if the controller has only one. */
+  "model-defaults": z.object(defaultsScope),
+  "set-model-defaults": z.object({ ...defaultsScope, set: settings, reset: names.default([]) }),
+  "ssh-keys": z.object({ model }),
+  "add-ssh-keys": z.object({ model, keys: z.array(z.string()) }),
+  /** By fingerprint or comment. */
+  "remove-ssh-keys": z.object({ model, keys: names }),
+  /** With no application, the model's. */
+  constraints: z.object({ model, application: text.optional() }),
+  "set-constraints": z.object({ model, application: text.optional(), constraints: text }),
   clouds: z.object({}),
   /** Adds a cloud, or with `replace` updates it and the models on it, provided that they stay in the same place. */
   "put-cloud": z.object({ name: text, definition: cloudDefinition, replace: flag }),

@@ -48,6 +48,16 @@ export interface ConfigSetting extends OptionSpec {
   readonly value?: ConfigValue;
 }
 
+export type ConfigSource = "default" | "controller" | "region" | "model";
+
+export interface ModelDefault {
+  /** grigri's own. */
+  readonly default?: ConfigValue | undefined;
+  /** For the whole cloud. */
+  readonly controller?: ConfigValue | undefined;
+  readonly regions?: readonly { readonly name: string; readonly value: ConfigValue }[];
+}
+
 /** Something that is not yet as it should be, in the planner's words. */
 export interface Unmet {
   /** As in `unit web/0` or `machine 3`. */
@@ -107,7 +117,15 @@ export interface CallResults {
   "show-model": ModelInfo;
   "add-model": Changed & { readonly model: ModelInfo };
   "destroy-model": { readonly uuid: string };
-  "model-config": Readonly<Record<string, { readonly value: ConfigValue; readonly source: "default" | "model" }>>;
+  "model-config": Readonly<Record<string, { readonly value: ConfigValue; readonly source: ConfigSource }>>;
+  "model-defaults": Readonly<Record<string, ModelDefault>>;
+  "set-model-defaults": Changed;
+  /** `label` is the fingerprint and the comment. */
+  "ssh-keys": readonly { readonly line: string; readonly label: string }[];
+  "add-ssh-keys": Changed;
+  "remove-ssh-keys": Changed;
+  constraints: string;
+  "set-constraints": Changed;
   "set-model-config": Changed;
   status: StatusReport;
   deploy: Changed;

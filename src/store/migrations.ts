@@ -10,6 +10,10 @@ export const migrations: readonly string[] = [
   );
   CREATE TABLE users (name TEXT NOT NULL PRIMARY KEY, password TEXT NOT NULL);
   CREATE TABLE definitions (name TEXT NOT NULL PRIMARY KEY, definition JSON_TEXT NOT NULL);
+  CREATE TABLE defaults (
+    cloud TEXT NOT NULL REFERENCES definitions, region TEXT NOT NULL, config JSON_TEXT NOT NULL,
+    PRIMARY KEY (cloud, region)
+  );
   CREATE TABLE credentials (
     cloud TEXT NOT NULL REFERENCES definitions, name TEXT NOT NULL, auth_type TEXT NOT NULL, sealed TEXT NOT NULL,
     PRIMARY KEY (cloud, name)

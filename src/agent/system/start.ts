@@ -22,6 +22,7 @@ import { becomeOnlyAgent } from "./only-agent.ts";
 import { OutputPipes } from "./output-pipes.ts";
 import { processRunner } from "./runner.ts";
 import { savedFiles } from "./saved-files.ts";
+import { configureMachine } from "./settings/configure.ts";
 import { storagePlaces } from "./storage/places.ts";
 import { SystemStorage } from "./storage/system-storage.ts";
 import { writeToolFolder } from "./tool-folder.ts";
@@ -56,6 +57,9 @@ export async function startOnMachine(root: string, program: readonly string[]): 
     random: systemRandom,
     ...connectionWithFacts(dial, layout),
     ...(!isLocal && { bootingFor: () => bootingFor(layout.root) }),
+    ...(layout.isWholeMachine && {
+      configure: (settings, how) => configureMachine(layout.root, program, settings, how),
+    }),
     errand: (errand, request, note) => runErrand(layout, errand, request, note),
     saved: savedFiles(layout.own),
     runner: processRunner({ seed, layout, dial, pipes, tools: await listenForTools(layout.toolSocket) }),

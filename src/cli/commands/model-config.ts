@@ -1,25 +1,28 @@
 import { compareNames } from "../../base/names.ts";
 import { own } from "../../base/records.ts";
 import { notFound } from "../../base/suggest.ts";
+import { withKeysFromPath } from "../../client/own-keys.ts";
 import { defineCommand } from "../command.ts";
-import { emit, emitDocument, emitValue, formatFlags, reportChanges } from "../output.ts";
+import { modelSettingsFile } from "../model-settings-file.ts";
+import { colorFlags, emit, emitDocument, emitValue, formatFlags, reportChanges, wantsColor } from "../output.ts";
+import { valueCell } from "../render/setting.ts";
 import { table } from "../render/table.ts";
 import { modelFlag, openModel } from "../session.ts";
-import { changeFlags, readSettingsRequest } from "../settings.ts";
+import { changeFlags, readOnlyFlag, readSettingsRequest } from "../settings.ts";
 
 export const command = defineCommand({
   summary: "Read or change a model's settings.",
-  details: "With no key it prints them all. KEY=@FILE takes the value from a file.",
+  details:
+    'With no key it prints them all. KEY=@FILE takes the value from a file. --file also takes what --format yaml\nprints. --reset goes back to what "model-defaults" shows.',
   arguments: "[KEY[=VALUE]...]",
-  flags: { ...modelFlag, ...changeFlags, ...formatFlags("tabular", "json", "yaml") },
-  unsupported: ["--color", "--no-color", "--ignore-read-only-fields"],
+  flags: { ...modelFlag, ...changeFlags, ...readOnlyFlag, ...formatFlags("tabular", "json", "yaml"), ...colorFlags },
   examples: ["", "update-status-hook-interval=1m", "--reset logging-config"],
   async run(words, flags) {
-    const request = await readSettingsRequest(words, flags);
+    const request = await readSettingsRequest(words, flags, modelSettingsFile(flags["ignore-read-only-fields"]));
     const { connection, model } = await openModel(flags.model);
     if (request.kind === "change") {
       return reportChanges(
-        await connection.call("set-model-config", { model, set: request.set, reset: request.reset }),
+        await connection.call("set-model-config", { model, set: withKeysFromPath(request.set), reset: request.reset }),
       );
     }
     const { key } = request;
@@ -34,8 +37,8 @@ export const command = defineCommand({
       .filter(([name]) => key === undefined || name === key)
       .sort(([a], [b]) => compareNames(a, b));
     if (format === "tabular") {
-      const rows = entries.map(([name, { source, value }]) => [name, source, value === "" ? '""' : `${value}`]);
-      return emit(table(["Attribute", "From", "Value"], rows), output);
+      const rows = entries.map(([name, { source, value }]) => [name, source, valueCell(value)]);
+      return emit(table(["Attribute", "From", "Value"], rows, { color: wantsColor(flags) }), output);
     }
     // Juju capitalises these keys in JSON only.
     const shaped = entries.map(([name, { source, value }]) => [

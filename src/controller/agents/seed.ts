@@ -1,5 +1,5 @@
 /** What a new machine is told about itself and its controller. */
-import { GrigriError } from "../../base/errors.ts";
+import { asGrigriError, GrigriError } from "../../base/errors.ts";
 import type { InstanceSpec } from "../../clouds/cloud.ts";
 import type { BootIdentity } from "../../engine/effect.ts";
 import type { CloudRow, ControllerRow } from "../../model/entities.ts";
@@ -11,6 +11,11 @@ import type { ControllerPorts } from "../ports.ts";
 export function machineAddresses(ports: ControllerPorts, cloud: Pick<CloudRow, "type">): string[] {
   if (cloud.type === "local") return [localAgentAddress];
   return ports.addresses().filter((address) => !/^(127\.|\[::1\]|localhost:)/.test(address));
+}
+
+/** The cloud has not been asked for anything yet, so there is no unknown outcome to wait out. */
+function neverAsked(error: unknown): never {
+  throw GrigriError.fromJSON({ ...asGrigriError(error).toJSON(), code: "cloud-refused" });
 }
 
 export async function bootData(
@@ -27,6 +32,6 @@ export async function bootData(
     );
   }
   const seed: AgentSeed = { version: 1, controller, model, machine, attempt, token, base, caCert, addresses };
-  const script = cloud.type === "local" ? "" : await ports.bootScript(seed, architecture);
+  const script = cloud.type === "local" ? "" : await ports.bootScript(seed, architecture).catch(neverAsked);
   return { seed: JSON.stringify(seed), script };
 }

@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { GrigriError } from "../../base/errors.ts";
+import type { Config } from "../../charm/definition.ts";
 import { openCloud } from "../../clouds/registry.ts";
-import { bootScript } from "../../host/boot-script.ts";
 import { type Certificates, localNames, renewCertificates } from "../../host/certificates.ts";
 import {
   type ControllerFolder,
@@ -14,21 +14,26 @@ import {
   type Manifest,
 } from "../../host/controller-folder.ts";
 import { identify } from "../../host/processes.ts";
+import { useProxySettings } from "../../host/proxy.ts";
 import { mirrorVariable } from "../../host/runtime-node.ts";
 import { RuntimeStore } from "../../host/runtime-store.ts";
 import { systemClock, systemRandom } from "../../host/system.ts";
 import { FileVault } from "../../host/vault.ts";
-import { defaultApiPort, heartbeatMs, routes, serverName } from "../../protocol/wire.ts";
+import { proxyVariablesOf } from "../../model/model-config.ts";
+import type { World } from "../../model/world.ts";
+import { defaultApiPort, heartbeatMs, serverName } from "../../protocol/wire.ts";
 import { openJournal } from "../../store/sqlite-journal.ts";
 import type { Backend } from "../api/backend.ts";
 import { ApiServer } from "../api/server.ts";
 import { startController } from "../controller.ts";
+import { firstConfig } from "../first-rows.ts";
 import type { ControllerPorts, ControllerSeed, Vault } from "../ports.ts";
 import { CharmStore } from "./charm-store.ts";
 import { listenEverywhere, listenWhenPossible, openListeners } from "./listeners.ts";
 import { SqliteLogBook } from "./log-book.ts";
 import type { Note } from "./output.ts";
 import { placesNoter } from "./places.ts";
+import { runtimePorts } from "./runtime.ts";
 import { type Loaded, Supervisor } from "./supervisor.ts";
 
 export interface Daemon {
@@ -55,17 +60,27 @@ export async function startDaemon(folder: ControllerFolder, note: Note): Promise
   const runtime = new RuntimeStore(folder.path("runtime"), {
     mirror: process.env[mirrorVariable] || manifest.nodeMirror,
   });
+  // The last that was loaded, whose settings stay in force during a reload.
+  let world: World | undefined;
+  const ownConfig = (): Config => world?.tables.models.first("name", "controller")?.config ?? firstConfig(seed);
   const charms = new CharmStore(folder.path("charms"), clock);
   const logs = new SqliteLogBook(folder.path("logBook"), clock, note);
   const ports: Omit<ControllerPorts, "journal" | "failed"> = {
     ...{ clock, random: systemRandom, charms, logs, vault, openCloud },
     addresses: () => addresses,
-    prepareRuntime: async (architecture) => void (await runtime.prepare(architecture)),
-    bootScript: async (agent, architecture) =>
-      bootScript(agent, await runtime.prepare(architecture), { serverName, route: routes.runtime }),
+    ...runtimePorts(runtime, { ofController: ownConfig, of: (model) => world?.model(model)?.row.config }),
     notePlaces: placesNoter(folder, seed, () => supervisor.controller),
   };
-  const supervisor: Supervisor = new Supervisor((failed) => load(folder, { ...ports, failed }, seed), clock, note);
+  const supervisor: Supervisor = new Supervisor(
+    async (failed) => {
+      const loaded = await load(folder, { ...ports, failed }, seed);
+      world = loaded.controller.engine.state.world;
+      return loaded;
+    },
+    clock,
+    note,
+  );
+  useProxySettings(() => proxyVariablesOf(ownConfig()));
   const bug = (error: unknown): void => note("unexpected failure", error);
   const backend: Backend = { serving: () => supervisor.serving(), charms, runtime, bug, heartbeatMs };
   const server = new ApiServer(backend, certificates.server);

@@ -100,11 +100,12 @@ export const cloudOperations: Handlers<
   },
 
   "remove-cloud"({ world, state }, params) {
-    const { definitions, credentials, clouds } = world.tables;
+    const { definitions, defaults, credentials, clouds } = world.tables;
     const row = findDefinition(world, params.name);
     refuseIfUsed(world, `cloud "${row.name}"`, clouds.where("name", row.name));
     state.transact(() => {
       for (const credential of credentials.where("cloud", row.name)) credentials.delete(credential);
+      for (const each of defaults.where("cloud", row.name)) defaults.delete(each);
       definitions.delete(row);
     });
     return changed(`Removed cloud "${row.name}" from the controller`);

@@ -5,16 +5,19 @@ import { parseParams } from "../context.ts";
 import { addHost } from "./add-host.ts";
 import { applicationOperations } from "./applications.ts";
 import { cloudOperations } from "./clouds.ts";
+import { constraintOperations } from "./constraints.ts";
 import { deploy } from "./deploy.ts";
 import { deployBundle } from "./deploy-bundle.ts";
 import { firewallOperations } from "./firewall.ts";
 import { ledgerOperations } from "./ledger.ts";
 import { machineOperations } from "./machines.ts";
+import { defaultsOperations } from "./model-defaults.ts";
 import { modelOperations } from "./models.ts";
 import type { CallContext, Handlers, StreamHandlers } from "./operation.ts";
 import { poolOperations } from "./pools.ts";
 import { relationOperations } from "./relations.ts";
 import { spaceOperations } from "./spaces.ts";
+import { sshKeyOperations } from "./ssh-keys.ts";
 import { statusOperations, statusStreams } from "./status.ts";
 import { storageOperations } from "./storage.ts";
 import { teardownOperations, teardownStreams } from "./teardown.ts";
@@ -24,6 +27,8 @@ import { why } from "./why.ts";
 const calls: Handlers<Call> = {
   ...applicationOperations,
   ...cloudOperations,
+  ...constraintOperations,
+  ...defaultsOperations,
   ...firewallOperations,
   ...ledgerOperations,
   ...machineOperations,
@@ -31,6 +36,7 @@ const calls: Handlers<Call> = {
   ...poolOperations,
   ...relationOperations,
   ...spaceOperations,
+  ...sshKeyOperations,
   ...statusOperations,
   ...storageOperations,
   ...teardownOperations,

@@ -1,3 +1,4 @@
+import { mergeKeys } from "../../base/authorized-keys.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { isModelName, longestName } from "../../base/names.ts";
 import { newUuid } from "../../base/ports.ts";
@@ -5,21 +6,20 @@ import { same, without } from "../../base/records.ts";
 import { grigriVersion, jujuVersion } from "../../base/version.ts";
 import type { Config } from "../../charm/definition.ts";
 import { placeKeys } from "../../clouds/place.ts";
-import {
-  checkModelKey,
-  inheritedFrom,
-  modelConfigDefaults,
-  parseModelConfig,
-  unusedOn,
-} from "../../model/model-config.ts";
+import { keysToReset, layered, modelConfigDefaults, parseModelConfig, unusedOn } from "../../model/model-config.ts";
+import { cloudDefaults, defaultsIn, storedDefaults } from "../../model/model-defaults.ts";
 import { addModel } from "../../model/models.ts";
 import { findPool } from "../../model/pools.ts";
 import { isPersistent } from "../../model/storage.ts";
 import type { Model, World } from "../../model/world.ts";
-import type { CallResults, Changed, ModelInfo } from "../../protocol/results.ts";
+import type { Changed, ConfigSource, ModelInfo } from "../../protocol/results.ts";
 import { withBaselineNarrowed } from "../note.ts";
-import { onPlace } from "../places.ts";
-import { edit, findModel, type Handlers, requireAlive } from "./operation.ts";
+import { findDefinition, onPlace } from "../places.ts";
+import { edit, findModel, type Handlers, type Params, requireAlive } from "./operation.ts";
+
+function regionOf({ cloud }: Model): string {
+  return cloud.settings.region ?? "localhost";
+}
 
 function modelInfo(model: Model): ModelInfo {
   const { uuid, name, owner, isController, since, teardown } = model.row;
@@ -33,7 +33,7 @@ function modelInfo(model: Model): ModelInfo {
     controllerUuid: model.world.controller.uuid,
     cloud: model.cloud.name,
     cloudType: model.cloud.type,
-    region: model.cloud.settings.region ?? "localhost",
+    region: regionOf(model),
     cloudFacts: model.cloud.facts,
     applications: model.applications
       .keys()
@@ -58,6 +58,17 @@ function checkNewModel({ controller, tables }: World, name: string): void {
     });
 }
 
+function startingConfig(world: World, { cloud: place, ownKeys }: Params<"add-model">): Config {
+  const home = world.tables.clouds.need(world.controller.cloud);
+  const [cloud = home.name, region] = place?.split("/") ?? [];
+  const { name, definition } = findDefinition(world, cloud);
+  const usual = (name === home.name && home.settings.region) || (definition.regions[0]?.name ?? "default");
+  const defaults = defaultsIn(world, name, region ?? usual);
+  // A local machine runs no sshd.
+  if (!ownKeys || definition.type === "local") return defaults;
+  return { ...defaults, "authorized-keys": mergeKeys(`${defaults["authorized-keys"] ?? ""}`, ownKeys) };
+}
+
 export const modelOperations: Handlers<
   "controller" | "models" | "show-model" | "add-model" | "model-config" | "set-model-config"
 > = {
@@ -75,15 +86,14 @@ export const modelOperations: Handlers<
     const { name } = params;
     checkNewModel(world, name);
     const { config: given, warnings } = parseModelConfig(params.config);
-    const config = { ...world.controller.modelDefaults, ...given };
+    const config = layered(startingConfig(world, params), given);
     const model = await onPlace(context, { ...params, config }, (cloud) =>
       state.transact((at) => {
         // Again, since other calls have run while the cloud was being checked.
         checkNewModel(world, name);
         if (!world.tables.clouds.get(cloud.id)) world.tables.clouds.put(cloud);
         const row = { uuid: newUuid(ports.random), name, owner: caller.user, cloud: cloud.id, isController: false };
-        const inherited = inheritedFrom(world.tables.definitions.need(cloud.name).definition);
-        return addModel(world, { ...row, config: { ...inherited, ...config } }, at);
+        return addModel(world, { ...row, config }, at);
       }),
     );
     const info = modelInfo(model);
@@ -94,18 +104,29 @@ export const modelOperations: Handlers<
   },
 
   "model-config"(context, params) {
-    const { row, cloud } = findModel(context, params.model);
-    const from = (source: "default" | "model", config: Config): CallResults["model-config"] =>
-      Object.fromEntries(Object.entries(config).map(([key, value]) => [key, { value, source }]));
+    const model = findModel(context, params.model);
+    const { row, cloud, world } = model;
+    const [general, regional] = [cloudDefaults(world, cloud.name), storedDefaults(world, cloud.name, regionOf(model))];
     const fixed = { name: row.name, uuid: row.uuid, type: cloud.type, "agent-version": jujuVersion };
-    return { ...from("default", modelConfigDefaults), ...from("model", { ...row.config, ...fixed }) };
+    const own: Config = { ...row.config, ...fixed };
+    const sourceOf = (key: string): ConfigSource => {
+      if (!(key in own)) return "default";
+      if (own[key] === regional[key]) return "region";
+      return own[key] === general[key] ? "controller" : "model";
+    };
+    const entries = Object.entries({ ...modelConfigDefaults, ...own });
+    return Object.fromEntries(entries.map(([key, value]) => [key, { value, source: sourceOf(key) }]));
   },
 
   "set-model-config"(context, params) {
     const model = findModel(context, params.model);
-    for (const key of params.reset) checkModelKey(key);
+    const reset = keysToReset(params.reset);
     const parsed = parseModelConfig(params.set);
-    const merged = (): Config => ({ ...without(model.row.config, params.reset), ...parsed.config });
+    const merged = (): Config => {
+      const defaults = Object.entries(defaultsIn(context.world, model.cloud.name, regionOf(model)));
+      const restored = Object.fromEntries(defaults.filter(([key]) => reset.includes(key)));
+      return layered(without(model.row.config, reset), restored, parsed.config);
+    };
     const commit = (): Changed =>
       edit(context, params, ({ changes, warnings }) => {
         warnings.push(...parsed.warnings, ...unusedOn(model.cloud, Object.keys(parsed.config)));
