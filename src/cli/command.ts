@@ -31,6 +31,6 @@ export function defineCommand<F extends Flags>(command: Command<F>): Command<F> 
 export const globalFlags = {
   help: toggle("Show this help", { short: "h" }),
   quiet: toggle("Print only data, warnings and errors", { short: "q" }),
-  debug: toggle("Print a stack trace with an error"),
+  debug: toggle("Show each request, and an error's stack trace"),
   "no-browser-login": toggle("Open no browser (none ever is)", { short: "B" }),
 };

@@ -3,6 +3,7 @@ import { request } from "node:https";
 import type { TLSSocket } from "node:tls";
 import { formatDuration } from "../base/duration.ts";
 import { describeError, type ErrorJson, GrigriError } from "../base/errors.ts";
+import { traced } from "../host/debug.ts";
 import type { Call, CallParams, Stream, StreamParams } from "../protocol/operations.ts";
 import type { CallResults, StreamEvents } from "../protocol/results.ts";
 import { heartbeatMs, limits, routes } from "../protocol/wire.ts";
@@ -129,11 +130,12 @@ export class Connection {
   #send(socket: TLSSocket, method: string, path: string, body?: string | Uint8Array): Promise<IncomingMessage> {
     const auth = `${this.#record.user}:${this.#record.password}`;
     const headers = { "content-type": typeof body === "string" ? "application/json" : "application/zip" };
-    return new Promise((resolve, reject) => {
+    const response = new Promise<IncomingMessage>((resolve, reject) => {
       request({ createConnection: () => socket, method, path, auth, headers }, resolve)
         .on("error", reject)
         .end(body);
     });
+    return traced(`${method} ${path} on controller "${this.name}"`, response, ({ statusCode }) => statusCode);
   }
 
   async #exchange(method: string, path: string, body?: string | Uint8Array): Promise<{ status: number; text: string }> {

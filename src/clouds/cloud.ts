@@ -58,9 +58,6 @@ export interface Cloud {
   /** Absent on clouds whose machines do not share one host. */
   capacity?(): Promise<Capacity>;
 
-  /** Rejects, with the cause and the fix, if such an instance could not be made. Makes nothing. */
-  preflight?(spec: Pick<InstanceSpec, "base" | "constraints" | "settings">): Promise<void>;
-
   /** Runs side by side, and has no side effects. Never rejects: a fault is a finding. */
   checks?(spec: Wanted): Promise<Check[]>;
 

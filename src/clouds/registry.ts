@@ -4,6 +4,7 @@ import type { CloudDefinition, Credential, Place } from "../base/cloud-definitio
 import { GrigriError } from "../base/errors.ts";
 import { own } from "../base/records.ts";
 import { notFound } from "../base/suggest.ts";
+import { debug } from "../host/debug.ts";
 import type { Cloud, Trace } from "./cloud.ts";
 import type { CloudType } from "./cloud-type.ts";
 import { openLocalCloud } from "./local/index.ts";
@@ -56,7 +57,7 @@ function typeOf({ type }: { readonly type: string }): CloudType {
 }
 
 /** Does no I/O: a cloud that cannot be reached says so at its first call. */
-export function openCloud(place: Place, trace?: Trace): Cloud {
+export function openCloud(place: Place, trace: Trace = debug): Cloud {
   return typeOf(place).open(place, trace);
 }
 

@@ -5,6 +5,7 @@ import { grigriVersion } from "../base/version.ts";
 import { ControllerFolder, type StartReport } from "../host/controller-folder.ts";
 import { tryLock } from "../host/lock.ts";
 import { openDatabase } from "../store/sqlite.ts";
+import { checkCloud } from "./check-cloud.ts";
 import { type Daemon, startDaemon } from "./daemon/daemon.ts";
 import { type Note, openOutput } from "./daemon/output.ts";
 
@@ -56,6 +57,7 @@ async function tell(report: StartReport): Promise<void> {
   else if (report.kind === "failed") console.error(describeError(GrigriError.fromJSON(report.error)));
 }
 
+if (process.argv[3] === "--check-cloud") await checkCloud(process.argv[2] ?? "");
 const report = await start(process.argv.slice(2)).catch(
   (error): StartReport => ({ kind: "failed", error: asGrigriError(error).toJSON() }),
 );

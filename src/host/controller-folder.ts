@@ -75,6 +75,7 @@ export interface HostingPlan {
   readonly model: string;
   readonly base: string;
   readonly constraints: string;
+  readonly placement?: string | undefined;
 }
 
 /** Of a controller that lives on an instance of its cloud. */

@@ -45,6 +45,8 @@ async function setQuota(service, quota) {
   onTestFinished(() => admin.request(service, "DELETE", `${path}/${rig.project.projectId}`));
 }
 
+const failures = async (spec) => (await cloud.checks(spec)).filter(({ result }) => result === "failed");
+const saying = (text: string) => expect.objectContaining({ message: expect.stringContaining(text) });
 const refusal = (message, more = {}) => ({ code: "cloud-refused", message: expect.stringContaining(message), ...more });
 
 describe("logins", () => {
@@ -180,7 +182,7 @@ describe("refusals", () => {
     const cores = refusal("cores (0 of 1 used, 2 more needed)", {
       hint: expect.stringContaining("quota set --cores 2"),
     });
-    await expect(cloud.preflight(spec)).rejects.toMatchObject(cores);
+    expect(await failures(spec)).toMatchObject([{ name: "quota", message: cores.message, hint: cores.hint }]);
     await expect(cloud.create(spec)).rejects.toMatchObject(cores);
     await setQuota("network", { floatingip: 0, security_group: 1 });
     await expect(cloud.create(spec)).rejects.toMatchObject(refusal("floating-ips (0 of 0 used"));
@@ -193,10 +195,12 @@ describe("refusals", () => {
     expect(await rig.project.snapshot()).toEqual(before);
   });
 
-  test("preflight names what is missing or ambiguous, and a port with no security takes no groups", async () => {
+  test("the pre-flight names what is missing or ambiguous, and a port with no security takes no groups", async () => {
     const [image] = await rig.project.list("image", "/images?name=debian-12", "images");
-    await cloud.preflight({ ...newSpec(`image-id=${image.id} allocate-public-ip=true`), base: "centos@9" });
-    await expect(cloud.preflight({ ...newSpec(), base: "centos@9" })).rejects.toThrow("no amd64 image for centos@9");
+    expect(await failures({ ...newSpec(`image-id=${image.id} allocate-public-ip=true`), base: "centos@9" })).toEqual(
+      [],
+    );
+    expect(await failures({ ...newSpec(), base: "centos@9" })).toContainEqual(saying("no amd64 image for centos@9"));
     const network = await rig.add("network", { name: "open", port_security_enabled: false });
     onTestFinished(() => rig.project.request("network", "DELETE", `/networks/${network.id}`));
     await rig.add("subnet", { network_id: network.id, ip_version: 4, cidr: "203.0.113.0/24" });
@@ -208,7 +212,7 @@ describe("refusals", () => {
       ["allocate-public-ip=true", { network: "open" }, 'no router joins network "open" to external network "public"'],
       ["allocate-public-ip=true", { network: "private", "external-network": "open" }, 'external network "open" not'],
     ]) {
-      await expect(cloud.preflight(newSpec(constraints, settings))).rejects.toThrow(message);
+      expect(await failures(newSpec(constraints, settings))).toContainEqual(saying(message));
     }
     const spec = { ...newSpec("", { network: network.id }), groups: [await rig.firewallUser.addGroup("any")] };
     await cloud.create(spec);
