@@ -1,6 +1,9 @@
 /** Machines that are containers on other machines. */
+
 import { hostOf } from "../base/names.ts";
 import type { MachineRow } from "./entities.ts";
+import { isOnCloud } from "./machines.ts";
+import { setting } from "./model-config.ts";
 import { relationsOf, sideOf } from "./relations.ts";
 import { type Model, type ModelView, nextNumber } from "./world.ts";
 
@@ -26,10 +29,19 @@ export function forgetContainers(model: Model, host: string): void {
 
 /** One for each application that has a unit in a container which a related unit cannot reach. */
 export function natWarnings(model: ModelView): string[] {
-  const { cloud, counters, units } = model;
-  if (cloud.facts.bridgesContainers || !counters.find(({ name }) => name.startsWith(counterPrefix))) return [];
+  const { row, cloud, counters, machines, units } = model;
+  const mayBridge =
+    !setting(row, "disable-network-management") && setting(row, "container-networking-method") !== "local";
+  const hasNat = (host: string): boolean =>
+    !(mayBridge && cloud.facts.bridgesContainers && isOnCloud(machines.need(host)));
+  if (!counters.find(({ name }) => name.startsWith(counterPrefix))) return [];
   return model.applications.keys().flatMap((name) => {
-    const hosts = new Set(units.where("application", name).flatMap(({ machine }) => hostOf(machine) ?? []));
+    const hosts = new Set(
+      units
+        .where("application", name)
+        .flatMap(({ machine }) => hostOf(machine) ?? [])
+        .filter(hasNat),
+    );
     const isCutOff = (other: string): boolean =>
       units.where("application", other).some(({ machine }) => hosts.size > 1 || !hosts.has(hostOf(machine) ?? machine));
     const related = hosts.size > 0 ? relationsOf(model, name).map((each) => sideOf(each, name).remoteApplication) : [];

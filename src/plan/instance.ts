@@ -171,8 +171,13 @@ function planReturn(view: View, attempt: AttemptRow, machine: MachineRow, sighti
     return wait(`instance ${attempt.name} was stopped by someone else, and is left so`, { trouble: "stuck", next });
   }
   if (state === "broken") {
-    const next = `mend it on the cloud, or ${replace}`;
-    return wait(`the cloud says that instance ${attempt.name} is broken`, { watch: "cloud", trouble: "stuck", next });
+    const { fault, advice = "mend it on the cloud" } = sighting.instance;
+    const next = `${advice}, or ${replace}`;
+    return wait(`the cloud says that instance ${attempt.name} is broken${fault ? `: ${fault}` : ""}`, {
+      watch: "cloud",
+      trouble: "stuck",
+      next,
+    });
   }
   if (state === "down" && !view.model.row.teardown)
     return planStart(view, attempt, "it went down, and nobody stopped it");
@@ -188,14 +193,18 @@ function planDisposal(view: View, attempt: AttemptRow, sighting: Known): Step {
   if (sighting.is === "gone") return act({ do: "forget" }, "the cloud no longer lists it as ours");
   if (fate?.kind === "disown") return rest;
   if (sighting.is === "swapped") return act({ do: "disown" }, `${name} is not the instance that we made`);
-  if (sighting.is === "present" && sighting.instance.state === "busy")
-    return wait(`the cloud is still working on ${attempt.displayName ?? name}`, {
-      watch: "cloud",
-      next: sighting.instance.advice,
-    });
   const calls = view.calls(instanceKey(attempt));
   const what = fate?.kind === "release" ? "release" : "delete";
-  if (calls.done?.what === what && !calls.failed) return wait(`the cloud still lists ${name}`, { watch: "cloud" });
+  const isAsked = calls.done?.what === what && !calls.failed;
+  const { state, fault, advice: next } = sighting.is === "present" ? sighting.instance : ({} as Partial<Instance>);
+  const label = attempt.displayName ?? name;
+  // A lent machine can be given back in the middle of a deployment, which could otherwise take an hour to fail.
+  const mayInterrupt = view.model.cloud.facts.machines === "named" && !hostOf(attempt.mark.machine) && !isAsked;
+  if (state === "busy" && !mayInterrupt)
+    return wait(`the cloud is still working on ${label}`, { watch: "cloud", next });
+  if (isAsked && state === "broken" && fault)
+    return wait(`the cloud cannot remove ${label}: ${fault}`, { watch: "cloud", trouble: "stuck", next });
+  if (isAsked) return wait(`the cloud still lists ${label}`, { watch: "cloud" });
   const retry = calls.failed?.what === what && waitToRetry(view, calls, `remove ${name} on the cloud by hand`);
   return retry || act({ do: what }, fate?.reason ?? "no machine wants it");
 }

@@ -32,7 +32,9 @@ export function machineInterfaces(layout: Layout): Interfaces {
   const preferred = /^(\S+)\t00000000\t/m.exec(readIfPresent("/proc/net/route") ?? "")?.[1];
   const rank = ({ name, address }: Interfaces[number]): number =>
     2 * Number(address.includes(":")) + Number(name !== preferred);
-  const found = Object.entries(networkInterfaces()).flatMap(([name, entries = []]) =>
+  // Nothing outside the machine can reach the bridge that LXD keeps its containers behind.
+  const reachable = Object.entries(networkInterfaces()).filter(([name]) => !/^(lxd|incus)br\d+$/.test(name));
+  const found = reachable.flatMap(([name, entries = []]) =>
     entries
       .filter(({ internal, address }) => !internal && !/^(fe80:|169\.254\.)/.test(address))
       .map(({ mac, address, cidr }) => ({ name, mac, address, cidr: cidr ? subnetOf(cidr) : "" })),

@@ -1,4 +1,5 @@
 /** Runs hooks as real processes. */
+
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync } from "node:fs";
@@ -8,6 +9,7 @@ import { hookName } from "../../base/hooks.ts";
 import type { AgentSeed, HookRun } from "../../protocol/agent.ts";
 import type { HookHost, HookRunner } from "../ports.ts";
 import { searchPath } from "./commands.ts";
+import { asHook } from "./containers/turns.ts";
 import type { Dial } from "./dial.ts";
 import { hookEnvironment } from "./environment.ts";
 import { diagnose, findHookFile } from "./hook-file.ts";
@@ -37,7 +39,7 @@ export function processRunner(parts: Parts): HookRunner {
     prepare: (run, { credential, signal }) =>
       prepareUnit(layout, run, { dial, signal, auth: `machine-${seed.machine}@${seed.model}:${credential}` }),
     keepOnly: (units) => keepOnlyUnits(layout, units),
-    run: (run, host) => runHook(run, host, parts),
+    run: (run, host) => asHook(() => runHook(run, host, parts)),
     kill: killGroup,
     flush({ unit, storage = [] }) {
       const mounted = storage.filter(({ kind }) => kind === "filesystem").map(({ location }) => location);

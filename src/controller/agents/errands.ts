@@ -6,8 +6,8 @@ import type { Channel } from "../../base/ports.ts";
 import type { ControllerMessage, Errand } from "../../protocol/agent.ts";
 import type { Context } from "../context.ts";
 
-/** Work for LXD may begin with installing it. */
-const deadlinesMs: Readonly<Record<Errand, number>> = { lxd: 1_800_000, uninstall: 300_000 };
+/** Longer than any that the errand keeps for itself. Work for LXD may begin with installing it. */
+const deadlinesMs: Readonly<Record<Errand, number>> = { lxd: 3_600_000, uninstall: 300_000 };
 
 const words = z.string().transform((text) => text.slice(0, 4000));
 const errandReply = z.object({

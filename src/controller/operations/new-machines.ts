@@ -11,7 +11,7 @@ import { type Edit, findMachine, requireAlive } from "./operation.ts";
 
 export type Wanted = Pick<MachineRow, "base" | "constraints" | "purpose">;
 
-const hostName = /^(system-id=)?[a-z\d][a-z\d.-]{0,252}$/i;
+const hostName = /^(system-id=|pool=)?[a-z\d][\w.-]{0,252}$/i;
 
 export function isMachineName(text: string): boolean {
   return /^\d+(\/lxd\/\d+)?$/.test(text);
@@ -40,11 +40,11 @@ export function machineFrom(edit: Edit, wanted: Wanted, place: string): MachineR
   const isKvm = /^kvm(:|$)/.test(place);
   if (isNamed && hostName.test(place) && !isKvm && !isMachineName(place)) {
     const holder = model.machines.find(({ placement }) => placement === place);
-    if (!holder) return newMachine(edit, wanted, { placement: place });
+    if (!holder || place.startsWith("pool=")) return newMachine(edit, wanted, { placement: place });
     throw new GrigriError("conflict", `${place} is already machine ${holder.id}`, { hint: "name it by that number" });
   }
   throw new GrigriError("unsupported", `cannot place anything on "${place}"`, {
-    hint: `${isKvm ? "KVM is not supported; " : ""}give a machine, lxd, lxd:MACHINE${isNamed ? ", a host name" : ""} or zone=NAME`,
+    hint: `${isKvm ? "KVM is not supported; " : ""}give a machine, lxd, lxd:MACHINE${isNamed ? ", a host name, pool=NAME" : ""} or zone=NAME`,
   });
 }
 
