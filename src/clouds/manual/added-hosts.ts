@@ -43,7 +43,7 @@ export class AddedHosts extends HostsCloud {
 
   protected async hostOf({ mark }: InstanceRef): Promise<Host | undefined> {
     if (this.#found.has(mark.name)) return this.#found.get(mark.name);
-    const unknown = (await this.list(mark.controller)).find((instance) => instance.mark === null);
+    const unknown = (await this.list(mark.controller)).find((instance) => instance.state === "unknown");
     if (this.#found.has(mark.name) || !unknown) return this.#found.get(mark.name);
     throw new GrigriError("unreachable", `cannot tell whether ${unknown.name} is ${mark.name}`, {
       detail: unknown.fault,

@@ -1,4 +1,4 @@
-# Makes a free host ours. Given: mark, id, and removal and removal_path, the script that undoes it all.
+# Makes a free host ours. Given: mark, name, id, and removal and removal_path, the script that undoes it all.
 refuse_if_taken() {
   found=$(occupant)
   [ -z "$found" ] || { echo "$found" && exit 3; }
@@ -10,7 +10,8 @@ draft=$(mktemp -d "$claim.XXXXXX")
 trap 'rm -rf "$draft"' EXIT
 printf '%s\n' "$mark" >"$draft/mark.json"
 printf '%s\n' "$id" >"$draft/id"
-sync "$draft/mark.json" "$draft/id" "$draft"
+printf '%s\n' "$name" >"$draft/name"
+sync "$draft"/* "$draft"
 # A folder cannot be renamed over one that has files, so of two claims at once only one succeeds.
 mv -T "$draft" "$claim" || { refuse_if_taken && exit 1; }
 sync "${claim%/*}"

@@ -62,7 +62,7 @@ export class Host {
   /** Resolves to the claim's id. */
   async claim(mark: Mark): Promise<string> {
     const id = systemRandom.hex(8);
-    const values = { mark: formatMark(mark), id, removal, removal_path: removalScript };
+    const values = { mark: formatMark(mark), name: mark.name, id, removal, removal_path: removalScript };
     const task = { what: "write our mark", script: claimScript, values };
     const outcome = await this.run(task);
     if (outcome.code === 0) return id;

@@ -76,6 +76,6 @@ export function instancesOn(host: Host, { claim, addresses }: Survey, controller
   if (!claim || (claim.mark && claim.mark.controller !== controller)) return [];
   const { id, mark, isStopped, note } = claim;
   const state = isStopped ? "stopped" : "running";
-  const name = mark?.name ?? host.name;
+  const name = mark?.name ?? (claim.name || host.name);
   return [{ id, name, mark, state, addresses, displayName: host.name, ...(note !== undefined && { note }) }];
 }

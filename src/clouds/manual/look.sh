@@ -18,6 +18,7 @@ say address "$(ip -o addr show ${device:+dev "$device"} scope global 2>/dev/null
 
 if [ -e "$claim" ] && [ ! -e "$claim/released" ]; then
   say mark "$(cat "$claim/mark.json" 2>/dev/null)"
+  say name "$(cat "$claim/name" 2>/dev/null)"
   say id "$(cat "$claim/id" 2>/dev/null)"
   [ ! -e "$claim/note" ] || say note "$(base64 -w 0 "$claim/note")"
   [ ! -e "$stopped" ] || say stopped yes

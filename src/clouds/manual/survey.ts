@@ -4,6 +4,8 @@ import { own } from "../../base/records.ts";
 
 export interface Claim {
   readonly id: string;
+  /** Kept apart from the mark, so that a mark which cannot be read still has one. */
+  readonly name: string;
   /** Null if it is damaged, or of a newer version. */
   readonly mark: Mark | null;
   readonly isStopped: boolean;
@@ -66,7 +68,7 @@ export function readSurvey(output: string, times: { askedAt: number; answeredAt:
     freeDisk: Math.floor(Number.parseInt(get("free"), 10) / 1024),
     addresses: [...new Set(addresses)],
     claim: lines.has("mark")
-      ? { id: get("id"), mark: parseMark(get("mark")), isStopped: lines.has("stopped"), note }
+      ? { id: get("id"), name: get("name"), mark: parseMark(get("mark")), isStopped: lines.has("stopped"), note }
       : undefined,
   };
 }

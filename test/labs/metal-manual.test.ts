@@ -1,0 +1,172 @@
+/** The command line on hosts with a real sshd. Each test must leave them as they were found. */
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
+import { http } from "../e2e/harness/http.ts";
+import { exampleBundle, Model } from "../e2e/harness/model.ts";
+import { Sandbox } from "../e2e/harness/sandbox.ts";
+import { deployWithStores } from "../e2e/harness/storing-charm.ts";
+import { until } from "../e2e/harness/until.ts";
+import { authorize } from "./hypervisor/metal.ts";
+import { Site } from "./metal-manual-site.ts";
+
+const names = ["head", "one", "two"];
+const asFound: Record<string, string> = {};
+let site: Site;
+let sandbox: Sandbox;
+
+beforeAll(async () => {
+  site = await Site.start(...names);
+  const { head, one, two } = site.addresses;
+  // "two" admits SSH only at another port, and only from "one".
+  await site.on(
+    "two",
+    `printf 'Port 2222\\nAllowUsers *@${one}\\n' >/etc/ssh/sshd_config.d/lab.conf; systemctl restart ssh
+    echo 'echo a greeting' | cat - ~ubuntu/.bashrc >/tmp/rc; cat /tmp/rc >~ubuntu/.bashrc`,
+  );
+  await site.on("head", authorize("root", site.newKey("root key %d")));
+  await site.on(
+    "one",
+    `${authorize("careful", site.newKey("careful key %d"))}
+    echo 'careful:open sesame' | chpasswd; echo 'careful ALL=(ALL) ALL' >/etc/sudoers.d/careful`,
+  );
+  site.configure(`
+Host boss
+  HostName ${head}
+  User root
+  IdentityFile "${site.folder}/root key %%d"
+Host behind
+  HostName ${two}
+  Port 2222
+  User ubuntu
+  ProxyJump ubuntu@${one}
+  RemoteCommand tmux attach
+  RequestTTY force
+Host stranger
+  HostName ${one}
+  HostKeyAlias stranger`);
+  for (const name of names) asFound[name] = await site.traces(name);
+});
+afterAll(() => site?.close());
+
+beforeEach(() => {
+  sandbox = new Sandbox(site.env);
+});
+afterEach(() => sandbox.close());
+
+/** An agent that has uninstalled itself takes a moment to end. */
+async function expectAsFound(...hosts: string[]): Promise<void> {
+  for (const name of hosts) await expect.poll(() => site.traces(name), { timeout: 20_000 }).toBe(asFound[name]);
+}
+
+async function refused(args: string[], ...words: (string | RegExp)[]): Promise<void> {
+  const { status, stderr } = await sandbox.attempt(args);
+  for (const each of words) expect(stderr).toMatch(each);
+  expect(status).toBe(1);
+}
+
+/** Does not wait for the command. */
+function start(args: string[], terminal = false) {
+  const env = { ...process.env, ...site.env, GRIGRI_DATA: sandbox.data };
+  const command = [process.execPath, "bin/grigri", ...args];
+  const child = terminal
+    ? spawn("script", ["-qec", command.map((word) => `'${word}'`).join(" "), "/dev/null"], { env })
+    : spawn(process.execPath, command.slice(1), { env });
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output += chunk));
+  const ended = once(child, "close").then(([status]) => ({ status, output }));
+  return { child, ended, says: (text: string) => until(text, () => output.includes(text)) };
+}
+
+test("the example goes active on SSH hosts, which removal and teardown leave as they were", async () => {
+  await sandbox.run("bootstrap", "manual/boss", "ctl", "--default-model", "shop");
+  const model = new Model(sandbox, "shop");
+  const key = ["--private-key", `${site.folder}/careful key %d`];
+  const careful = start(["add-machine", `ssh:${site.login("one", "careful")}`, ...key], true);
+  await careful.says("Password for sudo");
+  careful.child.stdin.write("open sesame\n");
+  const { status, output } = await careful.ended;
+  expect({ status, output }).toMatchObject({ status: 0, output: expect.not.stringContaining("sesame") });
+  await model.run("add-machine", "ssh:behind");
+  await refused(["add-machine", "ssh:boss"], "already belongs to a grigri controller");
+
+  const to = (...machines: string[]) => ({ to: machines });
+  const placed = { machines: { 0: {}, 1: {} }, applications: { proxy: to("0"), web: to("0", "1"), store: to("1") } };
+  const overlay = sandbox.write("overlay.yaml", JSON.stringify(placed));
+  await model.run("deploy", exampleBundle, "--overlay", overlay, "--map-machines", "existing");
+  await model.wait("--status", "active");
+  const [port = ""] = (await model.unit("proxy/0"))["open-ports"] ?? [];
+  const url = `http://${site.addresses.one}:${Number.parseInt(port, 10)}/kv/colour`;
+  await http(url, "green");
+  expect(JSON.parse((await http(url)).text).value).toBe("green");
+  const { token } = JSON.parse(await site.on("one", "cat /var/lib/juju/seed.json"));
+  expect(await site.on("one", "journalctl --no-pager")).not.toMatch(new RegExp(`${token}|sesame`));
+
+  await model.settle("remove-application", "proxy", "web", "store");
+  await model.settle("remove-machine", "0");
+  await expectAsFound("one");
+  await sandbox.run("destroy-controller", "ctl", "--destroy-all-models", "--no-prompt");
+  await expectAsFound(...names);
+});
+
+test("hosts that will not do are refused, a failed add leaves nothing, and kill-controller sweeps by SSH", async () => {
+  const one = `ssh:${site.login("one")}`;
+  await site.on("head", ": >/etc/systemd/system/jujud-machine-3.service");
+  await refused(["bootstrap", `manual/${site.login("head")}`, "ctl"], "runs Juju's agent");
+  await site.on("head", "rm /etc/systemd/system/jujud-machine-3.service");
+  await expectAsFound("head");
+
+  const clouds = { rack: { type: "manual", endpoint: site.login("head") } };
+  await sandbox.run("add-cloud", "rack", "--client", "--file", sandbox.write("c.yaml", JSON.stringify({ clouds })));
+  await sandbox.run("bootstrap", "rack", "ctl", "--default-model", "shop");
+  const model = new Model(sandbox, "shop");
+  const leavesNothing = async () => {
+    expect((await model.status()).machines).toEqual({});
+    await expectAsFound("one");
+  };
+
+  await site.on("one", "mkdir -p /var/lib/juju/agents/machine-3; : >/var/lib/juju/agents/machine-3/agent.conf");
+  await Promise.all([
+    refused(["add-machine", one], "runs Juju's agent", "agent.conf"),
+    refused(["add-machine", "ssh:ubuntu@stranger"], "host key is not known yet"),
+    refused(["add-machine", `ssh:${site.login("one", "nobody")}`], "Permission denied", "authorized_keys"),
+    refused(["add-machine", `${one}:2222`], "Connection refused", `ssh://${site.login("one")}:2222`),
+    refused(
+      ["add-machine", `ssh:${site.login("one", "careful")}`, "--private-key", `${site.folder}/careful key %d`],
+      "needs a password, and there is no terminal",
+    ),
+  ]);
+  await site.on("one", "rm -r /var/lib/juju");
+
+  await site.on("one", `ip route add prohibit ${site.addresses.head}`);
+  await refused(["add-machine", one], `cannot fetch the agent from the controller at ${site.addresses.head}:17070`);
+  await leavesNothing();
+  const interrupted = start(["add-machine", one]);
+  await interrupted.says("Waiting for the agent");
+  interrupted.child.kill("SIGINT");
+  expect(await interrupted.ended).toMatchObject({ output: expect.stringContaining("was interrupted") });
+  await leavesNothing();
+
+  const killed = start(["add-machine", one]);
+  await killed.says("Waiting for the agent");
+  killed.child.kill("SIGKILL");
+  await site.on("one", `systemctl stop grigri-agent; ip route delete prohibit ${site.addresses.head}`);
+  await Promise.all([model.run("add-machine", one), model.run("add-machine", "ssh:behind")]);
+  expect(Object.keys((await model.status()).machines)).toEqual(["2", "3"]);
+
+  const stores = Object.fromEntries(
+    ["rootfs", "tmpfs"].map((pool) => [pool, { type: "filesystem", location: `/srv/on ${pool}` }]),
+  );
+  const script = "setsid sleep 600 >/dev/null 2>&1 &";
+  await deployWithStores(model, "keeper", { stores, script }, "--to=2", "--storage=tmpfs=tmpfs,1M");
+  await model.wait();
+  expect(await site.traces("one")).toMatch(/on\\x20rootfs.*sleep 600/s);
+
+  await site.on("two", "systemctl stop ssh");
+  const kill = ["kill-controller", "ctl", "--no-prompt", "--timeout", "0"];
+  await refused(kill, "behind may be ours");
+  await expectAsFound("one");
+  await site.on("two", "/usr/sbin/remove-grigri-services; systemctl start ssh");
+  await sandbox.run(...kill);
+  await expectAsFound(...names);
+});
