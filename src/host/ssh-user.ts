@@ -18,11 +18,13 @@ const runner = `read -r script; echo ${begun.trim()}; eval "$(echo "$script" | b
 const elevate = 'how=$1; shift; [ "$(id -u)" = 0 ] || set -- sudo $how "$@"; exec "$@" sh "$SSH_CONNECTION"';
 const wantsPassword = /password is required|authentication is required/i;
 
+type Call = Readonly<{ command: readonly string[]; input: Buffer; purpose: string }>;
+
 /** By destination, for as long as this process lives. */
 const passwords = new Map<string, Promise<string>>();
 
 /** The script's `$1` is `SSH_CONNECTION`. It travels as input, so no process list or log of sudo's shows it. */
-export function rootCall(script: string, input?: Uint8Array): { command: string[]; input: Buffer } {
+export function rootCall(script: string, input?: Uint8Array): Omit<Call, "purpose"> {
   const line = Buffer.from(`${Buffer.from(script).toString("base64")}\n`);
   return { command: ["sh", "-c", runner], input: input ? Buffer.concat([line, input]) : line };
 }
@@ -68,13 +70,14 @@ export class UserSsh {
     return this.#config;
   }
 
-  asRoot(script: string, input?: Uint8Array): Promise<Outcome> {
-    const result = (this.#lanes.shift() as Promise<unknown>).then(() => this.#asRoot(rootCall(script, input)));
+  asRoot(purpose: string, script: string, input?: Uint8Array): Promise<Outcome> {
+    const call = { ...rootCall(script, input), purpose: `to ${purpose}` };
+    const result = (this.#lanes.shift() as Promise<unknown>).then(() => this.#asRoot(call));
     this.#lanes.push(result.catch(() => {}));
     return result;
   }
 
-  async #asRoot(call: ReturnType<typeof rootCall>): Promise<Outcome> {
+  async #asRoot(call: Call): Promise<Outcome> {
     const { destination } = this;
     const password = await passwords.get(destination);
     const { code, output } = await this.#sudo(call, password);
@@ -88,7 +91,10 @@ export class UserSsh {
   /** Tried with no other input, which sudo would take for further tries. */
   async #askPassword(): Promise<string> {
     const password = readHidden(`Password for sudo on ${this.destination}: `);
-    const { code, output } = await this.#sudo({ command: ["true"], input: Buffer.alloc(0) }, password);
+    const { code, output } = await this.#sudo(
+      { command: ["true"], input: Buffer.alloc(0), purpose: "to try the password" },
+      password,
+    );
     if (code === 0) return password;
     throw new SudoError("unauthorized", `sudo on ${this.destination} refuses to go on with that password`, {
       detail: output.trim(),
@@ -96,10 +102,10 @@ export class UserSsh {
     });
   }
 
-  async #sudo({ command, input }: ReturnType<typeof rootCall>, password: string | undefined): Promise<Outcome> {
+  async #sudo({ command, input, purpose }: Call, password: string | undefined): Promise<Outcome> {
     const timeout = (await this.config()).get("connecttimeout")?.match(/^\d+$/)?.[0] ?? usualConnectSeconds;
     const trust = [...this.#options, "-o", `ConnectTimeout=${timeout}`];
-    const login: SshLogin = { destination: this.#host, trust, keep: keptByRoot };
+    const login: SshLogin = { destination: this.#host, trust, keep: keptByRoot, purpose };
     // With -k it always reads the password, which would otherwise reach the script.
     const how = password === undefined ? "-n" : "-S -k";
     const fed = password === undefined ? input : Buffer.concat([Buffer.from(`${password}\n`), input]);

@@ -1,6 +1,7 @@
 /** Commands and files on another machine, through the system's `ssh`. */
 import { spawn } from "node:child_process";
 import { GrigriError } from "../base/errors.ts";
+import { traced } from "./debug.ts";
 import { errnoOf } from "./files.ts";
 
 const keptOutput = 16_384;
@@ -18,6 +19,8 @@ export interface SshLogin {
   readonly folder?: string;
   /** How many characters of a command's output to keep, if not the usual number. */
   readonly keep?: number;
+  /** What `--debug` shows in place of the command. */
+  readonly purpose?: string;
 }
 
 export interface Outcome {
@@ -62,7 +65,11 @@ export async function sshExec(login: SshLogin, command: readonly string[], input
   // With the command's streams joined there, the second stream here is ssh's alone.
   const remote = `exec 2>&1; ${shellWords(command)}`;
   const args = [...options, "--", login.destination, remote];
-  const { code, stdout, stderr } = await runOpenSsh("ssh", args, login.folder, input, login.keep);
+  const { code, stdout, stderr } = await traced(
+    `ssh ${login.destination} ${login.purpose ?? command[0]}`,
+    runOpenSsh("ssh", args, login.folder, input, login.keep),
+    (ended) => `status ${ended.code}`,
+  );
   if (code === null)
     throw new SshError(login.destination, `${stderr}\nssh was ended by a signal, or for taking too long`);
   if (code === sshFailed && stderr !== "") throw new SshError(login.destination, stderr);

@@ -10,7 +10,7 @@ import { until } from "../e2e/harness/until.ts";
 import { authorize } from "./hypervisor/metal.ts";
 import { Site } from "./metal-manual-site.ts";
 
-const names = ["head", "one", "two"];
+const names = ["head", "one", "two", "three", "four"];
 const asFound: Record<string, string> = {};
 let site: Site;
 let sandbox: Sandbox;
@@ -87,22 +87,21 @@ test("the example goes active on SSH hosts, which removal and teardown leave as 
   careful.child.stdin.write("open sesame\n");
   const { status, output } = await careful.ended;
   expect({ status, output }).toMatchObject({ status: 0, output: expect.not.stringContaining("sesame") });
-  await model.run("add-machine", "ssh:behind");
+  const others = ["behind", site.login("three"), `//${site.login("four")}:22`];
+  await Promise.all(others.map((destination) => model.run("add-machine", `ssh:${destination}`)));
   await refused(["add-machine", "ssh:boss"], "already belongs to a grigri controller");
 
-  const to = (...machines: string[]) => ({ to: machines });
-  const placed = { machines: { 0: {}, 1: {} }, applications: { proxy: to("0"), web: to("0", "1"), store: to("1") } };
-  const overlay = sandbox.write("overlay.yaml", JSON.stringify(placed));
-  await model.run("deploy", exampleBundle, "--overlay", overlay, "--map-machines", "existing");
+  await model.run("deploy", exampleBundle);
   await model.wait("--status", "active");
-  const [port = ""] = (await model.unit("proxy/0"))["open-ports"] ?? [];
-  const url = `http://${site.addresses.one}:${Number.parseInt(port, 10)}/kv/colour`;
+  const { "open-ports": [port = ""] = [], "public-address": address } = await model.unit("proxy/0");
+  const url = `http://${address}:${Number.parseInt(port, 10)}/kv/colour`;
   await http(url, "green");
   expect(JSON.parse((await http(url)).text).value).toBe("green");
   const { token } = JSON.parse(await site.on("one", "cat /var/lib/juju/seed.json"));
   expect(await site.on("one", "journalctl --no-pager")).not.toMatch(new RegExp(`${token}|sesame`));
 
-  await model.settle("remove-application", "proxy", "web", "store");
+  const [onFirst = ""] = Object.entries(await model.units()).find(([, { machine }]) => machine === "0") ?? [];
+  await model.settle("remove-unit", onFirst);
   await model.settle("remove-machine", "0");
   await expectAsFound("one");
   await sandbox.run("destroy-controller", "ctl", "--destroy-all-models", "--no-prompt");

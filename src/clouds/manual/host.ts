@@ -100,7 +100,7 @@ export class Host {
       this.#options.trace?.(
         `${isHere ? "on" : "ssh"} ${this.name}: ${what}: ${end} (${Math.round(performance.now() - startedAt)} ms)`,
       );
-    const raw = await (isHere ? runHere(whole, input) : this.ssh.asRoot(whole, input)).catch((error: Error) => {
+    const raw = await (isHere ? runHere(whole, input) : this.ssh.asRoot(what, whole, input)).catch((error: Error) => {
       trace(error.message);
       throw error;
     });

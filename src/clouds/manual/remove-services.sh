@@ -40,17 +40,21 @@ stop_services() {
 
 # Only this machine's own: the same LXD may be a cloud of the same controller. A copy has the mark, but another name.
 remove_containers() {
-  # Without a server, Ubuntu's lxc would install one.
-  [ -S /var/snap/lxd/common/lxd/unix.socket ] || [ -S /var/lib/lxd/unix.socket ] || return 0
+  # The agent notes which LXD it uses before its first container.
+  choice=$(cat "$home"/agents/*/lxd.json 2>/dev/null) || return 0
+  export LXD_DIR=/var/lib/lxd
+  [ "$(field kind "$choice")" != snap ] || LXD_DIR=/var/snap/lxd/common/lxd
+  [ -e "$LXD_DIR/database" ] || [ -e "$LXD_DIR/unix.socket" ] || return 0
   # It would otherwise keep settings in root's home, and might follow them to another server.
   export LXD_CONF="$claim/lxc"
-  names=$(lxc list --format csv --columns n) || fail "cannot list the containers in this host's LXD"
+  lxc="lxc --force-local --project default"
+  names=$($lxc list --format csv --columns n) || fail "cannot list the containers in this host's LXD; is it running?"
   for name in $(echo "$names" | grep '^grigri-'); do
-    theirs=$(lxc config get "$name" user.grigri.mark) || fail "cannot read the mark of container $name"
+    theirs=$($lxc config get "$name" user.grigri.mark) || fail "cannot read the mark of container $name"
     [ "$(field name "$theirs")" = "$name" ] || continue
     case "$(field controller "$theirs") $(field model "$theirs") $(field machine "$theirs")" in
     "$(field controller "$mark") $(field model "$mark") $(field machine "$mark")/lxd/"*)
-      lxc delete --force "$name" || fail "cannot delete container $name"
+      $lxc delete --force "$name" || fail "cannot delete container $name"
       ;;
     esac
   done
