@@ -37,7 +37,7 @@ export function parseKeys(text: string): PublicKey[] {
     throw new GrigriError("invalid", "that is a private SSH key", { hint: "give the public one, from its .pub file" });
   }
   const keys = new Map<string, PublicKey>();
-  const lines = text.trim().split("\n");
+  const lines = text.trim().split(/\r\n?|\n/);
   for (const [index, line] of lines.entries()) {
     if (/^\s*(#|$)/.test(line)) continue;
     const key = readKey(line);

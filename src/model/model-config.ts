@@ -160,6 +160,7 @@ type Reach = Pick<CloudRow, "name" | "type" | "facts">;
 
 function hasEffect({ type, facts }: Reach, key: string): boolean {
   if ([...networkKeys, ...firewallKeys].includes(key)) return facts.firewall !== undefined;
+  if (key === "default-space") return facts.spaces !== undefined;
   if (imageKeys.includes(key)) return type === "lxd";
   if (key === "ssl-hostname-verification") return type === "maas" || type === "openstack";
   if (key === "cloudinit-userdata") return type !== "local" && facts.machines !== "given";

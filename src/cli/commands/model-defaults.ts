@@ -10,6 +10,7 @@ import { valueCell } from "../render/setting.ts";
 import { table } from "../render/table.ts";
 import { controllerFlag, openController } from "../session.ts";
 import { changeFlags, readOnlyFlag, readSettingsRequest } from "../settings.ts";
+import { note } from "../terminal.ts";
 
 export const command = defineCommand({
   summary: "Read or change the settings that new models start with.",
@@ -47,6 +48,7 @@ export const command = defineCommand({
       .filter(([name, { regions }]) => (key === undefined ? regions || !scope.region : name === key))
       .sort(([a], [b]) => compareNames(a, b));
     if (format !== "tabular") return emitDocument(Object.fromEntries(entries), { format, output });
+    if (entries.length === 0) return note(`Region "${scope.region}" has no defaults of its own.`);
     const rows = entries.flatMap(([name, each]) => [
       [name, valueCell(each.default), valueCell(each.controller)],
       ...(each.regions ?? []).map(({ name, value }) => [`  ${name}`, valueCell(value), "-"]),

@@ -18,8 +18,6 @@ export const constraintOperations: Handlers<"constraints" | "set-constraints"> =
       if (constraints === before) return;
       if (application) model.applications.update(application, { constraints });
       else model.world.tables.models.update(model.row, { constraints });
-      changes.push(
-        `New machines of ${application ? "" : "model "}"${name}" will have ${constraints || "no constraints of its own"}`,
-      );
+      changes.push(`Set the constraints of ${application ? "" : "model "}"${name}" to ${constraints || "none"}`);
     }),
 };
