@@ -2,6 +2,7 @@
 import type { Check } from "../base/checks.ts";
 import { GrigriError } from "../base/errors.ts";
 import { own, type Strings, without } from "../base/records.ts";
+import { parseConstraints } from "../charm/constraints.ts";
 import type { ClientFiles } from "../client/files.ts";
 import { withKeysFromPath } from "../client/own-keys.ts";
 import type { ControllerFolder, Manifest } from "../host/controller-folder.ts";
@@ -74,6 +75,7 @@ export function readRequest(options: BootstrapOptions): BootstrapRequest {
     });
   }
   const reporter = new BootstrapLog(options.reporter, files.folder, name);
+  parseConstraints(options.modelConstraints ?? "");
   const port = own(options.config, "api-port");
   const apiPort = port === undefined ? null : parsePort(port);
   const listenAddress = parseListenAddress(own(options.config, listenAddressKey) ?? "", reporter);

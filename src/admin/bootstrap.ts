@@ -87,7 +87,7 @@ async function cleanUp(job: Job, manifest: Manifest): Promise<void> {
   const kill = `grigri kill-controller ${name}`;
   if (job.keepBroken) {
     if (existsSync(folder.path("sshKeys")))
-      reporter.warn(`to log in to the instance: cd ${folder.path("sshKeys")} && ssh -F config root@ADDRESS`);
+      reporter.step(`To log in to the instance: cd ${folder.path("sshKeys")} && ssh -F config root@ADDRESS`);
     return reporter.warn(`what was made is kept; to try again, repeat this command; to remove it, run: ${kill}`);
   }
   // That can take a cloud's whole settling time.

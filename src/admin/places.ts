@@ -18,7 +18,7 @@ export interface Reached {
 }
 
 export function placeFromFiles(files: ClientFiles, known: Omit<KnownPlace, "model">): Place {
-  const { name, definition } = findCloud(files, known.cloud);
+  const { name, definition } = findCloud(files, known.cloud, known.region);
   const region = definition.regions.length > 0 ? known.region : undefined;
   const settings = placeSettings(definition, region, known.project ? { project: known.project } : {});
   const credential = credentialFor(files, name, known.credential);

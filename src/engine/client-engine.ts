@@ -2,18 +2,17 @@
 import type { Place } from "../base/cloud-definition.ts";
 import type { CloudFacts } from "../base/instances.ts";
 import { type Clock, type Random, sleep } from "../base/ports.ts";
-import type { Strings } from "../base/records.ts";
 import type { Cloud } from "../clouds/cloud.ts";
 import { World } from "../model/world.ts";
 import { type Reason, rootCauses } from "../plan/explain.ts";
-import { Engine } from "./engine.ts";
+import { Engine, type EnginePorts } from "./engine.ts";
 import type { Journal } from "./journal.ts";
 import { State } from "./state.ts";
 import { stuckWatch } from "./stuck.ts";
 
 const lookEveryMs = 50;
 
-export interface ClientPorts {
+export interface ClientPorts extends Pick<EnginePorts, "keepEvidence" | "keepsBroken"> {
   readonly clock: Clock;
   readonly random: Random;
   /** For the firewall of a controller that is being made. */
@@ -22,9 +21,6 @@ export interface ClientPorts {
   progress(unmet: readonly Reason[]): void;
   /** What an instance that the client makes is to run at every boot. */
   readonly script?: string | undefined;
-  keepEvidence?(attempt: string, evidence: Strings): string;
-  /** Read each time that an instance fails. */
-  readonly keepsBroken?: boolean | undefined;
 }
 
 export class ClientEngine {
@@ -61,21 +57,20 @@ export class ClientEngine {
     const { clock, random } = ports;
     this.#ports = ports;
     this.state = new State(world, { journal, clock, failed: (error) => this.#fail(error) });
-    const enginePorts = {
+    this.engine = new Engine(this.state, {
       clock,
       random,
       apiPort: ports.apiPort ?? 0,
-      openCloud: ({ id }: { id: string }) => ports.openCloud(places[Number(id)]?.place as Place),
+      openCloud: ({ id }) => ports.openCloud(places[Number(id)]?.place as Place),
       // No agent enrols here: the client installs what it needs itself.
       digest: () => "",
       bootData: async () => ({ seed: "", script: ports.script ?? "" }),
       log() {},
-      keepEvidence: (attempt: string, evidence: Strings) => ports.keepEvidence?.(attempt, evidence) ?? "",
+      keepEvidence: (attempt, evidence) => ports.keepEvidence?.(attempt, evidence) ?? "",
       get keepsBroken() {
         return ports.keepsBroken;
       },
-    };
-    this.engine = new Engine(this.state, enginePorts);
+    });
   }
 
   /** Lets the engine work until `pending` returns null. Resolves to what is stuck, if it never gets there. */

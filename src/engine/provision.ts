@@ -141,7 +141,9 @@ function keepVigil(vigil: Vigil, instance: Instance, now: number, timeoutMs: num
   const isBroken = now - (vigil.brokenAt ?? now) > brokenMs;
   if (!isBroken && now - vigil.seenAt <= timeoutMs) return;
   const { seen, hint } = assess(instance);
-  throw failed(isBroken ? "" : ` within ${formatDuration(timeoutMs)}`, `${nameOf(instance)}: ${seen}`, hint);
+  const detail = `${nameOf(instance)}: ${seen}`;
+  if (isBroken) throw failed("", detail, hint);
+  throw failed(` within ${formatDuration(timeoutMs)}`, detail, `${hint}; if it is only slow, raise bootstrap-timeout`);
 }
 
 function failed(why: string, detail: string | undefined, hint?: string): GrigriError {

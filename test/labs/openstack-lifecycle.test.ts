@@ -1,6 +1,6 @@
 /** From bootstrap to destroy-controller, which must leave the project exactly as it was found. */
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type ExpectStatic, test } from "vitest";
 import { until } from "../e2e/harness/until.ts";
@@ -41,6 +41,8 @@ leavesNothing(
   async (scene, expect) => {
     const noFlavor = await scene.attempt(bootstrap("doomed", "mem=1T"));
     expect(noFlavor).toMatchObject({ status: 1, stderr: expect.stringContaining("flavor") });
+    const doctor = await scene.attempt(["doctor", "lab", "--base", "debian@12", "--constraints", publicIp]);
+    expect(doctor).toMatchObject({ status: 0, stdout: expect.stringMatching(/^quota +ok /m) });
     expect(noFlavor.stderr).not.toContain("Starting");
     const withUnit = await scene.attempt(bootstrap("doomed", "", "--config", "bootstrap-timeout=5m"));
     expect(withUnit).toMatchObject({ status: 1, stderr: expect.stringContaining("not a number of seconds") });
@@ -61,6 +63,9 @@ leavesNothing(
     expect([wrongKey.status, unreachable.status]).toEqual([1, 1]);
     expect(wrongKey.stderr).toMatch(/does not show the host key.*verification failed.*starting systemd.*cloud-init/s);
     expect(unreachable.stderr).toMatch(/port 22 does not answer.*timed out.*allocate-public-ip=true.*ssh-allow/s);
+    expect(unreachable.stderr).toMatch(/ERROR the path from this host .*evidence .*Removing what was made/s);
+    const evidence = readFileSync(/evidence .* is in (.*)/.exec(wrongKey.stderr)[1], "utf8");
+    expect(evidence).toMatch(/: boot log\n.*starting systemd.*: Nova's events\n\S+ create req-/s);
   },
 );
 

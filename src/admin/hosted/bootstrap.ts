@@ -36,8 +36,6 @@ import { installController } from "./install.ts";
 import { examineCloud } from "./preflight.ts";
 import { needsSsh, openShell, type Shell } from "./shell.ts";
 
-type Plan = HostingPlan & { readonly placement?: string | undefined };
-
 const usualTimeoutMs = 1_200_000;
 
 export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedCloud): Bootstrapper {
@@ -47,12 +45,13 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
       hint: "only a local controller needs it; this one listens on every address of its instance",
     });
   }
-  const modelSettings = { ...request.modelDefaults, ...request.config };
-  const settings = placeSettings(cloud.definition, cloud.region, modelSettings);
+  const config = modelConfig(cloud, request);
+  // As parsed, since a user may write "no" for false.
+  const asText = Object.entries(config).map(([key, value]) => [key, `${value}`]);
+  const settings = placeSettings(cloud.definition, cloud.region, Object.fromEntries(asText));
   const where = { name: cloud.name, type: cloud.definition.type, settings };
   const credential = cloud.credential?.value ?? null;
   const { constraints, placement } = readMachine(request);
-  const config = modelConfig(cloud, request);
   useProxySettings(() => proxyVariablesOf(config));
   const timeoutMs = request.timeoutMs ?? usualTimeoutMs;
   const node = (plan: HostingPlan): Promise<string> =>
@@ -62,9 +61,10 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
       onDownload: (url) => reporter.step(`Downloading ${url}`),
     });
 
-  async function provision(folder: ControllerFolder, manifest: Manifest, plan: Plan): Promise<void> {
+  async function provision(folder: ControllerFolder, manifest: Manifest, plan: HostingPlan): Promise<void> {
     const place: Place = { ...manifest.cloud, credential };
-    const opened = openCloud(place);
+    // A cloud would otherwise take back an instance that fails within its create.
+    const opened = openCloud({ ...place, settings: { ...place.settings, "keep-broken": `${request.keepBroken}` } });
     const keys = new SshKeys(folder.path("sshKeys"));
     // They are on disk before the create, so that a resumed bootstrap can log in to the same instance.
     if (needsSsh(opened)) await keys.create();
@@ -74,7 +74,7 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
     const journal = openJournal(folder.path("database"));
     try {
       await provisionController({
-        ...{ journal, clock: systemClock(), random: systemRandom, openCloud, place, timeoutMs, script },
+        ...{ journal, clock: systemClock(), random: systemRandom, openCloud: () => opened, place, timeoutMs, script },
         ...{ ...plan, controller: manifest.uuid, apiPort: manifest.apiPort ?? defaultApiPort },
         config: modelConfig(cloud, manifest),
         audience: reporter,
@@ -108,8 +108,8 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
         ...{ constraints: parseConstraints(constraints), settings: cloudSettings(config), placement },
       });
       if (!found) return { checks };
-      const plan: Plan = { ...found, constraints, placement, model: newUuid(systemRandom) };
-      for (const warning of unusedOn({ ...where, facts: found.facts }, Object.keys(modelSettings)))
+      const plan: HostingPlan = { ...found, constraints, placement, model: newUuid(systemRandom) };
+      for (const warning of unusedOn({ ...where, facts: found.facts }, Object.keys({ ...request.modelDefaults, ...request.config })))
         reporter.warn(warning);
       const planned = async (): Promise<Planned> => {
         await node(plan);
@@ -127,7 +127,7 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
       ...(settings.region === earlier.cloud.settings.region ? [] : ["region"]),
       ...(!request.base || parseBase(request.base) === earlier.plan?.base ? [] : ["--bootstrap-base"]),
       ...(!constraints || constraints === earlier.plan?.constraints ? [] : ["--bootstrap-constraints"]),
-      ...(!placement || placement === (earlier.plan as Plan | undefined)?.placement ? [] : ["--to"]),
+      ...(!placement || placement === earlier.plan?.placement ? [] : ["--to"]),
     ],
 
     async bringUp(folder, manifest) {

@@ -2,6 +2,7 @@
 import { asGrigriError, describeError, GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
 import type { Cloud } from "../../clouds/cloud.ts";
+import { bootLogTitle, gatherEvidence } from "../../engine/evidence.ts";
 import type { BootstrapLog } from "../bootstrap-log.ts";
 import { within } from "../waiting.ts";
 import { type ControllerInstance, controllerInstances } from "./instance.ts";
@@ -10,7 +11,7 @@ import type { Shell } from "./shell.ts";
 /** For each source. What has failed may well hang too. */
 const readMs = 20_000;
 const linesShown = 15;
-const bootLog = "boot log";
+const longestLine = 600;
 
 const insideCommands: Strings = {
   "cloud-init output": "tail -n 200 /var/log/cloud-init-output.log",
@@ -38,11 +39,13 @@ export async function withEvidence(cause: unknown, scene: Scene): Promise<Grigri
   for (const instance of listed.filter(({ state }) => state !== "parts")) {
     const evidence = await read(instance, scene);
     log.keep(instance.name, evidence);
-    ending = log.cleaned(evidence[bootLog] ?? "").trimEnd();
+    ending = log.cleaned(evidence[bootLogTitle] ?? "").trimEnd();
   }
+  // A cloud may end the log with its own diagnosis, which the error has already.
+  const isNews = (line: string): boolean => line.length < 40 || !`${error.detail}\n${error.hint}`.includes(line);
+  const lines = ending.split("\n").filter(isNews).slice(-linesShown);
   if (!ending || shell) return error;
-  const lines = ending.split("\n").slice(-linesShown);
-  const detail = [error.detail, "its boot log ends:", ...lines.map((line) => line.slice(0, 300))];
+  const detail = [error.detail, "its boot log ends:", ...lines.map((line) => `  ${line.slice(0, longestLine)}`)];
   return new GrigriError(error.code, error.message, {
     ...error.toJSON(),
     detail: detail.filter(Boolean).join("\n"),
@@ -51,32 +54,17 @@ export async function withEvidence(cause: unknown, scene: Scene): Promise<Grigri
 }
 
 async function read(instance: ControllerInstance, { cloud, shell }: Scene): Promise<Strings> {
-  const { id, mark, displayName, state, addresses, publicAddress, fault, advice, events } = instance;
-  const facts = Object.entries({
-    id,
-    name: displayName,
-    state,
-    addresses: addresses.join(" "),
-    publicAddress,
-    fault,
-    advice,
-  });
-  const source = (title: string, texts: Promise<Strings>): Promise<Strings> =>
-    within(readMs, texts).catch((error) => ({ [`${title}, which cannot be read`]: describeError(error) }));
-  const text = (title: string, reading: Promise<string>): Promise<Strings> =>
-    source(
-      title,
-      reading.then((content) => ({ [title]: content })),
-    );
-  const inside = Object.entries(insideCommands).map(([title, script]) => {
+  const { id, mark, displayName: name, state, addresses, publicAddress, fault, advice, events = [] } = instance;
+  const listed = Object.entries({ id, name, state, addresses: addresses.join(" "), publicAddress, fault, advice })
+    .flatMap(([key, value]) => (value ? `${key}: ${value}` : []))
+    .concat(events);
+  const inside = async ([title, script]: [string, string]): Promise<Strings | undefined> => {
     const output = shell?.exec(["sh", "-c", script]).then((outcome) => outcome.output);
-    return output && text(title, output);
-  });
+    return output && { [title]: await within(readMs, output).catch(describeError) };
+  };
   const sources = await Promise.all([
-    text(bootLog, cloud.bootLog({ id, mark })),
-    cloud.evidence && source("the cloud's records", cloud.evidence({ id, mark })),
-    ...inside,
+    within(readMs, gatherEvidence(cloud, { id, mark })).catch((error) => ({ "the cloud's": describeError(error) })),
+    ...Object.entries(insideCommands).map(inside),
   ]);
-  const listing = facts.flatMap(([key, value]) => (value ? `${key}: ${value}` : [])).join("\n");
-  return Object.assign({ "as listed": listing }, events && { events: events.join("\n") }, ...sources);
+  return Object.assign({ "as the cloud lists it": listed.join("\n") }, ...sources);
 }

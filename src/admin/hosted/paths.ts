@@ -32,7 +32,7 @@ export async function checkWayToCloud(instance: Instance, place: Place, timeoutM
   if (!fault) return;
   const skew = await skewOf(instance);
   const isCutOff = ["unreachable", "timeout"].includes(fault.code);
-  const route = `give the instance's network a route to the cloud's endpoint and DNS for its name, or a proxy with --config juju-https-proxy=URL; an address that only this host can reach will not do`;
+  const route = `give the instance's network a route to the cloud's endpoint and DNS for its name, or a proxy with --config juju-http-proxy=URL or juju-https-proxy=URL; an address that only this host can reach will not do`;
   const clock = skew && "fix NTP on whichever of the two is wrong";
   throw new GrigriError(
     "bootstrap-failed",

@@ -92,9 +92,10 @@ async function awaitSshd({ cloud, ref, keys, timeoutMs, reporter }: ShellOptions
     const waited = performance.now() - startedAt;
     const { reason, hint } = diagnose([...faults.values()], instance, cloud.firewall !== undefined);
     if (waited > timeoutMs && addresses.every((address) => faults.has(address))) {
+      const isCutOff = [...faults.values()].every(({ fault }) => fault === "no-answer" || fault === "broken");
       throw new GrigriError(
         "bootstrap-failed",
-        `the path from this host to ${subject} is broken: cannot log in within ${formatDuration(timeoutMs)}: ${reason}`,
+        `${isCutOff ? "the path from this host to the controller is broken: " : ""}cannot log in to ${subject} within ${formatDuration(timeoutMs)}: ${reason}`,
         {
           detail: [...faults].map(([address, { detail }]) => `${address}: ${detail}`).join("\n"),
           hint,

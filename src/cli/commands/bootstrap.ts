@@ -3,7 +3,8 @@ import { findKept } from "../../admin/folder.ts";
 import { isModelName } from "../../base/names.ts";
 import { ClientFiles, qualifiedName } from "../../client/files.ts";
 import { refreshModels } from "../../client/models.ts";
-import { chooseController } from "../../client/target.ts";
+import type { Changed } from "../../protocol/results.ts";
+import { type ControllerTarget, chooseController } from "../../client/target.ts";
 import { withActivity } from "../activity.ts";
 import { defineCommand } from "../command.ts";
 import { text, toggle, usageError } from "../flags.ts";
@@ -12,7 +13,7 @@ import { machineFlags } from "../placement-flags.ts";
 import { noSwitchFlag, select } from "../selection.ts";
 import { connectTo } from "../session.ts";
 import { configFlag, readConfigFlag } from "../settings.ts";
-import { note, tell } from "../terminal.ts";
+import { note, tell, warn } from "../terminal.ts";
 
 export const command = defineCommand({
   summary: "Create a controller.",
@@ -77,7 +78,14 @@ is harmless, and finishes a bootstrap that was cut short.`,
     const models = await refreshModels(files, connectTo(target));
     const existing = models.find((model) => model.name === wanted);
     const model = existing ? qualifiedName(existing) : wanted && (await addModel(files, target, { name: wanted }));
+    if (flags.constraints) await constrain(target, ["controller", ...(model ? [model] : [])], flags.constraints);
     if (!flags["no-switch"]) select(files, name, model);
     if (created && !model) note("Next, create a model to deploy into: grigri add-model NAME");
   },
 });
+
+async function constrain(target: ControllerTarget, models: readonly string[], constraints: string): Promise<void> {
+  const set = (model: string): Promise<Changed> => connectTo(target).call("set-constraints", { model, constraints });
+  const warnings = (await Promise.all(models.map(set))).flatMap((changed) => changed.warnings);
+  for (const warning of new Set(warnings)) warn(warning);
+}

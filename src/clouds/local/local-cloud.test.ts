@@ -24,6 +24,11 @@ describe.each(isolations)("as %s", (isolation) => {
     expect(await rig.states()).toEqual({ a: "down", b: "stopped" });
     expect(await rig.processes()).toEqual([]);
 
+    expect(await rig.cloud.evidence(a)).toEqual({
+      "agent's log": "the agent has written none",
+      host: expect.stringContaining("MiB of memory are free"),
+    });
+
     await rig.cloud.start(a);
     expect(await rig.cloud.list("c")).toEqual(before);
     expect((await rig.agentStart(a, 2)).boot).not.toBe((await rig.agentStart(a, 1)).boot);

@@ -2,7 +2,9 @@ import { randomUUID } from "node:crypto";
 import { describeError, GrigriError } from "../../base/errors.ts";
 import type { Capacity, CloudFacts, Instance, InstanceState } from "../../base/instances.ts";
 import type { PortRange, Publication } from "../../base/port-range.ts";
-import { same } from "../../base/records.ts";
+import { loadavg } from "node:os";
+import { machineTag } from "../../base/names.ts";
+import { type Strings, same } from "../../base/records.ts";
 import type { Cloud, InstanceRef, InstanceSpec, Scope } from "../cloud.ts";
 import { removeTree } from "./folders.ts";
 import { hostArchitecture, hostBase, hostCapacity } from "./host.ts";
@@ -21,6 +23,8 @@ import { logTail } from "./launch.ts";
 import { sweepLocks, withLock } from "./lock.ts";
 import { readWithin } from "./read-within.ts";
 import { checkName, checkSpec, eachPort } from "./requests.ts";
+
+const longestEvidence = 16_384;
 
 /** Marks, states and locks. How a machine runs is up to the `Isolation`. */
 export class LocalCloud implements Cloud {
@@ -131,6 +135,15 @@ export class LocalCloud implements Cloud {
       checkName(ref.mark.name);
       return logTail((this.#ours(ref) ?? missing(ref)).log);
     });
+  }
+
+  evidence(ref: InstanceRef): Promise<Strings> {
+    const path = `/var/log/juju/${machineTag(ref.mark.machine)}.log`;
+    const { memory, freeMemory } = hostCapacity();
+    const host = `${freeMemory} of ${memory} MiB of memory are free, and the load is ${loadavg()[0]?.toFixed(1)}`;
+    return this.readFile(ref, path)
+      .catch(describeError)
+      .then((log = "the agent has written none") => ({ "agent's log": log.slice(-longestEvidence), host }));
   }
 
   readFile(ref: InstanceRef, path: string): Promise<string | undefined> {

@@ -198,6 +198,7 @@ describe("TLS", () => {
     await expect(server.open(trustingOther).describe()).rejects.toMatchObject(untrusted);
     await expect(misnamed.open(trustingOther).describe()).rejects.toMatchObject(untrusted);
     expect([...server.asked, ...misnamed.asked]).toEqual([]);
+    expect(await misnamed.open({ "ssl-hostname-verification": "false" }).list("c")).toEqual([]);
     const both = `${other.authority.cert}\n${ours.authority.cert}`;
     expect(await server.open({ "ca-certificates": both }).list("c")).toEqual([]);
   });

@@ -32,11 +32,12 @@ export class Creation {
   }
 
   /** No create is ever sent twice, since each would make another. After a lost reply, what was made shows in a list. */
-  async run(): Promise<Instance> {
+  async run(keepsBroken: boolean): Promise<Instance> {
     try {
       return await this.#make();
     } catch (error) {
       if (!hasCode(error, "cloud-refused")) throw error;
+      if (keepsBroken && this.#server) throw recode("cloud-failed", error);
       await this.#undo().catch((failure) => {
         const hint = `what was made for it is not yet confirmed gone (${describeError(failure)})`;
         throw new GrigriError("cloud-failed", error.message, {

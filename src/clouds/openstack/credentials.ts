@@ -1,9 +1,9 @@
 /** An OpenStack cloud's definition and credentials, in Juju's forms. No error here quotes a credential's value. */
-import { X509Certificate } from "node:crypto";
 import type { CloudDefinition, Credential } from "../../base/cloud-definition.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { own } from "../../base/records.ts";
 import { suggest } from "../../base/suggest.ts";
+import { checkAuthorities } from "../authorities.ts";
 
 const user = ["username", "user-domain-name", "user-domain-id", "domain-name", "domain-id", "version"];
 const attributesOf: Readonly<Record<string, readonly string[]>> = {
@@ -37,7 +37,7 @@ export function keystoneUrl(endpoint: string): string {
 }
 
 export function checkOpenStackDefinition(name: string, definition: CloudDefinition): void {
-  const { endpoint, regions, caCertificates } = definition;
+  const { endpoint, regions } = definition;
   for (const region of regions) keystoneUrl(region.endpoint || endpoint);
   if (endpoint || regions.length === 0) keystoneUrl(endpoint);
   // Juju's own interview lists "access-key" for every OpenStack, whether it is used or not.
@@ -50,16 +50,7 @@ export function checkOpenStackDefinition(name: string, definition: CloudDefiniti
     if (value && !choices.includes(value))
       throw invalid(`cloud "${name}" cannot have that ${key}`, suggest(value, choices));
   }
-  for (const pem of caCertificates) {
-    try {
-      new X509Certificate(pem);
-    } catch {
-      throw invalid(
-        `one of the ca-certificates of cloud "${name}" cannot be read`,
-        "give a certificate's whole PEM text",
-      );
-    }
-  }
+  checkAuthorities(name, definition);
 }
 
 export function checkOpenStackCredential(credential: Credential): void {

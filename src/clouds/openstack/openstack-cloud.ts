@@ -74,7 +74,7 @@ export class OpenStackCloud implements Cloud {
     const launch = await this.#plan(spec).catch((error) => {
       throw recode("cloud-refused", error, `cannot create ${spec.mark.name}: `);
     });
-    return new Creation(this.#api, spec, launch).run();
+    return new Creation(this.#api, spec, launch).run(this.#place.settings["keep-broken"] === "true");
   }
 
   async start(ref: InstanceRef): Promise<void> {

@@ -1,0 +1,20 @@
+import { expect, test } from "vitest";
+import { scrub } from "./scrub.ts";
+
+const encoded = Buffer.from("#cloud-config\nbootcmd: [secret]\n".repeat(8)).toString("base64");
+const key = "-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNz\naC1rZXk=\n";
+
+test.each([
+  { name: "a known secret", text: "bad key s3cret!", shown: "bad key [hidden]!" },
+  { name: "user data", text: `{'user_data': ['${encoded}']}`, shown: "{'user_data': ['[hidden]']}" },
+  { name: "folded user data", text: `got\n${encoded.replaceAll(/.{76}/g, "$&\n")}\nend`, shown: "got\n[hidden]\nend" },
+  { name: "a private key", text: `a ${key}-----END OPENSSH PRIVATE KEY----- b`, shown: "a [hidden] b" },
+  { name: "a private key that is cut short", text: `a ${key}`, shown: "a [hidden]" },
+])("hides $name", ({ text, shown }) => {
+  expect(scrub(text, ["s3cret", ""])).toBe(shown);
+});
+
+test("leaves ids and checksums", () => {
+  const text = `req-5f1b2c3d-0000-4000-8000-0123456789ab: expected ${"ab".repeat(32)}`;
+  expect(scrub(text)).toBe(text);
+});
