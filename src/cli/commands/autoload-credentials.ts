@@ -23,7 +23,7 @@ changes none of them. On a terminal it asks before each addition. It replaces no
   flags: { ...scopeFlags, ...noPromptFlag },
   examples: ["", "openstack --client --controller dev"],
   async run([named], flags) {
-    const type = named === undefined ? undefined : oneOf(["openstack", "lxd"], named);
+    const type = named === undefined ? undefined : oneOf(["openstack", "lxd", "maas"], named);
     const scope = await scopeToChange(flags);
     const where = usualWhereabouts();
     const { found, skipped, warnings } = discover(where, scope.files.folder, type);

@@ -9,8 +9,8 @@ import { describeError, GrigriError } from "../../base/errors.ts";
 import { errnoOf } from "../../host/files.ts";
 import { agentFor } from "../../host/http-agent.ts";
 import type { Trace } from "../cloud.ts";
-import { authorization, maasUrl, readKey } from "./credentials.ts";
-import { Rejection, scrub } from "./faults.ts";
+import { authorization, keyAttribute, maasUrl, readKey } from "./credentials.ts";
+import { hideSecrets, Rejection } from "./faults.ts";
 
 /** A list repeats its key, and what is undefined is left out. */
 export type Fields = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
@@ -68,7 +68,7 @@ export class Api {
 
   /** Makes a text that came from MAAS fit to show. */
   scrub(text: string): string {
-    return scrub(text, this.#place.credential?.["maas-oauth"]?.match(/[^\s:]{6,}/g) ?? []);
+    return hideSecrets(text, this.#place.credential?.[keyAttribute]?.match(/[^\s:]{6,}/g) ?? []);
   }
 
   /** Rejects if this is not the place that was pinned. A user who is no admin sees only that user's machines. */

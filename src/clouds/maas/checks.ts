@@ -27,8 +27,8 @@ export async function runChecks(place: Place, wanted: Wanted, trace: Trace | und
 
 /** A wrong address fails every request, and a wrong clock every signed one. Each fault is reported once. */
 async function basicChecks(api: Api, { settings }: Place, trace: Trace | undefined): Promise<Check[]> {
-  const isPinned = settings["ssl-hostname-verification"] === "false";
-  const reach = { url: `${api.url}/api/2.0/version/`, caCertificates: settings["ca-certificates"], isPinned };
+  const verify = settings["ssl-hostname-verification"] !== "false";
+  const reach = { url: `${api.url}/api/2.0/version/`, caCertificates: settings["ca-certificates"], verify };
   const [reached, version, credential] = await Promise.all([
     reachChecks({ ...reach, mostSkewMs, timeoutMs: firstAnswerMs, trace }),
     versionCheck(api),

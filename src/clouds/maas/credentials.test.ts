@@ -39,6 +39,7 @@ test.each([
   [{ authTypes: ["userpass"] }, "oauth1"],
   [{ config: { architecture: "x86" } }, "amd64"],
   [{ config: { "settling-time": "30" } }, "give a unit"],
+  [{ config: { "resource-pool": "lab" } }, 'did you mean "pool"?'],
   [{ caCertificates: ["-"] }, "cannot be read"],
   [{ regions: [{ name: "east", endpoint: "ftp://x" }] }, "must be the address"],
 ])("refuses a definition with %j", (change, words) => {

@@ -4,7 +4,7 @@ import type { CloudDefinition, Credential } from "../../base/cloud-definition.ts
 import { parseDuration } from "../../base/duration.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { own } from "../../base/records.ts";
-import { suggest } from "../../base/suggest.ts";
+import { closest, suggest } from "../../base/suggest.ts";
 import { parseConstraints } from "../../charm/constraints.ts";
 import { checkAuthorities } from "../authorities.ts";
 
@@ -68,6 +68,11 @@ export function checkMaasDefinition(name: string, definition: CloudDefinition): 
   if (endpoint || regions.length === 0) maasUrl(endpoint);
   const unknown = definition.authTypes.find((type) => type !== "oauth1");
   if (unknown !== undefined) throw invalid(`cloud "${name}" cannot have auth-type "${unknown}"`, 'MAAS takes "oauth1"');
+  // The other keys are settings for models, but a slip here would take machines from the wrong pool.
+  for (const key of Object.keys(config)) {
+    const meant = closest(key.replace(/^(resource-?)?pools?$/, "pool"), ["architecture", "pool", "settling-time"]);
+    if (meant && meant !== key) throw invalid(`cloud "${name}" cannot have "${key}"`, `did you mean "${meant}"?`);
+  }
   parseConstraints(`arch=${own(config, "architecture") ?? ""}`);
   parseDuration(own(config, "settling-time") || "0");
   checkAuthorities(name, definition);

@@ -1,6 +1,7 @@
-/** What MAAS's refusals mean. They quote the request, and so the key and the user data, which are hidden here. Pure. */
+/** What MAAS's refusals mean. They quote the request, and so the key and the user data, which are hidden here. */
 import { hostname } from "node:os";
 import { type ErrorCode, GrigriError } from "../../base/errors.ts";
+import { scrub } from "../../base/scrub.ts";
 import { oneLine, parseObject } from "../openstack/faults.ts";
 import { keyHint } from "./credentials.ts";
 
@@ -28,15 +29,12 @@ export function noDriver(powerType: string): Meaning {
   };
 }
 
-/** Hides user data, which is base64, and OAuth's fields, which an installer's log holds too. */
-export function scrub(text: string, secrets: readonly string[]): string {
-  return secrets
-    .reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), text)
-    .replaceAll(/[A-Za-z0-9+/=%]{80,}/g, "[hidden]")
-    .replaceAll(
-      /((?:consumer_key|token_key|token_secret|oauth_token|oauth_signature|user_data)\\?["']?\s*[:=,]\s*\[?u?\\?["']?)[\w&%+/=]+/g,
-      "$1[hidden]",
-    );
+/** An installer's log holds the node's own key to MAAS, which we cannot know by its value. */
+const secretField =
+  /((?:consumer_key|token_key|token_secret|oauth_token|oauth_signature|user_data)\\?["']?\s*[:=,]\s*\[?u?\\?["']?)[\w&%+/=]+/g;
+
+export function hideSecrets(text: string, known: readonly string[]): string {
+  return scrub(text.replaceAll(secretField, "$1[hidden]"), known);
 }
 
 const meanings: readonly (readonly [RegExp, string, string])[] = [

@@ -17,7 +17,7 @@ import { type ImageRecord, type MachineRecord, status } from "./shapes.ts";
 const mostNodesTried = 10;
 
 type Stock = Readonly<{ images: readonly ImageRecord[]; ready: readonly MachineRecord[]; readAt: number }>;
-export type Plan = Stock & Readonly<{ request: Request; series: string }>;
+type Plan = Stock & Readonly<{ request: Request; series: string }>;
 
 export function requestFor({ settings }: Place, wanted: Wanted, images: readonly ImageRecord[]): Request {
   const arch = wanted.constraints.arch ?? architecturesOf(images, settings.architecture)[0];
@@ -48,7 +48,7 @@ export class Launcher {
   }
 
   /** Only reads. Rejects if there is no image, or no node that could fit. */
-  async plan(wanted: Wanted): Promise<Plan> {
+  async #plan(wanted: Wanted): Promise<Plan> {
     const api = this.#api;
     await api.session();
     this.#stock ??= this.#readStock().finally(() => {
@@ -70,7 +70,7 @@ export class Launcher {
     const prepared = async (): Promise<[Fields, string, Plan]> => [
       { agent_name: agentName(mark.controller), comment: writeMark(mark) },
       Buffer.from(userData(spec.script, spec.settings)).toString("base64"),
-      await this.plan(spec),
+      await this.#plan(spec),
     ];
     const [marking, data, plan] = await prepared().catch((error) => {
       throw recode("cloud-refused", error);

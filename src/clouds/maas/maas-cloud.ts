@@ -69,10 +69,6 @@ export class MaasCloud implements Cloud {
     };
   }
 
-  async preflight(wanted: Wanted): Promise<void> {
-    await this.#launcher.plan(wanted);
-  }
-
   checks(wanted: Wanted): Promise<Check[]> {
     return runChecks(this.#place, wanted, this.#trace);
   }
