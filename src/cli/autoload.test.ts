@@ -233,3 +233,23 @@ test("add-cloud and add-credential ask for an OpenStack's details", async () => 
   expect(store.credential("corp", "default").value).toEqual({ ...ann, "project-domain-name": "Default" });
   expect(store.credential("corp", "ci").value).toMatchObject({ "application-credential-secret": "secret" });
 });
+
+test("add-cloud and add-credential ask for a MAAS's details, and autoload-credentials finds Juju's", async () => {
+  const { store, folder, autoload } = await host(
+    {},
+    {
+      "ca.pem": cert,
+      "juju/clouds.yaml": "clouds:\n  old: {type: maas, auth-types: [oauth1], endpoint: 'http://old.invalid/MAAS'}\n",
+      "juju/credentials.yaml": "credentials:\n  old:\n    ann: {auth-type: oauth1, maas-oauth: 'a:b:c'}\n",
+    },
+  );
+  await converse("add-cloud rack", ["maas", "https://maas.invalid:5443/MAAS/r/", join(folder, "ca.pem")]);
+  expect(await converse("add-credential rack", ["", " a:b:hunter2"])).not.toContain("hunter2");
+  expect(store.clouds().rack).toMatchObject({ type: "maas", caCertificates: [expect.any(String)] });
+  expect(store.credential("rack").value).toEqual({ "auth-type": "oauth1", "maas-oauth": "a:b:hunter2" });
+  expect((await autoload(" maas")).code).toBe(0);
+  expect(store.credential("old").value["maas-oauth"]).toBe("a:b:c");
+
+  await converse("add-cloud box", ["manual", "ann@box.invalid"]);
+  expect(store.clouds().box).toMatchObject({ type: "manual", endpoint: "ann@box.invalid" });
+});

@@ -1,5 +1,9 @@
-import { expect, test } from "vitest";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
 import { Reply } from "../../../test/maas/simulator.ts";
+import { createCertificates, localNames } from "../../host/certificates.ts";
 import { startRig, wanted } from "./rig.fixture.ts";
 
 const findings = async (cloud, asked = wanted) =>
@@ -63,6 +67,17 @@ test("reports a wrong address once, with the one that may be right", async () =>
   expect(await findings(cloud)).toEqual(like(/redirects to https:\/\/127.0.0.1:5443\/MAAS .*ca-certificates/));
   await maas.close();
   expect(await findings(cloud)).toEqual(like(/^endpoint failed: nothing listens.*:5443\/MAAS/));
+});
+
+test("trusts a MAAS with an authority of its own only when told to", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "grigri-maas-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const { authority, server } = await createCertificates(join(folder, "tls"), "maas", localNames("maas"), Date.now());
+  const { cloud, open } = await startRig({ tls: server });
+  expect(await findings(cloud)).toEqual(like(/^tls failed: .*not trusted.*ca-certificates/));
+  await expect(cloud.describe()).rejects.toMatchObject({ code: "unauthorized" });
+  expect(await findings(open({ "ca-certificates": authority.cert }))).toEqual([]);
+  expect(await open({ "ssl-hostname-verification": "false" }).describe()).toMatchObject({ machines: "named" });
 });
 
 test("only warns of what need not stop a bootstrap, or cannot be read", async () => {

@@ -17,7 +17,10 @@ function plain(api: Api, text: string): string {
   return api.scrub(text).replaceAll(/[^\P{Cc}\n\t]/gu, "");
 }
 
-async function installationLog(api: Api, { system_id: id, hostname }: MachineRecord): Promise<string> {
+async function installationLog(api: Api, machine: MachineRecord): Promise<string> {
+  const { system_id: id, hostname } = machine;
+  // Until it is deployed again, a node still has the log of its last holder's installation.
+  if (machine.status === status.allocated) return "";
   const log = await api
     .text({
       doing: `read the installation log of ${hostname}`,
@@ -54,8 +57,7 @@ export async function readEvidence(api: Api, holding: Holding): Promise<Strings>
   const { machine } = holding;
   const [history, log] = await Promise.all([
     readHistory(api, machine).catch(describeError),
-    // Until it is deployed again, a node still has the log of its last holder's installation.
-    machine.status === status.allocated ? "" : installationLog(api, machine),
+    installationLog(api, machine),
   ]);
   const events = typeof history === "string" ? [] : history.events;
   const lines = events.map((event) => `${event.created} ${event.level} ${formatEvent(event)}`);
@@ -67,8 +69,11 @@ export async function readEvidence(api: Api, holding: Holding): Promise<Strings>
   };
 }
 
-/** MAAS has no console. The conclusions come last, since only the end is quoted. */
+/** MAAS has no console. Once a node is deployed, its installation log explains nothing, so advice ends the text. */
 export async function readBootLog(api: Api, holding: Holding): Promise<string> {
-  const { "installation log": log = "", diagnosis } = await readEvidence(api, holding);
-  return [...log.split("\n").slice(-bootLogLines), diagnosis].join("\n");
+  const { machine } = holding;
+  const log = (await installationLog(api, machine)).split("\n").slice(-bootLogLines);
+  if (machine.status !== status.deployed) return log.join("\n");
+  const { events } = await readHistory(api, machine);
+  return [...log, ...afterDeployment(machine, events)].join("\n");
 }

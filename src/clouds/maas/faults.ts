@@ -48,7 +48,7 @@ const meanings: readonly (readonly [RegExp, string, string])[] = [
   [/^storage: /, "the node's storage is not set up", advice.storage],
   [/Failed to render preseed/, "MAAS cannot write the installer's settings", "mend its curtin_userdata templates"],
   [/User is not allowed/, "the key's user is deactivated", `use another user's key: ${keyHint}`],
-  [/^Unknown API endpoint/, "this MAAS lacks that call", "check the cloud's endpoint; grigri needs MAAS 2.9 or later"],
+  [/^Unknown API endpoint/, "this MAAS lacks that call", "check the cloud's endpoint, and MAAS's version"],
 ];
 
 /** A 401's body is never quoted: it may hold the token, or the secret that the server expected. */

@@ -49,9 +49,9 @@ export function troubleOf(holding: Holding, events: readonly EventRecord[], quie
   const { [keys.fault]: refusal, [keys.advice]: advice } = data;
   if (refusal) return { fault: refusal, ...(advice && { advice }) };
   const failure = failureOf(machine, events);
-  if (failure) return { fault: `${hostname} failed to deploy: ${failure.cause}`, advice: failure.advice };
+  if (failure) return { fault: failure.cause, advice: failure.advice };
   // Without a fault, the engine puts it down to a crash, and does not hold it against the node.
-  return machine.status === status.allocated ? {} : { fault: `${hostname} failed to deploy (${message})` };
+  return machine.status === status.allocated ? {} : { fault: `MAAS has it as "${shown}" (${message})` };
 }
 
 export class Instances {

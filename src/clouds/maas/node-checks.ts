@@ -10,7 +10,7 @@ import type { MachineRecord, Named, RackRecord } from "./shapes.ts";
 /** MAAS itself waits a minute for a BMC. */
 const powerQueryMs = 15_000;
 /** As many as a bootstrap tries. */
-const mostNodesAsked = 3;
+const mostNodesAsked = 2;
 const bootServices = ["rackd", "dhcpd", "tftp", "http", "agent"];
 
 export async function networkCheck(api: Api, machine: MachineRecord, racks: readonly RackRecord[]): Promise<Check> {
@@ -104,7 +104,9 @@ export async function powerCheck(api: Api, [first, ...others]: [MachineRecord, .
   const spares = others.slice(0, mostNodesAsked - 1);
   const answers = await Promise.all(spares.map((machine) => askPower(api, machine, drivers)));
   const spare = spares.find((_, index) => answers[index]?.result === "ok");
-  return spare ? { ...check, result: "warning", message: `${check.message}; ${spare.hostname} can stand in` } : check;
+  if (spare) return { ...check, result: "warning", message: `${check.message}; ${spare.hostname} can stand in` };
+  const more = others.length > spares.length ? "; or choose another machine with --to HOST" : "";
+  return { ...check, hint: `${check.hint ?? advice.power}${more}` };
 }
 
 async function askPower(api: Api, machine: MachineRecord, drivers: readonly Named[] | undefined): Promise<Check> {
