@@ -104,7 +104,11 @@ export class BootstrapLog implements Reporter {
   }
 
   #save(error?: GrigriError): boolean {
-    const diagnosis = [error?.message, error?.detail, error?.hint && `hint: ${error.hint}`];
+    const diagnosis = [
+      error && `${error.message} (${error.code})`,
+      error?.detail,
+      error?.hint && `hint: ${error.hint}`,
+    ];
     const told = { diagnosis: diagnosis.filter(Boolean).join("\n"), progress: this.#lines.join("\n") };
     const sections = [...Object.entries(told), ...this.#texts].filter(([, text]) => text);
     const heading = `grigri ${grigriVersion}: the bootstrap of controller "${this.#name}" (evidence, format 1)\n`;

@@ -8,6 +8,11 @@ test.each([
   { name: "a known secret", text: "bad key s3cret!", shown: "bad key [hidden]!" },
   { name: "user data", text: `{'user_data': ['${encoded}']}`, shown: "{'user_data': ['[hidden]']}" },
   { name: "folded user data", text: `got\n${encoded.replaceAll(/.{76}/g, "$&\n")}\nend`, shown: "got\n[hidden]\nend" },
+  {
+    name: "a proxy's password",
+    text: "via http://ann:p%40ss@proxy:3128/",
+    shown: "via http://ann:[hidden]@proxy:3128/",
+  },
   { name: "a private key", text: `a ${key}-----END OPENSSH PRIVATE KEY----- b`, shown: "a [hidden] b" },
   { name: "a private key that is cut short", text: `a ${key}`, shown: "a [hidden]" },
 ])("hides $name", ({ text, shown }) => {

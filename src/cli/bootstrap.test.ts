@@ -48,6 +48,7 @@ test("a failure's evidence is saved, and its diagnosis shown, before the node is
     /the evidence of the failure is in/,
     /DEBUG POST \S+op=release/,
     /has left nothing behind/,
+    /code is bootstrap-failed/,
   ];
   expect(stderr).toMatch(new RegExp(story.map(({ source }) => source).join("[^]*"), "s"));
   expect([code, stderr.match(/^ERROR/gm).length, maas.held(), hasJournal()]).toEqual([1, 1, [], false]);
@@ -59,7 +60,9 @@ test("--keep-broken keeps a stalled node, which was warned of first, until kill-
   const { maas, grigri, hasJournal } = await rack();
   maas.fault("cannot-call-home");
   const { stderr } = await grigri("bootstrap rack --keep-broken --config bootstrap-timeout=3");
-  expect(stderr).toMatch(/WARNING instance node\d .*hint: .*ERROR .* within 3s.*PXE boot.*cannot reach MAAS.*is kept.*kill-controller rack/s);
+  expect(stderr).toMatch(
+    /WARNING instance node\d .*hint: .*ERROR .* within 3s.*PXE boot.*cannot reach MAAS.*is kept.*kill-controller rack/s,
+  );
   expect(maas.held()).toHaveLength(1);
   expect(await grigri("kill-controller rack --no-prompt")).toMatchObject({ code: 0 });
   expect([maas.held(), hasJournal()]).toEqual([[], false]);

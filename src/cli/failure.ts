@@ -1,4 +1,4 @@
-import type { GrigriError } from "../base/errors.ts";
+import { asGrigriError, type GrigriError } from "../base/errors.ts";
 import { scrub } from "../base/scrub.ts";
 import { describeFailure } from "./render/failure.ts";
 import { tell } from "./terminal.ts";
@@ -13,6 +13,7 @@ export function showFailure(error: GrigriError): void {
 
 /** Only the frames. A cause's message and fields may quote a request, and the diagnosis has told what is safe. */
 export function showStacks(error: unknown): void {
+  tell(`DEBUG the error's code is ${asGrigriError(error).code}`);
   for (let each = error; each instanceof Error; each = each.cause) {
     const frames = each.stack?.split("\n").filter((line) => /^ {4}at /.test(line)) ?? [];
     tell(scrub([`DEBUG ${each === error ? "" : "caused by "}${each.name}`, ...frames].join("\n")));

@@ -6,7 +6,7 @@ const minute = 60_000;
 function watch(timeoutMs = 20 * minute) {
   const told = [];
   const tell = (text) => told.push(text.trim());
-  const commentary = new Commentary({ step: tell, warn: tell }, timeoutMs);
+  const commentary = new Commentary({ step: tell, warn: tell, stalled: (_, text) => tell(text) }, timeoutMs);
   return (now, instance = {}) => {
     commentary.observe({ id: "1", name: "box", mark: null, state: "busy", addresses: [], ...instance }, now);
     return told.splice(0);

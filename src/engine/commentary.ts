@@ -10,6 +10,7 @@ const eventsRecalled = 5;
 export interface Audience {
   step(text: string): void;
   warn(text: string): void;
+  stalled(instance: Instance, text: string): void;
 }
 
 export function nameOf({ name, displayName }: Instance): string {
@@ -59,7 +60,7 @@ export class Commentary {
     this.#warned.add(gist);
     const { seen, hint } = assess(instance);
     const stall = advice ? "may be stalled" : `has shown nothing new for ${formatDuration(silentMs)}`;
-    this.#audience.warn(`instance ${nameOf(instance)} ${stall}: ${seen}\nhint: ${hint}`);
+    this.#audience.stalled(instance, `instance ${nameOf(instance)} ${stall}: ${seen}\nhint: ${hint}`);
   }
 
   #tellEvents({ name, displayName = name, events = [] }: Instance): boolean {

@@ -35,6 +35,7 @@ import { withEvidence } from "./evidence.ts";
 import { installController } from "./install.ts";
 import { examineCloud } from "./preflight.ts";
 import { needsSsh, openShell, type Shell } from "./shell.ts";
+import { tellStall } from "./stall.ts";
 
 const usualTimeoutMs = 1_200_000;
 
@@ -77,7 +78,11 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
         ...{ journal, clock: systemClock(), random: systemRandom, openCloud: () => opened, place, timeoutMs, script },
         ...{ ...plan, controller: manifest.uuid, apiPort: manifest.apiPort ?? defaultApiPort },
         config: modelConfig(cloud, manifest),
-        audience: reporter,
+        audience: {
+          step: (text) => reporter.step(text),
+          warn: (text) => reporter.warn(text),
+          stalled: (instance, text) => tellStall(opened, instance, text, reporter),
+        },
         progress: (unmet) => reporter.progress({ unmet, total: unmet.length }),
         keepEvidence(attempt, evidence) {
           reporter.keep(attempt, evidence);
@@ -109,7 +114,10 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
       });
       if (!found) return { checks };
       const plan: HostingPlan = { ...found, constraints, placement, model: newUuid(systemRandom) };
-      for (const warning of unusedOn({ ...where, facts: found.facts }, Object.keys({ ...request.modelDefaults, ...request.config })))
+      for (const warning of unusedOn(
+        { ...where, facts: found.facts },
+        Object.keys({ ...request.modelDefaults, ...request.config }),
+      ))
         reporter.warn(warning);
       const planned = async (): Promise<Planned> => {
         await node(plan);
@@ -159,9 +167,9 @@ function modelConfig({ definition }: ResolvedCloud, given: Pick<Manifest, "confi
 /** A zone is only a constraint. Any other placement names a machine. */
 function readMachine(request: BootstrapRequest): { constraints: string; placement: string | undefined } {
   const { placement, modelConstraints = "", constraints = "" } = request;
-  if (placement !== undefined && !/^((zone|system-id)=)?\w[\w.-]{0,252}$/.test(placement)) {
+  if (placement !== undefined && !/^((zone|pool|system-id)=)?\w[\w.-]{0,252}$/.test(placement)) {
     throw new GrigriError("invalid", `cannot put the controller on ${JSON.stringify(placement.slice(0, 80))}`, {
-      hint: "give a machine's host name, system-id=ID or zone=NAME",
+      hint: "give a machine's host name, system-id=ID, zone=NAME or pool=NAME",
     });
   }
   const zone = placement?.startsWith("zone=") ? placement.replace("zone", "zones") : "";

@@ -7,6 +7,7 @@ import type { Cloud, InstanceRef } from "../../clouds/cloud.ts";
 import { type Outcome, SshError, type SshFault, sshExec, sshFaults, sshWriteFile } from "../../host/ssh.ts";
 import type { SshKeys } from "../../host/ssh-keys.ts";
 import type { BootstrapLog } from "../bootstrap-log.ts";
+import { tellStall } from "./stall.ts";
 
 const retryMs = 500;
 const lookEveryMs = 10_000;
@@ -106,7 +107,7 @@ async function awaitSshd({ cloud, ref, keys, timeoutMs, reporter }: ShellOptions
     if (faults.size > 0 && waited > Math.min(usualBootMs, timeoutMs / 4) && !warned.has(reason)) {
       warned.add(reason);
       const seen = `${subject} runs, at ${addresses.join(" and ")}, but after ${formatDuration(waited)} ${reason}`;
-      reporter.warn(`${seen}\nhint: ${hint}`);
+      tellStall(cloud, instance, `${seen}\nhint: ${hint}`, reporter);
     }
     for (const address of addresses) if (!probing.has(address)) probe(address);
     if (performance.now() - lookedAt < lookEveryMs) continue;
