@@ -50,14 +50,15 @@ export function planInstance(view: View, attempt: AttemptRow): Step {
 }
 
 function planAddresses({ model }: View, attempt: AttemptRow, instance: Instance): Step | undefined {
-  const { publicAddress = null, displayName = null } = instance;
+  const { publicAddress = null, displayName = null, zone = attempt.zone } = instance;
   // Only that setting needs them, and a cloud may list none for an instance that is down.
   const follows = setting(model.row, "ignore-machine-addresses") && instance.addresses.length > 0;
   const addresses = follows ? instance.addresses : attempt.addresses;
   const record = (reason: string): Step =>
-    act({ do: "record-address", seen: { publicAddress, addresses, displayName } }, reason);
+    act({ do: "record-address", seen: { publicAddress, addresses, displayName, zone } }, reason);
   if (publicAddress !== attempt.publicAddress) return record(`its public address is now ${publicAddress ?? "gone"}`);
   if (displayName !== attempt.displayName) return record(`the cloud calls it ${displayName ?? attempt.name}`);
+  if (zone !== attempt.zone) return record(`it is in zone ${zone}`);
   return same(addresses, attempt.addresses) ? undefined : record(`the cloud lists it at ${addresses.join(", ")}`);
 }
 

@@ -31,7 +31,7 @@ export type Action =
   | { readonly do: "give-up-instance"; readonly fate: "remove" | "release" }
   | { readonly do: "remove-machine" }
   | { readonly do: "record-instance"; readonly id: string | null }
-  | { readonly do: "record-address"; readonly seen: Pick<AttemptRow, "publicAddress" | "addresses" | "displayName"> }
+  | { readonly do: "record-address"; readonly seen: Pick<AttemptRow, "publicAddress" | "addresses" | "displayName" | "zone"> }
   | { readonly do: "restart" | "restarted" | "start" | "stop" | "delete" | "release" | "disown" | "forget" }
   | { readonly do: "uninstall" }
   | { readonly do: "forget-host"; readonly cleared: boolean }

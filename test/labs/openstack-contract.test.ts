@@ -1,3 +1,4 @@
+import { setTimeout as pause } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect } from "vitest";
 import { cloudContract } from "../contract/cloud-contract.ts";
 import { firewallContract } from "../contract/firewall-contract.ts";
@@ -13,7 +14,8 @@ beforeAll(async () => {
 
 afterAll(() => openstack.ignoreRuleFilters(false));
 
-const subject = () => ({ cloud: rig.cloud, base, tearDown: () => rig.tearDown() });
+// A list takes much of the time that the services need for what is awaited.
+const subject = () => ({ cloud: rig.cloud, base, wait: () => pause(700), tearDown: () => rig.tearDown() });
 
 describe.each([false, true])("with ignore-rule-filters %s", (isOn) => {
   beforeAll(() => openstack.ignoreRuleFilters(isOn));

@@ -9,7 +9,7 @@ import type { VolumeUser } from "../contract/volume-contract.ts";
 import type { Account, Json, Project, Service } from "./openstack.ts";
 
 export const base = "debian@12";
-export const patiently = { timeout: 120_000, interval: 200 };
+export const patiently = { timeout: 120_000, interval: 500 };
 
 export function credentialOf({ env }: Account): Credential {
   const { OS_USERNAME: username = "", OS_PASSWORD: password = "", OS_PROJECT_NAME: project = "" } = env;
