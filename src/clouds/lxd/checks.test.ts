@@ -31,7 +31,7 @@ test.each([
   {
     name: "an image that must be downloaded",
     wanted: { base: "ubuntu@24.04", settings: { "image-metadata-url": "https://me:secret@mirror/" } },
-    expected: [/^image warning: cannot tell .* "24.04" from https:\/\/mirror\/; .* asked https:\/\/mirror\//],
+    expected: [/^image warning: cannot tell .* "24.04" from https:\/\/mirror\/; .* --alias ubuntu\/24.04/],
   },
   {
     name: "one that has been",

@@ -74,13 +74,14 @@ function subjectOf(error: GrigriError): string {
 
 async function image(api: Api, server: Server, wanted: Wanted): Promise<Finding> {
   const type = wanted.constraints["virt-type"] === "virtual-machine" ? "virtual-machine" : "container";
-  const { source, hint } = await chooseImage(api, server, wanted, type);
+  const { source } = await chooseImage(api, server, wanted, type);
   if (source.fingerprint) return `the server has image ${source.fingerprint.slice(0, 12)}`;
   const images = await api.list<{ type: string; update_source?: Strings }>("list the images", "/1.0/images");
   const isCopy = ({ type: its, update_source: from }: (typeof images)[number]): boolean =>
     its === type && from?.alias === source.alias && from?.server === source.server;
   const named = `"${source.alias}" from ${shownServer(source)}`;
   if (images.some(isCopy)) return `the server has a copy of ${named}`;
+  const hint = `if it has no way there, import an image with cloud-init: lxc image import FILE --alias ${wanted.base.replace("@", "/")}`;
   return { result: "warning", message: `cannot tell whether the server can download ${named}`, hint };
 }
 

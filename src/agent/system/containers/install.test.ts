@@ -80,19 +80,39 @@ test.each([
 test.each([
   {
     release: debian,
-    programs: { "apt-get": "echo 'E: Failed to fetch http://me:secret@mirror/lxd.deb'; exit 100" },
-    error: { detail: "E: Failed to fetch http://mirror/lxd.deb", hint: expect.stringContaining("apt-mirror") },
+    programs: {
+      "apt-get": `[ "$2" != update ] || exec /bin/echo 'W: Failed to fetch http://me:secret@mirror/'\necho Reading; echo 'E: Unable to locate package lxd'; exit 100`,
+    },
+    error: {
+      detail: "W: Failed to fetch http://mirror/ | E: Unable to locate package lxd",
+      hint: expect.stringContaining("apt-mirror"),
+    },
   },
   {
     release: ubuntu,
-    programs: { snap: "echo 'error: unable to contact snap store' >&2; exit 1" },
-    error: { detail: "error: unable to contact snap store", hint: expect.stringContaining("snap-https-proxy") },
+    programs: { snap: "echo 'error: cannot perform the tasks:' >&2; echo '- Download (EOF)'; exit 1" },
+    error: {
+      detail: "error: cannot perform the tasks: | - Download (EOF)",
+      hint: expect.stringContaining("snap-https-proxy"),
+    },
   },
-  { release: debian, programs: {}, error: { detail: "spawn apt-get ENOENT" } },
+  { release: debian, programs: {}, error: { detail: expect.stringContaining("spawn apt-get ENOENT") } },
   { release: debian, programs: { "apt-get": "" }, error: { message: "LXD was installed, but has not started" } },
   { release: 'ID="rocky"\n', programs: {}, error: { code: "unsupported" } },
 ])("a failure is a diagnosis: $error", async ({ release, programs, error }) => {
   await expect(machine(release, programs).install()).rejects.toMatchObject(error);
+});
+
+test.each([
+  { name: "a container gives root the ids that it has", ids: 10_000_001, added: "root:165536:9834465\n" },
+  { name: "a whole machine leaves that to the package", ids: 4_294_967_295, added: "" },
+])("on Debian, $name", async ({ ids, added }) => {
+  const { root, install } = machine(debian, { "apt-get": apt });
+  mkdirSync(join(root, "proc/self"), { recursive: true });
+  writeFileSync(join(root, "proc/self/uid_map"), `         0     100000   ${ids}\n`);
+  writeFileSync(join(root, "etc/subuid"), "debian:100000:65536\n");
+  await install();
+  expect(readFileSync(join(root, "etc/subuid"), "utf8")).toBe(`debian:100000:65536\n${added}`);
 });
 
 test("it waits for the boot and for a running hook, and the next hook waits for it", async () => {

@@ -13,6 +13,7 @@ import { bootingFor } from "../booting.ts";
 import { findProgram } from "../hook-file.ts";
 import type { Layout } from "../layout.ts";
 import { chooseLxd } from "./home.ts";
+import { reserveIds } from "./nested-ids.ts";
 import { betweenHooks } from "./turns.ts";
 
 export interface Installation {
@@ -53,7 +54,10 @@ export async function installLxd(how: Installation): Promise<void> {
     // A hook may have done it.
     if (chooseLxd(layout)) return;
     const run = runner(how, signal);
-    if (!family.includes("ubuntu")) return aptInstall(run, "lxd", "dnsmasq-base", "nftables");
+    if (!family.includes("ubuntu")) {
+      reserveIds(layout.root);
+      return aptInstall(run, "lxd", "dnsmasq-base", "nftables");
+    }
     if (!findProgram("snap", how.path)) await aptInstall(run, "snapd");
     await run("snap", "install", "lxd", `--channel=${how.snapChannel}`);
   });
@@ -68,17 +72,19 @@ export async function installLxd(how: Installation): Promise<void> {
   note("INFO", "LXD is installed");
 }
 
-type Run = (program: "apt-get" | "dpkg" | "snap", ...args: string[]) => Promise<void>;
+/** Resolves to the program's warnings. */
+type Run = (program: "apt-get" | "dpkg" | "snap", ...args: string[]) => Promise<string>;
 
 async function aptInstall(run: Run, ...packages: string[]): Promise<void> {
   // One broken source fails this, and need not be the one that has LXD.
-  await run("apt-get", "-q", "update").catch(() => undefined);
-  const install = (): Promise<void> => run("apt-get", "-qy", "--no-install-recommends", "install", ...packages);
-  await install().catch(async (error) => {
+  const warnings = await run("apt-get", "-q", "update").catch((error: GrigriError) => error.detail);
+  const install = (): Promise<string> => run("apt-get", "-qy", "--no-install-recommends", "install", ...packages);
+  await install().catch(async (error: GrigriError) => {
+    const { code, message, detail = "", hint } = error;
     // As a power cut leaves it.
-    if (!/dpkg was interrupted/.test(describeError(error))) throw error;
-    await run("dpkg", "--configure", "-a");
-    await install();
+    if (detail.includes("dpkg was interrupted")) return run("dpkg", "--configure", "-a").then(install);
+    // "Unable to locate package" is often only the result of a mirror that could not be reached.
+    throw new GrigriError(code, message, { detail: [warnings, detail].filter(Boolean).join(" | "), hint });
   });
 }
 
@@ -93,13 +99,14 @@ function runner({ layout, path, note, lookEveryMs = 2000 }: Installation, signal
       const child = spawn(program, args, { env, signal, stdio: ["ignore", output, output] });
       closeSync(output);
       const [status] = await once(child, "exit").catch((error) => [describeError(error)]);
-      if (status === 0) return;
-      const words = lastWords(readIfPresent(log) ?? "") || (typeof status === "string" ? status : undefined);
-      if (signal.aborted || !busy.test(words ?? "")) {
+      const text = readIfPresent(log) ?? "";
+      if (status === 0) return gist(text, 0);
+      const words = gist(text, 3) || (typeof status === "string" ? status : `exit status ${status}`);
+      if (signal.aborted || !busy.test(words)) {
         const ending = signal.aborted ? `had not ended after ${formatDuration(provideMs)}` : "failed";
         throw new GrigriError("unavailable", `cannot install LXD: "${[program, ...args].join(" ")}" ${ending}`, {
           detail: words,
-          hint: `${program === "snap" ? hints.snap : hints["apt-get"]}; the whole output is in ${log} on the host`,
+          hint: `${program === "snap" ? hints.snap : hints["apt-get"]}; its output is in ${log} on the host`,
         });
       }
       if (tries === 1) note("INFO", `the installation of LXD waits for another program: ${words}`);
@@ -108,9 +115,18 @@ function runner({ layout, path, note, lookEveryMs = 2000 }: Installation, signal
   };
 }
 
-function lastWords(output: string): string {
+/** The first warning and the first error, as apt and snap mark them. Failing that, the last `tail` lines. */
+function gist(output: string, tail: number): string {
   const lines = output.split(/[\r\n]+/).map((line) => line.trim());
+  const marked = [/^W: /, /^(E|error): /].flatMap((mark) => {
+    const at = lines.findIndex((line) => mark.test(line));
+    // snap gives the reason on the next line.
+    return at < 0 ? [] : lines.slice(at, at + (lines[at]?.endsWith(":") ? 2 : 1));
+  });
+  const chosen = marked.length > 0 || tail === 0 ? marked : lines.filter(Boolean).slice(-tail);
   // A proxy's address may hold a password.
-  const last = lines.filter(Boolean).slice(-4).join(" | ");
-  return last.replace(/\/\/[^/\s]*@/g, "//").slice(-1000);
+  return chosen
+    .join(" | ")
+    .replace(/\/\/[^/\s]*@/g, "//")
+    .slice(0, 1000);
 }

@@ -40,9 +40,14 @@ async function provide(layout: Layout, snapChannel: string, note: Note): Promise
       hint: "place the unit on a machine, or use another cloud",
     });
   }
-  installation ??= installLxd({ layout, path: systemPath, snapChannel, note }).finally(() => {
-    installation = undefined;
-  });
+  installation ??= installLxd({ layout, path: systemPath, snapChannel, note })
+    .catch((error) => {
+      note("ERROR", describeError(error));
+      throw error;
+    })
+    .finally(() => {
+      installation = undefined;
+    });
   await installation;
 }
 
