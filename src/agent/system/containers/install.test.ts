@@ -35,7 +35,7 @@ function machine(release, programs) {
 }
 
 const update = "apt-get -q update";
-const packages = `${aptInstall} lxd dnsmasq-base nftables`;
+const packages = `${aptInstall} lxd dnsmasq-base nftables zstd`;
 const snapInstall = "snap install lxd --channel=5.21/stable";
 
 test.each([

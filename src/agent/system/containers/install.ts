@@ -56,7 +56,7 @@ export async function installLxd(how: Installation): Promise<void> {
     const run = runner(how, signal);
     if (!family.includes("ubuntu")) {
       reserveIds(layout.root);
-      return aptInstall(run, "lxd", "dnsmasq-base", "nftables");
+      return aptInstall(run, "lxd", "dnsmasq-base", "nftables", "zstd");
     }
     if (!findProgram("snap", how.path)) await aptInstall(run, "snapd");
     await run("snap", "install", "lxd", `--channel=${how.snapChannel}`);

@@ -16,7 +16,7 @@ import {
 import { exchangeOn } from "../../../host/lxd-exchange.ts";
 import type { Note } from "../../ports.ts";
 import { systemPath } from "../commands.ts";
-import { type Layout, socketPath } from "../layout.ts";
+import type { Layout } from "../layout.ts";
 import { chooseLxd, findLxd } from "./home.ts";
 import { installLxd } from "./install.ts";
 
@@ -55,7 +55,7 @@ async function relay(layout: Layout, errand: LxdErrand & { do: "relay" }): Promi
   const lxd = findLxd(layout);
   if (!lxd) return null;
   const body = await unpack(errand.body);
-  const socket = connect(socketPath(lxd.socket));
+  const socket = connect(lxd.socket);
   try {
     await once(socket, "connect", { signal: AbortSignal.timeout(connectMs) });
   } catch (cause) {
