@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { http } from "../e2e/harness/http.ts";
 import { exampleBundle, Model, recorderCharm } from "../e2e/harness/model.ts";
 import { kill, Sandbox } from "../e2e/harness/sandbox.ts";
-import { until } from "../e2e/harness/until.ts";
+import { patienceMs, until } from "../e2e/harness/until.ts";
 import type { MaasSimulator } from "../maas/simulator.ts";
 import { addressesOf } from "../maas/site.ts";
 import type { Hypervisor } from "./hypervisor/hypervisor.ts";
@@ -16,6 +16,7 @@ const nodes = [
   { hostname: "one-cable", cores: 1, subnets: ["pxe"] },
   { hostname: "bad-disk", cores: 2, trouble: "installer-fails" },
   ...Array.from({ length: 5 }, (_, i) => ({ hostname: `spare${i}` })),
+  ...Array.from({ length: 6 }, () => ({ cores: 32, tags: ["miswired"], trouble: "cannot-call-home" })),
 ];
 const overlay = {
   applications: {
@@ -30,7 +31,7 @@ let hypervisor: Hypervisor;
 let sandbox: Sandbox;
 
 beforeAll(async () => {
-  ({ maas, hypervisor } = await maasLab({ nodes, stepMs: 50 }));
+  ({ maas, hypervisor } = await maasLab({ nodes, stepMs: 50, silenceMs: 500 }));
   sandbox = new Sandbox();
 });
 afterAll(async () => {
@@ -73,6 +74,20 @@ async function bootstrapTwice() {
   expect(maas.node("chosen").deployments).toBe(1);
 }
 
+/** Each node of one rack fails in the same way. The third is kept to look at, and the others are left alone. */
+async function failOnWrongNetwork() {
+  await sandbox.run("add-model", "unlucky");
+  const model = new Model(sandbox, "unlucky");
+  await model.run("add-machine", "--constraints", "tags=miswired");
+  const rack = () => maas.site.nodes.filter(({ tags }) => tags.includes("miswired"));
+  await until("a third failure", () => rack()[2].status === "Failed deployment");
+  const diagnosis = /booted over PXE, but never reported back.*MAAS's own URL/s;
+  const patiently = { timeout: patienceMs, interval: 1000 };
+  await expect.poll(async () => (await model.run("why", "0")).stdout, patiently).toMatch(diagnosis);
+  expect((await model.status()).machines[0]["machine-status"].message).toMatch(/never reported back/);
+  return () => rack().map(({ deployments, owner }) => [deployments, owner]);
+}
+
 test("bootstrap, deploy a bundle onto two spaces, and give every node back", async () => {
   await addCloud();
   await bootstrapTwice();
@@ -81,10 +96,10 @@ test("bootstrap, deploy a bundle onto two spaces, and give every node back", asy
   const model = new Model(sandbox, "shop");
   expect((await model.run("spaces")).stdout).toMatch(/internal .*198\.18\.1\.0\/24/);
   await model.run("deploy", exampleBundle, "--overlay", sandbox.write("overlay.yaml", JSON.stringify(overlay)));
-  await model.wait("--status", "active");
+  const [miswired] = await Promise.all([failOnWrongNetwork(), model.wait("--status", "active")]);
   expect(maas.node("bad-disk")).toMatchObject({ deployments: 1, status: "Ready" });
   expect(maas.node("one-cable").deployments).toBe(0);
-  expect(maas.held()).toHaveLength(6);
+  expect(maas.held()).toHaveLength(7);
 
   const { machines } = await model.status();
   const units = await model.units();
@@ -99,6 +114,8 @@ test("bootstrap, deploy a bundle onto two spaces, and give every node back", asy
   await model.settle("deploy", recorderCharm, `--config=script=${script}`, ...placement);
   const journal = await hypervisor.exec(guestId(nodeOf("web/0")), "cat", "/var/lib/recorder/journal");
   expect(journal).toContain(`recorder/0 ${addressesOf(nodeOf("web/0")).join(" ")}`);
+
+  expect(miswired()).toEqual([[1, null], [1, null], [1, "admin"], ...Array(3).fill([0, null])]);
 
   await sandbox.run("destroy-controller", "main", "--destroy-all-models", "--no-prompt");
   const ours = maas.site.nodes.slice(1);

@@ -117,7 +117,7 @@ function noRack(site: Site, node: Node): Reply {
     : new Reply(503, `No rack controllers can access the BMC of node ${node.hostname}`);
 }
 
-function decoded(userData: string): string {
+export function decodeUserData(userData: string): string {
   const bytes = /^[\w+/=\s]*$/.test(userData) ? Buffer.from(userData, "base64") : Buffer.from(userData);
   return `${bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzipSync(bytes) : bytes}`;
 }
@@ -143,7 +143,7 @@ function deploy(call: Call) {
   const full = unclaimed.find(({ subnet }) => site.free(subnet).length === 0);
   if (full) throw new Reply(503, `No more IPs available in subnet: ${full.subnet.cidr}.`);
 
-  const userData = decoded(form.get("user_data") ?? "");
+  const userData = decodeUserData(form.get("user_data") ?? "");
   if (node.status === "Ready") acquire(call, node);
   recordRequest(call, node, "User starting deployment");
   startDeployment(site, node, series, userData);

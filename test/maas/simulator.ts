@@ -50,11 +50,18 @@ export interface Request {
 
 /**
  * `lose-reply` and `withhold-reply` do the work, then cut the connection or keep it waiting. `lose-request` and `hang`
- * do the same without the work. `echo` refuses with all that was sent, key included. A function runs first, and may
- * wait; the call goes ahead unless it returns a Reply.
+ * do the same without the work. `time-out` does the work, and answers as a proxy that has given up. `echo` refuses with
+ * all that was sent, key included. A function runs first, and may wait; the call goes ahead unless it returns a Reply.
  */
 export type Interception =
-  "lose-reply" | "withhold-reply" | "lose-request" | "hang" | "echo" | Reply | ((request: Request) => unknown);
+  | "lose-reply"
+  | "withhold-reply"
+  | "time-out"
+  | "lose-request"
+  | "hang"
+  | "echo"
+  | Reply
+  | ((request: Request) => unknown);
 
 const routes = Object.entries({ ...machineRoutes, ...deviceRoutes, ...historyRoutes, ...inventoryRoutes }).map(
   ([path, resource]) => ({ pattern: new RegExp(`^${path.replaceAll("*", "([^/]+)")}$`), resource }),
@@ -166,7 +173,9 @@ export class MaasSimulator {
     if (what === "lose-request") return void response.destroy();
     const sent = `${pythonRepr(form)} ${incoming.headers.authorization}`;
     const given = what === "echo" ? new Reply(400, `Failed to render preseed: ${sent}`) : what;
-    const reply = given instanceof Reply ? given : this.#answer(incoming, url, request);
+    const answer = given instanceof Reply ? given : this.#answer(incoming, url, request);
+    const reply =
+      what === "time-out" ? new Reply(504, "<html><title>504 Gateway Time-out</title></html>", html) : answer;
     if (what === "withhold-reply") return;
     if (what === "lose-reply") return void response.destroy();
     request.status = reply.status;

@@ -133,7 +133,7 @@ export interface Event {
   readonly type: string;
   readonly description: string;
   readonly user: string;
-  readonly at: number;
+  at: number;
 }
 
 export interface Rack {
