@@ -18,13 +18,13 @@ const runner = `read -r script; echo ${begun.trim()}; eval "$(echo "$script" | b
 const elevate = 'how=$1; shift; [ "$(id -u)" = 0 ] || set -- sudo $how "$@"; exec "$@" sh "$SSH_CONNECTION"';
 const wantsPassword = /password is required|authentication is required/i;
 
-type Call = Readonly<{ command: readonly string[]; input: Buffer; purpose: string }>;
+type Call = Readonly<{ command: readonly string[]; input: Buffer }>;
 
 /** By destination, for as long as this process lives. */
 const passwords = new Map<string, Promise<string>>();
 
 /** The script's `$1` is `SSH_CONNECTION`. It travels as input, so no process list or log of sudo's shows it. */
-export function rootCall(script: string, input?: Uint8Array): Omit<Call, "purpose"> {
+export function rootCall(script: string, input?: Uint8Array): Call {
   const line = Buffer.from(`${Buffer.from(script).toString("base64")}\n`);
   return { command: ["sh", "-c", runner], input: input ? Buffer.concat([line, input]) : line };
 }
@@ -70,8 +70,8 @@ export class UserSsh {
     return this.#config;
   }
 
-  asRoot(purpose: string, script: string, input?: Uint8Array): Promise<Outcome> {
-    const call = { ...rootCall(script, input), purpose: `to ${purpose}` };
+  asRoot(script: string, input?: Uint8Array): Promise<Outcome> {
+    const call = rootCall(script, input);
     const result = (this.#lanes.shift() as Promise<unknown>).then(() => this.#asRoot(call));
     this.#lanes.push(result.catch(() => {}));
     return result;
@@ -91,10 +91,7 @@ export class UserSsh {
   /** Tried with no other input, which sudo would take for further tries. */
   async #askPassword(): Promise<string> {
     const password = readHidden(`Password for sudo on ${this.destination}: `);
-    const { code, output } = await this.#sudo(
-      { command: ["true"], input: Buffer.alloc(0), purpose: "to try the password" },
-      password,
-    );
+    const { code, output } = await this.#sudo({ command: ["true"], input: Buffer.alloc(0) }, password);
     if (code === 0) return password;
     throw new SudoError("unauthorized", `sudo on ${this.destination} refuses to go on with that password`, {
       detail: output.trim(),
@@ -102,10 +99,10 @@ export class UserSsh {
     });
   }
 
-  async #sudo({ command, input, purpose }: Call, password: string | undefined): Promise<Outcome> {
+  async #sudo({ command, input }: Call, password: string | undefined): Promise<Outcome> {
     const timeout = (await this.config()).get("connecttimeout")?.match(/^\d+$/)?.[0] ?? usualConnectSeconds;
     const trust = [...this.#options, "-o", `ConnectTimeout=${timeout}`];
-    const login: SshLogin = { destination: this.#host, trust, keep: keptByRoot, purpose };
+    const login: SshLogin = { destination: this.#host, trust, keep: keptByRoot, isTraced: true };
     // With -k it always reads the password, which would otherwise reach the script.
     const how = password === undefined ? "-n" : "-S -k";
     const fed = password === undefined ? input : Buffer.concat([Buffer.from(`${password}\n`), input]);

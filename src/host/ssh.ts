@@ -19,8 +19,8 @@ export interface SshLogin {
   readonly folder?: string;
   /** How many characters of a command's output to keep, if not the usual number. */
   readonly keep?: number;
-  /** What `--debug` shows in place of the command. */
-  readonly purpose?: string;
+  /** The caller shows its calls under `--debug` itself. */
+  readonly isTraced?: boolean;
 }
 
 export interface Outcome {
@@ -65,11 +65,11 @@ export async function sshExec(login: SshLogin, command: readonly string[], input
   // With the command's streams joined there, the second stream here is ssh's alone.
   const remote = `exec 2>&1; ${shellWords(command)}`;
   const args = [...options, "--", login.destination, remote];
-  const { code, stdout, stderr } = await traced(
-    `ssh ${login.destination} ${login.purpose ?? command[0]}`,
-    runOpenSsh("ssh", args, login.folder, input, login.keep),
-    (ended) => `status ${ended.code}`,
-  );
+  const running = runOpenSsh("ssh", args, login.folder, input, login.keep);
+  const request = `ssh ${login.destination} ${command[0]}`;
+  const { code, stdout, stderr } = await (login.isTraced
+    ? running
+    : traced(request, running, (end) => `status ${end.code}`));
   if (code === null)
     throw new SshError(login.destination, `${stderr}\nssh was ended by a signal, or for taking too long`);
   if (code === sshFailed && stderr !== "") throw new SshError(login.destination, stderr);

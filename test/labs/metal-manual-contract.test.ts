@@ -1,5 +1,5 @@
 /** A host is one instance, so the contract runs on two hosts, in the place that a sweep opens. */
-import { afterAll, beforeAll, vi } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import type { InstanceRef, InstanceSpec } from "../../src/clouds/cloud.ts";
 import { AddedHosts } from "../../src/clouds/manual/added-hosts.ts";
 import { Host } from "../../src/clouds/manual/host.ts";
@@ -12,7 +12,7 @@ let site: Site;
 
 beforeAll(async () => {
   site = await Site.start(...names);
-  site.configure(`ControlMaster auto\nControlPath ${site.folder}/%h\nControlPersist 2`);
+  site.configure(`ControlMaster auto\nControlPath ${site.folder}/%C\nControlPersist 2`);
   vi.stubEnv("PATH", site.env.PATH);
 });
 afterAll(() => site?.close());
@@ -35,4 +35,63 @@ cloudContract("manual", () => {
       for (const name of names) await site.on(name, "rm -rf /var/lib/grigri-host");
     },
   };
+});
+
+const mark = { version: 1, controller: "c", model: "m", machine: "3", attempt: "a", name: "grigri-m-3-a" } as const;
+
+test("a host that does not answer is unknown, and hides no other", async () => {
+  const host = new Host(site.login("one"));
+  const ref = { mark, id: await host.claim(mark) };
+  const cloud = new AddedHosts([host, new Host(`${site.login("two", "root")}:2222`)]);
+  expect(await cloud.list("c")).toMatchObject([
+    { mark, state: "running" },
+    { mark: null, state: "unknown", fault: expect.stringContaining("Connection refused") },
+  ]);
+  await expect(cloud.remove({ id: null, mark: { ...mark, name: "other" } })).rejects.toThrow("cannot tell");
+  await cloud.remove(ref);
+  await expect(cloud.removeShared({ controller: "c" })).rejects.toMatchObject({ code: "leftovers" });
+  await expect(new ManualCloud(host, "another host").list("c")).rejects.toThrow("machine id has changed");
+});
+
+test("commands and notes reach the host as they are, and only with the right mark", async () => {
+  const cloud = new ManualCloud(new Host(site.login("one")));
+  const { hosting } = cloud;
+  const ref = { mark, id: (await cloud.create({ mark, script: "" })).id };
+  const awkward = `it's "$HOME" \\ é: #\n\ngrigri-has-ended 0\n`;
+  const outcome = await hosting.exec(ref, ["sh", "-c", 'printf %s "$1" >&2; exit 255', "sh", awkward]);
+  expect(outcome).toEqual({ code: 255, output: awkward });
+  expect((await hosting.exec(ref, ["seq", "100000"])).output).toMatch(/^[\d\n]{100,100000}\n100000\n$/);
+  await expect(hosting.exec({ ...ref, id: "another" }, ["true"])).rejects.toMatchObject({ code: "not-ours" });
+  await hosting.annotate(ref, awkward);
+  await cloud.stop(ref);
+  expect(await cloud.list("c")).toMatchObject([{ state: "stopped", note: awkward }]);
+  await cloud.remove(ref);
+});
+
+test("the removal script takes only what is ours, and nothing from a host without the mark", async () => {
+  await new Host(site.login("two")).claim(mark);
+  const marks = {
+    "grigri-ours": { machine: "3/lxd/0" },
+    "grigri-copy": { machine: "3/lxd/0", name: "grigri-ours" },
+    "grigri-neighbour": { machine: "30/lxd/0" },
+    "grigri-other-model": { machine: "3/lxd/0", model: "n" },
+  };
+  const containers = Object.entries(marks).map(
+    ([name, change]) =>
+      `lxc init --empty ${name} -s own -c 'user.grigri.mark=${JSON.stringify({ ...mark, name, ...change })}'`,
+  );
+  await site.on(
+    "two",
+    `set -e; exec </dev/null
+    systemd-run lxd; lxd waitready; lxc storage create own dir; ${containers.join("; ")}
+    mkdir -p /srv/theirs "/var/lib/juju/a b" /var/lib/juju/agents/machine-3; echo kept >/srv/theirs/file
+    mount --bind /srv/theirs "/var/lib/juju/a b"
+    echo '{"version":1,"kind":"package"}' >/var/lib/juju/agents/machine-3/lxd.json
+    cp /usr/sbin/remove-grigri-services /root/copy; remove-grigri-services`,
+  );
+  const left = await site.on("two", "ls /var/lib/juju 2>&-; cat /srv/theirs/file; lxc list -f csv -c n");
+  expect(left.split("\n")).toEqual(["kept", "grigri-copy", "grigri-neighbour", "grigri-other-model"]);
+
+  const again = "mkdir /var/lib/juju; : >/var/lib/juju/theirs; /root/copy 2>&1; ls /var/lib/juju";
+  expect(await site.on("two", again)).toMatch(/does not carry grigri's mark.*\ntheirs$/);
 });

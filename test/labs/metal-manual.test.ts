@@ -79,7 +79,11 @@ function start(args: string[], terminal = false) {
 }
 
 test("the example goes active on SSH hosts, which removal and teardown leave as they were", async () => {
-  await sandbox.run("bootstrap", "manual/boss", "ctl", "--default-model", "shop");
+  const guest = site.newKey("guest").trim();
+  const settings = [`authorized-keys=${guest}`, "apt-http-proxy=http://192.0.2.1:3128"].map(
+    (it) => `--model-default=${it}`,
+  );
+  await sandbox.run("bootstrap", "manual/boss", "ctl", "--default-model", "shop", ...settings);
   const model = new Model(sandbox, "shop");
   const key = ["--private-key", `${site.folder}/careful key %d`];
   const careful = start(["add-machine", `ssh:${site.login("one", "careful")}`, ...key], true);
@@ -97,6 +101,7 @@ test("the example goes active on SSH hosts, which removal and teardown leave as 
   const url = `http://${address}:${Number.parseInt(port, 10)}/kv/colour`;
   await http(url, "green");
   expect(JSON.parse((await http(url)).text).value).toBe("green");
+  expect(await site.on("one", "cat ~ubuntu/.ssh/authorized_keys")).toContain(guest.split(" ")[1]);
   const { token } = JSON.parse(await site.on("one", "cat /var/lib/juju/seed.json"));
   expect(await site.on("one", "journalctl --no-pager")).not.toMatch(new RegExp(`${token}|sesame`));
 
@@ -161,11 +166,6 @@ test("hosts that will not do are refused, a failed add leaves nothing, and kill-
   await model.wait();
   expect(await site.traces("one")).toMatch(/on\\x20rootfs.*sleep 600/s);
 
-  await site.on("two", "systemctl stop ssh");
-  const kill = ["kill-controller", "ctl", "--no-prompt", "--timeout", "0"];
-  await refused(kill, "behind may be ours");
-  await expectAsFound("one");
-  await site.on("two", "/usr/sbin/remove-grigri-services; systemctl start ssh");
-  await sandbox.run(...kill);
+  await sandbox.run("kill-controller", "ctl", "--no-prompt", "--timeout", "0");
   await expectAsFound(...names);
 });

@@ -76,12 +76,12 @@ function checkBase(host: string, survey: Survey, wanted: { base?: string; arch?:
   const { base, architecture, glibc } = survey;
   if (!(Number(glibc.split(".")[1]) >= oldestGlibc)) {
     const has = glibc ? `glibc ${glibc}` : "no glibc";
-    return failed("base", `${host} runs ${base}, which has ${has}`, `the agent needs glibc 2.${oldestGlibc} or newer`);
+    return failed("image", `${host} runs ${base}, which has ${has}`, `the agent needs glibc 2.${oldestGlibc} or newer`);
   }
   const [has, asked] = [`${base} on ${architecture}`, `${wanted.base || base} on ${wanted.arch ?? architecture}`];
-  if (has === asked) return ok("base", has);
+  if (has === asked) return ok("image", has);
   return failed(
-    "base",
+    "image",
     `${host} runs ${has}, and not ${asked}`,
     "ask for no base or architecture: the host has its own",
   );

@@ -5,6 +5,7 @@ import { GrigriError } from "../../base/errors.ts";
 import type { Mark } from "../../base/instances.ts";
 import type { Strings } from "../../base/records.ts";
 import { withValues } from "../../host/boot-script.ts";
+import { debug } from "../../host/debug.ts";
 import type { Outcome } from "../../host/ssh.ts";
 import { claimFolder, removalScript } from "../../host/ssh-host-paths.ts";
 import { keptByRoot, rootCall, scriptOutput, UserSsh } from "../../host/ssh-user.ts";
@@ -97,16 +98,16 @@ export class Host {
     const isHere = this.#isHere();
     const startedAt = performance.now();
     const trace = (end: string): void =>
-      this.#options.trace?.(
+      (this.#options.trace ?? debug)(
         `${isHere ? "on" : "ssh"} ${this.name}: ${what}: ${end} (${Math.round(performance.now() - startedAt)} ms)`,
       );
-    const raw = await (isHere ? runHere(whole, input) : this.ssh.asRoot(what, whole, input)).catch((error: Error) => {
+    const raw = await (isHere ? runHere(whole, input) : this.ssh.asRoot(whole, input)).catch((error: Error) => {
       trace(error.message);
       throw error;
     });
     const ending = [...raw.output.matchAll(/\ngrigri-has-ended (\S+)\n/g)].at(-1);
     const word = ending?.[1];
-    trace(word ?? "cut short");
+    trace(word ? `status ${word}` : "cut short");
     if (!ending) throw this.#failure(task, raw);
     if (word === "gone") throw new GrigriError("not-found", `cannot ${what} on ${this.name}: our mark is gone from it`);
     if (word === "not-ours") {

@@ -22,4 +22,6 @@ if [ -e "$claim" ] && [ ! -e "$claim/released" ]; then
   say id "$(cat "$claim/id" 2>/dev/null)"
   [ ! -e "$claim/note" ] || say note "$(base64 -w 0 "$claim/note")"
   [ ! -e "$stopped" ] || say stopped yes
+  controller=grigri-controller.service
+  [ ! -e "/etc/systemd/system/$controller" ] || [ "$(systemctl is-active $controller)" != inactive ] || say stopped yes
 fi
