@@ -145,6 +145,14 @@ test("hosts that will not do are refused, a failed add leaves nothing, and kill-
   await site.on("one", `ip route add prohibit ${site.addresses.head}`);
   await refused(["add-machine", one], `cannot fetch the agent from the controller at ${site.addresses.head}:17070`);
   await leavesNothing();
+
+  // Held back like this, the agent neither arrives nor fails.
+  const hold = "/run/systemd/system/grigri-agent.service.d";
+  await site.on(
+    "one",
+    `ip route delete prohibit ${site.addresses.head}
+    mkdir ${hold}; printf '[Service]\\nExecStartPre=/bin/sleep 600\\nTimeoutStartSec=infinity\\n' >${hold}/hold.conf`,
+  );
   const interrupted = start(["add-machine", one]);
   await interrupted.says("Waiting for the agent");
   interrupted.child.kill("SIGINT");
@@ -154,7 +162,7 @@ test("hosts that will not do are refused, a failed add leaves nothing, and kill-
   const killed = start(["add-machine", one]);
   await killed.says("Waiting for the agent");
   killed.child.kill("SIGKILL");
-  await site.on("one", `systemctl stop grigri-agent; ip route delete prohibit ${site.addresses.head}`);
+  await site.on("one", `rm -r ${hold}`);
   await Promise.all([model.run("add-machine", one), model.run("add-machine", "ssh:behind")]);
   expect(Object.keys((await model.status()).machines)).toEqual(["2", "3"]);
 

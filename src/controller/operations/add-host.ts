@@ -30,7 +30,7 @@ export async function addHost(context: CallContext, params: Params<"add-host">):
       },
     );
   }
-  await ports.prepareRuntime(architecture);
+  await ports.prepareRuntime(architecture, findModel(context, params.model).row.config);
   const token = ports.random.hex(32);
   const { mark } = await inTurn(world, async () => {
     const admit = (): { model: Model; earlier: AttemptRow | undefined } => {
