@@ -94,7 +94,12 @@ async function cleanUp(job: Job, manifest: Manifest): Promise<void> {
   reporter.step("Removing what was made");
   await dismantle({ folder, manifest: { ...manifest, stage: "emptied" } }, job).then(
     () => reporter.step("The bootstrap failed, for the reason above, and has left nothing behind"),
-    (failure) => reporter.warn(`${describeError(failure)}; to clean up, run: ${kill}`),
+    (failure) => {
+      const left = (asGrigriError(failure).problems ?? []).map(
+        ({ message, hint }) => `  ${message}${hint ? `; ${hint}` : ""}`,
+      );
+      reporter.warn([`${describeError(failure)}; to clean up, run: ${kill}`, ...left].join("\n"));
+    },
   );
 }
 

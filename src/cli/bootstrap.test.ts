@@ -58,10 +58,10 @@ test("a failure's evidence is saved, and its diagnosis shown, before the node is
 
 test("--keep-broken keeps a stalled node, which was warned of first, until kill-controller", async () => {
   const { maas, grigri, hasJournal } = await rack();
-  maas.fault("cannot-call-home");
-  const { stderr } = await grigri("bootstrap rack --keep-broken --config bootstrap-timeout=3");
+  maas.fault("manual-power");
+  const { stderr } = await grigri("bootstrap rack --keep-broken --config bootstrap-timeout=1");
   expect(stderr).toMatch(
-    /WARNING instance node\d .*hint: .*ERROR .* within 3s.*PXE boot.*cannot reach MAAS.*is kept.*kill-controller rack/s,
+    /WARNING instance node\d .* may be stalled.*by hand.*ERROR .* within 1s.*by hand.*is kept.*kill-controller rack/s,
   );
   expect(maas.held()).toHaveLength(1);
   expect(await grigri("kill-controller rack --no-prompt")).toMatchObject({ code: 0 });

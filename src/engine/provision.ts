@@ -2,7 +2,7 @@
 
 import type { Place } from "../base/cloud-definition.ts";
 import { formatDuration } from "../base/duration.ts";
-import { GrigriError } from "../base/errors.ts";
+import { asGrigriError, describeError, GrigriError } from "../base/errors.ts";
 import type { CloudFacts, Instance } from "../base/instances.ts";
 import type { Config } from "../charm/definition.ts";
 import type { InstanceRef } from "../clouds/cloud.ts";
@@ -117,8 +117,15 @@ async function bringUp(client: ClientEngine, options: ProvisionOptions, failures
       poller.attend();
     return [];
   });
-  if (!ready) throw failed("", stuck?.reason, stuck?.next);
-  return ready;
+  if (ready) return ready;
+  // The planner's advice on a cloud that cannot be read is for a controller, which goes on trying.
+  await options
+    .openCloud(options.place)
+    .list(options.controller)
+    .catch((error) => {
+      throw failed("", describeError(error), asGrigriError(error).hint);
+    });
+  throw failed("", stuck?.reason, stuck?.next);
 }
 
 /** The wait for one attempt's instance. */
