@@ -76,6 +76,9 @@ async function bringUp(client: ClientEngine, options: ProvisionOptions, failures
     client.state.transact(() => replaceMachine(model, earlier, earlier.failure?.cause ?? ""));
   const startedAt = clock.steady();
   const poller = client.engine.observers.instances("0");
+  // A killed run may have left it half-made, which says nothing about the cloud.
+  const inherited = model.attempts.first("machine", "0")?.name;
+  let lastFailedAt: number | undefined;
   let vigil: Vigil | undefined;
   let ready: Provisioned | undefined;
 
@@ -84,13 +87,15 @@ async function bringUp(client: ClientEngine, options: ProvisionOptions, failures
     const view = client.engine.view(model);
     const { base, constraints, failure } = model.machines.need("0");
     const attempt = model.attempts.first("machine", "0");
+    const watched = vigil?.name ?? inherited;
     if (!vigil || (attempt && attempt.name !== vigil.name)) vigil = newVigil(attempt?.name, now, options);
     // Unlike a sighting, this is there while a call is under way.
     const listed = poller.lastKnown?.instances.get(vigil.name ?? "");
     if (listed) vigil.commentary?.observe(listed, now);
 
-    if (failure && failure.failedAt >= startedAt && !failures.has(failure.failedAt)) {
-      failures.add(failure.failedAt);
+    if (failure && failure.failedAt >= startedAt && failure.failedAt !== lastFailedAt) {
+      lastFailedAt = failure.failedAt;
+      if (!inherited || watched !== inherited) failures.add(failure.failedAt);
       if (failure.retryMs === null || failures.size > toleratedBy(options)) {
         const advice = listed?.advice;
         throw failed("", advice ? failure.cause.replace(`; ${advice}`, "") : failure.cause, advice);
