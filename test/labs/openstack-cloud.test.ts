@@ -6,7 +6,7 @@ import { writeMark } from "../../src/clouds/openstack/marks.ts";
 import { OpenStackCloud } from "../../src/clouds/openstack/openstack-cloud.ts";
 import { userData } from "../../src/clouds/user-data.ts";
 import { type Account, openstack } from "./openstack.ts";
-import { base, credentialOf, OpenStackRig, placeOf } from "./openstack-rig.ts";
+import { base, credentialOf, OpenStackRig, patiently, placeOf } from "./openstack-rig.ts";
 
 let rig: OpenStackRig;
 let cloud: OpenStackCloud;
@@ -79,7 +79,9 @@ describe("logins", () => {
     expect((await byName.describe()).identity).toBe((await cloud.describe()).identity);
     expect(await byId.firewall.group(randomUUID())).toBeUndefined();
     await rig.project.request("identity", "DELETE", `${path}/${id}`);
-    await expect(byId.firewall.group(randomUUID())).rejects.toMatchObject({ code: "unauthorized" });
+    // Neutron remembers a token for a while.
+    const outcome = () => byId.firewall.group(randomUUID()).catch(({ code }) => code);
+    await expect.poll(outcome, patiently).toBe("unauthorized");
   });
 
   test("an administrator neither lists nor changes what has our mark in another project", async () => {

@@ -35,8 +35,8 @@ driver = noop
 $(login_section keystone_authtoken)
 www_authenticate_uri = $KEYSTONE
 service_token_roles_required = true
-# No cache, so a revoked token fails at once.
-token_cache_time = -1
+# Asking Keystone at each request would take more time than the requests. A revoked token lasts this long.
+token_cache_time = 15
 $(cat)
 EOF
   mkdir -p "$DATA/$1"
