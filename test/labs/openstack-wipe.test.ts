@@ -92,10 +92,9 @@ test.concurrent("a controller inside is cut off, is brought back by doctor --rep
   const { site, wipe, healed } = await deployed(scene, model, context);
   await wipe();
   expect([await rules(scene), await site()]).toEqual([{ ids: [], effects: [] }, undefined]);
-  expect(await model.attempt("status")).toMatchObject({
-    status: 1,
-    stderr: expect.stringContaining("doctor --repair"),
-  });
+  // A command waits only a few seconds for the cloud's account, and a busy lab can take longer.
+  const told = { status: 1, stderr: expect.stringContaining("doctor --repair") };
+  await expect.poll(() => model.attempt("status"), patiently).toMatchObject(told);
   await scene.run("doctor", "--repair");
   await healed();
 
