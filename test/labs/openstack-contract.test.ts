@@ -1,5 +1,5 @@
 import { setTimeout as pause } from "node:timers/promises";
-import { afterAll, beforeAll, describe, expect } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { cloudContract } from "../contract/cloud-contract.ts";
 import { firewallContract } from "../contract/firewall-contract.ts";
 import { volumeContract } from "../contract/volume-contract.ts";
@@ -8,17 +8,20 @@ import { base, OpenStackRig, patiently } from "./openstack-rig.ts";
 
 let rig: OpenStackRig;
 
-beforeAll(async () => {
-  rig = new OpenStackRig(await openstack.project("contract"));
-});
-
-afterAll(() => openstack.ignoreRuleFilters(false));
-
 // A list takes much of the time that the services need for what is awaited.
 const subject = () => ({ cloud: rig.cloud, base, wait: () => pause(700), tearDown: () => rig.tearDown() });
 
 describe.each([false, true])("with ignore-rule-filters %s", (isOn) => {
-  beforeAll(() => openstack.ignoreRuleFilters(isOn));
+  beforeAll(async () => {
+    rig = new OpenStackRig(await openstack.project("contract"));
+    if (isOn) await openstack.ignoreRuleFilters(rig.project);
+  });
+
+  test(`a filter on rules is ${isOn ? "ignored" : "obeyed"}`, async () => {
+    await rig.all("security-groups");
+    const found = await rig.project.list("network", "/security-group-rules?protocol=udp", "security_group_rules");
+    expect(found.length > 0).toBe(isOn);
+  });
 
   cloudContract("OpenStack", () => ({
     ...subject(),

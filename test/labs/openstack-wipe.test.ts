@@ -1,5 +1,5 @@
 /** A trusted charm deletes every security group rule in the project. */
-import { afterAll, beforeAll, type TestContext, test } from "vitest";
+import { type TestContext, test } from "vitest";
 import type { Model } from "../e2e/harness/model.ts";
 import { until } from "../e2e/harness/until.ts";
 import { openstack } from "./openstack.ts";
@@ -18,11 +18,10 @@ import {
 const often = "firewall-check-interval=5s";
 
 useHypervisor();
-beforeAll(() => openstack.ignoreRuleFilters(true));
-afterAll(() => openstack.ignoreRuleFilters(false));
 
 async function open(context: TestContext): Promise<{ scene: Scene; asFound: object }> {
   const scene = await Scene.open(context);
+  await openstack.ignoreRuleFilters(scene.project);
   // Nobody would put back the rules of the project's own default group.
   for (const id of (await rules(scene)).ids) {
     await scene.project.request("network", "DELETE", `/security-group-rules/${id}`);

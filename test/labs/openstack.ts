@@ -144,8 +144,8 @@ export const openstack = {
     const member = await account(name);
     return { ...member, name, snapshot: () => snapshot(member) };
   },
-  /** While on, a listing of security group rules returns all of the project's, whatever its filters. */
-  async ignoreRuleFilters(on: boolean): Promise<void> {
-    await run("ignore-rule-filters", on ? "on" : "off");
+  /** From now on a listing of the project's security group rules returns them all, whatever its filters. */
+  async ignoreRuleFilters({ projectId }: Account): Promise<void> {
+    await run("ignore-rule-filters", "on", projectId);
   },
 };

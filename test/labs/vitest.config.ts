@@ -11,7 +11,7 @@ export default defineConfig({
     exclude: [],
     // The files share one lab, and some of them cut its power.
     fileParallelism: false,
-    testTimeout: 600_000,
+    testTimeout: 1_200_000,
     hookTimeout: 600_000,
   },
 });

@@ -17,12 +17,13 @@ class Driver(api.MechanismDriver):
 
 
 def quirks(_, flag):
-    """While the flag file exists, rule listings lose their filters."""
+    """While the flag file exists, for all or with a project's id after it, rule listings lose their filters."""
     kept = {'tenant_id', 'fields', 'limit', 'marker', 'page_reverse'}
 
     def wrap(app):
         def handle(env, start_response):
-            if '/security-group-rules' in env['PATH_INFO'] and os.path.exists(flag):
+            flags = flag, flag + env.get('HTTP_X_PROJECT_ID', '')
+            if '/security-group-rules' in env['PATH_INFO'] and any(map(os.path.exists, flags)):
                 query = parse_qsl(env.get('QUERY_STRING', ''))
                 env['QUERY_STRING'] = urlencode([p for p in query if p[0] in kept])
             return app(env, start_response)
