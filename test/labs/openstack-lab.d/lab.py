@@ -37,6 +37,17 @@ def console_output(driver, context, instance):
     return log.read_bytes() if log.exists() else b'FAKE CONSOLE OUTPUT\nANOTHER\nLAST LINE'
 
 
+def load_rows_faster():
+    """Neutron spends most of its time building subqueries. Later releases fetch the same rows this way."""
+    from neutron.common import eventlet_utils
+    eventlet_utils.monkey_patch()
+    from sqlalchemy.orm import RelationshipProperty, strategies
+    RelationshipProperty.strategy_for(lazy='subquery')(strategies.SelectInLoader)
+
+
+if program == 'neutron-server':
+    load_rows_faster()
+
 if program == 'keystone':
     from keystone.server.wsgi import initialize_public_application
     serve(initialize_public_application)
