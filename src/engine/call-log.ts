@@ -46,9 +46,14 @@ export class CallLog {
   }
 
   /** The list of a cloud, as evidence for this key. One that began before the key's last call ended is none. */
-  listing<Found>(id: string, { list, error, failures }: Poller<Found>, of: Watch, settleMs: number): Listing<Found> {
+  listing<Found>(
+    id: string,
+    { list, error, hint, failures }: Poller<Found>,
+    of: Watch,
+    settleMs: number,
+  ): Listing<Found> {
     const { serial, uncertainAt } = this.get(id);
-    if (!list || list.serial <= serial) return { known: false, of, error, failures };
+    if (!list || list.serial <= serial) return { known: false, of, error, hint, failures };
     return { ...list, known: true, of, unsettledMs: uncertainAt + settleMs - list.startedAt };
   }
 

@@ -1,5 +1,5 @@
 /** Keeps the newest complete read of something on a cloud. Such a read is the only evidence that planners accept. */
-import { describeError } from "../base/errors.ts";
+import { describeError, GrigriError } from "../base/errors.ts";
 import type { Cancel, Clock } from "../base/ports.ts";
 
 const attendedPollMs = 200;
@@ -26,6 +26,8 @@ export class Poller<Found> {
   /** The latest that succeeded, however long ago. */
   lastKnown: Read<Found> | undefined;
   error: string | undefined;
+  /** What to do about that error, if it said. */
+  hint: string | undefined;
   failures = 0;
 
   readonly #ports: PollerPorts<Found>;
@@ -86,6 +88,7 @@ export class Poller<Found> {
       [this.lastKnown, this.error, this.failures] = [this.list, undefined, 0];
     } catch (error) {
       [this.list, this.error, this.failures] = [undefined, describeError(error), this.failures + 1];
+      this.hint = error instanceof GrigriError ? error.hint : undefined;
     }
     this.#rest(clock.steady() - begun.startedAt, previous);
   }

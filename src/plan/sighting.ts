@@ -111,10 +111,11 @@ export function waitToRetry(view: View, { failed }: Calls, next?: string): Wait 
 function waitForListing(view: View, key: Key, listing: Listing & { known: false }): Wait {
   const host = hostOf(machineOfKey(view.model, key));
   const cloud = host === undefined ? `cloud "${view.model.cloud.name}"` : `the LXD of machine ${host}`;
+  const usualHint = host === undefined ? "check the cloud and its credential" : "check that LXD";
   if (listing.error === undefined) return wait(`reading ${cloud}`, { watch: listing.of });
   return wait(`${cloud} cannot be read, so nothing counts as gone: ${listing.error}`, {
     watch: listing.of,
     trouble: listing.failures >= failuresToReport ? "stuck" : undefined,
-    next: `check ${host === undefined ? "the cloud and its credential" : "that LXD"}; grigri keeps trying${view.model.row.teardown ? ". If it is gone for good, add --abandon" : ""}`,
+    next: `${listing.hint ?? usualHint}; grigri keeps trying${view.model.row.teardown ? ". If it is gone for good, add --abandon" : ""}`,
   });
 }

@@ -31,7 +31,10 @@ export type Action =
   | { readonly do: "give-up-instance"; readonly fate: "remove" | "release" }
   | { readonly do: "remove-machine" }
   | { readonly do: "record-instance"; readonly id: string | null }
-  | { readonly do: "record-address"; readonly seen: Pick<AttemptRow, "publicAddress" | "addresses" | "displayName" | "zone"> }
+  | {
+      readonly do: "record-address";
+      readonly seen: Pick<AttemptRow, "publicAddress" | "addresses" | "displayName" | "zone">;
+    }
   | { readonly do: "restart" | "restarted" | "start" | "stop" | "delete" | "release" | "disown" | "forget" }
   | { readonly do: "uninstall" }
   | { readonly do: "forget-host"; readonly cleared: boolean }
@@ -139,7 +142,7 @@ export type FoundFirewall = Readonly<{
 
 /** The newest complete read of a cloud, if it began after a key's latest call had ended. */
 export type Listing<Found = FoundInstances> =
-  | Readonly<{ known: false; of: Watch; error: string | undefined; failures: number }>
+  | Readonly<{ known: false; of: Watch; error: string | undefined; hint?: string | undefined; failures: number }>
   | (Found &
       Readonly<{
         known: true;
