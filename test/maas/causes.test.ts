@@ -8,7 +8,7 @@ import { Reply } from "./simulator.ts";
 
 useScenes();
 // They mostly wait for the client's polls.
-vi.setConfig({ maxConcurrency: 50 });
+vi.setConfig({ maxConcurrency: 8 });
 
 const impatient = { "bootstrap-timeout": "1" };
 const keyAdvice = /sudo maas apikey --username USER/;

@@ -109,7 +109,7 @@ export class Scene {
 
   #addCloud({ endpoint = this.maas.url, key = this.maas.key() }: Attempt): void {
     const files = new CloudFiles(this.folder);
-    const config = { "settling-time": "1s" };
+    const config = { "settling-time": "100ms" };
     files.saveCloud("rack", { type: "maas", authTypes: ["oauth1"], endpoint, regions: [], caCertificates: [], config });
     files.saveCredential("rack", "mine", { "auth-type": "oauth1", "maas-oauth": key });
   }
