@@ -68,6 +68,17 @@ test("--keep-broken keeps a stalled node, which was warned of first, until kill-
   expect([maas.held(), hasJournal()]).toEqual([[], false]);
 });
 
+test("after --keep-broken, the same command gives the named node back before it asks for it again", async () => {
+  const { maas, grigri } = await rack();
+  maas.fault("installer-fails");
+  const command = "bootstrap rack --to node1 --keep-broken";
+  await grigri(command);
+  maas.node("node1").releaseTrouble = "slow";
+  maas.intercept("release", () => void setTimeout(() => delete maas.node("node1").releaseTrouble, 300));
+  expect((await grigri(command)).stderr).toMatch(/Resuming.*ERROR .*the installer failed/s);
+  expect([maas.held(), maas.node("node1").deployments]).toEqual([["node1"], 2]);
+});
+
 test("no key or user data that the cloud echoes is shown or saved", async () => {
   const { maas, grigri, evidence } = await rack();
   maas.intercept("deploy", "echo");

@@ -35,6 +35,11 @@ function planLaunch(view: View, machine: MachineRow): Step {
     const trouble = failure.count >= failuresToReport ? "stuck" : undefined;
     if (view.now < until) return wait(reason, { until, next, trouble });
   }
+  // The one that failed may be the only one that fits, or hold the last of a quota.
+  const isInTheWay = (attempt: AttemptRow): boolean =>
+    attempt.listed && attempt.fate?.kind === "remove" && view.calls(instanceKey(attempt)).failed?.what !== "delete";
+  const earlier = machine.purpose === "bootstrap" && view.model.attempts.where("origin", id).find(isInTheWay);
+  if (earlier) return wait(`instance ${earlier.name} has to go first`, { on: instanceKey(earlier), watch: "cloud" });
   const host = hostOf(id);
   if (host !== undefined && view.awaySince(host) !== null) return waitForHost(host);
   if (host === undefined && hasFirewall(view.model) && !view.model.groups.get(baseline)?.complete)
