@@ -147,7 +147,8 @@ function unknownFlag(spelling: string, known: readonly string[], unsupported: re
   if (unsupported.includes(spelling)) return usageError(`Juju's flag ${spelling} is not supported`);
   const names = known.filter((each) => each.startsWith("--")).map((each) => each.slice(2));
   const likely = spelling.startsWith("--") ? closest(spelling.slice(2), names) : undefined;
-  return usageError(`unknown flag ${spelling}`, likely && `did you mean --${likely}?`);
+  // A private key starts with dashes too.
+  return usageError(`unknown flag ${spelling.split(/\s/, 1)[0]}`, likely && `did you mean --${likely}?`);
 }
 
 /** Refuses a command line on which both flags are set. */

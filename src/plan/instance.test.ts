@@ -12,6 +12,11 @@ const failed = (what, count, retryInMs) => (s) =>
   view({ called: { failed: { what, cause: "refused", count, retryAt: s.now + retryInMs } } })(s);
 const earlier = (stage, count, retryMs) => (s) =>
   s.change(() => s.model.machines.update({ id: "0" }, { failure: { stage, count, retryMs, cause: "x", failedAt: 0 } }));
+const lent = (avoid) => (s) =>
+  s.change(() => {
+    s.world.tables.clouds.update(s.model.cloud, { facts: { ...s.model.cloud.facts, machines: "named" } });
+    s.model.machines.update({ id: "0" }, { failure: { stage: "create", count: 1, retryMs: 0, avoid } });
+  });
 const fate = (kind) => (s) => s.change(() => condemn(s.model, attempt(s), { kind, reason: "unwanted" }));
 
 const vanish = (s) => s.instances.clear();
@@ -111,6 +116,7 @@ test.each([
     count: 1,
     hold: true,
   },
+  { name: "the third lent machine holds, at any stage", given: [lent(["a", "b"]), ...silent], count: 1, hold: true },
   { name: "a refused create never holds", given: [earlier("create", 8, 0), vanish], count: 9, hold: false },
   {
     name: "a crash does not count",

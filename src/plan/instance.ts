@@ -85,7 +85,9 @@ function planArrival(view: View, attempt: AttemptRow, machine: MachineRow, sight
     }
     const count = machine.failure?.stage === stage ? machine.failure.count + Number(counts) : 1;
     const examine = counts && sighting.is === "present";
-    const hold = examine && (view.keepsBroken === true || count >= replacementsTried);
+    // Each try reimages a lent machine, so a refusal in between, for want of a free one, must not reset the count.
+    const lost = view.model.cloud.facts.machines === "named" ? (machine.failure?.avoid?.length ?? 0) + 1 : 0;
+    const hold = examine && (view.keepsBroken === true || Math.max(count, lost) >= replacementsTried);
     return act({ do: "fail", stage, count, hold, examine }, cause);
   };
 

@@ -38,7 +38,9 @@ function planLaunch(view: View, machine: MachineRow): Step {
   // The one that failed may be the only one that fits, or hold the last of a quota.
   const isInTheWay = (attempt: AttemptRow): boolean =>
     attempt.listed && attempt.fate?.kind === "remove" && view.calls(instanceKey(attempt)).failed?.what !== "delete";
-  const earlier = machine.purpose === "bootstrap" && view.model.attempts.where("origin", id).find(isInTheWay);
+  const isScarce =
+    machine.purpose === "bootstrap" || (isOnCloud(machine) && view.model.cloud.facts.machines === "named");
+  const earlier = isScarce && view.model.attempts.where("origin", id).find(isInTheWay);
   if (earlier) return wait(`instance ${earlier.name} has to go first`, { on: instanceKey(earlier), watch: "cloud" });
   const host = hostOf(id);
   if (host !== undefined && view.awaySince(host) !== null) return waitForHost(host);

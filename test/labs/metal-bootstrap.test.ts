@@ -49,7 +49,9 @@ test("each broken path is named, with its evidence, and the same command resumes
 
   await block("input", "iifname != lo tcp dport 17070");
   const cutOffFromClient = await sandbox.attempt(command);
-  expect(cutOffFromClient.stderr).toMatch(/Resuming.*ERROR the path from this host to the controller is broken.*:17070/s);
+  expect(cutOffFromClient.stderr).toMatch(
+    /Resuming.*ERROR the path from this host to the controller is broken.*:17070/s,
+  );
   const evidence = readFileSync(/evidence .* is in (.*)/.exec(cutOffFromClient.stderr)[1], "utf8");
   expect(evidence).toMatch(/: controller log\n.*is serving.*: network, clock and disk\n.*198\.18\.0\./s);
 

@@ -2,7 +2,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { parseConstraints } from "../../src/charm/constraints.ts";
-import { writeMark } from "../../src/clouds/openstack/marks.ts";
+import { writeMark } from "../../src/clouds/mark-text.ts";
 import { OpenStackCloud } from "../../src/clouds/openstack/openstack-cloud.ts";
 import { userData } from "../../src/clouds/user-data.ts";
 import { type Account, openstack } from "./openstack.ts";

@@ -40,7 +40,10 @@ export class Scene extends Sandbox {
     projects.add(project.projectId);
     onTestFinished(() => scene.close().finally(() => projects.delete(project.projectId)));
     const { OS_AUTH_URL: endpoint, OS_USERNAME: username, OS_PASSWORD: password } = project.env;
-    const clouds = { lab: { type: "openstack", "auth-types": ["userpass"], endpoint, regions: { RegionOne: {} } } };
+    const config = { "settling-time": "20s" };
+    const clouds = {
+      lab: { type: "openstack", "auth-types": ["userpass"], endpoint, config, regions: { RegionOne: {} } },
+    };
     const credentials = { lab: { mine: { "auth-type": "userpass", username, password, "tenant-name": project.name } } };
     await scene.run("add-cloud", "lab", "--client", "--file", scene.write("c.yaml", JSON.stringify({ clouds })));
     await scene.run(

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { loadavg } from "node:os";
 import { describeError, GrigriError } from "../../base/errors.ts";
 import type { Capacity, CloudFacts, Instance, InstanceState } from "../../base/instances.ts";
-import type { PortRange, Publication } from "../../base/port-range.ts";
-import { loadavg } from "node:os";
 import { machineTag } from "../../base/names.ts";
+import type { PortRange, Publication } from "../../base/port-range.ts";
 import { type Strings, same } from "../../base/records.ts";
 import type { Cloud, InstanceRef, InstanceSpec, Scope } from "../cloud.ts";
 import { removeTree } from "./folders.ts";

@@ -1,5 +1,5 @@
 /** A node's events. MAAS keeps them across releases, so only those since its latest allocation count. */
-import { oneLine } from "../openstack/faults.ts";
+import { oneLine } from "../words.ts";
 import type { Api } from "./api.ts";
 import type { EventRecord, NodeRecord } from "./shapes.ts";
 

@@ -2,7 +2,7 @@
 import { hostname } from "node:os";
 import { type ErrorCode, GrigriError } from "../../base/errors.ts";
 import { scrub } from "../../base/scrub.ts";
-import { oneLine, parseObject } from "../openstack/faults.ts";
+import { oneLine, parseObject } from "../words.ts";
 import { keyHint } from "./credentials.ts";
 
 export type Refusal = Readonly<{ status: number; text: string; location?: string | undefined }>;

@@ -1,6 +1,6 @@
 /** A held node as the engine sees it, with its events and what they suggest. */
 import type { Instance, InstanceState } from "../../base/instances.ts";
-import { oneLine } from "../openstack/faults.ts";
+import { oneLine } from "../words.ts";
 import type { Api } from "./api.ts";
 import { afterDeployment, failureOf, stallOf } from "./diagnosis.ts";
 import { formatEvent, isNotable, readHistory, timeOf } from "./events.ts";

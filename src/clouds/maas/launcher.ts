@@ -2,9 +2,9 @@
 import type { Place } from "../../base/cloud-definition.ts";
 import { asGrigriError, describeError, GrigriError, hasCode } from "../../base/errors.ts";
 import type { InstanceSpec, Wanted } from "../cloud.ts";
-import { recode } from "../openstack/faults.ts";
-import { writeMark } from "../openstack/marks.ts";
+import { writeMark } from "../mark-text.ts";
 import { userData } from "../user-data.ts";
+import { recode } from "../words.ts";
 import type { Api, Fields } from "./api.ts";
 import { checkNames, listReady, matching, mayCompose, whyNone } from "./candidates.ts";
 import { isRejection, Rejection } from "./faults.ts";

@@ -8,7 +8,7 @@ import type { CloudFacts, Instance } from "../../base/instances.ts";
 import type { Strings } from "../../base/records.ts";
 import type { Cloud, InstanceRef, InstanceSpec, Scope, Trace, Wanted } from "../cloud.ts";
 import type { Devices } from "../devices.ts";
-import { writeMark } from "../openstack/marks.ts";
+import { writeMark } from "../mark-text.ts";
 import { Api, patience } from "./api.ts";
 import { listNames } from "./candidates.ts";
 import { runChecks } from "./checks.ts";

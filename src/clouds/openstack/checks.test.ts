@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parseConstraints } from "../../charm/constraints.ts";
-import { writeMark } from "./marks.ts";
+import { writeMark } from "../mark-text.ts";
 import { answer, login, neutron, nova, password, standIn } from "./stand-in.fixture.ts";
 
 const wanted = (constraints = "", base = "debian@12") => ({ base, constraints: parseConstraints(constraints) });
@@ -48,17 +48,25 @@ test("with --keep-broken a server that fails to build stays, and its evidence ha
   const userData = Buffer.from("secret ".repeat(20)).toString("base64");
   const description = writeMark(mark);
   const port = { id: "o", tenant_id: "p", description, device_id: "s", status: "DOWN", network_id: "n", fixed_ips: [] };
-  const failed = { status: "ERROR", fault: { message: `cannot use ${userData}` }, "OS-EXT-SRV-ATTR:user_data": userData };
+  const failed = {
+    status: "ERROR",
+    fault: { message: `cannot use ${userData}` },
+    "OS-EXT-SRV-ATTR:user_data": userData,
+  };
   const action = { action: "create", start_time: "10:00", request_id: "req-1", message: "Error" };
   const stand = await standIn({
     [`POST ${neutron}/ports`]: { port },
     [`GET ${neutron}/ports`]: { ports: [port] },
     [`POST ${nova}/servers`]: { server: { id: "s" } },
-    [`GET ${nova}/servers/s`]: { server: { id: "s", name: mark.name, metadata: { "grigri-mark": description }, ...failed } },
+    [`GET ${nova}/servers/s`]: {
+      server: { id: "s", name: mark.name, metadata: { "grigri-mark": description }, ...failed },
+    },
     [`GET ${nova}/servers/s/os-instance-actions`]: { instanceActions: [action] },
   });
   const cloud = stand.open({ "keep-broken": "true" });
-  await expect(cloud.create({ ...wanted(), mark, seed: "", script: "" })).rejects.toMatchObject({ code: "cloud-failed" });
+  await expect(cloud.create({ ...wanted(), mark, seed: "", script: "" })).rejects.toMatchObject({
+    code: "cloud-failed",
+  });
   expect(stand.asked.filter(({ call }) => call.startsWith("DELETE"))).toEqual([]);
   expect(await cloud.evidence({ mark, id: "s" })).toEqual({
     server: "s is ERROR: cannot use [hidden]",

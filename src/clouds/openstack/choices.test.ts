@@ -2,10 +2,10 @@ import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
 import { describeRule } from "../../base/firewall.ts";
 import { parseConstraints } from "../../charm/constraints.ts";
+import { readGroupMark, readMark, writeMark } from "../mark-text.ts";
 import { checkOpenStackCredential, keystoneUrl, loginRequest } from "./credentials.ts";
 import { chooseFlavor } from "./flavors.ts";
 import { imageForBase } from "./images.ts";
-import { readGroupMark, readMark, writeMark } from "./marks.ts";
 import { readNote, writeNote } from "./notes.ts";
 import { toFields, toRule } from "./rules.ts";
 

@@ -2,11 +2,12 @@
 import { describeError, GrigriError, hasCode } from "../../base/errors.ts";
 import type { Instance } from "../../base/instances.ts";
 import type { InstanceSpec } from "../cloud.ts";
+import { writeMark } from "../mark-text.ts";
 import { userData } from "../user-data.ts";
+import { recode } from "../words.ts";
 import { type Api, waitFor } from "./api.ts";
-import { recode } from "./faults.ts";
 import { type Launch, novaNeeds } from "./launch.ts";
-import { keys, tagsOf, writeMark } from "./marks.ts";
+import { keys, tagsOf } from "./marks.ts";
 import { explainQuota } from "./quota.ts";
 import { faultOf, toInstance } from "./records.ts";
 import { removeParts, removeServer } from "./removal.ts";

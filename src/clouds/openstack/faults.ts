@@ -1,29 +1,14 @@
 /** What the services say when they refuse. Each has a shape of its own, and may quote the request. */
-import { asGrigriError, type ErrorCode, GrigriError } from "../../base/errors.ts";
+
+import { GrigriError } from "../../base/errors.ts";
 import { scrub } from "../../base/scrub.ts";
+import { oneLine, parseObject } from "../words.ts";
 import type { HttpReply } from "./http.ts";
 
 export interface Fault {
   /** As in `itemNotFound` or `OverQuota`. Empty unless the reply is one of OpenStack's own. */
   readonly type: string;
   readonly words: string;
-}
-
-const longestWords = 600;
-
-/** Undefined if it is not an object. The parser's own message would quote the text. */
-export function parseObject(text: string): Record<string, unknown> | undefined {
-  try {
-    const value = JSON.parse(text);
-    return typeof value === "object" && value !== null ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-export function oneLine(text: string): string {
-  const line = text.replaceAll(/[\s\p{Cc}]+/gu, " ").trim();
-  return line.length > longestWords ? `${line.slice(0, longestWords)}...` : line;
 }
 
 export function readFault({ status, text, requestId }: HttpReply, secrets: readonly string[]): Fault {
@@ -66,14 +51,4 @@ function hintFor(status: number): string | undefined {
 export function unlessGone(error: unknown): undefined {
   if (error instanceof Rejection && error.meansGone) return undefined;
   throw error;
-}
-
-/** The same diagnosis under another code, for a step whose outcome is not that of the whole call. */
-export function recode(code: ErrorCode, cause: unknown, prefix = ""): GrigriError {
-  const { message, detail, hint } = asGrigriError(cause);
-  return new GrigriError(code, `${prefix}${message}`, { cause, detail, hint });
-}
-
-export function notOurs(what: string, why: string): GrigriError {
-  return new GrigriError("not-ours", `${what} was left alone: ${why}`);
 }

@@ -2,8 +2,9 @@
 import type { Credential, Place } from "../../base/cloud-definition.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { notFound } from "../../base/suggest.ts";
+import { parseObject } from "../words.ts";
 import { keystoneUrl, loginRequest, openStackSecrets } from "./credentials.ts";
-import { parseObject, readFault } from "./faults.ts";
+import { readFault } from "./faults.ts";
 import type { HttpReply, Transport } from "./http.ts";
 import type { TokenRecord } from "./shapes.ts";
 

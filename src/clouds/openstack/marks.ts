@@ -1,12 +1,5 @@
-/**
- * Marks as text, as in `grigri/1 controller=… model=… machine=0`. A description and a metadata value both hold 255
- * characters, and are all that OpenStack writes in the call that makes a resource. Pure.
- */
-import { GrigriError } from "../../base/errors.ts";
-import type { GroupMark } from "../../base/firewall.ts";
-import type { Mark } from "../../base/instances.ts";
+/** Where marks are kept: in descriptions and metadata, which are all that OpenStack writes in a create. Pure. */
 import type { Strings } from "../../base/records.ts";
-import type { VolumeMark } from "../../base/volumes.ts";
 
 /** In the metadata of servers and volumes. */
 export const keys = {
@@ -17,45 +10,10 @@ export const keys = {
 } as const;
 
 export const ownPrefix = "grigri-";
-export const longestValue = 255;
-
-type Text = string | null | undefined;
-
-export function writeMark({ version, ...fields }: Mark | GroupMark | VolumeMark): string {
-  const pairs = Object.entries(fields).filter(([, value]) => value !== undefined);
-  const words = pairs.map(([key, value]) => `${key}=${encodeURIComponent(value).replaceAll("%2F", "/")}`);
-  const text = [`grigri/${version}`, ...words].join(" ");
-  if (text.length <= longestValue) return text;
-  throw new GrigriError("cloud-refused", `a mark may have ${longestValue} characters, and this has ${text.length}`, {
-    detail: text,
-    hint: "use a shorter name",
-  });
-}
-
 /** Holds the group's id, so that a copy of the rule in another group is not ours. */
 export function ruleMark(group: string): string {
   return `grigri/1 group=${group}`;
 }
-
-function fieldsOf(text: Text): Strings {
-  const [, version, rest = ""] = /^grigri\/(\d+) (.*)$/.exec(text ?? "") ?? [];
-  return version ? { ...Object.fromEntries(new URLSearchParams(rest.replaceAll(" ", "&"))), version } : {};
-}
-
-/** Known even for a mark of a later version. */
-export function controllerOf(text: Text): string | undefined {
-  return fieldsOf(text).controller;
-}
-
-function read<T>(text: Text, ...needed: string[]): T | null {
-  const fields = fieldsOf(text);
-  const isWhole = fields.version === "1" && ["controller", "model", ...needed].every((key) => key in fields);
-  return isWhole ? ({ ...fields, version: 1 } as T) : null;
-}
-
-export const readMark = (text: Text): Mark | null => read(text, "machine", "attempt", "name");
-export const readGroupMark = (text: Text): GroupMark | null => read(text, "purpose", "attempt");
-export const readVolumeMark = (text: Text): VolumeMark | null => read(text, "storage", "name");
 
 /** The model's `resource-tags`. None can stand in for a key of ours. */
 export function tagsOf(settings: Strings | undefined): Strings {

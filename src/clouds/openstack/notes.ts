@@ -2,7 +2,8 @@
 import { deflateSync, inflateSync } from "node:zlib";
 import { GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
-import { keys, longestValue } from "./marks.ts";
+import { longestValue } from "../mark-text.ts";
+import { keys } from "./marks.ts";
 
 /** The stock quota is 128 items a server, and `resource-tags` needs some. */
 const mostChunks = 96;

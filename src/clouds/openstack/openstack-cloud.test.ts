@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { writeMark } from "./marks.ts";
+import { writeMark } from "../mark-text.ts";
 import { answer, inTurn, neutron, nova, standIn } from "./stand-in.fixture.ts";
 
 const mark = { version: 1, controller: "c", model: "m", machine: "0", attempt: "a", name: "grigri-0-a" };

@@ -2,6 +2,7 @@
 
 import type { Check } from "../../base/checks.ts";
 import type { Place } from "../../base/cloud-definition.ts";
+import { parseDuration } from "../../base/duration.ts";
 import { GrigriError } from "../../base/errors.ts";
 import type { CloudFacts, Instance } from "../../base/instances.ts";
 import { own, type Strings } from "../../base/records.ts";
@@ -9,13 +10,14 @@ import { scrub } from "../../base/scrub.ts";
 import type { Cloud, InstanceRef, InstanceSpec, Scope, Trace } from "../cloud.ts";
 import type { Firewall } from "../firewall.ts";
 import type { Volumes } from "../volumes.ts";
+import { recode } from "../words.ts";
 import { Api } from "./api.ts";
 import { checkProject } from "./checks.ts";
 import { CinderVolumes } from "./cinder.ts";
 import { Creation } from "./creation.ts";
 import { readEvidence } from "./evidence.ts";
 import { readFacts } from "./facts.ts";
-import { Rejection, recode } from "./faults.ts";
+import { Rejection } from "./faults.ts";
 import { httpLimits, Transport, trustOf } from "./http.ts";
 import { type Launch, planLaunch, type Wanted } from "./launch.ts";
 import { keys } from "./marks.ts";
@@ -37,9 +39,11 @@ const startActions: Strings = {
   SHELVED_OFFLOADED: "unshelve",
 };
 
+/** A resource is listed before its create is answered, and a service gives up on its own back end after a minute. */
+const usualSettlingTime = "60s";
+
 export class OpenStackCloud implements Cloud {
-  /** A resource is listed before its create is answered, and a service gives up on its own back end after a minute. */
-  readonly settleMs = 60_000;
+  readonly settleMs: number;
   readonly firewall: Firewall;
   readonly volumes: Volumes;
   readonly #place: Place;
@@ -51,6 +55,7 @@ export class OpenStackCloud implements Cloud {
   constructor(place: Place, trace?: Trace, limits = httpLimits) {
     this.#place = place;
     this.#trace = trace;
+    this.settleMs = parseDuration(place.settings["settling-time"] || usualSettlingTime);
     this.#api = new Api(new Transport(trustOf(place.settings), trace, limits), place);
     this.#architecture = place.settings.architecture || "amd64";
     this.firewall = new SecurityGroups(this.#api);

@@ -2,8 +2,9 @@
 import type { Instance, InstanceState, Mark } from "../../base/instances.ts";
 import { same } from "../../base/records.ts";
 import { scrub } from "../../base/scrub.ts";
-import { oneLine } from "./faults.ts";
-import { controllerOf, keys, ownPrefix, readMark } from "./marks.ts";
+import { controllerOf, readMark } from "../mark-text.ts";
+import { oneLine } from "../words.ts";
+import { keys, ownPrefix } from "./marks.ts";
 import { readNote } from "./notes.ts";
 import type { AddressRecord, Described, PortRecord, ServerRecord } from "./shapes.ts";
 

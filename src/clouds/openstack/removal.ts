@@ -2,8 +2,9 @@
 import { GrigriError, hasCode } from "../../base/errors.ts";
 import type { Mark } from "../../base/instances.ts";
 import type { InstanceRef } from "../cloud.ts";
+import { recode } from "../words.ts";
 import { type Api, waitFor } from "./api.ts";
-import { recode, unlessGone } from "./faults.ts";
+import { unlessGone } from "./faults.ts";
 import { keys } from "./marks.ts";
 import { carries, concerns, faultOf, type Parts } from "./records.ts";
 import {

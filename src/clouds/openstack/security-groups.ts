@@ -12,9 +12,11 @@ import {
 } from "../../base/firewall.ts";
 import { type Strings, same } from "../../base/records.ts";
 import type { Firewall, GroupRef } from "../firewall.ts";
+import { readGroupMark, readMark, writeMark } from "../mark-text.ts";
+import { notOurs } from "../words.ts";
 import { type Api, type Call, isIn, unwrap } from "./api.ts";
-import { notOurs, Rejection, unlessGone } from "./faults.ts";
-import { readGroupMark, readMark, ruleMark, writeMark } from "./marks.ts";
+import { Rejection, unlessGone } from "./faults.ts";
+import { ruleMark } from "./marks.ts";
 import { explainQuota } from "./quota.ts";
 import { carries } from "./records.ts";
 import { toFields, toRule } from "./rules.ts";

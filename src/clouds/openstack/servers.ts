@@ -2,9 +2,9 @@
 import { GrigriError } from "../../base/errors.ts";
 import type { Instance } from "../../base/instances.ts";
 import type { InstanceRef } from "../cloud.ts";
+import { controllerOf } from "../mark-text.ts";
+import { notOurs } from "../words.ts";
 import { type Api, isIn, waitFor } from "./api.ts";
-import { notOurs } from "./faults.ts";
-import { controllerOf } from "./marks.ts";
 import { carries, concerns, matches, type Parts, stateOf, toInstances } from "./records.ts";
 import type { AddressRecord, PortRecord, ServerRecord } from "./shapes.ts";
 
