@@ -1,12 +1,15 @@
 /** A bootstrap names the network path that is broken, and finishes on the same node once that is mended. */
+
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Sandbox } from "../e2e/harness/sandbox.ts";
 import { until } from "../e2e/harness/until.ts";
+import type { MaasSimulator } from "../maas/simulator.ts";
+import type { Hypervisor } from "./hypervisor/hypervisor.ts";
 import { guestId, maasLab } from "./hypervisor/maas.ts";
 
-let maas;
-let hypervisor;
+let maas: MaasSimulator;
+let hypervisor: Hypervisor;
 let sandbox: Sandbox;
 
 beforeAll(async () => {
@@ -35,7 +38,7 @@ const block = (hook: string, match: string) =>
 test("each broken path is named, with its evidence, and the same command resumes", async () => {
   const command = ["bootstrap", "rack", "--keep-broken", "--constraints", "cores=2", "--debug"];
   // The client hears that the node is deployed only once the rule is in place.
-  let blocked;
+  let blocked: Promise<boolean> | undefined;
   const holdBack = () => {
     if (maas.node("only").deployment?.booted)
       blocked ??= until("the node", () => block("output", `tcp dport ${new URL(maas.url).port}`).then(() => true));

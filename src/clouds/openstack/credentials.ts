@@ -1,5 +1,7 @@
 /** An OpenStack cloud's definition and credentials, in Juju's forms. No error here quotes a credential's value. */
+
 import type { CloudDefinition, Credential } from "../../base/cloud-definition.ts";
+import { parseDuration } from "../../base/duration.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { own } from "../../base/records.ts";
 import { suggest } from "../../base/suggest.ts";
@@ -50,6 +52,7 @@ export function checkOpenStackDefinition(name: string, definition: CloudDefiniti
     if (value && !choices.includes(value))
       throw invalid(`cloud "${name}" cannot have that ${key}`, suggest(value, choices));
   }
+  parseDuration(own(definition.config, "settling-time") || "0");
   checkAuthorities(name, definition);
 }
 
