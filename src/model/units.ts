@@ -1,7 +1,7 @@
 import { hostOf } from "../base/names.ts";
 import { containersOn, forgetContainers } from "./containers.ts";
 import type { MachineRow, RunRow, UnitRow } from "./entities.ts";
-import { condemn } from "./machines.ts";
+import { condemn, fateOfInstance } from "./machines.ts";
 import { membershipsOf, newcomer } from "./relations.ts";
 import { detachStorage, isPersistent } from "./storage.ts";
 import { type Model, type ModelView, type Moment, nextNumber } from "./world.ts";
@@ -48,12 +48,20 @@ export function goesWith(model: ModelView, machine: MachineRow, leaving: Readonl
   return machine.purpose === "units" && machine.life === "alive" && isEmptied;
 }
 
+/** A container that is left to the user would go with its host, so from then on only a user removes that. */
+function spareHost(model: Model, container: string): void {
+  const host = model.machines.get(hostOf(container) ?? "");
+  if (host?.purpose === "units") model.machines.update(host, { purpose: "user" });
+}
+
 /** A host that was made for units goes with its last container. */
 export function removeMachine(model: Model, machine: MachineRow): void {
   model.machines.delete(machine);
   const host = model.machines.get(hostOf(machine.id) ?? "");
   if (host && containersOn(model, host.id).length === 0 && goesWith(model, host, new Set()))
     model.machines.update(host, { life: "dying" });
+  // The harvest mode that has released it may be another by the time that the host is empty.
+  else if (fateOfInstance(model, machine) === "release") spareHost(model, machine.id);
 }
 
 /** Drops an added host's line of the ledger, and with it those of its containers. */
@@ -85,6 +93,7 @@ export function destroyMachine(
   if (machine.life === "alive" || keepInstance !== machine.keepInstance) {
     model.machines.update(machine, { life: "dying", keepInstance });
   }
+  if (keepInstance) spareHost(model, machine.id);
   for (const unit of model.units.where("machine", machine.id)) destroyUnit(model, unit, how.force);
   for (const container of containersOn(model, machine.id)) destroyMachine(model, container, how);
 }

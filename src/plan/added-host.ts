@@ -7,7 +7,7 @@ import { failuresToReport, waitForCall, waitToRetry } from "./sighting.ts";
 import { act, deadline, rest, type Step, type View, wait } from "./step.ts";
 
 /** Time for an agent to come back after a restart of either side. */
-const returnMs = 10_000;
+export const returnMs = 10_000;
 
 /** While its agent is not connected. */
 export function planAddedHost(view: View, machine: MachineRow, attempt: AttemptRow): Step {

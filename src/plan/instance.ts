@@ -5,10 +5,11 @@ import type { Instance } from "../base/instances.ts";
 import { hostOf } from "../base/names.ts";
 import { same } from "../base/records.ts";
 import type { AttemptRow, MachineRow, ProvisioningStage } from "../model/entities.ts";
-import { destinationOf, fateOfInstance } from "../model/machines.ts";
+import { destinationOf } from "../model/machines.ts";
 import { setting } from "../model/model-config.ts";
 import { planAddedHost } from "./added-host.ts";
 import { holdsSlot, waitForSlot } from "./admission.ts";
+import { planWithHost } from "./leaving-host.ts";
 import { failuresToReport, type Sighting, sight, waitToRetry } from "./sighting.ts";
 import { act, deadline, instanceKey, rest, type Step, type View, wait } from "./step.ts";
 
@@ -26,7 +27,8 @@ export function planInstance(view: View, attempt: AttemptRow): Step {
   const sighting = sight(view, attempt);
   const renaming = machine && sighting.is === "present" && planAddresses(view, attempt, sighting.instance);
   if (renaming) return renaming;
-  if (!machine && goesWithHost(view, attempt, sighting)) return act({ do: "forget" }, "it goes with its host");
+  const withHost = !machine && planWithHost(view, attempt, sighting);
+  if (withHost) return withHost;
   if (machine?.purpose === "controller") {
     const next = `read /var/log/juju/machine-${machine.id}.log on ${attempt.name}`;
     return working || view.model.row.teardown
@@ -60,16 +62,6 @@ function planAddresses({ model }: View, attempt: AttemptRow, instance: Instance)
   if (displayName !== attempt.displayName) return record(`the cloud calls it ${displayName ?? attempt.name}`);
   if (zone !== attempt.zone) return record(`it is in zone ${zone}`);
   return same(addresses, attempt.addresses) ? undefined : record(`the cloud lists it at ${addresses.join(", ")}`);
-}
-
-/** A container that cannot be deleted does not hold up a host that is to be removed whole. */
-function goesWithHost(view: View, attempt: AttemptRow, sighting: Sighting): boolean {
-  const host = view.model.machines.get(hostOf(attempt.mark.machine) ?? "");
-  if (host?.life !== "dying" || fateOfInstance(view.model, host) !== "remove") return false;
-  const calls = view.calls(instanceKey(attempt));
-  const isUnreadable = sighting.is === "unknown" && sighting.wait.trouble === "stuck";
-  const isStubborn = (calls.failed?.count ?? 0) >= failuresToReport;
-  return !calls.running && (view.awaySince(host.id) !== null || isUnreadable || isStubborn);
 }
 
 /** The instance has never been heard from, so it holds no data and may be replaced. */
@@ -163,7 +155,10 @@ function planStart(view: View, attempt: AttemptRow, reason: string): Step {
 
 /** The instance is the machine, and may hold data. Nothing here replaces it, or undoes what a person did. */
 function planReturn(view: View, attempt: AttemptRow, machine: MachineRow, sighting: Known): Step {
-  const replace = `run "grigri replace-machine ${machine.id}" to give its units a new, empty one`;
+  const replace =
+    machine.life === "dying"
+      ? `run "grigri remove-machine ${machine.id} --force"`
+      : `run "grigri replace-machine ${machine.id}" to give its units a new, empty one`;
   if (sighting.is !== "present") {
     const reason = sighting.is === "swapped" ? "was swapped for one that is not ours" : "has vanished from the cloud";
     return wait(`instance ${attempt.name} ${reason}`, { trouble: "stuck", next: replace });

@@ -43,7 +43,7 @@ function planLaunch(view: View, machine: MachineRow): Step {
   const earlier = isScarce && view.model.attempts.where("origin", id).find(isInTheWay);
   if (earlier) return wait(`instance ${earlier.name} has to go first`, { on: instanceKey(earlier), watch: "cloud" });
   const host = hostOf(id);
-  if (host !== undefined && view.awaySince(host) !== null) return waitForHost(host);
+  if (host !== undefined && view.awaySince(host) !== null) return waitForHost(view, host);
   if (host === undefined && hasFirewall(view.model) && !view.model.groups.get(baseline)?.complete)
     return wait("the model's security group is not ready", { on: groupKey(baseline) });
   // A cloud that cannot be read cannot be checked afterwards either, and may not be the one that we pinned.

@@ -35,7 +35,7 @@ export function sight(view: View, attempt: AttemptRow): Sighting {
   const [machine, host] = [machines.get(attempt.mark.machine), machines.get(hostOf(attempt.mark.machine) ?? "")];
   if (machine && destinationOf(machine)) return { is: "unknown", wait: wait("no cloud lists an added host") };
   if (host && view.awaySince(host.id) !== null)
-    return outage(view, host) === "gone" ? { is: "gone" } : { is: "unknown", wait: waitForHost(host.id) };
+    return outage(view, host) === "gone" ? { is: "gone" } : { is: "unknown", wait: waitForHost(view, host.id) };
   const listing = evidence(view, instanceKey(attempt));
   if ("is" in listing) return { is: "unknown", wait: listing };
   const instance = listing.instances.get(attempt.name);
@@ -53,8 +53,14 @@ export function sight(view: View, attempt: AttemptRow): Sighting {
   return otherId || !same(instance.mark, attempt.mark) ? { is: "swapped" } : { is: "present", instance };
 }
 
-export function waitForHost(host: string): Wait {
-  return wait(`its host, machine ${host}, is not up`, { on: { kind: "machine", name: host } });
+export function waitForHost(view: View, host: string): Wait {
+  return wait(`its host, machine ${host}, is not up`, { on: absenceOf(view, host) });
+}
+
+/** The key that says why a machine's agent is away. A dying machine's own would only point back at what is on it. */
+export function absenceOf({ model }: View, machine: string): Key {
+  const attempt = model.machines.get(machine)?.life === "dying" && model.attempts.first("machine", machine);
+  return attempt ? instanceKey(attempt) : { kind: "machine", name: machine };
 }
 
 /** Why a machine's agent will not be back unaided, if the cloud has shown that. */

@@ -8,7 +8,8 @@ import { runOf } from "../model/units.ts";
 import { type ModelView, within } from "../model/world.ts";
 import { waitForSlot } from "./admission.ts";
 import { describeHook, hearsOf, nextHook } from "./next-hook.ts";
-import { act, deadline, type Key, rest, type Step, type View, type Wait, wait } from "./step.ts";
+import { absenceOf } from "./sighting.ts";
+import { act, deadline, rest, type Step, type View, type Wait, wait } from "./step.ts";
 import { planCutShort } from "./unit-teardown.ts";
 
 export function planUnit(view: View, unit: UnitRow): Step {
@@ -24,7 +25,7 @@ function planHooks(view: View, unit: UnitRow): Step {
     if (run.delivery.hook.kind === "update-status" && unit.life === "alive" && !unit.failure) return rest;
     const running = `running ${describeHook(run.delivery)}`;
     if (view.awaySince(unit.machine) !== null)
-      return wait(`${running}, but its agent is away`, { on: machineOf(unit) });
+      return wait(`${running}, but its agent is away`, { on: absenceOf(view, unit.machine) });
     const elapsed = view.now - deadline(view, 0, run.startedAt);
     return wait(elapsed < 5000 ? running : `${running}, for ${formatDuration(elapsed)} now`);
   }
@@ -102,7 +103,7 @@ function waitForTurn(view: View, unit: UnitRow, delivery: Delivery): Wait | unde
   const { model } = view;
   const due = `${describeHook(delivery)} is due`;
   if (view.awaySince(unit.machine) !== null) {
-    return wait(`${due}, but machine ${unit.machine} is not ready`, { on: machineOf(unit) });
+    return wait(`${due}, but machine ${unit.machine} is not ready`, { on: absenceOf(view, unit.machine) });
   }
   const holder = model.runs.get(unit.machine)?.unit;
   if (holder) return wait(`${due}, but ${holder} holds the machine lock`, { on: { kind: "unit", name: holder } });
@@ -110,8 +111,4 @@ function waitForTurn(view: View, unit: UnitRow, delivery: Delivery): Wait | unde
     return wait(`${due}, but there is no leader yet`, { on: { kind: "application", name: unit.application } });
   }
   return delivery.hook.kind === "install" ? waitForSlot(view, unit.machine, "install") : undefined;
-}
-
-function machineOf(unit: UnitRow): Key {
-  return { kind: "machine", name: unit.machine };
 }

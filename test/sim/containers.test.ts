@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { charmSha256 } from "./charm.ts";
-import { tell } from "./story.ts";
+import { addHost, tell } from "./story.ts";
 
 const containersOf = (site) => [...site.containers.servers.values()].flatMap(({ instances }) => [...instances.keys()]);
 const hostsOf = (site) => [...site.cloud.instances.values()].filter(({ mark }) => !mark?.role);
@@ -9,6 +9,13 @@ const machinesOf = async (ask) =>
     id,
     ...Object.keys(containers),
   ]);
+
+/** The second halt cancels the restart that follows the first. */
+async function stopAgent(site, instance) {
+  site.machines.get(instance).halt();
+  site.machines.get(instance).halt();
+  await site.scheduler.sleep(2000);
+}
 
 test("containers are made on their hosts, warn of NAT, and take a host that was made for them along", () =>
   tell(async ({ site, ask, run, deploy }) => {
@@ -68,4 +75,55 @@ test("a container waits on its stopped host, is made again on that one's replace
     await ask("destroy-model");
     await site.watch("watch-removal", { model: (await ask("show-model")).uuid }, 600_000);
     expect([hostsOf(site), site.scheduler.now - now < 60_000]).toEqual([[], true]);
+  }));
+
+test("a host stays for a container that is kept, and is not replaced while one is working", () =>
+  tell(async ({ site, ask, run, deploy }) => {
+    await deploy("web", { units: 3, to: ["lxd", "lxd", "lxd"] });
+    const remove = (id, keepInstance) => run("remove-machine", { machines: [id], force: true, keepInstance });
+    expect((await remove("0/lxd/0", true)).warnings).toEqual([expect.stringContaining("machine 0 stays")]);
+    expect((await remove("1/lxd/0", false)).changes).toContain("Removing machine 1");
+    expect([await machinesOf(ask), containersOf(site).length]).toEqual([["0", "2", "2/lxd/0"], 2]);
+
+    await stopAgent(site, hostsOf(site).find(({ mark }) => mark.machine === "2").name);
+    await expect(ask("replace-machine", { machine: "2" })).rejects.toThrow("machine 2/lxd/0 is working");
+  }));
+
+test("a kept host is released though its containers are out of reach", () =>
+  tell(async ({ site, ask, run, deploy }) => {
+    await deploy("web", { to: ["lxd"] });
+    site.cloud.setState(hostsOf(site)[0], "stopped");
+    await site.scheduler.sleep(2000);
+    await run("remove-machine", { machines: ["0"], force: true, keepInstance: true });
+    expect([await machinesOf(ask), containersOf(site).length]).toEqual([[], 1]);
+  }));
+
+test("a kept container on an added host loses its mark before the host is cleared, or the wait says why", () =>
+  tell(async (story) => {
+    const { site, ask, run, deploy } = story;
+    const [, far] = [await addHost(story, "root@near"), await addHost(story, "root@far")];
+    await deploy("web", { units: 2, to: ["lxd:0", "lxd:1"] });
+    await run("remove-machine", { machines: ["0"], force: true, keepInstance: true });
+    expect([await machinesOf(ask), containersOf(site).length]).toEqual([["1", "1/lxd/0"], 2]);
+
+    far.host.state = "stopped";
+    far.machine.halt();
+    await site.scheduler.sleep(2000);
+    await ask("remove-machine", { machines: ["1/lxd/0"], force: true, keepInstance: true });
+    await ask("destroy-model");
+    const { uuid } = await ask("show-model");
+    const { unmet } = await site.watch("watch-removal", { model: uuid }, 120_000, ({ stuck }) => stuck);
+    expect(unmet).toMatchObject([{ reason: "the agent on root@far is not connected" }]);
+    await ask("destroy-model", { force: true });
+    const { notes } = await site.watch("watch-removal", { model: uuid }, 120_000);
+    expect(notes.join()).toMatch(/out of reach on machine 1.*may still be on root@far/);
+  }));
+
+test("a container on the controller's machine goes with that, if its LXD is out of reach", () =>
+  tell(async ({ site, ask }) => {
+    await ask("add-machine", { model: "controller", placement: "lxd:0" });
+    expect(await site.watch("wait", { model: "controller" }, 600_000)).toMatchObject({ state: "settled" });
+    await stopAgent(site, [...site.cloud.instances.keys()][0]);
+    await site.call("destroy-controller", {});
+    expect(await site.watch("watch-removal", {}, 120_000)).toMatchObject({ done: true });
   }));

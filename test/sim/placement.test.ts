@@ -1,7 +1,6 @@
 /** Spaces, named machines, added hosts, and instances that fail. */
 import { expect, test } from "vitest";
-import { SimMachine } from "./machine.ts";
-import { tell } from "./story.ts";
+import { addHost, tell } from "./story.ts";
 
 const space = (name, cidr) => ({ id: name, name, subnets: [{ id: "1", cidr, vlan: 0 }] });
 const spaces = [space("public", "10.0.0.0/16"), space("storage", "10.1.0.0/16"), space("far", "10.2.0.0/16")];
@@ -13,16 +12,6 @@ function recordCreates(site) {
   const { creating } = site.cloud.events;
   site.cloud.events.creating = (spec) => [specs.push(spec), creating(spec)];
   return specs;
-}
-
-async function addHost({ site, ask }, destination) {
-  // In the simulator, a boot script is only its seed.
-  const { script: seed } = await ask("add-host", { destination, base: "debian@12", architecture: "amd64" });
-  const host = { name: destination, address: "10.0.9.9", state: "running" };
-  const machine = new SimMachine(host, seed, site);
-  machine.boot();
-  await site.scheduler.sleep(5000);
-  return { machine, host };
 }
 
 test("bindings choose the machine and the address that a relation is given", () =>

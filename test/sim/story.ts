@@ -5,6 +5,8 @@ import type { CloudFacts } from "../../src/base/instances.ts";
 import type { Call, CallParams } from "../../src/protocol/operations.ts";
 import type { CallResults } from "../../src/protocol/results.ts";
 import { charmSha256 } from "./charm.ts";
+import type { SimInstance } from "./cloud.ts";
+import { SimMachine } from "./machine.ts";
 import { play } from "./scenarios.ts";
 import type { Site } from "./site.ts";
 
@@ -46,4 +48,14 @@ export async function tell(
     });
   });
   expect(failure).toBeUndefined();
+}
+
+export async function addHost({ site, ask }: Story, destination: string, architecture = "amd64") {
+  // In the simulator, a boot script is only its seed.
+  const { script: seed } = await ask("add-host", { destination, base: "debian@12", architecture });
+  const host = { name: destination, address: "10.0.9.9", state: "running" } as SimInstance;
+  const machine = new SimMachine(host, seed, site);
+  machine.boot();
+  await site.scheduler.sleep(5000);
+  return { machine, host };
 }

@@ -7,9 +7,9 @@ import { modelFlag, openModel } from "../session.ts";
 
 export const command = defineCommand({
   summary: "Give a machine a new instance, and install its units there afresh.",
-  details: "The old instance is deleted with its data. The units keep their names, settings and relations.",
+  details: "The old instance is deleted with its data and containers. The units keep their names, settings and relations.",
   arguments: "MACHINE",
-  flags: { ...modelFlag, force: toggle("Even though its agent is connected"), ...noPromptFlag },
+  flags: { ...modelFlag, force: toggle("Even though its agent, or a container's, is connected"), ...noPromptFlag },
   examples: ["3", "3 --force --no-prompt"],
   async run([machine = ""], { force, ...flags }) {
     const { connection, model } = await openModel(flags.model);
@@ -17,7 +17,8 @@ export const command = defineCommand({
     const ids = machines.map(({ id }) => id);
     if (!ids.includes(machine)) throw notFound("machine", machine, ids);
     const instance = machines.find(({ id }) => id === machine)?.instance;
-    const question = `Replace machine ${machine}, and delete ${instance ?? "its old instance"} with all its data?`;
+    const inside = ids.filter((id) => id.startsWith(`${machine}/`)).join(", ");
+    const question = `Replace machine ${machine}, and delete ${instance ?? "its old instance"} with all its data${inside && ` and its containers (${inside})`}?`;
     if (!flags["no-prompt"]) await confirm(question, "nothing was replaced");
     await reportChanges(await connection.call("replace-machine", { model: uuid, machine, force }));
   },

@@ -4,7 +4,7 @@ import { containersOn } from "../../model/containers.ts";
 import type { MachineRow } from "../../model/entities.ts";
 import { hasFirewall } from "../../model/firewall.ts";
 import { destinationOf, fateOfInstance, isOnCloud, leftOnHost } from "../../model/machines.ts";
-import { destroyMachine, forgetHost, replaceMachine } from "../../model/units.ts";
+import { destroyMachine, forgetHost, goesWith, replaceMachine } from "../../model/units.ts";
 import type { Model } from "../../model/world.ts";
 import { outage } from "../../plan/sighting.ts";
 import { instanceKey } from "../../plan/step.ts";
@@ -25,6 +25,17 @@ function requireEmpty(id: string, what: "containers" | "units", names: readonly 
   if (names.length === 0) return;
   throw new GrigriError("conflict", `machine ${id} has ${what}: ${names.join(", ")}`, {
     hint: `remove them first, or add --force to remove them with it, without ${what === "units" ? "their" : "their units'"} hooks`,
+  });
+}
+
+/** The warnings for keeping this machine, if it is a container: that lasts only as long as its host. */
+function keepContainer(model: Model, id: string, named: readonly string[]): string[] {
+  const host = model.machines.get(hostOf(id) ?? "");
+  if (!host || destinationOf(host) || named.includes(host.id)) return [];
+  if (host.life === "alive") return [`machine ${host.id} stays; removing or replacing it deletes ${id} too`];
+  if (fateOfInstance(model, host) === "release") return [];
+  throw new GrigriError("conflict", `cannot keep ${id}: its host, machine ${host.id}, is being removed`, {
+    hint: `keep both, with "grigri remove-machine ${host.id} --keep-instance"`,
   });
 }
 
@@ -63,13 +74,17 @@ export const machineOperations: Handlers<"add-machine" | "remove-machine" | "ret
             );
           }
           const destination = destinationOf(machine);
-          if (destination && params.keepInstance)
+          if (params.keepInstance) warnings.push(...keepContainer(model, id, params.machines));
+          if (destination && params.keepInstance && containersOn(model, id).length === 0)
             warnings.push(`--keep-instance has no effect on ${destination}: an added host is always kept`);
           changes.push(
             ...[machine, ...containers].map((each) => `${removing} machine ${each.id}`),
             ...units.map((unit) => `${removing} unit ${unit.name}`),
           );
-          destroyMachine(model, machine, { force: params.force, keepInstance: params.keepInstance && !destination });
+          destroyMachine(model, machine, { force: params.force, keepInstance: params.keepInstance });
+          const host = model.machines.get(hostOf(id) ?? "");
+          if (host && !params.machines.includes(host.id) && goesWith(model, host, new Set()))
+            changes.push(`${removing} machine ${host.id}`);
           const hasRefused = context.engine.view(model).calls({ kind: "machine", name: id }).failed !== undefined;
           if (
             destination &&
@@ -130,14 +145,17 @@ export const machineOperations: Handlers<"add-machine" | "remove-machine" | "ret
             },
           );
         }
-        if (context.engine.view(model).awaySince(id) === null && !params.force) {
-          throw new GrigriError("conflict", `machine ${id} is working, and replacing it would delete its data`, {
+        const containers = containersOn(model, id);
+        const working = [machine, ...containers].find((each) => context.engine.view(model).awaySince(each.id) === null);
+        if (working && !params.force) {
+          const what = working.id === id ? "it" : "its host";
+          throw new GrigriError("conflict", `machine ${working.id} is working, and replacing ${what} would delete its data`, {
             hint: "add --force if that is what you want",
           });
         }
         replaceMachine(model, machine, "a user asked for it to be replaced");
         changes.push(`Replacing machine ${id}${instance ? `, and removing instance ${instance}` : ""}`);
-        for (const each of [machine, ...containersOn(model, id)])
+        for (const each of [machine, ...containers])
           for (const unit of model.units.where("machine", each.id))
             changes.push(`Unit ${unit.name} will be installed afresh`);
       }),
