@@ -30,6 +30,8 @@ test.each([
   ["the charm's, if it lacks the default", charm([jammy]), undefined, { ...lxd, modelDefault: focal }, jammy],
   ["what the cloud offers", charm([jammy, debian]), undefined, { ...local, modelDefault: jammy }, debian],
   ["the cloud's for a charm with none", charm([]), undefined, local, debian],
+  ["the cloud's for a container", charm([jammy, debian]), undefined, { ...local, inContainer: true }, debian],
+  ["or else the charm's", charm([jammy]), undefined, { ...local, inContainer: true }, jammy],
   ["a fallback for a bare machine", undefined, undefined, lxd, noble],
   ["a forced request", charm([jammy]), focal, { ...lxd, force: true }, focal],
   ["the cloud's for a forced charm", charm([jammy]), undefined, { ...local, force: true }, debian],

@@ -11,6 +11,8 @@ export interface BaseTarget {
   readonly architecture: string;
   readonly modelDefault?: string | undefined;
   readonly force: boolean;
+  /** A container boots an image of its own, so the cloud's bases are only a preference. */
+  readonly inContainer?: boolean;
 }
 
 /** Used when neither the user, the model, the charm nor the cloud has a preference. */
@@ -77,7 +79,7 @@ export function chooseBase(
 ): string {
   const supported = supportedBases(charm, target);
   const isSupported = (base: string): boolean => supported?.includes(base) ?? true;
-  const isOffered = (base: string): boolean => target.bases?.includes(base) ?? true;
+  const isOffered = (base: string): boolean => target.inContainer || (target.bases?.includes(base) ?? true);
   const wanted = requested ? parseBase(requested) : undefined;
 
   if (wanted && isOffered(wanted)) {
@@ -92,7 +94,10 @@ export function chooseBase(
   }
 
   const modelDefault = target.modelDefault ? [parseBase(target.modelDefault)] : [];
-  const offered = [...modelDefault, ...(supported ?? []), ...(target.bases ?? [fallbackBase])].filter(isOffered);
+  const local = supported?.filter((base) => target.bases?.includes(base)) ?? [];
+  const offered = [...modelDefault, ...local, ...(supported ?? []), ...(target.bases ?? [fallbackBase])].filter(
+    isOffered,
+  );
   const fitting = offered.find(isSupported);
   const best = fitting ?? offered[0];
   if (best && (target.force || (fitting && !wanted))) return best;

@@ -75,11 +75,7 @@ function checkApplication(check: Check, application: BundleApplication): void {
     if (endpoint !== "" && !endpoints.includes(endpoint))
       findings.caught(at, notFound("endpoint", endpoint, endpoints));
   const { target } = check;
-  // A container boots an image of its own, whatever the cloud has.
-  const own = {
-    ...(arch && { architecture: arch }),
-    ...(isContained(application) && application.base && { bases: null }),
-  };
+  const own = { ...(arch && { architecture: arch }), inContainer: isContained(application) };
   checkBase({ ...check, target: target && { ...target, ...own } }, at, charm, application.base);
 }
 

@@ -1,12 +1,14 @@
 /** The actions on one line of the ledger of instances. */
 import { backOff } from "../base/ports.ts";
-import { parseConstraints } from "../charm/constraints.ts";
+import { type Constraints, parseConstraints } from "../charm/constraints.ts";
 import type { Cloud } from "../clouds/cloud.ts";
+import { containersOn } from "../model/containers.ts";
 import type { AttemptRow, MachineRow } from "../model/entities.ts";
 import { groupsFor } from "../model/firewall.ts";
 import { architectureOf, condemn, isOnCloud, recordAttempt } from "../model/machines.ts";
 import { cloudSettings } from "../model/model-config.ts";
 import { noteInReport } from "../model/models.ts";
+import { spacesOf } from "../model/spaces.ts";
 import type { Model } from "../model/world.ts";
 import { holdsSlot } from "../plan/admission.ts";
 import { type Action, instanceKey } from "../plan/step.ts";
@@ -30,7 +32,7 @@ export function launch(context: ActionContext, machine: MachineRow, zone: string
   const spec = {
     mark: attempt.mark,
     base: machine.base,
-    constraints: parseConstraints(machine.constraints),
+    constraints: constraintsOf(model, machine),
     zone: zone ?? undefined,
     settings: cloudSettings(model.row.config),
     ...(isOnCloud(machine) && {
@@ -51,6 +53,19 @@ export function launch(context: ActionContext, machine: MachineRow, zone: string
     context.later(({ attempts }) => attempts.get(attempt.name) && attempts.update(attempt, { instanceId: id }));
   };
   return { key: instanceKey(attempt), doing: `creating ${attempt.name}`, run };
+}
+
+/** What its next instance is asked for with. Its units may have been bound since the last was made. */
+function constraintsOf(model: Model, machine: MachineRow): Constraints {
+  const constraints = parseConstraints(machine.constraints);
+  const { spaces: known } = model.cloud.facts;
+  if (!known) return constraints;
+  const asked = constraints.spaces ?? [];
+  const bound = [machine, ...containersOn(model, machine.id)]
+    .flatMap(({ id }) => model.units.where("machine", id))
+    .flatMap(({ application }) => spacesOf(model.applications.need(application)))
+    .filter((space) => !asked.includes(`^${space}`) && known.some(({ name }) => name === space));
+  return bound.length > 0 ? { ...constraints, spaces: [...new Set([...asked, ...bound])] } : constraints;
 }
 
 export function onInstance(context: ActionContext, action: Action): Effect | undefined {

@@ -24,8 +24,8 @@ const undeployable = {
   "kafka-k8s": /Kubernetes/,
 };
 
-/** Any bundle may be refused for these: the corpus has no packed charms, and grigri has no store or containers. */
-const commonReasons = /is a store charm|placed in a container|cannot read .*(\.charm|\/charm|\/keystone): no such file/;
+/** Any bundle may be refused for these: the corpus has no packed charms, and grigri has no store or KVM. */
+const commonReasons = /is a store charm|is placed in KVM|cannot read .*(\.charm|\/charm|\/keystone): no such file/;
 
 const ownReasons = {
   // A juju-deployer file with a Bazaar branch for a charm, the bootstrap machine for a host, and absent includes.

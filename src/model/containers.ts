@@ -27,7 +27,7 @@ export function forgetContainers(model: Model, host: string): void {
   }
 }
 
-/** One for each application that has a unit in a container which a related unit cannot reach. */
+/** One for each application that has a unit in a container which a related unit, or the outside, cannot reach. */
 export function natWarnings(model: ModelView): string[] {
   const { row, cloud, counters, machines, units } = model;
   const mayBridge =
@@ -45,10 +45,8 @@ export function natWarnings(model: ModelView): string[] {
     const isCutOff = (other: string): boolean =>
       units.where("application", other).some(({ machine }) => hosts.size > 1 || !hosts.has(hostOf(machine) ?? machine));
     const related = hosts.size > 0 ? relationsOf(model, name).map((each) => sideOf(each, name).remoteApplication) : [];
-    return [...new Set(related)]
-      .filter(isCutOff)
-      .map(
-        (other) => `"${name}" is in a container behind NAT, so units of "${other}" on other machines cannot reach it`,
-      );
+    const shutOut = [...new Set(related)].filter(isCutOff).map((other) => `units of "${other}" on other machines`);
+    if (hosts.size > 0 && model.applications.need(name).exposed) shutOut.push("those that it is exposed to");
+    return shutOut.map((who) => `"${name}" is in a container behind NAT, so ${who} cannot reach it`);
   });
 }

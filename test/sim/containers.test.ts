@@ -25,6 +25,9 @@ test("containers are made on their hosts, warn of NAT, and take a host that was 
     expect((await run("integrate", { ends: ["db:out", "web:in"] })).warnings).toEqual([
       '"web" is in a container behind NAT, so units of "db" on other machines cannot reach it',
     ]);
+    expect((await run("expose", { application: "web" })).warnings).toEqual([
+      '"web" is in a container behind NAT, so those that it is exposed to cannot reach it',
+    ]);
     await expect(ask("remove-machine", { machines: ["1"] })).rejects.toThrow("machine 1 has containers: 1/lxd/0");
     await expect(ask("add-machine", { placement: "lxd:0/lxd/0" })).rejects.toThrow("it is a container itself");
     await expect(deploy("big", { to: ["0/lxd/0"], storage: { data: "sim" } })).rejects.toThrow(
@@ -127,3 +130,16 @@ test("a container on the controller's machine goes with that, if its LXD is out 
     await site.call("destroy-controller", {});
     expect(await site.watch("watch-removal", {}, 120_000)).toMatchObject({ done: true });
   }));
+
+test("a container has its own base and limits, and its host's architecture", () =>
+  tell(
+    async (story) => {
+      const add = (placement, constraints, base) => story.ask("add-machine", { placement, constraints, base });
+      await addHost(story, "root@arm", "arm64");
+      expect((await add("lxd", "root-disk=8G", "ubuntu@24.04")).warnings).toEqual([]);
+      await expect(add("lxd:0", "arch=amd64")).rejects.toThrow("it is arm64, and not amd64");
+      expect((await add("lxd:0", "tags=ssd")).warnings).toEqual([expect.stringContaining("whose host is named")]);
+    },
+    {},
+    { machines: "given", bases: ["ubuntu@24.04"], constraints: ["tags"] },
+  ));

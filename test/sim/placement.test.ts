@@ -38,6 +38,9 @@ test("bindings choose the machine and the address that a relation is given", () 
         hint: expect.stringContaining('"storage"'),
       });
       await expect(deploy("x", { constraints: "spaces=^public" })).rejects.toThrow('without space "public"');
+      await expect(ask("set-model-config", { set: { "default-space": "publik" } })).rejects.toThrow('"publik"');
+      await run("replace-machine", { machine: "1", force: true });
+      expect(specs.at(-1).constraints.spaces).toEqual(["public", "storage"]);
       await expect(deploy("x", { to: ["node7"] })).rejects.toThrow("node7 is already machine 0");
     },
     { "default-space": "public" },

@@ -7,7 +7,8 @@ import { modelFlag, openModel } from "../session.ts";
 
 export const command = defineCommand({
   summary: "Give a machine a new instance, and install its units there afresh.",
-  details: "The old instance is deleted with its data and containers. The units keep their names, settings and relations.",
+  details:
+    "The old instance is deleted with its data and containers. The units keep their names, settings and relations.",
   arguments: "MACHINE",
   flags: { ...modelFlag, force: toggle("Even though its agent, or a container's, is connected"), ...noPromptFlag },
   examples: ["3", "3 --force --no-prompt"],

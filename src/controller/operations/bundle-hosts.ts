@@ -53,7 +53,8 @@ export class Hosts {
       purpose: "units",
     } as const;
     const taken = this.#machines.values();
-    this.#machines.set(key, direct ? newMachine(change, wanted, { taken }) : newHost(change, wanted, "new", taken));
+    const made = direct || base ? newMachine(change, wanted, { taken }) : newHost(change, wanted, "new", taken);
+    this.#machines.set(key, made);
   }
 
   #missing(application: string): readonly string[] {
@@ -72,7 +73,8 @@ export class Hosts {
     const { base, constraints } = change.model.applications.need(owner);
     const wanted = { base, constraints, purpose: "units" } as const;
     const parent = this.#placements.parents.get(key);
-    if (parent !== undefined) return newContainer(change, wanted, this.#machineFor(parent));
+    const hostIs = parent === key.replace("new:", "host:") ? "made for it" : "named";
+    if (parent !== undefined) return newContainer(change, wanted, this.#machineFor(parent), hostIs);
     const taken = this.#machines.values();
     return kind === "host" ? newHost(change, wanted, "new", taken) : newMachine(change, wanted, { taken });
   }

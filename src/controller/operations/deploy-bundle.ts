@@ -88,7 +88,7 @@ function ensureApplication(change: Edit, wanted: NewApplication): void {
     }
     const options = setConfig(model, existing, { ...existing.config, ...parseOptions(definition, wanted.config) });
     if (options.length > 0) changes.push(`Changed ${options.join(", ")} of "${name}"`);
-    const constraints = settleConstraints(change, wanted.constraints);
+    const constraints = settleConstraints(change, wanted.constraints, wanted.inContainer);
     if (constraints !== "" && constraints !== existing.constraints) {
       model.applications.update(existing, { constraints });
       changes.push(`Set the constraints of "${name}" to ${constraints}`);

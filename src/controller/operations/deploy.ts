@@ -6,6 +6,7 @@ import { checkDeployable } from "../../charm/deployable.ts";
 import { parseOption } from "../../charm/options.ts";
 import { addApplication, addCharm } from "../../model/applications.ts";
 import type { ApplicationRow } from "../../model/entities.ts";
+import { architectureOf } from "../../model/machines.ts";
 import type { Model } from "../../model/world.ts";
 import type { Changed } from "../../protocol/results.ts";
 import { setTrust } from "./firewall.ts";
@@ -26,6 +27,7 @@ export async function deploy(context: CallContext, params: Params<"deploy">): Pr
     const [first = ""] = params.to;
     const base = params.base ?? change.model.machines.get(first)?.base;
     const inContainer = isContainerPlacement(first) || first.includes("/");
+    const host = change.model.machines.get(first.replace(/^lx[cd]:/, ""));
     const application = createApplication(change, {
       ...params,
       name,
@@ -33,6 +35,7 @@ export async function deploy(context: CallContext, params: Params<"deploy">): Pr
       definition,
       base,
       inContainer,
+      architecture: host && architectureOf(change.model, host),
     });
     addUnits(change, application, params.units, params.to, params.attachStorage);
     if (params.trust) setTrust(change, name, true);
@@ -50,6 +53,8 @@ export type NewApplication = Readonly<{
   bindings?: Strings | undefined;
   base?: string | undefined;
   inContainer: boolean;
+  /** Of the machine that it is placed on, if that exists. */
+  architecture?: string | undefined;
   force: boolean;
 }>;
 
@@ -66,7 +71,7 @@ export function createApplication(change: Edit, wanted: NewApplication): Applica
     });
   }
   const base = settleBase(change, definition, wanted.base, wanted.force, wanted);
-  const constraints = settleConstraints(change, wanted.constraints);
+  const constraints = settleConstraints(change, wanted.constraints, wanted.inContainer);
   const storage = settleStorage(model, definition, wanted.storage ?? {});
   const bindings = firstBindings(change, definition, wanted.bindings ?? {});
   const { revision, sha256 } = addCharm(model, wanted.sha256, definition);

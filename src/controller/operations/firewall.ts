@@ -7,6 +7,7 @@ import { charmOf } from "../../model/applications.ts";
 import { anyone, hasFirewall } from "../../model/firewall.ts";
 import { firewallReport } from "../views/firewall.ts";
 import { type Edit, edit, findApplication, findModel, type Handlers } from "./operation.ts";
+import { warnOfNat } from "./placement.ts";
 
 /** With no endpoints, for all of them; with no networks, to anyone. It replaces what those endpoints had. */
 export function expose(change: Edit, name: string, endpoints: readonly string[], cidrs: readonly string[]): void {
@@ -50,7 +51,9 @@ export function setTrust({ model, changes, warnings }: Edit, name: string, trust
 
 export const firewallOperations: Handlers<"expose" | "unexpose" | "trust" | "firewall" | "firewall-history"> = {
   expose: (context, params) =>
-    edit(context, params, (change) => expose(change, params.application, params.endpoints, params.cidrs)),
+    edit(context, params, (change) =>
+      warnOfNat(change, () => expose(change, params.application, params.endpoints, params.cidrs)),
+    ),
 
   unexpose: (context, params) =>
     edit(context, params, ({ model, changes }) => {

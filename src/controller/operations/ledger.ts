@@ -2,7 +2,7 @@
 
 import { GrigriError } from "../../base/errors.ts";
 import type { Instance } from "../../base/instances.ts";
-import { machineTag } from "../../base/names.ts";
+import { hostOf, machineTag } from "../../base/names.ts";
 import { suggest } from "../../base/suggest.ts";
 import type { CloudRow } from "../../model/entities.ts";
 import { addMachine, condemn, recordStray } from "../../model/machines.ts";
@@ -145,6 +145,12 @@ function homeOf(world: World, { name, mark }: Stray): Model {
   const model = world.model(mark.model);
   if (!model) throw new GrigriError("conflict", `cannot adopt ${name}: its model is gone`);
   requireLiveModel(model);
+  // The cloud lists it only because its host's LXD is that cloud too.
+  if (hostOf(mark.machine) !== undefined) {
+    throw new GrigriError("unsupported", `cannot adopt ${name}: it was a container on another machine`, {
+      hint: "copy off what you need, then harvest it",
+    });
+  }
   const machine = model.machines.get(mark.machine);
   if (model.attempts.get(name) || machine?.instance || machine?.life === "dying" || mark.role) {
     throw new GrigriError("conflict", `cannot adopt ${name}: machine ${mark.machine} has another instance`, {

@@ -21,16 +21,17 @@ export function baseTarget({ row, cloud, machines }: Model, force: boolean, cons
   return { cloud: cloud.name, bases, architecture, modelDefault: setting(row, "default-base") || undefined, force };
 }
 
+type Destination = Readonly<{ constraints?: string; inContainer?: boolean; architecture?: string | undefined }>;
+
 export function settleBase(
   { model, warnings }: Edit,
   charm: CharmDefinition | undefined,
   requested: string | undefined,
   force: boolean,
-  { constraints = "", inContainer = false } = {},
+  { constraints = "", inContainer = false, architecture }: Destination = {},
 ): string {
-  const target = baseTarget(model, force, constraints);
-  // A container boots an image of its own, whatever the cloud has.
-  const base = chooseBase(charm, requested, inContainer && requested ? { ...target, bases: null } : target);
+  const target = { ...baseTarget(model, force, constraints), inContainer, ...(architecture && { architecture }) };
+  const base = chooseBase(charm, requested, target);
   // A cloud with only the host's base runs the agent on the Node.js that is already running there.
   if (model.cloud.facts.bases === null || inContainer) checkAgentRunsOn(base);
   if (requested && !requested.startsWith(base)) {
@@ -39,8 +40,11 @@ export function settleBase(
   return base;
 }
 
+/** A container's ceilings, on any cloud. */
+export const containerLimits = ["cores", "mem", "root-disk"];
+
 /** Normalises constraints, refuses those that the cloud cannot meet, and warns of those that it ignores. */
-export function settleConstraints({ model, warnings }: Edit, text: string): string {
+export function settleConstraints({ model, warnings }: Edit, text: string, inContainer = false): string {
   const given = parseConstraints(text);
   const constraints = mergeConstraints(given);
   const { name, facts } = model.cloud;
@@ -57,7 +61,8 @@ export function settleConstraints({ model, warnings }: Edit, text: string): stri
   if (zone !== undefined) refuse(`zone "${zone}"`, facts.zones);
   for (const key of Object.keys(constraints)) {
     const picksHosts = facts.machines === "given" && ["cores", "mem"].includes(key);
-    if (key !== "arch" && !picksHosts && !facts.constraints.includes(key))
+    const isLimit = inContainer && containerLimits.includes(key);
+    if (key !== "arch" && !picksHosts && !isLimit && !facts.constraints.includes(key))
       warnings.push(`the constraint "${key}" has no effect on cloud "${name}"`);
   }
   // An empty value is kept, to cancel the model's.

@@ -45,7 +45,7 @@ export const machineOperations: Handlers<"add-machine" | "remove-machine" | "ret
       grow(context, params, (change) => {
         const { placement = "new" } = params;
         const inContainer = isContainerPlacement(placement);
-        const constraints = settleConstraints(change, params.constraints);
+        const constraints = settleConstraints(change, params.constraints, inContainer);
         const requested = params.base ?? change.model.machines.get(placement.replace(/^lx[cd]:/, ""))?.base;
         const base = settleBase(change, undefined, requested, false, { constraints, inContainer });
         for (let made = 0; made < params.count; made++) {
@@ -149,9 +149,13 @@ export const machineOperations: Handlers<"add-machine" | "remove-machine" | "ret
         const working = [machine, ...containers].find((each) => context.engine.view(model).awaySince(each.id) === null);
         if (working && !params.force) {
           const what = working.id === id ? "it" : "its host";
-          throw new GrigriError("conflict", `machine ${working.id} is working, and replacing ${what} would delete its data`, {
-            hint: "add --force if that is what you want",
-          });
+          throw new GrigriError(
+            "conflict",
+            `machine ${working.id} is working, and replacing ${what} would delete its data`,
+            {
+              hint: "add --force if that is what you want",
+            },
+          );
         }
         replaceMachine(model, machine, "a user asked for it to be replaced");
         changes.push(`Replacing machine ${id}${instance ? `, and removing instance ${instance}` : ""}`);

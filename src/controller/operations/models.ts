@@ -16,6 +16,7 @@ import type { Changed, ConfigSource, ModelInfo } from "../../protocol/results.ts
 import { withBaselineNarrowed } from "../note.ts";
 import { findDefinition, onPlace } from "../places.ts";
 import { edit, findModel, type Handlers, type Params, requireAlive } from "./operation.ts";
+import { checkSpace } from "./spaces.ts";
 
 function regionOf({ cloud }: Model): string {
   return cloud.settings.region ?? "localhost";
@@ -93,7 +94,9 @@ export const modelOperations: Handlers<
         checkNewModel(world, name);
         if (!world.tables.clouds.get(cloud.id)) world.tables.clouds.put(cloud);
         const row = { uuid: newUuid(ports.random), name, owner: caller.user, cloud: cloud.id, isController: false };
-        return addModel(world, { ...row, config }, at);
+        const added = addModel(world, { ...row, config }, at);
+        if (given["default-space"]) checkSpace(added, String(given["default-space"]));
+        return added;
       }),
     );
     const info = modelInfo(model);
@@ -141,6 +144,7 @@ export const modelOperations: Handlers<
         if (fixed) throw new GrigriError("invalid", `cannot change ${fixed}: it is fixed when a model is added`);
         for (const key of changed)
           if (key.startsWith("storage-default-") && config[key]) findPool(model, String(config[key]));
+        if (parsed.config["default-space"]) checkSpace(model, String(parsed.config["default-space"]));
         model.world.tables.models.update(model.row, { config });
         changes.push(`Changed ${changed.join(", ")}`);
       });

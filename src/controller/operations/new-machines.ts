@@ -6,7 +6,7 @@ import { containersOn, nextContainerId } from "../../model/containers.ts";
 import type { MachineRow } from "../../model/entities.ts";
 import { addMachine, architectureOf, destinationOf } from "../../model/machines.ts";
 import type { Model } from "../../model/world.ts";
-import { settleBase, settleConstraints } from "./machine-terms.ts";
+import { containerLimits, settleConstraints } from "./machine-terms.ts";
 import { type Edit, findMachine, requireAlive } from "./operation.ts";
 
 export type Wanted = Pick<MachineRow, "base" | "constraints" | "purpose">;
@@ -27,7 +27,8 @@ export function machineFrom(edit: Edit, wanted: Wanted, place: string): MachineR
   if (place === "new") return newMachine(edit, wanted);
   if (isContainerPlacement(place)) {
     const host = place.slice("lxd:".length) || "new";
-    return newContainer(edit, wanted, isMachineName(host) ? findMachine(model, host) : newHost(edit, wanted, host));
+    if (!isMachineName(host)) return newContainer(edit, wanted, newHost(edit, wanted, host), "made for it");
+    return newContainer(edit, wanted, findMachine(model, host), "named");
   }
   if (place.startsWith("zone=")) {
     const zones = parseConstraints(settleConstraints(edit, place.replace("zone", "zones")));
@@ -56,27 +57,39 @@ function withModels({ row }: Model, constraints: string): Constraints {
 export function newMachine(
   { model, at }: Edit,
   { base, constraints, purpose }: Wanted,
-  { placement, taken = [] }: { placement?: string; taken?: Iterable<MachineRow> } = {},
+  {
+    placement,
+    taken = [],
+    isHost = false,
+  }: { placement?: string; taken?: Iterable<MachineRow>; isHost?: boolean } = {},
 ): MachineRow {
   const merged = withModels(model, constraints);
-  if (model.cloud.facts.machines !== "given")
+  const { bases, machines } = model.cloud.facts;
+  if (machines !== "given") {
+    // An application may have the base of a container, or of an added host.
+    if (bases?.includes(base) === false) {
+      throw new GrigriError("unsupported", `cloud "${model.cloud.name}" cannot make a machine with ${base}`, {
+        hint: `it has only ${bases.join(", ")}; name a place for each unit with --to`,
+      });
+    }
     return addMachine(model, { base, purpose, placement, constraints: formatConstraints(merged) }, at);
+  }
   const takenIds = new Set(Array.from(taken, ({ id }) => id));
-  const fits = (machine: MachineRow): boolean => machine.base === base && meets(model, machine, merged);
+  const fits = (machine: MachineRow): boolean => (isHost || machine.base === base) && meets(model, machine, merged);
   const host =
     purpose === "units" && model.machines.find((each) => isFree(model, each) && !takenIds.has(each.id) && fits(each));
   if (host) return host;
-  const terms = [base, formatConstraints(merged)].filter(Boolean).join(" and ");
-  const lack = purpose === "units" ? `, and no free host has ${terms}` : "";
+  const terms = [!isHost && base, formatConstraints(merged)].filter(Boolean).join(" and ");
+  const lack = purpose === "units" ? `, and no ${terms ? `free host has ${terms}` : "host is free"}` : "";
   throw new GrigriError("conflict", `cloud "${model.cloud.name}" cannot make machines${lack}`, {
     hint: 'add a host with "grigri add-machine ssh:USER@HOST"',
   });
 }
 
 function isFree(model: Model, machine: MachineRow): boolean {
-  const { id, life } = machine;
+  const { id, life, instance } = machine;
   const isEmpty = !model.units.first("machine", id) && containersOn(model, id).length === 0;
-  return life === "alive" && destinationOf(machine) !== undefined && isEmpty;
+  return life === "alive" && instance !== null && destinationOf(machine) !== undefined && isEmpty;
 }
 
 function meets(model: Model, machine: MachineRow, { arch, cores, mem }: Constraints): boolean {
@@ -85,16 +98,21 @@ function meets(model: Model, machine: MachineRow, { arch, cores, mem }: Constrai
   return hasArchitecture && (facts?.cores ?? 0) >= (cores ?? 0) && (facts?.memory ?? 0) >= (mem ?? 0);
 }
 
-/** It has its container's base, if the cloud has that. */
+/** It has its container's base, if the cloud has that. An added host may have any. */
 export function newHost(edit: Edit, wanted: Wanted, place = "new", taken: Iterable<MachineRow> = []): MachineRow {
   const { bases, machines } = edit.model.cloud.facts;
-  const base = bases?.includes(wanted.base) === false ? settleBase(edit, undefined, undefined, false) : wanted.base;
+  const base = bases?.includes(wanted.base) === false ? (bases[0] ?? wanted.base) : wanted.base;
   const host = { ...wanted, base, purpose: machines === "given" ? "units" : wanted.purpose } as const;
   if (isContainerPlacement(place)) throw new GrigriError("unsupported", "a container cannot hold containers");
-  return place === "new" ? newMachine(edit, host, { taken }) : machineFrom(edit, host, place);
+  return place === "new" ? newMachine(edit, host, { taken, isHost: true }) : machineFrom(edit, host, place);
 }
 
-export function newContainer({ model, at }: Edit, wanted: Wanted, host: MachineRow): MachineRow {
+export function newContainer(
+  { model, at, warnings }: Edit,
+  wanted: Wanted,
+  host: MachineRow,
+  hostIs: "named" | "made for it",
+): MachineRow {
   requireAlive(`machine ${host.id}`, host.life === "dying");
   const refuse = (why: string, hint: string): never => {
     throw new GrigriError("unsupported", `cannot put a container on machine ${host.id}: ${why}`, { hint });
@@ -102,7 +120,18 @@ export function newContainer({ model, at }: Edit, wanted: Wanted, host: MachineR
   if (hostOf(host.id) !== undefined) refuse("it is a container itself", `use lxd:${hostOf(host.id)}`);
   if (model.cloud.type === "local" && !destinationOf(host))
     refuse("the local cloud's machines cannot run LXD", 'leave out "lxd:", or use another cloud');
+  const asked = mergeConstraints(parseConstraints(wanted.constraints));
+  const architecture = architectureOf(model, host);
+  if (asked.arch && asked.arch !== architecture)
+    refuse(
+      `it is ${architecture}, and not ${asked.arch}`,
+      `choose a machine with arch=${asked.arch}, or leave that out`,
+    );
   // The other constraints choose a host.
+  for (const key of hostIs === "named" ? Object.keys(asked) : []) {
+    if (![...containerLimits, "arch", "spaces"].includes(key))
+      warnings.push(`the constraint "${key}" has no effect on a container whose host is named`);
+  }
   const { cores, mem, spaces, "root-disk": disk } = withModels(model, wanted.constraints);
   const constraints = formatConstraints(mergeConstraints({ cores, mem, spaces, "root-disk": disk } as Constraints));
   return addMachine(

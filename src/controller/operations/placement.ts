@@ -3,8 +3,10 @@
 import { GrigriError } from "../../base/errors.ts";
 import { count } from "../../base/names.ts";
 import { parseConstraints } from "../../charm/constraints.ts";
+import { charmOf } from "../../model/applications.ts";
 import { natWarnings } from "../../model/containers.ts";
 import type { ApplicationRow, MachineRow } from "../../model/entities.ts";
+import { architectureOf, isOnCloud } from "../../model/machines.ts";
 import { addUnit } from "../../model/units.ts";
 import type { Changed } from "../../protocol/results.ts";
 import { isMachineName, machineFrom } from "./new-machines.ts";
@@ -19,16 +21,22 @@ export function grow(context: CallContext, params: { model: string }, work: (edi
     requireLiveModel(model);
     const nextId = (): number => model.counters.get("machine")?.next ?? 0;
     const first = nextId();
-    const known = natWarnings(model);
-    work(change);
-    change.warnings.push(...natWarnings(model).filter((warning) => !known.includes(warning)));
+    warnOfNat(change, () => work(change));
     const added = Array.from({ length: nextId() - first }, (_, index) => model.machines.need(first + index));
     if (added.some((machine) => memoryOf(machine) > 0)) warnOfMemory(context, change);
   });
 }
 
+/** Of what the work newly puts out of reach. */
+export function warnOfNat({ model, warnings }: Edit, work: () => void): void {
+  const known = natWarnings(model);
+  work();
+  warnings.push(...natWarnings(model).filter((warning) => !known.includes(warning)));
+}
+
+/** A container's memory is part of its host's. */
 function memoryOf(machine: MachineRow): number {
-  return parseConstraints(machine.constraints).mem ?? 0;
+  return isOnCloud(machine) ? (parseConstraints(machine.constraints).mem ?? 0) : 0;
 }
 
 function warnOfMemory({ engine, world }: CallContext, { model, warnings }: Edit): void {
@@ -41,6 +49,15 @@ function warnOfMemory({ engine, world }: CallContext, { model, warnings }: Edit)
   warnings.push(
     `machines on cloud "${model.cloud.name}" now ask for ${asked} MiB of memory, but its host has ${capacity.memory} MiB`,
   );
+}
+
+/** Not a refusal, since the charm may have been deployed with --force. */
+function warnOfArchitecture({ model, warnings }: Edit, { name }: ApplicationRow, machine: MachineRow): void {
+  const { bases } = charmOf(model, name).definition;
+  const architecture = architectureOf(model, machine);
+  const fits = bases.some(({ architectures }) => architectures.length === 0 || architectures.includes(architecture));
+  if (bases.length > 0 && !fits)
+    warnings.push(`"${name}" is placed on a machine that is ${architecture}, for which its charm is not built`);
 }
 
 export function placeUnit(
@@ -61,6 +78,7 @@ export function placeUnit(
     );
   }
   provideSpaces(model, machine, application);
+  warnOfArchitecture(change, application, machine);
   const unit = addUnit(model, application.name, machine.id, at);
   changes.push(`Added unit ${unit.name} on machine ${machine.id}`);
   giveStorage(change, application, unit, attach);
