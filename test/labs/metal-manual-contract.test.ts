@@ -95,3 +95,29 @@ test("the removal script takes only what is ours, and nothing from a host withou
   const again = "mkdir /var/lib/juju; : >/var/lib/juju/theirs; /root/copy 2>&1; ls /var/lib/juju";
   expect(await site.on("two", again)).toMatch(/does not carry grigri's mark.*\ntheirs$/);
 });
+
+test("the removal script keeps to its own folders and mounts, wherever links lead", async () => {
+  await site.on(
+    "one",
+    `set -e; mkdir -p "/srv/my café" /srv/my /srv/copy/juju/storage-data/old /srv/shared /mnt/old /mnt/ram /mnt/ours
+    echo kept >/srv/my/file; ln -s "/srv/my café" /var/lib/juju
+    mount --bind /srv/copy/juju/storage-data/old /mnt/old; mount -t tmpfs grigri-theirs-1 /mnt/ram
+    mount -t tmpfs shared /srv/shared; mount --make-shared /srv/shared
+    mkdir /srv/shared/in; mount -t tmpfs in /srv/shared/in; echo kept >/srv/shared/in/file`,
+  );
+  await new Host(site.login("one")).claim(mark);
+  await site.on(
+    "one",
+    `set -e; cd /var/lib/juju; mkdir -p agents/machine-3 storage-data/data-0-1234abcd jail /var/lib/grigri
+    echo '{"records":[{"storage":{"id":"data/0"},"uuid":"1234abcd"}]}' >agents/machine-3/storage.json
+    mount --bind storage-data/data-0-1234abcd /mnt/ours; mount --rbind /srv/shared jail
+    echo kept >/var/lib/grigri/file; ln -s /srv/my /var/log/juju; : >agents/machine-3/agent.conf`,
+  );
+  const removeAfter = (change: string) => site.on("one", `${change}; remove-grigri-services 2>&1; :`);
+  expect(await removeAfter(":")).toContain("Juju's agent shares our folders");
+  expect(await removeAfter("rm /var/lib/juju/agents/*/agent.conf")).toContain("has become a link to /srv/my,");
+  expect(await removeAfter("rm /var/log/juju")).toBe("grigri has been taken off this host");
+  const left = `cat /srv/my/file /srv/shared/in/file /var/lib/grigri/file; ls -A /var/lib/juju/
+    findmnt -rno TARGET | grep ^/mnt/ | sort`;
+  expect((await site.on("one", left)).split("\n")).toEqual(["kept", "kept", "kept", "/mnt/old", "/mnt/ram"]);
+});

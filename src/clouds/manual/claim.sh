@@ -11,6 +11,9 @@ trap 'rm -rf "$draft"' EXIT
 printf '%s\n' "$mark" >"$draft/mark.json"
 printf '%s\n' "$id" >"$draft/id"
 printf '%s\n' "$name" >"$draft/name"
+for path in $folders; do
+  [ ! -L "$path" ] || printf '%s %s\n' "$path" "$(realpath "$path")"
+done >"$draft/links"
 sync "$draft"/* "$draft"
 # A folder cannot be renamed over one that has files, so of two claims at once only one succeeds.
 mv -T "$draft" "$claim" || { refuse_if_taken && exit 1; }

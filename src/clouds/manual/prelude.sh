@@ -3,6 +3,7 @@ export LC_ALL=C PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bi
 connection=${1-}
 # Like the stop that it records, this lasts until the next boot.
 stopped=/run/grigri-host.stopped
+folders="/var/lib/juju /var/log/juju /var/lib/grigri"
 cd /
 
 # finish WORD: the last line of each script's output, without which the outcome is unknown.
@@ -18,7 +19,7 @@ occupant() {
   done
   [ ! -e "$claim" ] || { echo "claimed $claim" && return; }
   [ ! -e /var/lib/juju/seed.json ] || { echo "agent /var/lib/juju/seed.json" && return; }
-  for path in /var/lib/juju /var/log/juju /var/lib/grigri; do
+  for path in $folders; do
     [ -z "$(ls -A "$path/" 2>/dev/null)" ] || { echo "files $path" && return; }
   done
 }

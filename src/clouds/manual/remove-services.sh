@@ -30,6 +30,22 @@ esac
 # field NAME JSON
 field() { printf %s "$2" | sed -n "s/.*\"$1\":\"\([^\"]*\)\".*/\1/p"; }
 
+folders="$home /var/log/juju /dev/grigri"
+[ "$(field role "$mark")" != controller ] || folders="$folders /var/lib/grigri"
+
+# The claim found our folders empty. Since then Juju may have moved in, or a link may have come to lead elsewhere.
+check_folders() {
+  for path in "$home"/agents/*/agent.conf; do
+    [ ! -e "$path" ] || fail "Juju's agent shares our folders ($path): remove it first; the host was left alone"
+  done
+  for folder in $folders; do
+    [ -L "$folder" ] && [ -n "$(ls -A "$folder/" 2>/dev/null)" ] || continue
+    target=$(realpath "$folder")
+    grep -qsxF "$folder $target" "$claim/links" ||
+      fail "$folder has become a link to $target, whose files may not be ours: delete the link, or put a folder with our files in its place"
+  done
+}
+
 stop_services() {
   for service in $services; do
     systemctl stop "$service" 2>/dev/null || ! systemctl is-active --quiet "$service" || fail "cannot stop $service"
@@ -65,24 +81,45 @@ forget_settings() {
   rm -f "$home/undo-settings"
 }
 
+# recorded FIELD: its value for each store that the agent has set up.
+recorded() { cat "$home"/agents/*/storage.json 2>/dev/null | grep -o "\"$1\":\"[^\"]*" | cut -d '"' -f 4; }
+
 # The newest first, with findmnt's escapes. They are the mounts of our storage, and any among our files.
 our_mounts() {
-  findmnt --raw --noheadings --output TARGET,SOURCE,FSTYPE | tac | awk -v loops=" $loops " -v folders="$folders" '
-    BEGIN { split(folders, folder) }
-    $2 ~ /\/juju\/storage-data\// || ($3 == "tmpfs" && $2 ~ /^grigri-.*-[0-9]+$/) || index(loops, " " $2 " ") { print $1; next }
-    { for (i in folder) if (index($1, folder[i] "/") == 1) print $1 }'
+  table=$(findmnt --raw --noheadings --output TARGET,SOURCE) || fail "cannot list this host's mounts"
+  printf '%s\n' "$table" | tac | uuids=$(recorded uuid) sources="$loops $(recorded id | sed 's|/|-|; s/^/grigri-/')" \
+    within=$(realpath -m $folders) awk '
+    BEGIN {
+      split(ENVIRON["uuids"], uuid); split(ENVIRON["sources"], source); split(ENVIRON["within"], folder, "\n")
+      for (i = 1; i < 256; i++) byte[sprintf("%02x", i)] = sprintf("%c", i)
+    }
+    {
+      count = split($1, part, /\\x/); point = part[1]
+      for (i = 2; i <= count; i++) point = point byte[substr(part[i], 1, 2)] substr(part[i], 3)
+      ours = 0
+      for (i in uuid) if (index($2, uuid[i])) ours = 1
+      for (i in source) if ($2 == source[i]) ours = 1
+      for (i in folder) if (index(point, folder[i] "/") == 1) ours = 1
+      if (ours) print $1
+    }'
+}
+
+# each_mount COMMAND...
+each_mount() {
+  our_mounts | while read -r point; do "$@" --no-canonicalize "$(env printf %b "$point")" || :; done
 }
 
 remove_storage() {
   loops=
   for file in "$home"/storage-data/*.img; do
-    [ ! -e "$file" ] || loops="$loops $(losetup --noheadings --output NAME --associated "$file" | tr '\n' ' ')"
+    [ ! -e "$file" ] || loops="$loops $(losetup --noheadings --output NAME --associated "$file")"
   done
-  our_mounts | while read -r point; do
-    umount --lazy --no-canonicalize "$(env printf %b "$point")" || :
-  done
+  # Otherwise unmounting a recursive bind would also unmount the originals of what is mounted in it.
+  each_mount mount --make-rslave
+  each_mount umount --lazy
   # Deleting our folders would delete whatever is mounted in them.
-  [ -z "$(our_mounts)" ] || fail "cannot unmount $(our_mounts)"
+  left=$(our_mounts)
+  [ -z "$left" ] || fail "cannot unmount $left"
   for loop in $loops; do losetup --detach "$loop"; done
   cat "$home"/agents/*/storage.json 2>/dev/null | grep -o '"point":"[^"]*"[^{}]*"madePoint":true' | while read -r record; do
     rmdir "$(field point "$record")" 2>/dev/null || :
@@ -102,14 +139,14 @@ remove_units() {
 remove_files() {
   for folder in $folders; do
     [ -e "$folder" ] || continue
-    # It may be a link or a mount point that the host's owner made.
+    # It may be a link or a mount point that the host's owner made, which stays.
     find "$folder/" -xdev -mindepth 1 -delete || fail "cannot empty $folder"
     rmdir "$folder" 2>/dev/null || :
   done
   rm -f /run/grigri-controller.ended /run/grigri-host.stopped
 }
 
-folders=$(realpath -m "$home" /var/log/juju /var/lib/grigri /dev/grigri)
+check_folders
 stop_services
 remove_containers
 forget_settings
