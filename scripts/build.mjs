@@ -53,11 +53,33 @@ async function buildCli() {
   writeFileSync(join(staging, "cli.cjs"), source);
 }
 
+/**
+ * A daemon seldom reads YAML, but does so in code that cannot wait for an import. This runs the library at its first use.
+ * @type {import("esbuild").Plugin}
+ */
+const lazyYaml = {
+  name: "lazy-yaml",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^yaml$/ }, ({ path, namespace }) =>
+      namespace === "lazy" ? undefined : { path, namespace: "lazy" },
+    );
+    onLoad({ filter: /./, namespace: "lazy" }, async () => ({
+      resolveDir: root,
+      contents: `for (const name of ${JSON.stringify(Object.keys(await import("yaml")))})
+        Object.defineProperty(exports, name, { enumerable: true, get: () => require("yaml")[name] });`,
+    }));
+  },
+};
+
 try {
   await Promise.all([
     buildCli(),
     // The daemons travel to machines as one file each.
-    build({ ...shared, entryPoints: { controller: "src/controller/main.ts", agent: "src/agent/main.ts" } }),
+    build({
+      ...shared,
+      plugins: [lazyYaml],
+      entryPoints: { controller: "src/controller/main.ts", agent: "src/agent/main.ts" },
+    }),
   ]);
   // Renaming file by file, entry points last, lets a command that starts during a build see whole files.
   const built = readdirSync(staging).sort();
