@@ -11,8 +11,18 @@ export interface PublicKey {
 
 export const keyLimits = { keys: 200, lineLength: 16_384 };
 
-const keyLine =
-  /^((?:(?:[^\s"]|"(?:[^"\\]|\\.)*")+\s+)??((?:sk-)?(?:ssh|ecdsa)-[\w@.-]+)\s+([A-Za-z\d+/]+={0,2}))(?:\s+(.*))?$/;
+/** A machine's copy of a line has a longer comment. */
+const longestRead = keyLimits.lineLength + 100;
+
+const switches =
+  "(?:no-)?(?:(?:agent|port|x11)-forwarding|pty|user-rc|(?:touch|verify)-required)|cert-authority|restrict";
+const valued = "command|environment|expiry-time|from|permitlisten|permitopen|principals|tunnel";
+const option = String.raw`(?:${switches}|(?:${valued})="(?:[^"\\]|\\.)*")`;
+/** sshd passes over a line with any other option, and over a certificate. */
+const keyLine = new RegExp(
+  String.raw`^(?:(${option}(?:,${option})*)\s+)?((?!\S*-cert-v)(?:sk-)?(?:ssh|ecdsa)-[\w@.-]+)\s+([a-z\d+/]+={0,2})(?:\s+(.*))?$`,
+  "i",
+);
 
 /** The data is a run of fields, each after its length, and the first repeats the type. */
 function isWhole(type: string, data: string): boolean {
@@ -26,9 +36,11 @@ function isWhole(type: string, data: string): boolean {
 }
 
 export function readKey(line: string): PublicKey | undefined {
-  if (line.length > keyLimits.lineLength || /(?!\t)\p{Cc}/u.test(line.trim())) return undefined;
-  const [, key, type = "", data = "", comment = ""] = keyLine.exec(line.trim()) ?? [];
-  return key && isWhole(type, data) ? { key, data, comment } : undefined;
+  if (line.length > longestRead || /(?!\t)\p{Cc}/u.test(line.trim())) return undefined;
+  const [, options, type, data = "", comment = ""] = keyLine.exec(line.trim()) ?? [];
+  if (!type || !isWhole(type, data)) return undefined;
+  // Joined afresh, since a key from a web page may have no-break spaces.
+  return { key: [options, type, data].filter(Boolean).join(" "), data, comment };
 }
 
 /** Leaves out empty lines, comments, and each key that was there already. */
@@ -40,10 +52,10 @@ export function parseKeys(text: string): PublicKey[] {
   const lines = text.trim().split(/\r\n?|\n/);
   for (const [index, line] of lines.entries()) {
     if (/^\s*(#|$)/.test(line)) continue;
-    const key = readKey(line);
+    const key = line.length <= keyLimits.lineLength && readKey(line);
     if (!key) {
       throw new GrigriError("invalid", `${lines.length > 1 ? `line ${index + 1}` : "that"} is not a public SSH key`, {
-        hint: 'give the whole line of a .pub file, in quotes, as in "ssh-ed25519 AAAAC3... me@laptop"',
+        hint: 'give the whole line of a .pub file, in quotes, as in "ssh-ed25519 AAAAC3... me@laptop"; only sshd\'s options may come before it',
       });
     }
     if (!keys.has(key.data)) keys.set(key.data, key);

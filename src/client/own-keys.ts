@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { mergeKeys } from "../base/authorized-keys.ts";
 import { describeError, GrigriError } from "../base/errors.ts";
 import { type Strings, without } from "../base/records.ts";
+import { Findings } from "../charm/findings.ts";
 import { readTextFile } from "../host/text-file.ts";
 
 /** Those that `ssh` offers unasked. */
@@ -31,7 +32,12 @@ export function withKeysFromPath(config: Strings): Strings {
   if (config["authorized-keys"])
     throw new GrigriError("invalid", "authorized-keys and authorized-keys-path cannot both be set");
   const file = resolve(homedir(), ".ssh", path.replace(/^~(?=\/)/, homedir));
-  return { ...others, "authorized-keys": readTextFile(file) };
+  const findings = new Findings();
+  // Checked here too, so that a private key never leaves this host.
+  const keys = findings.attempt(file, () => mergeKeys(readTextFile(file)));
+  if (keys === "") findings.problem(file, "it holds no SSH key", 'to have none, write "authorized-keys="');
+  findings.settle("cannot read authorized-keys-path");
+  return { ...others, "authorized-keys": keys ?? "" };
 }
 
 /** Unless `config` names keys, it gets the user's own and those among the defaults. */

@@ -1,6 +1,7 @@
 /** The command line on hosts with a real sshd. Each test must leave them as they were found. */
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
+import { promisify } from "node:util";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { http } from "../e2e/harness/http.ts";
 import { exampleBundle, Model } from "../e2e/harness/model.ts";
@@ -102,6 +103,13 @@ test("the example goes active on SSH hosts, which removal and teardown leave as 
   await http(url, "green");
   expect(JSON.parse((await http(url)).text).value).toBe("green");
   expect(await site.on("one", "cat ~ubuntu/.ssh/authorized_keys")).toContain(guest.split(" ")[1]);
+  const options = [`UserKnownHostsFile=${site.folder}/known_hosts`, "BatchMode=yes", "IdentitiesOnly=yes"];
+  const asVisitor = ["-F", "none", "-i", `${site.folder}/visitor`, ...options.flatMap((option) => ["-o", option])];
+  const logIn = () => promisify(execFile)("ssh", [...asVisitor, site.login("one"), "whoami"]).catch((error) => error);
+  await model.run("add-ssh-key", `${site.newKey("visitor").split(" ", 2).join(" ")} visitor`);
+  await until("the added key to log in", async () => (await logIn()).stdout === "ubuntu\n");
+  await model.run("remove-ssh-key", "visitor");
+  await until("the removed key to be refused", async () => /Permission denied/.test((await logIn()).stderr));
   const { token } = JSON.parse(await site.on("one", "cat /var/lib/juju/seed.json"));
   expect(await site.on("one", "journalctl --no-pager")).not.toMatch(new RegExp(`${token}|sesame`));
 

@@ -1,9 +1,9 @@
 /** A model's `authorized-keys`, one key at a time. */
 import { createHash } from "node:crypto";
-import { formatKey, mergeKeys, type PublicKey, parseKeys } from "../../base/authorized-keys.ts";
+import { formatKey, type PublicKey, parseKeys } from "../../base/authorized-keys.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { quote } from "../../charm/findings.ts";
-import { setting, unusedOn } from "../../model/model-config.ts";
+import { parseModelConfig, setting, unusedOn } from "../../model/model-config.ts";
 import type { Model } from "../../model/world.ts";
 import { edit, findModel, type Handlers } from "./operation.ts";
 
@@ -14,7 +14,8 @@ function keysOf({ row }: Model): PublicKey[] {
 }
 
 function save({ world, row }: Model, keys: readonly PublicKey[]): void {
-  world.tables.models.update(row, { config: { ...row.config, [name]: mergeKeys(...keys.map(formatKey)) } });
+  const { config } = parseModelConfig({ [name]: keys.map(formatKey).join("\n") });
+  world.tables.models.update(row, { config: { ...row.config, ...config } });
 }
 
 /** First as Juju prints it, then as `ssh-keygen -l` does. */
@@ -39,7 +40,14 @@ export const sshKeyOperations: Handlers<"ssh-keys" | "add-ssh-keys" | "remove-ss
   "add-ssh-keys": (context, params) =>
     edit(context, params, ({ model, changes, warnings }) => {
       const held = keysOf(model);
-      const added = parseKeys(params.keys.join("\n")).filter(({ data }) => !held.some((key) => key.data === data));
+      const given = parseKeys(params.keys.join("\n"));
+      const clash = held.find((old) => given.some(({ data, key }) => data === old.data && key !== old.key));
+      if (clash) {
+        throw new GrigriError("already-exists", `the model has key ${label(clash)} with other options`, {
+          hint: `first run: grigri remove-ssh-key ${fingerprints(clash)[0]}`,
+        });
+      }
+      const added = given.filter(({ data }) => !held.some((key) => key.data === data));
       if (added.length === 0) return;
       save(model, [...held, ...added]);
       changes.push(...added.map((key) => `Added key ${label(key)}`));

@@ -1,5 +1,5 @@
 /** What the agent has done to the machine for its model's settings, so that it can be changed or taken back. */
-import { mkdirSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Strings } from "../../../base/records.ts";
 import { readIfPresent, readVersioned, writeDurably } from "../../../host/files.ts";
@@ -52,9 +52,9 @@ export function shellWord(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
-/** Leaves a file alone that is right already. */
+/** Leaves a file alone that is right already. One that was private stays so: it may hold its owner's passwords. */
 export function putFile(path: string, text: string): void {
   if (readIfPresent(path) === text) return;
   mkdirSync(dirname(path), { recursive: true });
-  writeDurably(path, text, 0o644);
+  writeDurably(path, text, statSync(path, { throwIfNoEntry: false })?.mode ?? 0o644);
 }

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import {
+  chmodSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -17,6 +18,7 @@ import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { sampleKey } from "../../../base/authorized-keys.fixture.ts";
+import { keyLimits } from "../../../base/authorized-keys.ts";
 import { configureMachine, forgetSettings, noSettings } from "./configure.ts";
 
 const { uid, gid } = userInfo();
@@ -100,6 +102,16 @@ describe.runIf(process.platform === "linux")("a machine's settings", () => {
 
     await forgetSettings(root);
     expect(snapshot()).toEqual(before);
+  });
+
+  test("keep private sources private, and take back even the longest key", async () => {
+    const { root, read, configure } = machine({ [keysFile]: "" });
+    chmodSync(join(root, "etc/apt/sources.list"), 0o600);
+    const authorizedKeys = [sampleKey("a").padEnd(keyLimits.lineLength, "x")];
+    await configure({ authorizedKeys, apt: { ...noSettings.apt, mirror: "http://m.test/" } });
+    expect(read(keysFile)).toContain("grigri:a@laptopxxx");
+    await forgetSettings(root);
+    expect([read(keysFile), statSync(join(root, "etc/apt/sources.list")).mode & 0o777]).toEqual([undefined, 0o600]);
   });
 
   test("that are all empty change nothing, not even a file of the same name", async () => {
