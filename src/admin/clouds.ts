@@ -16,6 +16,7 @@ import {
   secretAttributes,
 } from "../clouds/registry.ts";
 
+export { cloudKeys } from "../clouds/place.ts";
 export { builtInClouds, checkCredential, checkDefinition, finalizeCredential, forController, secretAttributes };
 
 export interface ResolvedCloud {

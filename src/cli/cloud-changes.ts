@@ -1,10 +1,11 @@
 /** What `add-cloud` and `update-cloud` share. */
-import { checkDefinition } from "../admin/clouds.ts";
+import { checkDefinition, cloudKeys } from "../admin/clouds.ts";
 import type { CloudDefinition } from "../base/cloud-definition.ts";
 import { GrigriError } from "../base/errors.ts";
 import { own } from "../base/records.ts";
 import { suggest } from "../base/suggest.ts";
 import { parseClouds } from "../charm/cloud-files.ts";
+import { checkInherited } from "../model/model-config.ts";
 import { text } from "./flags.ts";
 import { readInput } from "./settings.ts";
 import { warn } from "./terminal.ts";
@@ -18,7 +19,9 @@ export async function readCloudFile(
 ): Promise<{ name: string; definition: CloudDefinition }> {
   const { text, file } = await readInput(path);
   const { clouds, warnings } = parseClouds(text, file, (name, definition) => {
-    if (wanted === undefined || name === wanted) checkDefinition(name, definition);
+    if (wanted !== undefined && name !== wanted) return;
+    checkDefinition(name, definition);
+    for (const warning of checkInherited(definition, cloudKeys)) warn(warning);
   });
   for (const warning of warnings) warn(warning);
   const names = Object.keys(clouds);

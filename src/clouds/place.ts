@@ -5,7 +5,7 @@ import { notFound } from "../base/suggest.ts";
 /** The model settings that choose where on a cloud a model lives, and so are fixed when it is added. */
 export const placeKeys: readonly string[] = ["project", "ssl-hostname-verification"];
 /** These say how the cloud itself is built, so only its definition's `config` can give them. */
-const cloudKeys = ["architecture", "endpoint-type", "pool", "settling-time"];
+export const cloudKeys: readonly string[] = ["architecture", "endpoint-type", "pool", "settling-time"];
 
 /** The settings of the place that a region and a model's settings pick out. */
 export function placeSettings(definition: CloudDefinition, regionName: string | undefined, config: Strings): Strings {

@@ -35,7 +35,9 @@ export function proxyFor(
   const url = named.includes("://") ? named : `http://${named}`;
   if (URL.canParse(url) && url.startsWith("http://")) return new URL(url);
   // It may hold a password, so it is not quoted.
-  throw new GrigriError("invalid", `${variable} is not an address of the form http://HOST:PORT`);
+  throw new GrigriError("invalid", `${variable} is not an address of the form http://HOST:PORT`, {
+    hint: `grigri's own requests can use no other kind of proxy: change that variable or setting, or add ${bare} to no_proxy`,
+  });
 }
 
 export function proxyHeaders({ username, password }: URL): Strings {

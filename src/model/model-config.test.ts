@@ -2,7 +2,14 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { sampleKey } from "../base/authorized-keys.fixture.ts";
 import { userData } from "../clouds/user-data.ts";
-import { cloudSettings, layered, parseModelConfig, proxyVariablesOf, unusedOn } from "./model-config.ts";
+import {
+  checkInherited,
+  cloudSettings,
+  layered,
+  parseModelConfig,
+  proxyVariablesOf,
+  unusedOn,
+} from "./model-config.ts";
 
 const read = (given) => parseModelConfig(given).config;
 const restricted = `from="10.0.0.1",command="echo \\"a b\\"" ${sampleKey("b")}`;
@@ -13,6 +20,7 @@ test.each([
     `# mine\r\n${sampleKey("a")}\r\n\n  ${sampleKey("a", "again")}\n${restricted}`,
     `${sampleKey("a")}\n${restricted}`,
   ],
+  ["authorized-keys", `No-Pty ${sampleKey("a")}`.replaceAll(" ", "\u00a0"), `No-Pty ${sampleKey("a")}`],
   ["no-proxy", "localhost, .lab 10.0.0.0/8,,fd00::/8", "localhost,.lab,10.0.0.0/8,fd00::/8"],
   ["http-proxy", "squid:3128", "squid:3128"],
   ["ssl-hostname-verification", "no", false],
@@ -24,6 +32,8 @@ test.each([
   ["authorized-keys", `${sampleKey("a")}\n${sampleKey("b", "").slice(0, -4)}`, "line 2 is not a public SSH key"],
   ["authorized-keys", sampleKey("a").replace("ed25519", "rsa"), "not a public SSH key"],
   ["authorized-keys", `${sampleKey("a")}\x1b[2J`, "not a public SSH key"],
+  ["authorized-keys", `db.example ${sampleKey("a")}`, "not a public SSH key"],
+  ["authorized-keys", `from=10.0.0.1 ${sampleKey("a")}`, "not a public SSH key"],
   ["authorized-keys", "-----BEGIN OPENSSH PRIVATE KEY-----\nhunter2", "private SSH key"],
   ["apt-http-proxy", 'http://u:hunter2@proxy"; Dir "/x', "not a URL"],
   ["apt-mirror", "mirror.lab/ubuntu", "not a URL"],
@@ -74,7 +84,18 @@ test.each([
   ],
 ])("names what %s has no use for", (type, facts, unused) => {
   const keys = ["http-proxy", "apt-mirror", "cloudinit-userdata", "image-stream", "ssl-hostname-verification"];
-  expect(unusedOn({ name: "c", type, facts }, keys)).toEqual(unused.map((key) => `${key} has no effect on cloud "c"`));
+  expect(unusedOn({ name: "c", type, facts }, keys)).toEqual(
+    unused.map((key) => expect.stringContaining(`${key} has no effect on cloud "c"`)),
+  );
+});
+
+test("a cloud's definition has its values checked, and its idle keys named", () => {
+  const check = (config) => checkInherited({ config }, ["pool"]);
+  expect(check({ pool: "a", "image-stream": "daily", "agent-stream": "devel", "http-proxi": "p" })).toEqual([
+    `"agent-stream" in the cloud's config has no effect`,
+    `"http-proxi" in the cloud's config has no effect; did you mean "http-proxy"?`,
+  ]);
+  expect(() => check({ "apt-mirror": "nonsense" })).toThrow("cannot set apt-mirror");
 });
 
 test("cloudinit-userdata joins the boot script, and its values keep their spelling", () => {

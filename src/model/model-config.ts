@@ -8,6 +8,7 @@ import { closest } from "../base/suggest.ts";
 import { baseOfSeries, parseBase } from "../charm/base.ts";
 import { checkCloudConfig } from "../charm/cloud-config.ts";
 import type { Config, ConfigValue } from "../charm/definition.ts";
+import { quote } from "../charm/findings.ts";
 import type { CloudRow, ModelRow } from "./entities.ts";
 import {
   aptMirror,
@@ -156,12 +157,15 @@ export function cloudSettings(config: Config): Strings {
   };
 }
 
-type Reach = Pick<CloudRow, "name" | "type" | "facts">;
+type Reach = Pick<CloudRow, "name" | "type"> & {
+  readonly facts: Pick<CloudRow["facts"], "firewall" | "spaces" | "machines" | "bridgesContainers" | "isolated">;
+};
 
 function hasEffect({ type, facts }: Reach, key: string): boolean {
   if ([...networkKeys, ...firewallKeys].includes(key)) return facts.firewall !== undefined;
   if (key === "default-space") return facts.spaces !== undefined;
   if (imageKeys.includes(key)) return type === "lxd";
+  if (key === "project") return type === "lxd" || type === "openstack";
   if (key === "ssl-hostname-verification") return type === "maas" || type === "openstack";
   if (key === "cloudinit-userdata") return type !== "local" && facts.machines !== "given";
   if (key === "disable-network-management") return facts.bridgesContainers === true;
@@ -172,7 +176,11 @@ function hasEffect({ type, facts }: Reach, key: string): boolean {
 
 /** Warnings for the settings, among those given, that this cloud has no use for. */
 export function unusedOn(cloud: Reach, keys: readonly string[]): string[] {
-  return keys.filter((key) => !hasEffect(cloud, key)).map((key) => `${key} has no effect on cloud "${cloud.name}"`);
+  const but = (key: string): string =>
+    key === "cloudinit-userdata" && cloud.facts.machines === "given" ? ", except in containers" : "";
+  return keys
+    .filter((key) => !hasEffect(cloud, key))
+    .map((key) => `${key} has no effect on cloud "${cloud.name}"${but(key)}`);
 }
 
 export function checkModelKey(key: string): void {
@@ -219,6 +227,18 @@ export function parseModelConfig(given: Strings): { config: Config; warnings: st
 export function inheritedFrom({ config }: CloudDefinition): Config {
   return parseModelConfig(Object.fromEntries(Object.entries(config).filter(([key]) => Object.hasOwn(settings, key))))
     .config;
+}
+
+/** Checks the values in a cloud's definition, and warns of each key that is neither a setting nor among `ownKeys`. */
+export function checkInherited(definition: CloudDefinition, ownKeys: readonly string[]): string[] {
+  inheritedFrom(definition);
+  const known = [...Object.keys(settings), ...ownKeys];
+  return Object.keys(definition.config)
+    .filter((key) => !known.includes(key))
+    .map((key) => {
+      const likely = !inertKeys.includes(key) && closest(key, known);
+      return `${quote(key)} in the cloud's config has no effect${likely ? `; did you mean "${likely}"?` : ""}`;
+    });
 }
 
 /** Later layers win. A `default-series` goes once `default-base` no longer agrees with it. */

@@ -3,6 +3,7 @@ import { parseCidr, readCidr } from "../base/cidr.ts";
 import { parseDuration } from "../base/duration.ts";
 import { GrigriError } from "../base/errors.ts";
 import { defaultLoggingConfig, LoggingConfig } from "../base/log-config.ts";
+import { quote } from "../charm/findings.ts";
 import { parseTyped } from "../charm/options.ts";
 
 export type Setting<T> = Readonly<{
@@ -12,7 +13,7 @@ export type Setting<T> = Readonly<{
 }>;
 
 function refuse(key: string, text: string, hint: string): never {
-  throw new GrigriError("invalid", `cannot set ${key} to "${text}"`, { hint });
+  throw new GrigriError("invalid", `cannot set ${key} to ${quote(text)}`, { hint });
 }
 
 export function flag(fallback: boolean): Setting<boolean> {
@@ -118,11 +119,7 @@ export function noProxy(fallback: string): Setting<string> {
       const entries = value.split(/[\s,]+/).filter(Boolean);
       const wrong = entries.find((entry) => !readCidr(entry) && !/^[\w.*:[\]-]{1,255}$/.test(entry));
       if (wrong === undefined) return entries.join(",");
-      return refuse(
-        key,
-        wrong.slice(0, 80),
-        "give hosts, domains and networks, as in localhost,.example.com,10.0.0.0/8",
-      );
+      return refuse(key, wrong, "give hosts, domains and networks, as in localhost,.example.com,10.0.0.0/8");
     },
   };
 }

@@ -35,6 +35,11 @@ describeLocal("settings", {}, (suite) => {
     await machine.reaches("probe/0 start");
     expect(await machine.journal()).toContain("probe/0 http://proxy.test:3128 10.0.0.0/8");
     const added = await model.run("add-ssh-key", sampleKey("b"));
+    for (const [words, refusal] of [
+      [["add-ssh-key", `no-pty ${sampleKey("b")}`], "with other options"],
+      [["model-config", `authorized-keys-path=${sandbox.write("none.pub", "")}`], "holds no SSH key"],
+    ])
+      expect((await sandbox.attempt([...words, "-m", model.name])).stderr).toContain(refusal);
     await model.run("remove-ssh-key", "a@laptop");
     expect((await model.run("ssh-keys")).stdout).toMatch(/^Keys used in model: \S+\n(\w\w:){15}\w\w \(b@laptop\)\n$/);
     const [keys, proxies] = [
@@ -54,6 +59,14 @@ describeLocal("settings", {}, (suite) => {
     await model.run("set-model-constraints", "mem=2G");
     expect((await model.run("constraints", "probe")).stdout).toBe("cores=2 mem=1024M\n");
     expect(await sandbox.json("model-constraints", "-m", model.name)).toEqual({ mem: 2048 });
+  });
+
+  test("that a new model only inherits are warned about too", async () => {
+    const { sandbox } = suite;
+    await sandbox.run("model-defaults", "image-stream=daily");
+    const { stderr } = await sandbox.run("add-model", "heir");
+    await sandbox.run("model-defaults", "--reset", "image-stream");
+    expect(stderr).toContain('image-stream has no effect on cloud "local"');
   });
 
   test("of the controller's model name the proxy by which it reaches a cloud", async () => {

@@ -114,11 +114,7 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
       });
       if (!found) return { checks };
       const plan: HostingPlan = { ...found, constraints, placement, model: newUuid(systemRandom) };
-      for (const warning of unusedOn(
-        { ...where, facts: found.facts },
-        Object.keys({ ...request.modelDefaults, ...request.config }),
-      ))
-        reporter.warn(warning);
+      for (const warning of unusedOn({ ...where, facts: found.facts }, Object.keys(config))) reporter.warn(warning);
       const planned = async (): Promise<Planned> => {
         await node(plan);
         return {

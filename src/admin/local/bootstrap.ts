@@ -7,6 +7,7 @@ import { describeError, GrigriError } from "../../base/errors.ts";
 import { checkLocal, localSettings } from "../../clouds/local/index.ts";
 import { type ControllerFolder, hostPort, loopback } from "../../host/controller-folder.ts";
 import { readIfPresent } from "../../host/files.ts";
+import { unusedOn } from "../../model/model-config.ts";
 import { type Bootstrapper, type BootstrapRequest, type Planned, timeoutKey } from "../bootstrap-request.ts";
 import { ensureDaemon } from "./daemon.ts";
 import { recordOf, refreshAddresses } from "./folder.ts";
@@ -28,6 +29,9 @@ export function localBootstrapper(request: BootstrapRequest): Bootstrapper {
         request.apiPort === null ? [] : [await checkPort(request.apiPort)],
       ]);
       const checks = [...ofHost, ...port];
+      const cloud = { name: "local", type: "local", facts: { isolated: isolation === "namespaces" } };
+      for (const warning of unusedOn(cloud, Object.keys({ ...request.modelDefaults, ...request.config })))
+        reporter.warn(warning);
       const plan = async (folder: ControllerFolder): Promise<Planned> => {
         const settings = localSettings({
           folder: folder.path("machines"),

@@ -5,6 +5,7 @@ import { same } from "../../base/records.ts";
 import { notFound } from "../../base/suggest.ts";
 import { placeSettings } from "../../clouds/place.ts";
 import type { CloudRow, CredentialRow } from "../../model/entities.ts";
+import { inheritedFrom } from "../../model/model-config.ts";
 import { credentialKey, type World } from "../../model/world.ts";
 import type { Changed } from "../../protocol/results.ts";
 import { notePlaces } from "../note.ts";
@@ -72,6 +73,8 @@ export const cloudOperations: Handlers<
       throw new GrigriError("unsupported", "only a local controller has the local cloud, and it cannot be changed");
     if (old && old.type !== definition.type)
       throw new GrigriError("conflict", `cannot change the type of cloud "${name}"`);
+    // A bad value would break each model's settings on that cloud.
+    inheritedFrom(definition);
     // Opening checks the type, and does no I/O.
     ports.openCloud({
       name,

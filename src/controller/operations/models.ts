@@ -100,9 +100,7 @@ export const modelOperations: Handlers<
       }),
     );
     const info = modelInfo(model);
-    warnings.push(...unusedOn(model.cloud, Object.keys(given)));
-    if (config.project && !model.cloud.settings.project)
-      warnings.push(`project has no effect on cloud "${info.cloud}"`);
+    warnings.push(...unusedOn(model.cloud, Object.keys(config)));
     return { changes: [`Added model "${name}" on ${info.cloud}/${info.region}`], warnings, model: info };
   },
 
