@@ -91,6 +91,11 @@ test.each([
     plan: /^wait: .* waiting for its agent/,
   },
   {
+    name: "is not late for the time that its creation took",
+    given: [timeUp, (s) => view({ called: { done: { what: "launch", result: "", count: 1, endedAt: s.now - 1 } } })(s)],
+    plan: /^wait: .* waiting for its agent/,
+  },
+  {
     name: "shows its latest event",
     given: [named, cloud({ state: "busy", events: ["Powering on", "Installing OS"] })],
     plan: /^wait: the cloud is still working on node1: Installing OS$/,

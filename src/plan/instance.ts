@@ -106,7 +106,8 @@ function planArrival(view: View, attempt: AttemptRow, machine: MachineRow, sight
   const patience = parseDuration(setting(view.model.row, "agent-arrival-timeout"));
   const listing = view.listing(instanceKey(attempt));
   const lastBusy = (listing.known && listing.lastBusy?.get(attempt.name)) || 0;
-  const lastStart = calls.done?.what === "start" ? calls.done.endedAt : 0;
+  // A host's first container is made only after LXD is installed, which can take longer than an agent is given.
+  const lastStart = calls.done?.what === "start" || calls.done?.what === "launch" ? calls.done.endedAt : 0;
   const until = deadline(view, patience, attempt.startedAt ?? 0, lastStart, lastBusy);
   if (state === "broken") {
     // An overloaded host can say so of an instance that is only slow.

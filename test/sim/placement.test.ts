@@ -86,6 +86,8 @@ test("a cloud that makes no machines uses free added hosts, and removal takes gr
 
       far.host.state = "stopped";
       far.machine.halt();
+      await site.scheduler.sleep(2000);
+      await expect(ask("retry-provisioning", { machines: ["1"] })).rejects.toThrow("added by hand");
       await ask("remove-machine", { machines: ["0", "1"] });
       await site.scheduler.sleep(15_000);
       expect([near.machine.isUninstalled, modelOf(site).machines.keys()]).toEqual([true, ["1"]]);

@@ -117,6 +117,12 @@ export const machineOperations: Handlers<"add-machine" | "remove-machine" | "ret
           if (!unprovisioned(machine) && context.engine.view(model).awaySince(id) === null) {
             throw new GrigriError("conflict", `machine ${id} is already running`);
           }
+          if (destinationOf(machine) && machine.life === "alive") {
+            if (params.all) continue;
+            throw new GrigriError("unsupported", `machine ${id} was added by hand, so no cloud can provision it`, {
+              hint: `"grigri why ${id}" says what can be done`,
+            });
+          }
           const down = unprovisioned(machine) ? undefined : outage(context.engine.view(model), machine);
           if (down && down !== "down") {
             throw new GrigriError("conflict", `machine ${id} was provisioned, and its instance is now ${down}`, {
