@@ -64,7 +64,7 @@ export async function installController(parts: Parts, target: Target): Promise<C
     throw new GrigriError("bootstrap-failed", `cannot ${what} on instance ${ref.mark.name}`, {
       // A crash in a bundle prints its whole source line.
       detail: output.trimEnd().replace(/^(.{300}).+/gm, "$1"),
-      hint: "the image needs systemd and glibc 2.29 or newer, and the instance 256 MiB of memory and of free disk",
+      hint: startAdvice(output),
     });
   };
 
@@ -114,6 +114,14 @@ export async function installController(parts: Parts, target: Target): Promise<C
   reporter.stage("path to the controller", `Checking the path from this host to ${addresses.join(" or ")}`);
   await checkWayToController(instance, { name: manifest.name, record }, reporter);
   return record;
+}
+
+/** By what the instance printed. */
+export function startAdvice(output: string): string {
+  if (/EADDRINUSE/.test(output))
+    return "another program there has that port: stop it, or choose another with --config api-port=PORT";
+  if (/ENOSPC|No space left/.test(output)) return "the controller needs 256 MiB of free disk in /var/lib";
+  return "the image needs systemd and glibc 2.29 or newer, and the instance 256 MiB of memory and of free disk";
 }
 
 function manifestOnInstance(
