@@ -93,7 +93,10 @@ async function cleanUp(job: Job, manifest: Manifest): Promise<void> {
   // That can take a cloud's whole settling time.
   reporter.step("Removing what was made");
   await dismantle({ folder, manifest: { ...manifest, stage: "emptied" } }, job).then(
-    () => reporter.step("The bootstrap failed, for the reason above, and has left nothing behind"),
+    ({ notes }) => {
+      for (const note of notes) reporter.warn(note);
+      reporter.step("The bootstrap failed, for the reason above, and has left nothing behind");
+    },
     (failure) => {
       const left = (asGrigriError(failure).problems ?? []).map(
         ({ message, hint }) => `  ${message}${hint ? `; ${hint}` : ""}`,

@@ -65,7 +65,7 @@ async function sweepAll(kept: KeptController, request: RemovalRequest): Promise<
   const places = [...("subject" in home ? [] : [home]), ...others.places];
   // It has also waited for all of its calls to land. That is not so of a bootstrap that never reached the client files.
   const isSettled = isVouchedFor && abandoned.length === 0 && files.controller(name)?.uuid === manifest.uuid;
-  const swept = await sweepPlaces(manifest.uuid, { places, unchecked, isSettled }, request);
+  const swept = await sweepPlaces(manifest.uuid, { places, unchecked, isSettled, isEmptied: isVouchedFor }, request);
   const notes = [...manifest.notes, ...swept.notes, ...(isVouchedFor ? [] : trustNotes(places))];
   return { notes: [...new Set(notes)], abandoned: [...abandoned, ...swept.abandoned] };
 }
@@ -108,12 +108,12 @@ async function silence({ folder, manifest }: KeptController, place: Place): Prom
 /** Rejects as `leftovers` unless every place is known to hold nothing of the controller's, or they are abandoned. */
 export async function sweepPlaces(
   uuid: string,
-  { places, unchecked, isSettled }: Reached & { readonly isSettled?: boolean },
+  { places, unchecked, isSettled, isEmptied }: Reached & Readonly<{ isSettled?: boolean; isEmptied?: boolean }>,
   request: RemovalRequest,
 ): Promise<Removal> {
   const { name, abandon = false, storage, reporter } = request;
   const { leftovers, notes } = await sweep({
-    ...{ controller: uuid, places, storage, clock: systemClock(), random: systemRandom },
+    ...{ controller: uuid, places, storage, isEmptied, clock: systemClock(), random: systemRandom },
     openCloud: (place) => Object.assign(openCloud(place), isSettled && { settleMs: 0 }),
     progress: (unmet) => reporter.progress({ unmet, total: unmet.length }),
     keepController: unchecked.length > 0 && !abandon,

@@ -67,7 +67,7 @@ export interface Cloud {
   create(spec: InstanceSpec): Promise<Instance>;
   /** Harmless if it is running. */
   start(instance: InstanceRef): Promise<void>;
-  /** Harmless if it is not running. */
+  /** Harmless if it is not running. Rejects as `unsupported` if only a person can switch it off. */
   stop(instance: InstanceRef): Promise<void>;
   /** Stops and deletes it, with its parts, but not the volumes attached to it. Harmless if it is gone. */
   remove(instance: InstanceRef): Promise<void>;

@@ -3,7 +3,7 @@
  * interrupted sweep is finished by another. Each model found is torn down by the planners that a controller uses.
  */
 import type { Place } from "../base/cloud-definition.ts";
-import { describeError, type Problem } from "../base/errors.ts";
+import { asGrigriError, describeError, hasCode, type Problem } from "../base/errors.ts";
 import type { CloudFacts } from "../base/instances.ts";
 import { sleep } from "../base/ports.ts";
 import { storageUndecided } from "../base/volumes.ts";
@@ -22,6 +22,8 @@ export interface SweepOptions extends ClientPorts {
   readonly places: readonly Place[];
   /** Stop the controller and sweep the rest, but leave its instance. */
   readonly keepController?: boolean | undefined;
+  /** The controller has no models and makes nothing, so it may be removed even if its cloud cannot stop it. */
+  readonly isEmptied?: boolean | undefined;
   /** What becomes of volumes. Without it, a sweep that finds any rejects as `has-storage`, having changed nothing. */
   readonly storage?: "destroy" | "release" | undefined;
 }
@@ -49,10 +51,11 @@ export async function sweep(options: SweepOptions): Promise<Swept> {
   const { controller } = options;
   const leftovers: Reason[] = [];
   const described: { place: Place; facts: CloudFacts }[] = [];
+  const unstopped = new Set<string>();
   if (!options.storage) await refuseIfVolumes(options);
   for (const place of options.places) {
     const failure = await insist(options, place, "stopping any controller there", async () => {
-      await stopControllers(options, place);
+      for (const note of await stopControllers(options, place)) unstopped.add(note);
       // Not every cloud of a type has volumes or a firewall.
       described.push({ place, facts: await options.openCloud(place).describe() });
     });
@@ -77,15 +80,21 @@ export async function sweep(options: SweepOptions): Promise<Swept> {
     );
     if (failure) leftovers.push(failure);
   }
-  return { leftovers, notes: sweeper.notes() };
+  return { leftovers, notes: [...sweeper.notes(), ...unstopped] };
 }
 
-async function stopControllers({ openCloud, controller }: SweepOptions, place: Place): Promise<void> {
+/** Resolves to a note on each that is left running. */
+async function stopControllers({ openCloud, controller, isEmptied }: SweepOptions, place: Place): Promise<string[]> {
   const cloud = openCloud(place);
+  const notes: string[] = [];
   for (const instance of await cloud.list(controller)) {
-    if (isController(instance) && instance.mark.controller === controller && instance.state === "running")
-      await cloud.stop(instance);
+    if (!isController(instance) || instance.mark.controller !== controller || instance.state !== "running") continue;
+    await cloud.stop(instance).catch((error) => {
+      if (!isEmptied || !hasCode(error, "unsupported")) throw error;
+      notes.push(`${error.message}; it is still running, so switch it off by hand`);
+    });
   }
+  return notes;
 }
 
 /** Tries a few times, and resolves to the last failure if none succeeds. */
@@ -105,7 +114,7 @@ async function insist(
       const failure = {
         subject,
         reason: `${doing} failed: ${describeError(error)}`,
-        next: "check the cloud and its credential",
+        next: asGrigriError(error).hint ?? "check the cloud and its credential",
       };
       if (tries === failuresToReport) return failure;
       options.progress([failure]);

@@ -349,7 +349,7 @@ describe.concurrent("nodes are borrowed", () => {
     const scene = await Scene.open(context, { nodes: 12 });
     scene.maas.fault("cannot-call-home");
     scene.hurry();
-    context.expect((await scene.bootstrap()).error).toMatch(/node1 failed.*cannot reach MAAS/);
+    context.expect((await scene.bootstrap({ placement: "pool=default" })).error).toMatch(/node1 failed.*reach MAAS/);
     context.expect(scene.reimaged()).toEqual(["node0", "node1"]);
     const released = callsTo(scene.maas, "release").map(({ path }) => path);
     context.expect(released).toEqual(["node0", "node1"].map((name) => `machines/${scene.maas.node(name).systemId}/`));
@@ -368,6 +368,12 @@ describe.concurrent("nodes are borrowed", () => {
     const { progress } = await scene.bootstrap({ placement: "node0" });
     context.expect(progress).toContain("left nothing behind");
     context.expect(maas.node("node0").status).toBe("Ready");
+  });
+
+  test("a deployed node that MAAS cannot switch off is released all the same", async (context) => {
+    const scene = await Scene.open(context, { nodes: [{ powerType: "manual", powerState: "on" }] });
+    const { progress } = await scene.bootstrap({ config: impatient });
+    context.expect(progress).toMatch(/cannot stop node0.*switch it off by hand\n.*left nothing behind/);
   });
 
   test("a release that fails is reported with its node", async (context) => {

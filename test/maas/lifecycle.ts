@@ -70,6 +70,7 @@ export function startDeployment(site: Site, node: Node, series: string, userData
     if (node.powerType === "manual") return node.powerState === "on";
     const noDriver = site.powerTypes.includes(node.powerType) ? undefined : `Unknown power_type '${node.powerType}'`;
     const error = bmcError(node) ?? noDriver;
+    if (error && site.since(3, 7)) return fail(site, node, "Failed deployment", "Activity task failed");
     site.record(node, "INFO", "Powering on");
     node.powerState = error ? "error" : "on";
     if (!error) return true;
@@ -123,7 +124,7 @@ function finishRelease(site: Site, node: Node): void {
 /** The agent's name goes at once, and the owner only at the end. */
 export function startRelease(site: Site, node: Node, erase: boolean): void {
   const begin = () => {
-    node.agentName = node.error = "";
+    node.agentName = "";
     node.deployment = undefined;
     site.devices = site.devices.filter(({ parent }) => parent !== node.systemId);
     moveTo(site, node, "Releasing");

@@ -200,15 +200,28 @@ function reachBmc(site: Site, node: Node): void {
   if (node.powerType === "") throw new Reply(503, "No BMC is defined.  Cannot power control node.");
   if (node.powerType === "manual") return;
   if (!site.rackConnected()) throw noRack(site, node);
-  if (!site.powerTypes.includes(node.powerType)) throw new Reply(500, `Unknown power_type '${node.powerType}'`);
+  if (!site.powerTypes.includes(node.powerType))
+    throw new Reply(500, `No driver found for power type '${node.powerType}'`);
+}
+
+function queryPower(call: Call) {
+  const { site } = call;
+  const node = nodeOf(call);
+  reachBmc(site, node);
+  if (node.powerType === "manual") return { state: "unknown" };
   const error = bmcError(node);
-  if (error) throw new Reply(503, error);
+  if (!error) return { state: node.powerState };
+  if (site.since(3, 5)) throw new Reply(500, "exit status 1");
+  site.record(node, "WARNING", "Failed to query node's BMC", error);
+  return { state: "error" };
 }
 
 const power = (state: "on" | "off") => (call: Call) => {
   const node = unlockedNodeOf(call);
   if (state === "on" && node.owner === null) throw new Reply(409, "Can't start node: it hasn't been allocated.");
   reachBmc(call.site, node);
+  const error = bmcError(node);
+  if (error) throw new Reply(503, error);
   if (node.powerType !== "manual") node.powerState = state;
   return machineView(call.site, node);
 };
@@ -233,11 +246,7 @@ export const machineRoutes: Routes = {
       call.site.nodes.splice(call.site.nodes.indexOf(node), 1);
       return new Reply(204, "");
     },
-    "GET query_power_state": (call) => {
-      const node = nodeOf(call);
-      reachBmc(call.site, node);
-      return { state: node.powerType === "manual" ? "unknown" : node.powerState };
-    },
+    "GET query_power_state": queryPower,
     "POST deploy": deploy,
     "POST release": releaseOne,
     "POST set_workload_annotations": annotateMachine,

@@ -4,7 +4,7 @@ import { notFound, suggest } from "../../base/suggest.ts";
 import type { Api, Fields } from "./api.ts";
 import { spaceName } from "./hardware.ts";
 import { blame, demandsOf, isPlaced, type NameKind, type Request } from "./matching.ts";
-import { type MachineRecord, type Named, status } from "./shapes.ts";
+import { type MachineRecord, type Named, status, type VmHostRecord } from "./shapes.ts";
 
 const paths: Readonly<Record<NameKind, string>> = {
   tag: "tags",
@@ -32,10 +32,11 @@ export function matching(ready: readonly MachineRecord[], request: Request): Mac
   return ready.filter((machine) => isPlaced(request, machine) && demands.every(({ met }) => met(machine)));
 }
 
-/** Whether MAAS might make a virtual machine to fit. It is told no negative space, and so is not asked then. */
-export async function mayCompose(api: Api, { host, id, constraints }: Request): Promise<boolean> {
-  if (host || id || constraints.spaces?.some((name) => name.startsWith("^"))) return false;
-  return (await api.list({ doing: "list MAAS's VM hosts", path: ["pods"] }).catch(() => [])).length > 0;
+/** The names of the VM hosts that might make a machine to fit. MAAS is told no negative space, so none is asked then. */
+export async function vmHostsFor(api: Api, { host, id, pool, constraints }: Request): Promise<string[]> {
+  if (host || id || constraints.spaces?.some((name) => name.startsWith("^"))) return [];
+  const all = await api.list<VmHostRecord>({ doing: "list MAAS's VM hosts", path: ["pods"] }).catch(() => []);
+  return all.filter((each) => !pool || each.pool?.name === pool).map(({ name }) => name);
 }
 
 /** Rejects if the request names a tag, zone, pool or space that MAAS does not have. */

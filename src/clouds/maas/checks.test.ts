@@ -56,6 +56,23 @@ test.each([
   for (const part of parts) expect(said[0]).not.toContain(part);
 });
 
+test.each([
+  ["No driver found for power type 'intel-rsd'", /no connected rack has a driver .*"intel-rsd".*restart the rack/],
+  ["Power control software is missing from the rack controller 'rack1'.", /rack1.*install that package/],
+  ["exit status 1", /exit status 1.*fix the machine's power settings/],
+])("explains to a plain user a power query that ends in %j", async (words, expected) => {
+  const { maas, open } = await startRig({ nodes: 1 });
+  maas.intercept("query_power_state", new Reply(500, words));
+  expect(await findings(open({}, maas.key("user1")))).toEqual(like(/^racks warning/, expected));
+});
+
+test("does not wait for a login at an endpoint that has failed", async () => {
+  const { cloud, maas } = await startRig();
+  maas.intercept("whoami", "hang");
+  maas.intercept("GET version/", "lose-request", 2);
+  expect(await findings(cloud)).toEqual(like(/^endpoint failed: no answer/));
+});
+
 test("reports a wrong address once, with the one that may be right", async () => {
   const { cloud, maas, open } = await startRig();
   expect(await findings(open({ endpoint: maas.url.replace("/MAAS", "/lab") }))).toEqual(

@@ -5,7 +5,7 @@ import { hasCode } from "../../base/errors.ts";
 import type { Trace, Wanted } from "../cloud.ts";
 import { reachChecks } from "../reach-checks.ts";
 import { Api, patience } from "./api.ts";
-import { checkNames, listReady, matching, mayCompose, whyNone } from "./candidates.ts";
+import { checkNames, listReady, matching, vmHostsFor, whyNone } from "./candidates.ts";
 import { Rejection } from "./faults.ts";
 import { finding, ok } from "./findings.ts";
 import { listImages } from "./images.ts";
@@ -29,15 +29,17 @@ export async function runChecks(place: Place, wanted: Wanted, trace: Trace | und
 async function basicChecks(api: Api, { settings }: Place, trace: Trace | undefined): Promise<Check[]> {
   const verify = settings["ssl-hostname-verification"] !== "false";
   const reach = { url: `${api.url}/api/2.0/version/`, caCertificates: settings["ca-certificates"], verify };
-  const [reached, version, credential] = await Promise.all([
+  // Awaited last: at an address that drops packets, it takes far longer to fail than the others.
+  const login = credentialCheck(api);
+  const [reached, version] = await Promise.all([
     reachChecks({ ...reach, mostSkewMs, timeoutMs: firstAnswerMs, trace }),
     versionCheck(api),
-    credentialCheck(api),
   ]);
   const [first, ...rest] = reached;
   if (first?.result === "failed")
     return [first.name === "endpoint" ? { ...first, hint: `${first.hint}. ${api.addressHint()}` } : first];
   if (version.result === "failed") return [version];
+  const credential = await login;
   const others = rest
     .filter(({ name }) => name !== credential.name)
     .map((check): Check => {
@@ -131,8 +133,7 @@ async function capacityCheck(api: Api, ready: readonly MachineRecord[], request:
     return ok("capacity", `${count}; the first choice is ${first.hostname}`);
   }
   await checkNames(api, request);
-  const [why, isOpen] = await Promise.all([whyNone(api, ready, request), mayCompose(api, request)]);
-  if (!isOpen) throw why;
-
+  const [why, hosts] = await Promise.all([whyNone(api, ready, request), vmHostsFor(api, request)]);
+  if (hosts.length === 0) throw why;
   return { ...finding("capacity", "warning", why), message: `${why.message}; cannot tell if a VM host can make one` };
 }

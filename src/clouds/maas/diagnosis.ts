@@ -1,9 +1,9 @@
 /** Reads a node's state and events for where its deployment stopped, and what that suggests. Pure. */
 import { formatDuration } from "../../base/duration.ts";
 import { formatEvent, isNotable } from "./events.ts";
-import { advice, type Meaning, regionUrlAdvice } from "./faults.ts";
+import { advice, type Meaning, missingDriver, regionUrlAdvice } from "./faults.ts";
 import { addressesOf, attachments, bootNetwork } from "./hardware.ts";
-import type { EventRecord, MachineRecord } from "./shapes.ts";
+import { type EventRecord, type MachineRecord, status } from "./shapes.ts";
 
 interface Stage {
   readonly shownBy: RegExp;
@@ -16,6 +16,8 @@ const minutes = 60_000;
 const installerAdvice =
   "read the end of its installation log; check its disks and any RAID, and that it reaches the apt mirror or MAAS's proxy; or use another machine";
 
+const neverOn: Meaning = { cause: "MAAS could not switch it on", advice: advice.power };
+
 const beforeBoot: Stage = {
   shownBy: /^/,
   quietMs: 5 * minutes,
@@ -24,6 +26,8 @@ const beforeBoot: Stage = {
       const next = `switch ${machine.hostname} on by hand, or give it power settings in MAAS`;
       return { cause: "its power type is manual, so MAAS waits for a person", advice: next };
     }
+    // Since 3.6 a BMC's own words reach no event, so this is all that tells its fault from the network's.
+    if (machine.power_state === "off" || machine.power_state === "error") return neverOn;
     const rival = machine.boot_interface?.vlan?.external_dhcp;
     return {
       cause: "it never asked MAAS for a PXE boot",
@@ -74,17 +78,20 @@ export function stallOf(machine: MachineRecord, events: readonly EventRecord[], 
 export function failureOf(machine: MachineRecord, events: readonly EventRecord[]): Meaning | undefined {
   const bad = events.filter(({ level, type }) => /^(ERROR|CRITICAL)$/.test(level) || /fail|abort/i.test(type));
   const reasons = [...new Set(bad.slice(-3).map(formatEvent))];
-  const said = reasons.join("; ") || machine.error_description || "";
+  // A release does not clear `error_description`, so it may be of an earlier holder's deployment.
+  const isUnread = events.length === 0 && machine.status === status.failedDeployment;
+  const said = reasons.join("; ") || (isUnread && machine.error_description) || "";
   if (said === "" && !events.some(({ type }) => type === "Deploying")) return undefined;
   const quoted = ({ cause, advice: next }: Meaning): Meaning => ({
     cause: `${cause} (${said || `its last event is "${events.findLast(isNotable)?.type}"`})`,
     advice: next,
   });
-  if (/abort/i.test(said)) return quoted({ cause: "someone aborted it", advice: "MAAS's events say who" });
+  // Not by the description: MAAS is also "aborting" when it cannot reach a BMC.
+  if (bad.some(({ type }) => /abort/i.test(type)))
+    return quoted({ cause: "someone aborted it", advice: "MAAS's events say who" });
   if (/installation fail/i.test(said)) return quoted({ cause: "the installer failed", advice: installerAdvice });
   const stage = stageOf(events);
-  if (stage === beforeBoot && /BMC|power/i.test(said))
-    return quoted({ cause: "MAAS could not switch it on", advice: advice.power });
+  if (stage === beforeBoot && /BMC|power/i.test(said)) return quoted(missingDriver(said) ?? neverOn);
   return quoted(stage.stuck(machine));
 }
 

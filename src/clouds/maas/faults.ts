@@ -29,6 +29,12 @@ export function noDriver(powerType: string): Meaning {
   };
 }
 
+/** A rack has two ways to say it. */
+export function missingDriver(words: string): Meaning | undefined {
+  const powerType = /(?:No driver found for power type|Unknown power_type) '([^']+)'/.exec(words)?.[1];
+  return powerType ? noDriver(powerType) : undefined;
+}
+
 /** An installer's log holds the node's own key to MAAS, which we cannot know by its value. */
 const secretField =
   /((?:consumer_key|token_key|token_secret|oauth_token|oauth_signature|user_data)\\?["']?\s*[:=,]\s*\[?u?\\?["']?)[\w&%+/=]+/g;
@@ -40,6 +46,7 @@ export function hideSecrets(text: string, known: readonly string[]): string {
 const meanings: readonly (readonly [RegExp, string, string])[] = [
   [/No rack controllers can access|BMC task queue/, "no connected rack can reach this node's BMC", advice.rack],
   [/Unable to connect to any rack|no connections available/i, "no rack is connected to the region", advice.rack],
+  [/Power control software is missing/, "a rack lacks its power driver's tools", "install that package on the rack"],
   [/No BMC is defined|node's BMC|power setting|power tool/, "MAAS cannot control this node's power", advice.power],
   [/distro_series|hwe_kernel|operating system .* unavailable/, "MAAS lacks the image", advice.image],
   [/Architecture not recognised/, "MAAS has no image for that architecture", advice.image],
@@ -105,8 +112,15 @@ function meaningOf({ status, location }: Refusal, words: string, powerType: stri
   // An unhandled KeyError, whose whole text is the quoted key.
   const quoted = /^u?'([\w.-]+)'$/.exec(words)?.[1];
   if (status === 500 && quoted && quoted === powerType) return noDriver(quoted);
+  const driver = missingDriver(words);
+  if (driver) return driver;
   const [, cause, next] = meanings.find(([pattern]) => pattern.test(words)) ?? [];
   if (cause && next) return { cause, advice: next };
+  if (status === 403) {
+    const next =
+      "check in MAAS that the machine is not locked, nor another user's, and that this user may use its pool";
+    return { cause: "the key's user may not do that", advice: next };
+  }
   if (status === 502) return { cause: "MAAS's region is down or restarting", advice: 'see "sudo maas status" there' };
   return status === 504 ? { cause: "a rack did not answer the region", advice: advice.rack } : undefined;
 }
@@ -116,6 +130,7 @@ export class Rejection extends GrigriError {
   readonly status: number;
   /** Set if the request never got as far as its handler, for want of a good key or of a right clock. */
   readonly about: "credential" | "clock" | undefined;
+  readonly isExplained: boolean;
 
   /** `text` must have been scrubbed. `powerType` is that of the machine concerned. */
   constructor(doing: string, refusal: Refusal, powerType?: string) {
@@ -132,6 +147,7 @@ export class Rejection extends GrigriError {
       },
     );
     this.status = status;
+    this.isExplained = meaning !== undefined;
     this.about = status === 401 ? (/Expired timestamp/.test(text) ? "clock" : "credential") : undefined;
   }
 }

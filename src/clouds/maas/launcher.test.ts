@@ -94,6 +94,15 @@ test("leaves it to MAAS when a VM host might make a machine to fit", async () =>
   expect(sent("allocate").map((form) => [form.get("cpu_count"), form.get("system_id")])).toEqual([["64", null]]);
 });
 
+test("has a machine made only by the VM hosts of the cloud's pool", async () => {
+  const { open, maas, spec, sent } = await startRig({ nodes: [{ pool: "lab" }] });
+  const hosts = ["default", "lab"].map((name) => ({ name: `kvm-${name}`, pool: { name } }));
+  maas.intercept("GET pods/", new Reply(200, JSON.stringify(hosts)), 2);
+  maas.intercept("allocate", new Reply(409, "No machine available."));
+  await refusal(open({ pool: "lab" }).create(spec({ constraints: { cores: 64 } })));
+  expect(sent("allocate").map((form) => form.getAll("pod"))).toEqual([["kvm-lab"]]);
+});
+
 test.each(["allocate", "deploy"])("carries on with the same node after the reply to %s is lost", async (op) => {
   const { cloud, maas, spec, sent, shows } = await startRig();
   maas.intercept(op, "lose-reply");

@@ -6,7 +6,7 @@ import { writeMark } from "../mark-text.ts";
 import { userData } from "../user-data.ts";
 import { recode } from "../words.ts";
 import type { Api, Fields } from "./api.ts";
-import { checkNames, listReady, matching, mayCompose, whyNone } from "./candidates.ts";
+import { checkNames, listReady, matching, vmHostsFor, whyNone } from "./candidates.ts";
 import { isRejection, Rejection } from "./faults.ts";
 import { agentName, type Holding, type Holdings, keys } from "./holdings.ts";
 import { architecturesOf, findImage, listImages } from "./images.ts";
@@ -60,7 +60,7 @@ export class Launcher {
     const series = await seriesFor(api, wanted.base, request, images);
     if (matching(ready, request).length === 0) {
       await checkNames(api, request);
-      if (!(await mayCompose(api, request))) throw await whyNone(api, ready, request);
+      if ((await vmHostsFor(api, request)).length === 0) throw await whyNone(api, ready, request);
     }
     return { ...stock, request, series };
   }
@@ -112,9 +112,12 @@ export class Launcher {
       if (!(taken instanceof Rejection)) return taken;
       refusal = taken;
     }
-    if (await mayCompose(this.#api, request)) {
+    const hosts = await vmHostsFor(this.#api, request);
+    if (hosts.length > 0) {
       const zone = zones?.find((each) => each === spec.zone) ?? zones?.[0];
-      const composed = await this.#allocate(spec, { ...options, ...allocationFields(request, zone) });
+      // MAAS ignores `pool` when it composes, and puts the machine in its host's.
+      const pod = request.pool ? hosts : undefined;
+      const composed = await this.#allocate(spec, { ...options, ...allocationFields(request, zone), pod });
       if (!(composed instanceof Rejection)) return composed;
       refusal = composed;
     }

@@ -94,7 +94,7 @@ test("keeps a controller's note while it is off, and gives its boot network's ad
   await shows({ state: "stopped", note, displayName: "node0" });
   expect((await cloud.hosting.settle(ref, 17_070)).addresses).toEqual(["127.20.0.2:17070", "127.20.1.2:17070"]);
   maas.node("node0").powerType = "manual";
-  expect(await refusal(cloud.stop(ref))).toMatch(/^cloud-refused.*by hand/);
+  expect(await refusal(cloud.stop(ref))).toMatch(/^unsupported.*by hand/);
 });
 
 test.each([
@@ -116,16 +116,26 @@ test.each([
 });
 
 test.each([
-  [
-    { trouble: "bmc-login" },
-    { state: "half-made", fault: containing("Incorrect password"), advice: containing("power") },
-  ],
+  [{ trouble: "bmc-login" }, { state: "half-made", fault: containing("switch it on"), advice: containing("power") }],
   [{ powerType: "manual" }, { state: "busy", advice: containing("switch node0 on by hand") }],
   [{ trouble: "user-data-fails" }, { state: "running", advice: containing("cloud-init failed") }],
 ])("diagnoses a node with %j at once", async (node, expected) => {
   const { running, shows } = await startRig({ version: "3.7.3", nodes: [node] });
   await running();
   await shows(expected);
+});
+
+test("blames an Allocated node neither for an earlier deployment, nor a person for its BMC", async () => {
+  const { maas, running, shows } = await startRig({ version: "3.7.3", nodes: [{ error: "time-out last week" }] });
+  const node = maas.node("node0");
+  maas.intercept("deploy", "lose-request");
+  await refusal(running());
+  expect(await shows({ state: "half-made" })).not.toHaveProperty("fault");
+  const said = "(admin) - Aborting DEPLOYING and reverting to ALLOCATED. Unable to power control the node.";
+  maas.site.record(node, "WARNING", "Failed to query node's BMC", said);
+  await shows({ fault: containing("could not switch it on") });
+  maas.site.record(node, "INFO", "Aborted deployment");
+  await shows({ fault: containing("someone aborted it") });
 });
 
 test("gives the evidence of this deployment alone, without the node's own key", async () => {

@@ -96,7 +96,7 @@ export class MaasCloud implements Cloud {
     if (!holding || stateOf(holding) !== "running") return;
     const { hostname, power_type: powerType } = holding.machine;
     if (powerType !== "manual") return this.#switch(holding, "off");
-    throw new GrigriError("cloud-refused", `cannot stop ${hostname}: its power type is manual`, {
+    throw new GrigriError("unsupported", `cannot stop ${hostname}: its power type is manual`, {
       hint: `switch ${hostname} off by hand, then release it in MAAS`,
     });
   }

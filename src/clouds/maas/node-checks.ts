@@ -1,7 +1,9 @@
 /** The checks of the node that would be taken, and of the racks that would boot it. */
 import type { Check } from "../../base/checks.ts";
 import { hasCode } from "../../base/errors.ts";
+import { oneLine } from "../words.ts";
 import type { Api } from "./api.ts";
+import { listMachines } from "./candidates.ts";
 import { advice, isRejection, noDriver, regionUrlAdvice } from "./faults.ts";
 import { finding, found, ok } from "./findings.ts";
 import { attachments, bootNetwork, defectsOf, rootDiskSize } from "./hardware.ts";
@@ -131,11 +133,17 @@ async function askPower(api: Api, machine: MachineRecord, drivers: readonly Name
       ...{ powerType, timeoutMs: powerQueryMs },
     });
     if (state === "on" || state === "off") return ok(name, `the ${powerType} driver says that ${hostname} is ${state}`);
-    if (state === "error")
-      return found(name, "failed", { cause: `the BMC of ${hostname} gives an error`, advice: advice.power });
+    if (state === "error") {
+      // Up to 3.4 the driver's words are not in the reply, but in the node's newest event.
+      const [after] = await listMachines(api, { id: machine.system_id }).catch(() => []);
+      const detail = oneLine(api.scrub(after?.status_message ?? "")) || undefined;
+      return { name, result: "failed", message: `the BMC of ${hostname} gives an error`, detail, hint: advice.power };
+    }
     return { name, result: "warning", message: `cannot tell: the ${powerType} driver cannot see ${hostname}'s power` };
   } catch (error) {
-    if (isRejection(error, 500, 503)) return finding(name, "failed", error);
+    // Later ones pass on whatever the driver's tool printed.
+    if (isRejection(error, 500, 503))
+      return { ...finding(name, "failed", error), ...(!error.isExplained && { hint: advice.power }) };
     if (!hasCode(error, "timeout")) throw error;
     return found(name, "warning", {
       cause: `cannot tell: the BMC of ${hostname} is slow to answer`,

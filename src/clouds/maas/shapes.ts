@@ -92,6 +92,10 @@ export interface DeviceRecord extends NodeRecord {
   readonly description?: string;
 }
 
+export interface VmHostRecord extends Named {
+  readonly pool?: Named | null;
+}
+
 export interface RackRecord extends NodeRecord {
   readonly service_set: readonly Readonly<{ name: string; status: string; status_info: string }>[];
 }
