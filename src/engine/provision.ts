@@ -164,7 +164,7 @@ function failed(why: string, detail: string | undefined, hint?: string): GrigriE
 
 /** Someone is watching, and would rather hear the cause than wait out more tries. A named machine has no stand-in. */
 function toleratedBy({ placement, keepsBroken }: ProvisionOptions): number {
-  return placement || keepsBroken ? 0 : 1;
+  return (placement && !placement.startsWith("pool=")) || keepsBroken ? 0 : 1;
 }
 
 function addControllerModel({ state }: ClientEngine, options: ProvisionOptions): Model {
