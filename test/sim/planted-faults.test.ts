@@ -41,14 +41,10 @@ const faults = [
     caught: /exactly one instance|teardown left/,
   },
   {
-    name: "a silent machine replaced, data and all",
+    name: "a stopped machine deleted, data and all",
     file: "plan/instance.ts",
-    right: "return enrolled ? planReturn(",
-    wrong: 'return enrolled && sighting.is !== "present" ? planReturn(',
-    also: {
-      right: 'if (state !== "running") {',
-      wrong: 'if (state !== "running") { if (machine.instance) return fail("start", "");',
-    },
+    right: 'if (state === "stopped") {',
+    wrong: 'if (state === "stopped") { return act({ do: "delete" }, "");',
     caught: /held data/,
   },
   {
@@ -112,13 +108,11 @@ const faults = [
   },
 ];
 
-function simulatorWith({ file, also, ...edit }) {
+function simulatorWith({ file, right, wrong }) {
   const path = packageFile(`src/${file}`);
-  let contents = readFileSync(path, "utf8");
-  for (const { right, wrong } of also ? [edit, also] : [edit]) {
-    expect(contents, "the code that this fault replaces").toContain(right);
-    contents = contents.replace(right, () => wrong);
-  }
+  const source = readFileSync(path, "utf8");
+  expect(source, "the code that this fault replaces").toContain(right);
+  const contents = source.replace(right, () => wrong);
   const plant = {
     name: "plant",
     setup: (on) => on.onLoad({ filter: /\.ts$/ }, (load) => (load.path === path ? { contents, loader: "ts" } : null)),
@@ -126,11 +120,11 @@ function simulatorWith({ file, also, ...edit }) {
   return bundledScenarios([plant]);
 }
 
-test.each(faults)("catches $name", async (fault) => {
+test.for(faults)("catches $name", async (fault, { signal }) => {
   const { randomRun } = await simulatorWith(fault);
   let failure = "";
   // Odd seeds have a firewall, and even ones are quicker.
-  for (let seed = Number(fault.firewall ?? 0); seed < 800 && !fault.caught.test(failure); seed += 2)
+  for (let seed = Number(fault.firewall ?? 0); !signal.aborted && !fault.caught.test(failure); seed += 2)
     failure = (await randomRun(seed)).failure ?? failure;
   expect(failure).toMatch(fault.caught);
 });
