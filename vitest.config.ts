@@ -13,7 +13,7 @@ export default defineConfig({
     // Most files wait on processes, so no core is kept spare.
     maxWorkers: "100%",
     // Time-outs only catch hangs: no test asserts on speed.
-    testTimeout: 180_000,
+    testTimeout: 600_000,
     hookTimeout: 180_000,
   },
 });

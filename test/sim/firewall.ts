@@ -37,6 +37,7 @@ export class SimFirewall {
   readonly groups = new Map<string, SimGroup>();
   /** By the name of their instance. */
   readonly ports = new Map<string, SimPort>();
+  listsPorts = true;
   /** The rules, and the names of the groups, that someone else has taken away. */
   readonly taken = new Set<string>();
   /** Nothing more fits. */
@@ -121,11 +122,12 @@ export class SimFirewall {
         }),
       group: (id) => read("a group", () => [...this.groups.values()].filter((each) => each.id === id).map(copy)[0]),
       ports: (controller) =>
-        read("ports", () =>
-          [...this.ports.values()]
+        read("ports", () => {
+          if (!this.listsPorts) throw new GrigriError("cloud-failed", "a page of ports is missing");
+          return [...this.ports.values()]
             .filter(({ mark }) => mark.controller === controller)
-            .map((port) => ({ ...port, groups: port.unfiltered ? null : [...port.groups.keys()] })),
-        ),
+            .map((port) => ({ ...port, groups: port.unfiltered ? null : [...port.groups.keys()] }));
+        }),
       createGroup: (mark) =>
         change(`create ${groupName(mark)}`, () => {
           this.#checkQuota();

@@ -89,7 +89,7 @@ const faults = [
     right: "firewall.ports(controller)",
     wrong: "firewall.ports(controller).catch(() => [])",
     caught: /deleted while it was in use/,
-    firewall: true,
+    scenario: "halfBlindRun",
   },
   {
     name: "a volume replaced after a partial read",
@@ -121,10 +121,10 @@ function simulatorWith({ file, right, wrong }) {
 }
 
 test.for(faults)("catches $name", async (fault, { signal }) => {
-  const { randomRun } = await simulatorWith(fault);
+  const run = (await simulatorWith(fault))[fault.scenario ?? "randomRun"];
   let failure = "";
   // Odd seeds have a firewall, and even ones are quicker.
   for (let seed = Number(fault.firewall ?? 0); !signal.aborted && !fault.caught.test(failure); seed += 2)
-    failure = (await randomRun(seed)).failure ?? failure;
+    failure = (await run(seed)).failure ?? failure;
   expect(failure).toMatch(fault.caught);
 });

@@ -91,6 +91,25 @@ export function standardRun(crashAt?: number): Promise<Result> {
   });
 }
 
+/** An application is unexposed while the cloud lists its groups, but not the ports that have them. Few seeds do that. */
+export function halfBlindRun(seed: number): Promise<Result> {
+  return play(seed, true, async (stage) => {
+    const { site, user } = stage;
+    const firewall = site.cloud.firewall as SimFirewall;
+    await site.bootstrap();
+    await user.insist(() => site.call("add-model", { name: "m" }));
+    const { uuid: model } = await site.call("show-model", { model: "m" });
+    await user.deploy(model, "web", 1);
+    await site.call("expose", { model, application: "web" });
+    await converge(stage);
+    firewall.listsPorts = false;
+    await site.call("unexpose", { model, application: "web" });
+    await site.scheduler.sleep(60_000);
+    firewall.listsPorts = true;
+    await converge(stage);
+  });
+}
+
 async function deployContainers({ site, checker, user }: Stage): Promise<void> {
   await user.insist(() => site.call("add-model", { name: "nested" }));
   const model = (await user.insist(() => site.call("show-model", { model: "nested" })))?.uuid ?? "";
@@ -120,7 +139,10 @@ export function randomRun(seed: number): Promise<Result> {
     checker.guard(cloud.add({ name: stranger.name, mark: stranger, state: "running", seed: "", foreign: true }));
 
     let calm = storm(stage);
+    // The worst storms kill every bootstrap, and progress is promised only once faults stop.
+    const cancelRespite = scheduler.after(600_000, calm);
     await user.insist(() => site.bootstrap());
+    cancelRespite();
     if (seed % 7 === 6) await deployContainers(stage);
     if (chance.happens(0.95)) {
       for (let commands = chance.between(4, 16); commands > 0; commands--) {

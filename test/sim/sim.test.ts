@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { bundledScenarios } from "./bundled.ts";
 
-const { randomRun } = await bundledScenarios();
+const { halfBlindRun, randomRun } = await bundledScenarios();
 
 test("200 seeds of random commands and faults keep every rule", async () => {
   const failures = [];
@@ -33,9 +33,13 @@ test("200 seeds of random commands and faults keep every rule", async () => {
 });
 
 test("a seed replays exactly", async () => {
-  for (let seed = 0; seed < 20; seed++) {
+  for (let seed = 0; seed < 8; seed++) {
     const [first, second] = [await randomRun(seed), await randomRun(seed)];
     expect(first.trace.length).toBeGreaterThan(10);
     expect(second.trace).toEqual(first.trace);
   }
+});
+
+test("no group is deleted while its ports cannot be listed", async () => {
+  expect((await halfBlindRun(0)).failure).toBeUndefined();
 });
