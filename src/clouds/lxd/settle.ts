@@ -16,6 +16,7 @@ const socketDevice = "grigri-lxd";
 const portDevice = "grigri-api";
 const addressWaitMs = 120_000;
 const portsTried = 20;
+const mostUnexplained = 3;
 
 export async function settle(
   api: Api,
@@ -126,12 +127,15 @@ async function unclaimedPorts(api: Api, first: number): Promise<number[]> {
 
 /** Only the host can tell whether a port is free, and it tells by failing to listen. */
 async function firstThatWorks(ports: readonly number[], listen: (port: number) => Promise<void>): Promise<number> {
+  let unexplained = 0;
   for (const port of ports) {
     try {
       await listen(port);
       return port;
     } catch (error) {
-      if (!hasCode(error, "cloud-failed") || !/address already in use/i.test(error.detail ?? "")) throw error;
+      if (!hasCode(error, "cloud-failed")) throw error;
+      // LXD does not always give that as the reason when a port is taken.
+      if (!/address already in use/i.test(error.detail ?? "") && ++unexplained > mostUnexplained) throw error;
     }
   }
   throw new GrigriError("unavailable", "cannot find a free port for the controller on the server's host", {
