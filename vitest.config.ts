@@ -5,6 +5,9 @@ const scriptsAsText = {
   transform: (text: string, id: string) => (/\.(sh|pl)$/.test(id) ? `export default ${JSON.stringify(text)}` : null),
 };
 
+// It slows each start of Node, and no test leaves this host.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 export default defineConfig({
   plugins: [scriptsAsText],
   test: {

@@ -6,7 +6,9 @@ export const patienceMs = 120_000;
 /** Resolves to the first truthy result. An error counts as "not yet", and is reported if time runs out. */
 export async function until<T>(what: string, look: () => T | Promise<T>): Promise<NonNullable<T>> {
   const deadline = performance.now() + patienceMs;
-  for (let cause: unknown; ; await pause(50)) {
+  // Resting for as long as a look took leaves the CPU to what is awaited.
+  for (let cause: unknown, began = 0; ; await pause(Math.min(1000, Math.max(50, performance.now() - began)))) {
+    began = performance.now();
     try {
       const result = await look();
       if (result) return result;
