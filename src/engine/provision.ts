@@ -74,6 +74,11 @@ async function bringUp(client: ClientEngine, options: ProvisionOptions, failures
   // Running bootstrap again is a user's word to try again, whatever an earlier run gave up on.
   if (earlier.failure?.retryMs === null)
     client.state.transact(() => replaceMachine(model, earlier, earlier.failure?.cause ?? ""));
+  // A pause that began afresh with each run could outlast every one of them.
+  else if (earlier.failure)
+    client.state.transact(() =>
+      model.machines.update(earlier, { failure: earlier.failure && { ...earlier.failure, retryMs: 0 } }),
+    );
   const startedAt = clock.steady();
   const poller = client.engine.observers.instances("0");
   // A killed run may have left it half-made, which says nothing about the cloud.

@@ -124,7 +124,7 @@ test.for(faults)("catches $name", async (fault, { signal }) => {
   const run = (await simulatorWith(fault))[fault.scenario ?? "randomRun"];
   let failure = "";
   // Odd seeds have a firewall, and even ones are quicker.
-  for (let seed = Number(fault.firewall ?? 0); !signal.aborted && !fault.caught.test(failure); seed += 2)
+  for (let seed = Number(fault.firewall ?? 0); seed < 200 && !signal.aborted && !fault.caught.test(failure); seed += 2)
     failure = (await run(seed)).failure ?? failure;
   expect(failure).toMatch(fault.caught);
 });

@@ -103,6 +103,7 @@ export function halfBlindRun(seed: number): Promise<Result> {
     await site.call("expose", { model, application: "web" });
     await converge(stage);
     firewall.listsPorts = false;
+    await site.scheduler.sleep(60_000);
     await site.call("unexpose", { model, application: "web" });
     await site.scheduler.sleep(60_000);
     firewall.listsPorts = true;
