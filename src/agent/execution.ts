@@ -74,6 +74,9 @@ export async function execute(run: HookRun, services: Services): Promise<Outcome
       model: services.model,
       controller: link,
       secrets,
+      random: ports.random,
+      clock: ports.clock,
+      fetchResource: (file) => ports.runner.fetchResource(run, file, { credential: link.credential, signal }),
       log: (level, message) => write(level, "juju-log", secrets.mask(message)),
     });
     if (!signal.aborted) await Promise.race([ports.runner.run(context.run, hostFor(context)), interrupted]);
@@ -81,7 +84,8 @@ export async function execute(run: HookRun, services: Services): Promise<Outcome
     if (!signal.aborted) {
       const writes = context.writes();
       // Other hooks run again after a power cut, or soon enough anyway. These never do.
-      if (["install", "storage-attached"].includes(run.hook.kind)) await ports.runner.flush(context.run);
+      if (["install", "upgrade-charm", "storage-attached"].includes(run.hook.kind))
+        await ports.runner.flush(context.run);
       // No hook is left that could stop a workload after `remove`, so failing it would help nobody.
       if (run.release?.length) await ports.storage.release(run.release, { note, lazily: run.hook.kind === "remove" });
       return { kind: "completed", writes };

@@ -1,9 +1,11 @@
 /** All that the agent's logic needs from its machine. The real ones are in system/; the simulator has its own. */
+
 import type { LogEntry, LogLevel } from "../base/log.ts";
 import type { Channel, Clock, Random } from "../base/ports.ts";
 import type { StorageContext } from "../base/volumes.ts";
 import type { Errand, HookRun, MachineFacts, Outcome } from "../protocol/agent.ts";
 import type { MachineSettings } from "../protocol/machine-settings.ts";
+import type { ResourceFile } from "../protocol/resources.ts";
 
 export interface AgentPorts {
   readonly clock: Clock;
@@ -53,6 +55,12 @@ export interface SavedState {
 export interface HookRunner {
   /** Gives the unit its folder and charm, if it has none yet. `unreachable` and `unavailable` are tried again. */
   prepare(run: HookRun, download: { readonly credential: string; readonly signal: AbortSignal }): Promise<void>;
+  /** Puts the file in the unit's folder, unless it is there, and gives its path. */
+  fetchResource(
+    run: HookRun,
+    file: ResourceFile,
+    download: { readonly credential: string; readonly signal: AbortSignal },
+  ): Promise<string>;
   /** Removes the files of every other unit. */
   keepOnly(units: readonly string[]): Promise<void>;
   /** Resolves when the hook has exited with 0, or if there is no such hook. Otherwise rejects with the reason. */

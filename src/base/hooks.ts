@@ -4,6 +4,7 @@ export const unitHookKinds = [
   "stop",
   "remove",
   "config-changed",
+  "upgrade-charm",
   "update-status",
   "leader-elected",
   "leader-settings-changed",
@@ -28,8 +29,17 @@ export interface StorageHook {
   readonly storage: string;
 }
 
+export interface SecretHook {
+  readonly kind: `secret-${"changed" | "rotate" | "expired" | "remove"}`;
+  /** As the charm sees it in `JUJU_SECRET_ID`. */
+  readonly secret: string;
+  readonly label: string;
+  /** In expired and remove. */
+  readonly revision?: number;
+}
+
 export type UnitHookKind = (typeof unitHookKinds)[number];
-export type Hook = { readonly kind: UnitHookKind } | RelationHook | StorageHook;
+export type Hook = { readonly kind: UnitHookKind } | RelationHook | StorageHook | SecretHook;
 
 /** The file name under `hooks/`. */
 export function hookName(hook: Hook): string {

@@ -30,6 +30,12 @@ export interface BundleApplication {
   /** The space of each endpoint, or with the key "", of every other. */
   readonly bindings?: Readonly<Record<string, string>> | undefined;
   readonly trust?: boolean | undefined;
+  /** These two are for a store charm. */
+  readonly channel?: string | undefined;
+  readonly revision?: number | undefined;
+  /** For each resource, its revision in the store, or the absolute path of a file. */
+  readonly resources?: Readonly<Record<string, number | string>> | undefined;
+  readonly annotations?: Readonly<Record<string, string>> | undefined;
 }
 
 export interface BundlePlacement {
@@ -47,6 +53,7 @@ export interface BundleMachine {
   readonly id: string;
   readonly base?: string | undefined;
   readonly constraints: string;
+  readonly annotations?: Readonly<Record<string, string>> | undefined;
 }
 
 export interface BundleRelation {

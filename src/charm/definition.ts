@@ -1,3 +1,4 @@
+import type { Strings } from "../base/records.ts";
 import type { StorageKind } from "../base/volumes.ts";
 
 export type ConfigValue = string | number | boolean;
@@ -40,6 +41,31 @@ export interface CharmBase {
   readonly architectures: readonly string[];
 }
 
+export interface ResourceSpec {
+  readonly name: string;
+  readonly type: "file" | "oci-image";
+  /** What the file is called on a unit. */
+  readonly filename: string;
+  readonly description: string;
+}
+
+export interface ActionSpec {
+  readonly description: string;
+  /** It does not wait for the machine lock. */
+  readonly parallel: boolean;
+  /** Tasks of one group run one at a time. Empty for none. */
+  readonly executionGroup: string;
+  /** A JSON Schema for the object of parameters, as Juju builds it: `type`, `title`, `description`, `properties`. */
+  readonly schema: Readonly<Record<string, unknown>>;
+}
+
+/** From `lxd-profile.yaml`. */
+export interface LxdProfile {
+  readonly description: string;
+  readonly config: Strings;
+  readonly devices: Readonly<Record<string, Strings>>;
+}
+
 /** What a charm's files declare. Plain JSON, because it is stored. */
 export interface CharmDefinition {
   readonly name: string;
@@ -55,7 +81,11 @@ export interface CharmDefinition {
   /** Empty if the charm names none, and then it runs on any. */
   readonly bases: readonly CharmBase[];
   readonly storage: readonly Store[];
-  readonly resources: readonly string[];
+  readonly resources: readonly ResourceSpec[];
+  readonly actions: Readonly<Record<string, ActionSpec>>;
+  /** What its `assumes` asks for and grigri lacks, in words. Empty if all of it holds. */
+  readonly unmetAssumptions: readonly string[];
+  readonly lxdProfile: LxdProfile | null;
   /** From the `revision` file, or 0. */
   readonly revision: number;
 }

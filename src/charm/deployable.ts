@@ -9,7 +9,6 @@ export function checkDeployable(charm: CharmDefinition): Problem[] {
     problems.push({ message: `charm "${charm.name}" ${reason}, which is not supported`, hint });
   };
   if (charm.kubernetes) refuse("needs Kubernetes", "use the charm's version for machines");
-  if (charm.subordinate) refuse("is a subordinate", "leave it out, along with its relations");
   for (const { name } of charm.storage.filter(({ shared, minimum }) => shared && minimum > 0)) {
     refuse(`needs shared storage ${quote(name)}`, 'if each unit can have its own, take out "shared: true"');
   }

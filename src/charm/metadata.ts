@@ -123,6 +123,14 @@ export function readMetadata(read: TreeReader, tree: Tree): Metadata {
     extraBindings: [...extraBindings.keys()],
     bases: readSeries(read, machineSeries),
     storage: [...read.map(get(fields, "storage"), '"storage"')].map(([store, field]) => readStore(read, store, field)),
-    resources: [...read.map(get(fields, "resources"), '"resources"').keys()],
+    resources: [...read.map(get(fields, "resources"), '"resources"').keys()].map((name) => ({
+      name,
+      type: "file",
+      filename: name,
+      description: "",
+    })),
+    actions: {},
+    unmetAssumptions: [],
+    lxdProfile: null,
   };
 }

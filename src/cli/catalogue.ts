@@ -1,4 +1,11 @@
 import type { Catalogue } from "./command.ts";
+import { bundleCommands } from "./groups/bundles.ts";
+import { refreshCommands } from "./groups/refresh.ts";
+import { secretCommands } from "./groups/secrets.ts";
+import { showCommands } from "./groups/show.ts";
+import { storeCommands } from "./groups/store.ts";
+import { taskCommands } from "./groups/tasks.ts";
+import { validateCommands } from "./groups/validate.ts";
 
 /** Every command. Only the one that runs is loaded. */
 export const catalogue: Catalogue = {
@@ -39,6 +46,13 @@ export const catalogue: Catalogue = {
     "remove-relation": { load: () => import("./commands/remove-relation.ts") },
     "remove-application": { load: () => import("./commands/remove-application.ts") },
   },
+  Actions: taskCommands,
+  Secrets: secretCommands,
+  Charmhub: storeCommands,
+  "Charms and resources": refreshCommands,
+  Bundles: bundleCommands,
+  Files: validateCommands,
+  Details: showCommands,
   Machines: {
     "add-machine": { load: () => import("./commands/add-machine.ts") },
     machines: { load: () => import("./commands/machines.ts"), aliases: ["list-machines"] },

@@ -2,7 +2,6 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve, sep } from "node:path";
 import { GrigriError, hasCode } from "../base/errors.ts";
-import { readBundle } from "../host/bundle-source.ts";
 import type { readCharm } from "../host/charm-source.ts";
 import { packageFile } from "../host/installation.ts";
 import type { CallParams } from "../protocol/operations.ts";
@@ -48,32 +47,13 @@ export async function deployCharm(
   return withWarnings(result, charm.warnings);
 }
 
-/** Checks the whole bundle against the model's cloud before anything is uploaded, so that all errors come together. */
-export async function deployBundle(
-  connection: Connection,
-  path: string,
-  deployment: Deployment & { readonly overlays?: string[] },
-): Promise<Changed> {
-  const { model, force = false, trust = false, overlays = [] } = deployment;
-  const { cloud, cloudFacts } = await connection.call("show-model", { model });
-  const config = await connection.call("model-config", { model });
-  const modelDefault = `${config["default-base"]?.value ?? ""}` || undefined;
-  const target = { cloud, bases: cloudFacts.bases, architecture: cloudFacts.architecture, modelDefault, force };
-  const { bundle, charms, warnings } = await readBundle(path, { overlays, target });
-  const hashes = Object.fromEntries([...charms].map(([name, { sha256 }]) => [name, sha256]));
-  const result = await uploadAndApply(connection, [...charms.values()], deployment, (allowUnisolated) =>
-    connection.call("deploy-bundle", { model, force, trust, allowUnisolated, bundle, charms: hashes }),
-  );
-  return withWarnings(result, warnings);
-}
-
 /** Real paths are compared, so a link placed in `examples/` earns its target no trust. */
 export function isExample(path: string): boolean {
   const examples = packageFile("examples");
   return existsSync(examples) && realpathSync(path).startsWith(realpathSync(examples) + sep);
 }
 
-async function uploadAndApply(
+export async function uploadAndApply(
   connection: Connection,
   charms: readonly Charm[],
   { allowUnisolated, askConsent }: Deployment,
@@ -89,6 +69,6 @@ async function uploadAndApply(
   }
 }
 
-function withWarnings({ changes, warnings }: Changed, earlier: readonly string[]): Changed {
+export function withWarnings({ changes, warnings }: Changed, earlier: readonly string[]): Changed {
   return { changes, warnings: [...new Set([...earlier, ...warnings])] };
 }

@@ -15,11 +15,15 @@ import type { Action } from "../plan/step.ts";
 import { type ActionContext, type Effect, refOf } from "./effect.ts";
 import { onGroup, onPortGroups } from "./firewall-actions.ts";
 import { launch, onInstance } from "./instance-actions.ts";
+import { onRefresh } from "./refresh-actions.ts";
+import { onSecret } from "./secret-actions.ts";
 import { onStorage, onVolume } from "./storage-actions.ts";
+import { onSubordinates } from "./subordinate-actions.ts";
 
 export function carryOut(context: ActionContext, action: Action): Effect | undefined {
   const { kind } = context.key;
   if (kind === "instance") return onInstance(context, action);
+  if (kind === "secret") return onSecret(context, action);
   if (kind === "storage") return onStorage(context, action);
   if (kind === "volume") return onVolume(context, action);
   if (kind === "group" || action.do === "retire-group") return onGroup(context, action);
@@ -44,8 +48,11 @@ function onModel({ model, key, reason }: ActionContext, action: Action): Effect 
   return { key, doing: "removing what its machines shared", run: (on) => on.removeShared(scope) };
 }
 
-function onUnit({ model, key, reason, at }: ActionContext, action: Action): void {
+function onUnit(context: ActionContext, action: Action): void {
+  const { model, key, reason, at } = context;
   const unit = model.units.need(key.name);
+  onSubordinates(context, unit, action);
+  onRefresh(context, unit, action);
   if (action.do === "run-hook") startRun(model, unit, action.delivery, at);
   if (action.do === "enter-relation") enterRelation(model, unit, action.relation);
   if (action.do === "leave-relation") model.members.delete(model.members.get(within(action.relation, unit.name)));

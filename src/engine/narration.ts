@@ -14,6 +14,7 @@ const modules: Readonly<Record<Key["kind"], string>> = {
   ports: "juju.worker.firewaller",
   group: "juju.worker.firewaller",
   storage: "juju.worker.storageprovisioner",
+  secret: "juju.worker.secrets",
   volume: "juju.worker.storageprovisioner",
 };
 

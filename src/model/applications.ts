@@ -1,8 +1,11 @@
 import { same } from "../base/records.ts";
-import type { CharmDefinition, Config } from "../charm/definition.ts";
+import type { Config } from "../charm/definition.ts";
 import { effectiveConfig } from "../charm/options.ts";
+import { dropUnusedCharm } from "./charms.ts";
 import type { ApplicationRow, CharmRow } from "./entities.ts";
 import { addRelation, destroyRelation, relationsOf } from "./relations.ts";
+import { forgetApplicationResources } from "./resources.ts";
+import { forgetApplicationSecrets } from "./secrets.ts";
 import { destroyUnit } from "./units.ts";
 import type { Model, ModelView, Moment } from "./world.ts";
 
@@ -10,27 +13,21 @@ export function charmOf(model: ModelView, application: string): CharmRow {
   return model.charms.need(model.applications.need(application).charm);
 }
 
-/** Each different archive of one name takes a higher revision than the last. */
-export function addCharm(model: Model, sha256: string, definition: CharmDefinition): CharmRow {
-  const known = model.charms.get(sha256);
-  if (known) return known;
-  const counter = `charm ${definition.name}`;
-  const revision = Math.max(definition.revision, model.counters.get(counter)?.next ?? 0);
-  model.counters.put({ name: counter, next: revision + 1 });
-  return model.charms.put({ sha256, revision, definition });
-}
-
 export function addApplication(
   model: Model,
   wanted: Pick<ApplicationRow, "name" | "charm" | "base" | "constraints" | "config"> &
-    Partial<Pick<ApplicationRow, "storage" | "bindings">>,
+    Partial<Pick<ApplicationRow, "storage" | "bindings" | "origin">>,
   at: Moment,
 ): ApplicationRow {
   const application = model.applications.put({
     storage: {},
     bindings: {},
+    origin: null,
     ...wanted,
     life: "alive",
+    charmVersion: 0,
+    forceUnits: false,
+    annotations: {},
     configVersion: 0,
     exposed: false,
     exposure: {},
@@ -73,6 +70,8 @@ export function destroyApplication(model: Model, application: ApplicationRow, fo
 }
 
 export function removeApplication(model: Model, application: ApplicationRow): void {
+  forgetApplicationSecrets(model, application);
+  forgetApplicationResources(model, application);
   model.applications.delete(application);
-  if (!model.applications.first("charm", application.charm)) model.charms.delete(model.charms.get(application.charm));
+  dropUnusedCharm(model, application.charm);
 }

@@ -2,12 +2,14 @@
  * The rows of durable intent. A row is never changed in place: a new one takes its place.
  * Times named `since` are wall time, for people. Those named `...At` are the steady clock's, for deadlines.
  */
+
 import type { CloudDefinition } from "../base/cloud-definition.ts";
 import type { Hook } from "../base/hooks.ts";
 import type { CloudFacts, MachineFacts, Mark } from "../base/instances.ts";
 import type { OpenedPorts, Publication } from "../base/port-range.ts";
 import type { Strings } from "../base/records.ts";
 import type { CharmDefinition, Config } from "../charm/definition.ts";
+import type { Origin } from "../charm/origin.ts";
 import type { StorageFate, StorageTerms } from "./storage-rows.ts";
 
 /** A dying entity is on its way out and never comes back. A dead one has no row. */
@@ -126,6 +128,7 @@ export type MachineRow = Readonly<{
   keepInstance: boolean;
   /** Null when the cloud is known to publish nothing for it. */
   published: readonly Publication[] | null;
+  annotations: Strings;
 }>;
 
 /** One line of the ledger: an instance that was, or may have been, made. It goes only when the instance has. */
@@ -160,6 +163,12 @@ export type ApplicationRow = Readonly<{
   name: string;
   life: Life;
   charm: string;
+  /** Null for a local charm. */
+  origin: Origin | null;
+  /** Rises with each new charm or resource, which its units are told of by `upgrade-charm`. */
+  charmVersion: number;
+  /** Units in error take the latest charm too. */
+  forceUnits: boolean;
   base: string;
   constraints: string;
   config: Config;
@@ -183,10 +192,20 @@ export type ApplicationRow = Readonly<{
   /** Null until a leader sets it. */
   status: Status | null;
   workloadVersion: string;
+  annotations: Strings;
 }>;
 
 /** What a unit's charm has last been told. A hook is due wherever this differs from the model. */
-export type Told = Readonly<{ config: number; address: string; term: number; leaderVersion: number; boot: string }>;
+export type Told = Readonly<{
+  config: number;
+  address: string;
+  term: number;
+  leaderVersion: number;
+  boot: string;
+  /** The archive that its folder holds, or "" before it has one. */
+  charm: string;
+  charmVersion: number;
+}>;
 
 /** A hook, with what the charm will know once it has completed. */
 export type Delivery = Readonly<{ hook: Hook; tells: Partial<Told> /** Of a bag, for `changed`. */; version?: number }>;
@@ -208,6 +227,8 @@ export type UnitRow = Readonly<{
   name: string;
   application: string;
   machine: string;
+  /** For a subordinate, the unit that it runs beside. */
+  principal: string | null;
   life: Life;
   /** It goes without its remaining hooks. */
   force: boolean;

@@ -26,6 +26,7 @@ export function addMachine(
     facts: null,
     keepInstance: false,
     published: null,
+    annotations: {},
   });
 }
 

@@ -1,8 +1,10 @@
 /** Relations, the units in them, and their data. */
+
 import { subnetOf } from "../base/address.ts";
 import { applicationOf } from "../base/names.ts";
 import { patched, type Strings, same } from "../base/records.ts";
 import type { MemberRow, RelationRow, UnitRow } from "./entities.ts";
+import { forgetRelationSecrets } from "./secrets.ts";
 import { boundInterfaces } from "./spaces.ts";
 import { type Model, type ModelView, type Moment, nextNumber, within } from "./world.ts";
 
@@ -49,6 +51,7 @@ export function destroyRelation(model: Model, relation: RelationRow): void {
 export function removeRelation(model: Model, relation: RelationRow): void {
   for (const member of membersOf(model, relation)) model.members.delete(member);
   for (const bag of model.bags.where("relation", relation.id)) model.bags.delete(bag);
+  forgetRelationSecrets(model, relation);
   model.relations.delete(relation);
 }
 

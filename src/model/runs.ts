@@ -1,11 +1,14 @@
 /** A hook's life: started, then completed, failed or skipped. */
+
 import type { Hook, RelationHook } from "../base/hooks.ts";
 import type { OpenedPorts } from "../base/port-range.ts";
 import { backOff } from "../base/ports.ts";
 import { patched, type Strings, same, without } from "../base/records.ts";
+import { handOverCharm } from "./charms.ts";
 import type { Delivery, HookFailure, RunRow, UnitRow } from "./entities.ts";
 import { endTrustedRun, recordTrustedRun } from "./firewall-record.ts";
 import { membershipsOf, writeAddress, writeBag } from "./relations.ts";
+import { recordSecretHook } from "./secrets.ts";
 import type { StorageRow } from "./storage-rows.ts";
 import { runOf } from "./units.ts";
 import { type Model, type ModelView, type Moment, nextNumber, within } from "./world.ts";
@@ -32,7 +35,9 @@ const stageAfter: Partial<Record<Hook["kind"], UnitRow["stage"]>> = {
   remove: "removed",
 };
 
-export function startRun(model: Model, unit: UnitRow, delivery: Delivery, at: Moment): void {
+export function startRun(model: Model, { name }: UnitRow, due: Delivery, at: Moment): void {
+  const delivery = handOverCharm(model, model.units.need(name), due);
+  const unit = model.units.need(name);
   const id = nextNumber(model, "run");
   const { kind } = delivery.hook;
   const message = maintenance[kind];
@@ -92,6 +97,7 @@ export function failRun(
 export function markDone(model: Model, unit: UnitRow, delivery: Delivery, at: Moment): void {
   const { hook, tells, version = 0 } = delivery;
   if ("relation" in hook) recordInRelation(model, unit, hook, version);
+  if ("secret" in hook) recordSecretHook(model, unit, delivery, at);
   const storage = storageOf(model, unit, hook);
   if (storage) model.storage.update(storage, { told: hook.kind === "storage-attached", since: at.wall });
   endTrustedRun(model, unit.lastRun, at);

@@ -4,6 +4,13 @@ export interface TableSpec<Row, Index extends string> {
   readonly indexes: Readonly<Record<Index, (row: Row) => readonly (string | number | null)[]>>;
 }
 
+export function spec<Row, Index extends string = never>(
+  key: (row: Row) => string | number,
+  indexes = {} as TableSpec<Row, Index>["indexes"],
+): TableSpec<Row, Index> {
+  return { key, indexes };
+}
+
 export interface ReadonlyTable<Row, Index extends string> {
   readonly size: number;
   get(key: string | number): Row | undefined;

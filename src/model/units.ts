@@ -1,15 +1,19 @@
 import { hostOf } from "../base/names.ts";
+import { dropUnusedCharm } from "./charms.ts";
 import { containersOn, forgetContainers } from "./containers.ts";
 import type { MachineRow, RunRow, UnitRow } from "./entities.ts";
 import { condemn, fateOfInstance } from "./machines.ts";
 import { membershipsOf, newcomer } from "./relations.ts";
+import { forgetUnitResources } from "./resources.ts";
+import { forgetUnitSecrets } from "./secrets.ts";
 import { detachStorage, isPersistent } from "./storage.ts";
+import { abandonTasksOn, forgetUnitTasks } from "./tasks.ts";
 import { type Model, type ModelView, type Moment, nextNumber } from "./world.ts";
 
 const uninstalled = {
   stage: "new",
   // No version is ever below 0, so each of these hooks is due at least once.
-  told: { config: -1, address: "", term: -1, leaderVersion: -1, boot: "" },
+  told: { config: -1, address: "", term: -1, leaderVersion: -1, boot: "", charm: "", charmVersion: -1 },
   failure: null,
   workload: null,
   ports: [],
@@ -21,6 +25,7 @@ export function addUnit(model: Model, application: string, machine: string, at: 
     name: `${application}/${nextNumber(model, `unit ${application}`)}`,
     application,
     machine,
+    principal: null,
     life: "alive",
     force: false,
     graceSpent: false,
@@ -56,6 +61,7 @@ function spareHost(model: Model, container: string): void {
 
 /** A host that was made for units goes with its last container. */
 export function removeMachine(model: Model, machine: MachineRow): void {
+  abandonTasksOn(model, machine.id);
   model.machines.delete(machine);
   const host = model.machines.get(hostOf(machine.id) ?? "");
   if (host && containersOn(model, host.id).length === 0 && goesWith(model, host, new Set()))
@@ -79,8 +85,12 @@ export function removeUnit(model: Model, unit: UnitRow): void {
   for (const { member } of membershipsOf(model, unit)) model.members.delete(member);
   for (const storage of model.storage.where("unit", unit.name)) detachStorage(model, storage);
   const run = runOf(model, unit);
+  forgetUnitSecrets(model, unit);
+  forgetUnitTasks(model, unit);
+  forgetUnitResources(model, unit);
   model.unitStates.delete(model.unitStates.get(unit.name));
   model.units.delete(unit);
+  dropUnusedCharm(model, unit.told.charm);
   model.runs.delete(run);
 }
 
@@ -108,10 +118,12 @@ export function replaceMachine(model: Model, machine: MachineRow, reason: string
   for (const unit of model.units.where("machine", machine.id)) {
     // The old address is remembered, so that the new one replaces it in the unit's relation data.
     model.units.update(unit, { ...uninstalled, told: { ...uninstalled.told, address: unit.told.address } });
+    dropUnusedCharm(model, unit.told.charm);
     model.unitStates.delete(model.unitStates.get(unit.name));
     for (const { member } of membershipsOf(model, unit)) model.members.update(member, newcomer);
     for (const storage of model.storage.where("unit", unit.name))
       model.storage.update(storage, { told: false, used: storage.used && isPersistent(storage) });
   }
+  abandonTasksOn(model, machine.id);
   model.runs.delete(model.runs.get(machine.id));
 }

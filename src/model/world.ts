@@ -1,17 +1,15 @@
 /** Everything that a controller intends, in memory: its own tables, and a set of tables for each model. */
+
 import { applicationOf } from "../base/names.ts";
 import type { Pool } from "../base/volumes.ts";
 import type * as E from "./entities.ts";
 import type * as F from "./firewall-rows.ts";
+import { resourceSpecs } from "./resource-rows.ts";
+import { secretSpecs } from "./secret-rows.ts";
+import { statusLogSpecs } from "./status-log-rows.ts";
 import type * as S from "./storage-rows.ts";
-import { type ReadonlyTable, Table, type TableSpec } from "./table.ts";
-
-function spec<Row, Index extends string = never>(
-  key: (row: Row) => string | number,
-  indexes = {} as TableSpec<Row, Index>["indexes"],
-): TableSpec<Row, Index> {
-  return { key, indexes };
-}
+import { type ReadonlyTable, spec, Table, type TableSpec } from "./table.ts";
+import { taskSpecs } from "./task-rows.ts";
 
 /** The key of a member or a bag, and with an application, the `side` index of members. */
 export function within(relation: number, name: string): string {
@@ -51,9 +49,11 @@ const modelSpecs = {
     origin: (row) => [row.mark.machine],
   }),
   applications: spec<E.ApplicationRow, "charm">((row) => row.name, { charm: (row) => [row.charm] }),
-  units: spec<E.UnitRow, "application" | "machine">((row) => row.name, {
+  units: spec<E.UnitRow, "application" | "machine" | "principal" | "charm">((row) => row.name, {
     application: (row) => [row.application],
     machine: (row) => [row.machine],
+    principal: (row) => [row.principal],
+    charm: (row) => [row.told.charm || null],
   }),
   unitStates: spec<E.UnitStateRow>((row) => row.unit),
   relations: spec<E.RelationRow, "application">((row) => row.id, {
@@ -75,6 +75,10 @@ const modelSpecs = {
   firewallChanges: spec<F.FirewallChangeRow>((row) => row.id),
   repairs: spec<F.RepairRow, "open">((row) => row.id, { open: (row) => [row.outcome ? null : row.subject] }),
   trustedRuns: spec<F.TrustedRunRow>((row) => row.id),
+  ...secretSpecs,
+  ...taskSpecs,
+  ...resourceSpecs,
+  ...statusLogSpecs,
 };
 
 /** Parents come before their children. */
@@ -162,6 +166,20 @@ export class World {
       for (const { table, key } of open.changes) {
         if (table === "models" && !this.tables.models.get(key)) this.#models.delete(key);
       }
+    }
+  }
+
+  /** Inside a transaction: if `work` throws, its own changes are undone, and the earlier ones stand. */
+  tentatively(work: () => void): void {
+    const open = this.#open;
+    if (!open) throw new Error("there is no transaction");
+    const mark = open.changes.length;
+    try {
+      work();
+    } catch (error) {
+      open.changes.length = mark;
+      for (const undo of open.undo.splice(mark).reverse()) undo();
+      throw error;
     }
   }
 

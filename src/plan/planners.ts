@@ -7,6 +7,7 @@ import { planInstance } from "./instance.ts";
 import { planMachine } from "./machine.ts";
 import { modelKey, planModel } from "./model.ts";
 import { planPorts } from "./ports.ts";
+import { planSecret, secretKeys } from "./secret.ts";
 import { type Key, keysOf, rest, type Step, type View } from "./step.ts";
 import { planStorage } from "./storage.ts";
 import { planUnit } from "./unit.ts";
@@ -36,6 +37,8 @@ export function plan(view: View, { kind, name }: Key): Step {
       return using(model.storage.get(name), planStorage);
     case "volume":
       return using(model.volumes.get(name), planVolume);
+    case "secret":
+      return planSecret(view, name);
     case "group":
       return planGroup(view, name);
   }
@@ -52,6 +55,7 @@ export function everyKey(model: ModelView): Key[] {
     ...keysOf("relation", model.relations.keys()),
     ...keysOf("storage", model.storage.keys()),
     ...keysOf("volume", model.volumes.keys()),
+    ...secretKeys(model),
     modelKey,
   ];
 }

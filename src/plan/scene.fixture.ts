@@ -2,7 +2,8 @@
 import { hookName } from "../base/hooks.ts";
 import type { Instance } from "../base/instances.ts";
 import { type CharmFile, parseCharm } from "../charm/charm-files.ts";
-import { addApplication, addCharm, elect, setConfig } from "../model/applications.ts";
+import { addApplication, elect, setConfig } from "../model/applications.ts";
+import { addCharm } from "../model/charms.ts";
 import type { AttemptRow, Delivery, MachineRow, UnitRow } from "../model/entities.ts";
 import { addMachine, recordArrival, recordAttempt } from "../model/machines.ts";
 import { parseModelConfig } from "../model/model-config.ts";

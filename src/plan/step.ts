@@ -1,20 +1,37 @@
 /** What every planner takes and returns. A planner reads no clock and does no I/O. */
+
 import type { FoundRule, Group, GroupMark, NetworkPort, Rule } from "../base/firewall.ts";
 import type { Capacity, Instance, Mark } from "../base/instances.ts";
 import type { PortRange } from "../base/port-range.ts";
 import type { Volume } from "../base/volumes.ts";
 import type { AttemptRow, Delivery, ProvisioningStage } from "../model/entities.ts";
 import type { ModelView } from "../model/world.ts";
+import type { ProfileAction } from "./profile.ts";
+import type { RefreshAction } from "./refresh.ts";
+import type { SecretAction } from "./secret.ts";
+import type { SubordinateAction } from "./subordinates.ts";
 
 /**
  * An `instance`, a `volume` and a `group` are lines of the ledger. `ports` are those of the machine so named: on a cloud
  * with a firewall, its network port, and otherwise the ports that it publishes.
  */
 export type Kind =
-  "model" | "application" | "unit" | "relation" | "machine" | "instance" | "ports" | "storage" | "volume" | "group";
+  | "model"
+  | "application"
+  | "unit"
+  | "relation"
+  | "machine"
+  | "instance"
+  | "ports"
+  | "storage"
+  | "volume"
+  | "group"
+  | "secret";
 
 /** One thing in a model that has a planner. The model's own name here is empty. */
 export type Key = Readonly<{ kind: Kind; name: string }>;
+
+export type Due = Delivery & Readonly<{ because: string }>;
 
 export type Stray = Instance & Readonly<{ mark: Mark }>;
 
@@ -41,6 +58,10 @@ export type Action =
   /** With `examine`, the instance is there, and its evidence is kept first. */
   | Readonly<{ do: "fail"; stage: ProvisioningStage; count: number; hold: boolean; examine: boolean }>
   | { readonly do: "publish"; readonly ports: readonly PortRange[]; readonly signature: string }
+  | SecretAction
+  | SubordinateAction
+  | RefreshAction
+  | ProfileAction
   | StorageAction
   | FirewallAction;
 

@@ -1,19 +1,24 @@
 /** A unit runs its due hooks one at a time, under its machine's lock, and goes when it has none left to run. */
+
 import { formatDuration, parseDuration } from "../base/duration.ts";
 import type { Delivery, HookFailure, UnitRow } from "../model/entities.ts";
 import { setting } from "../model/model-config.ts";
-import { isPeer, membershipsOf, relationsOf } from "../model/relations.ts";
 import { storageOf } from "../model/runs.ts";
 import { runOf } from "../model/units.ts";
 import { type ModelView, within } from "../model/world.ts";
 import { waitForSlot } from "./admission.ts";
-import { describeHook, hearsOf, nextHook } from "./next-hook.ts";
+import { planMembership } from "./membership.ts";
+import { describeHook, nextHook } from "./next-hook.ts";
+import { waitForProfile } from "./profile.ts";
+import { planForcedRefresh } from "./refresh.ts";
+import { isStaleSecretHook } from "./secret.ts";
 import { absenceOf } from "./sighting.ts";
 import { act, deadline, rest, type Step, type View, type Wait, wait } from "./step.ts";
+import { planSubordinates, waitForSubordinates } from "./subordinates.ts";
 import { planCutShort } from "./unit-teardown.ts";
 
 export function planUnit(view: View, unit: UnitRow): Step {
-  const step = planHooks(view, unit);
+  const step = planSubordinates(view, unit) ?? planHooks(view, unit);
   return unit.life === "dying" ? planCutShort(view, unit, step) : step;
 }
 
@@ -29,7 +34,7 @@ function planHooks(view: View, unit: UnitRow): Step {
     const elapsed = view.now - deadline(view, 0, run.startedAt);
     return wait(elapsed < 5000 ? running : `${running}, for ${formatDuration(elapsed)} now`);
   }
-  if (unit.failure) return planRetry(view, unit, unit.failure);
+  if (unit.failure) return planForcedRefresh(view, unit, unit.failure) ?? planRetry(view, unit, unit.failure);
   const membership = planMembership(model, unit);
   if (membership) return membership;
   const due = nextHook(model, unit);
@@ -40,29 +45,14 @@ function planHooks(view: View, unit: UnitRow): Step {
     const { because, ...delivery } = due;
     return waitForTurn(view, unit, delivery) ?? act({ do: "run-hook", delivery }, because);
   }
-  if (unit.life === "dying") return act({ do: "remove-unit", skipped: [] }, "it has no hooks left to run");
+  if (unit.life === "dying")
+    return waitForSubordinates(view, unit) ?? act({ do: "remove-unit", skipped: [] }, "it has no hooks left to run");
 
   const interval = setting(model.row, "update-status-hook-interval");
   const until = deadline(view, parseDuration(interval), unit.checkedAt);
   if (view.now < until) return { is: "rest", until };
   const delivery: Delivery = { hook: { kind: "update-status" }, tells: {} };
   return waitForTurn(view, unit, delivery) ? rest : act({ do: "run-hook", delivery }, `it runs every ${interval}`);
-}
-
-/** A unit enters relations once it is installed, and leaves those that owe it no `broken` hook. */
-function planMembership(model: ModelView, unit: UnitRow): Step | undefined {
-  for (const { relation, member } of membershipsOf(model, unit)) {
-    if (unit.life === "alive" && relation.life === "alive") continue;
-    const silent = unit.stage === "new" || !hearsOf(relation, unit);
-    if (silent || (isPeer(relation) && Object.keys(member.known).length === 0)) {
-      return act({ do: "leave-relation", relation: relation.id }, "it has no hooks left to run there");
-    }
-  }
-  if (unit.life === "dying" || unit.stage === "new") return undefined;
-  const missing = relationsOf(model, unit.application).find(
-    (relation) => relation.life === "alive" && !model.members.get(within(relation.id, unit.name)),
-  );
-  return missing && act({ do: "enter-relation", relation: missing.id }, "its application is in the relation");
 }
 
 function planRetry(view: View, unit: UnitRow, failure: HookFailure): Step {
@@ -74,6 +64,8 @@ function planRetry(view: View, unit: UnitRow, failure: HookFailure): Step {
   }
   if ("storage" in hook && storageOf(model, unit, hook)?.told !== (hook.kind === "storage-detaching"))
     return act({ do: "drop-failure" }, `the storage of the failed ${describeHook(delivery)} is gone`);
+  if ("secret" in hook && isStaleSecretHook(model, unit, hook))
+    return act({ do: "drop-failure" }, `the failed ${describeHook(delivery)} no longer applies`);
   if (hook.kind === "leader-elected" && model.applications.need(unit.application).leader !== unit.name) {
     return act({ do: "drop-failure" }, "it is no longer the leader");
   }
@@ -110,5 +102,7 @@ function waitForTurn(view: View, unit: UnitRow, delivery: Delivery): Wait | unde
   if (unit.life === "alive" && model.applications.need(unit.application).leader === null) {
     return wait(`${due}, but there is no leader yet`, { on: { kind: "application", name: unit.application } });
   }
+  const profile = waitForProfile(view, unit, delivery);
+  if (profile) return profile;
   return delivery.hook.kind === "install" ? waitForSlot(view, unit.machine, "install") : undefined;
 }

@@ -1,4 +1,5 @@
 /** Which keys a change can give new work to. Only a change to a model's own row, or to its firewall, scans it. */
+
 import { hostOf } from "../base/names.ts";
 import { containersOn } from "../model/containers.ts";
 import type { MachineRow, UnitRow } from "../model/entities.ts";
@@ -7,7 +8,11 @@ import { membersFacing, membershipsOf } from "../model/relations.ts";
 import type { Change, ModelView } from "../model/world.ts";
 import { modelKey } from "./model.ts";
 import { everyKey } from "./planners.ts";
+import { wokenByProfiles } from "./profile.ts";
+import { wokenByRefresh } from "./refresh.ts";
+import { wokenBySecrets } from "./secret.ts";
 import { type Key, type Kind, keysOf } from "./step.ts";
+import { taskKeysOn, wokenByTasks } from "./task.ts";
 
 const key = (kind: Kind, name: string | number): Key => ({ kind, name: String(name) });
 
@@ -22,6 +27,7 @@ export function* wokenBy(model: ModelView, change: Change): Generator<Key> {
     return relation ? membersFacing(model, relation, name).map(({ unit }) => key("unit", unit)) : [];
   };
 
+  for (const woken of [wokenBySecrets, wokenByTasks, wokenByRefresh, wokenByProfiles]) yield* woken(model, change);
   switch (change.table) {
     case "models":
       yield* everyKey(model);
@@ -144,6 +150,7 @@ export function keysOnMachine(model: ModelView, machine: MachineRow): Key[] {
     key("ports", machine.id),
     ...units.map((unit) => key("application", unit.application)),
     ...units.map((unit) => key("unit", unit.name)),
+    ...taskKeysOn(model, machine.id),
     ...keysInContainers(model, machine.id),
   ];
 }

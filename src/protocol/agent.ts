@@ -9,6 +9,8 @@ import type { Strings } from "../base/records.ts";
 import type { StorageContext } from "../base/volumes.ts";
 import type { ConfigValue } from "../charm/definition.ts";
 import type { MachineSettings } from "./machine-settings.ts";
+import { type ResourceAgentResults, resourceAgentCalls } from "./resources.ts";
+import { type SecretAgentResults, secretAgentCalls, secretWrites } from "./secrets.ts";
 
 const name = z.string().max(256);
 const strings = z.record(z.string(), z.string());
@@ -40,6 +42,7 @@ const hookWrites = z.object({
     .optional(),
   /** From `storage-add`: how many more instances of each store. */
   storage: z.record(name, z.int().min(1).max(1024)).optional(),
+  secrets: secretWrites.optional(),
 });
 
 const outcome = z.discriminatedUnion("kind", [
@@ -52,6 +55,8 @@ const outcome = z.discriminatedUnion("kind", [
 
 /** Every call may be repeated after a lost connection. Those that name a run fail once it is over. */
 export const agentCalls = {
+  ...secretAgentCalls,
+  ...resourceAgentCalls,
   /** The first call on a channel. The token is sent until one hello has succeeded. */
   hello: z.object({
     protocol: z.int(),
@@ -111,7 +116,7 @@ export interface WorkloadStatus {
 
 export type Goals = Readonly<Record<string, { readonly status: string; readonly since: string }>>;
 
-export interface AgentResults {
+export interface AgentResults extends SecretAgentResults, ResourceAgentResults {
   hello: { readonly epoch: number };
   finish: null;
   log: null;
@@ -148,6 +153,8 @@ export interface HookRun {
   readonly hook: Hook;
   /** The SHA-256 of the charm's archive. */
   readonly charm: string;
+  /** For a subordinate. */
+  readonly principal?: string | undefined;
   readonly modelName: string;
   readonly zone: string;
   readonly apiAddresses: readonly string[];

@@ -1,57 +1,19 @@
 /** The parameters of each call and stream. Clients import only the types, so they do not load the schemas. */
+
 import * as z from "zod";
 import type { CloudDefinition } from "../base/cloud-definition.ts";
 import { logLevels } from "../base/log.ts";
 import { filterLimits } from "../base/log-filter.ts";
-import type { Bundle } from "../charm/bundle.ts";
-import { limits } from "./wire.ts";
+import { bundleCalls } from "./bundles.ts";
+import { deployCalls } from "./deploy.ts";
+import { bindings, flag, howMany, model, names, networks, settings, text } from "./fields.ts";
+import { refreshCalls } from "./refresh.ts";
+import { resourceCalls } from "./resources.ts";
+import { secretCalls } from "./secrets.ts";
+import { showCalls } from "./show.ts";
+import { taskCalls, taskStreams } from "./tasks.ts";
 
-const text = z.string().max(4096);
-const names = z.array(text).max(limits.unitsPerCall);
-/** A name, `owner/name` or UUID. */
-const model = text;
-const sha256 = z.string().regex(/^[0-9a-f]{64}$/);
-const howMany = z.int().min(0).max(limits.unitsPerCall);
-const flag = z.boolean().default(false);
-/** Values are text, read by the controller as the type that each key has. */
-const settings = z.record(text, z.string()).default({});
-
-/** A space for each endpoint. The key "" stands for every endpoint that has no key. */
-const bindings = z.record(text, text).default({});
-const networks = z.array(text).max(100);
 const logPatterns = z.array(z.string().min(1).max(filterLimits.length)).max(filterLimits.patterns).default([]);
-
-const bundle: z.ZodType<Bundle, Bundle> = z.object({
-  applications: z.array(
-    z.object({
-      at: text,
-      name: text,
-      charm: text,
-      units: howMany,
-      to: z.array(
-        z.object({
-          at: text,
-          container: text.optional(),
-          target: z.discriminatedUnion("kind", [
-            z.object({ kind: z.literal("new") }),
-            z.object({ kind: z.literal("machine"), id: text }),
-            z.object({ kind: z.literal("unit"), application: text, unit: howMany.optional() }),
-          ]),
-        }),
-      ),
-      base: text.optional(),
-      constraints: text,
-      options: z.array(z.object({ at: text, name: text, value: z.string() })),
-      expose: z.boolean(),
-      exposedEndpoints: z.record(text, networks).optional(),
-      storage: z.record(text, text).optional(),
-      trust: z.boolean().optional(),
-      bindings: z.record(text, text).optional(),
-    }),
-  ),
-  machines: z.array(z.object({ at: text, id: text, base: text.optional(), constraints: text })),
-  relations: z.array(z.object({ at: text, ends: z.tuple([text, text]) })),
-});
 
 const cloudDefinition: z.ZodType<CloudDefinition, CloudDefinition> = z.object({
   type: text,
@@ -62,16 +24,6 @@ const cloudDefinition: z.ZodType<CloudDefinition, CloudDefinition> = z.object({
   config: z.record(text, text),
   caCertificates: z.array(z.string().max(65_536)).max(100),
 });
-
-const deployment = {
-  model,
-  /** Accept a base that the charm does not list. */
-  force: flag,
-  /** The user agrees to run the charms on a cloud without isolation. Otherwise that fails as `consent-required`. */
-  allowUnisolated: flag,
-  /** The charm may read the cloud's credential. In a bundle, only those applications that ask for it may. */
-  trust: flag,
-};
 
 const teardown = {
   /** Skip hooks and waiting, but not the clean-up. */
@@ -87,6 +39,13 @@ const teardown = {
 const defaultsScope = { cloud: text.optional(), region: text.optional() };
 
 export const callParams = {
+  ...showCalls,
+  ...refreshCalls,
+  ...resourceCalls,
+  ...secretCalls,
+  ...taskCalls,
+  ...bundleCalls,
+  ...deployCalls,
   controller: z.object({}),
   "destroy-controller": z.object({ ...teardown, destroyAllModels: flag }),
   models: z.object({}),
@@ -135,27 +94,6 @@ export const callParams = {
   "model-config": z.object({ model }),
   "set-model-config": z.object({ model, set: settings, reset: names.default([]) }),
   status: z.object({ model, /** Applications, units or machines; `*` matches any text. */ only: names.default([]) }),
-  deploy: z.object({
-    ...deployment,
-    /** Uploaded beforehand. */
-    charm: sha256,
-    application: text.optional(),
-    units: howMany.default(1),
-    to: names.default([]),
-    config: settings,
-    constraints: text.default(""),
-    base: text.optional(),
-    /** A directive for each store. */
-    storage: settings,
-    /** Ids, for the one new unit. */
-    attachStorage: names.default([]),
-    bindings,
-  }),
-  "deploy-bundle": z.object({
-    ...deployment,
-    bundle,
-    /** By each `charm` in the bundle. */ charms: z.record(text, sha256),
-  }),
   config: z.object({ model, application: text }),
   "set-config": z.object({ model, application: text, set: settings, reset: names.default([]) }),
   /** With no endpoints, all of them. With no networks, to anyone. */
@@ -221,6 +159,7 @@ export const callParams = {
 };
 
 export const streamParams = {
+  ...taskStreams,
   /** The status now, and again after each change. Never ends. */
   "watch-status": callParams.status,
   /** Ends after a `settled` or `failed` event. The caller keeps the time-out. */

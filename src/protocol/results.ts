@@ -5,9 +5,16 @@ import type { CloudFacts, Mark, Space } from "../base/instances.ts";
 import type { ModelLogEntry } from "../base/log.ts";
 import type { Pool } from "../base/volumes.ts";
 import type { ConfigValue, OptionSpec } from "../charm/definition.ts";
+import type { BundleResults } from "./bundles.ts";
+import type { DeployResults } from "./deploy.ts";
 import type { FirewallHistory, FirewallReport } from "./firewall.ts";
+import type { RefreshResults } from "./refresh.ts";
+import type { ResourceResults } from "./resources.ts";
+import type { SecretResults } from "./secrets.ts";
+import type { ShowResults } from "./show.ts";
 import type { StatusReport } from "./status.ts";
 import type { StorageDocument } from "./storage.ts";
+import type { TaskEvents, TaskResults } from "./tasks.ts";
 
 /** What a call changed, or would in a dry run, one line each. No lines means that all was so already. */
 export interface Changed {
@@ -91,7 +98,14 @@ export interface Finding extends Unmet {
   readonly kind: "unknown" | "volume" | "copy" | "unreadable" | "cloud" | "stuck";
 }
 
-export interface CallResults {
+export interface CallResults
+  extends DeployResults,
+    BundleResults,
+    TaskResults,
+    SecretResults,
+    ResourceResults,
+    RefreshResults,
+    ShowResults {
   clouds: readonly CloudInfo[];
   "put-cloud": Changed;
   "remove-cloud": Changed;
@@ -128,8 +142,6 @@ export interface CallResults {
   "set-constraints": Changed;
   "set-model-config": Changed;
   status: StatusReport;
-  deploy: Changed;
-  "deploy-bundle": Changed;
   config: {
     readonly application: string;
     readonly charm: string;
@@ -162,7 +174,7 @@ export interface CallResults {
   "remove-machine": Changed;
 }
 
-export interface StreamEvents {
+export interface StreamEvents extends TaskEvents {
   "watch-status": StatusReport;
   /** With `settled`, `unmet` lists the units that are not active, for information. `failed` is a hook error. */
   wait: Progress & { readonly state: "waiting" | "settled" | "failed" };

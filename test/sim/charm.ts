@@ -44,6 +44,9 @@ export const charm: CharmDefinition = {
     },
   ],
   resources: [],
+  actions: {},
+  unmetAssumptions: [],
+  lxdProfile: null,
   revision: 0,
 };
 

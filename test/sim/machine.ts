@@ -138,6 +138,7 @@ export class SimMachine {
     const { chance } = scheduler;
     return {
       prepare: async () => {},
+      fetchResource: async (_, { name }) => `/resources/${name}`,
       flush: async () => {},
       keepOnly: async (units) => {
         if (agent.alive) for (const unit of this.units.keys()) if (!units.includes(unit)) this.units.delete(unit);

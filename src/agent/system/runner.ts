@@ -8,6 +8,7 @@ import { GrigriError } from "../../base/errors.ts";
 import { hookName } from "../../base/hooks.ts";
 import type { AgentSeed, HookRun } from "../../protocol/agent.ts";
 import type { HookHost, HookRunner } from "../ports.ts";
+import type { Download } from "./archives.ts";
 import { searchPath } from "./commands.ts";
 import { asHook } from "./containers/turns.ts";
 import type { Dial } from "./dial.ts";
@@ -16,6 +17,7 @@ import { diagnose, findHookFile } from "./hook-file.ts";
 import type { Layout } from "./layout.ts";
 import type { OutputPipes } from "./output-pipes.ts";
 import { killGroup, nameGroup } from "./process-group.ts";
+import { fetchResource } from "./resources.ts";
 import type { ToolServer } from "./tool-server.ts";
 import { flushFileSystems, keepOnlyUnits, prepareUnit } from "./unit-folders.ts";
 
@@ -35,9 +37,14 @@ interface Parts {
 
 export function processRunner(parts: Parts): HookRunner {
   const { seed, layout, dial } = parts;
+  const download = ({ credential, signal }: Parameters<HookRunner["prepare"]>[1]): Download => ({
+    dial,
+    signal,
+    auth: `machine-${seed.machine}@${seed.model}:${credential}`,
+  });
   return {
-    prepare: (run, { credential, signal }) =>
-      prepareUnit(layout, run, { dial, signal, auth: `machine-${seed.machine}@${seed.model}:${credential}` }),
+    prepare: (run, how) => prepareUnit(layout, run, download(how)),
+    fetchResource: (run, file, how) => fetchResource(layout, run.unit, file, download(how)),
     keepOnly: (units) => keepOnlyUnits(layout, units),
     run: (run, host) => asHook(() => runHook(run, host, parts)),
     kill: killGroup,

@@ -1,12 +1,16 @@
 /** What one hook sees and what it has asked to change. */
+
 import { GrigriError, hasCode } from "../../base/errors.ts";
 import type { LogLevel } from "../../base/log.ts";
 import { applicationOf } from "../../base/names.ts";
 import type { OpenedPorts } from "../../base/port-range.ts";
+import type { Clock, Random } from "../../base/ports.ts";
 import { patched, type Strings } from "../../base/records.ts";
 import type { HookRun, HookWrites } from "../../protocol/agent.ts";
+import type { ResourceFile } from "../../protocol/resources.ts";
 import type { ControllerCalls } from "../link.ts";
 import type { Secrets } from "../secrets.ts";
+import { SecretChanges } from "./secret-changes.ts";
 import { checkSize } from "./settings.ts";
 
 /** A string map as it was when the hook first read it, under the hook's own pending writes. */
@@ -50,6 +54,9 @@ interface Surroundings {
   readonly model: string;
   readonly controller: ControllerCalls;
   readonly secrets: Secrets;
+  readonly random: Random;
+  readonly clock: Clock;
+  fetchResource(file: ResourceFile): Promise<string>;
   log(level: LogLevel, message: string): void;
 }
 
@@ -59,6 +66,8 @@ export class HookContext {
   readonly controller: ControllerCalls;
   readonly secrets: Secrets;
   readonly log: Surroundings["log"];
+  readonly fetchResource: Surroundings["fetchResource"];
+  readonly secretChanges: SecretChanges;
   readonly state: BufferedMap;
   leaderSettings: Strings;
   /** Replaced, never changed in place. */
@@ -67,12 +76,14 @@ export class HookContext {
   readonly addedStorage = new Map<string, number>();
   readonly #bags = new Map<string, { relation: number; owner: string; map: BufferedMap }>();
 
-  constructor(run: HookRun, { model, controller, secrets, log }: Surroundings) {
+  constructor(run: HookRun, { model, controller, secrets, log, fetchResource, random, clock }: Surroundings) {
     this.run = run;
     this.model = model;
     this.controller = controller;
     this.secrets = secrets;
     this.log = log;
+    this.fetchResource = fetchResource;
+    this.secretChanges = new SecretChanges(run, { model, controller, secrets, random, clock });
     this.state = new BufferedMap("the unit's state", () => controller.call("read-state", { run: run.id }));
     this.leaderSettings = run.leaderSettings;
     this.ports = run.ports;
@@ -107,7 +118,7 @@ export class HookContext {
         patch: map.patch,
       }));
     const storage = this.addedStorage.size > 0 && { storage: Object.fromEntries(this.addedStorage) };
-    const writes = { relations, state: this.state.patch, ...storage };
+    const writes = { relations, state: this.state.patch, ...storage, ...this.secretChanges.writes() };
     if (this.ports === this.run.ports) return writes;
     return { ...writes, ports: this.ports.map((range) => ({ ...range, endpoints: [...range.endpoints] })) };
   }

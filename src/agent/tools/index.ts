@@ -1,4 +1,5 @@
 /** The table of hook tools. A tool added to it is linked, parsed and given its `--help`. */
+
 import { describeError, hasCode } from "../../base/errors.ts";
 import { own } from "../../base/records.ts";
 import type { ToolIo, ToolResult } from "../ports.ts";
@@ -11,6 +12,8 @@ import { networkTools } from "./network.ts";
 import { portTools } from "./open-ports.ts";
 import { formatOf, render } from "./output.ts";
 import { relationTools } from "./relations.ts";
+import { resourceTools } from "./resources.ts";
+import { secretTools } from "./secrets.ts";
 import { storageTools } from "./storage.ts";
 import { badArgument, type Flag, type Tool, type Tools } from "./tool.ts";
 import { unitTools } from "./unit.ts";
@@ -24,9 +27,11 @@ const tools: Tools = {
   ...storageTools,
   ...credentialTools,
   ...emptyListTools,
+  ...resourceTools,
+  ...secretTools,
 };
 
-export const toolNames: readonly string[] = [...Object.keys(tools), ...refusals.keys()];
+export const toolNames: readonly string[] = [...new Set([...Object.keys(tools), ...refusals.keys()])];
 
 export const staleContext: ToolResult = failed(1, "the hook that this call belongs to is over");
 

@@ -1,17 +1,16 @@
-import { GrigriError } from "../../base/errors.ts";
-import { deployBundle, deployCharm, localSource } from "../../client/deploy.ts";
+import { deployCharm, localSource } from "../../client/deploy.ts";
 import { isBundle } from "../../host/bundle-source.ts";
 import { readCharm } from "../../host/charm-source.ts";
 import { readAssignments } from "../assignments.ts";
 import { readBindings } from "../bindings.ts";
+import { bundleFlags, deployBundleFrom } from "../bundle-deploy.ts";
 import { defineCommand } from "../command.ts";
+import { askConsent } from "../consent.ts";
 import { isSet, list, toggle, usageError } from "../flags.ts";
 import { reportChanges } from "../output.ts";
 import { machineFlags, unitFlags } from "../placement-flags.ts";
-import { confirm } from "../prompt.ts";
 import { modelFlag, openModel } from "../session.ts";
 import { configFlag, readConfigFlag } from "../settings.ts";
-import { warn } from "../terminal.ts";
 
 const charmFlags = {
   ...unitFlags,
@@ -21,15 +20,6 @@ const charmFlags = {
   storage: list("STORE=DIRECTIVE", "Each unit's storage: a pool, a size and a count; may be repeated"),
 };
 
-async function askConsent({ message, detail }: GrigriError): Promise<void> {
-  const hint = "if you trust the charms, add --allow-unisolated";
-  if (!process.stdin.isTTY || !process.stderr.isTTY) {
-    throw new GrigriError("consent-required", message, { detail, hint });
-  }
-  warn([message, detail].filter(Boolean).join("\n"));
-  await confirm("Run them as you, with access to your files?", "nothing was deployed", hint);
-}
-
 export const command = defineCommand({
   summary: "Deploy a charm or a bundle.",
   details: `SOURCE is the path of a charm folder, a .charm file or a bundle, starting with ./ or /. A bundle is checked
@@ -38,7 +28,7 @@ whole and applied in one step, and deploying it again changes nothing. "grigri w
   flags: {
     ...modelFlag,
     ...charmFlags,
-    overlay: list("FILE", "A bundle to lay over this one; may be repeated"),
+    ...bundleFlags,
     trust: toggle("Let the charm, or those in a bundle that ask, read the cloud's credential"),
     force: toggle("Accept a base that the charm does not list"),
     "allow-unisolated": toggle("Agree to run the charms as you, on a cloud without isolation"),
@@ -63,8 +53,7 @@ whole and applied in one step, and deploying it again changes nothing. "grigri w
           "put that in the bundle, or in an --overlay",
         );
       }
-      const { connection, model } = await openModel(flags.model);
-      return reportChanges(await deployBundle(connection, path, { ...shared, model, overlays: flags.overlay }));
+      return deployBundleFrom(path, flags, shared);
     }
     if (flags.overlay.length > 0) throw usageError(`--overlay is for bundles, and ${source} is not one`);
     const storage = readAssignments(flags.storage, "STORE=DIRECTIVE");

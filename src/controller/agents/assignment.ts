@@ -2,6 +2,7 @@
 
 import { own } from "../../base/records.ts";
 import { effectiveConfig } from "../../charm/options.ts";
+import { charmOfUnit } from "../../model/charms.ts";
 import type { RunRow, UnitRow } from "../../model/entities.ts";
 import { interfacesOf, publicAddressOf } from "../../model/machines.ts";
 import { isPeer, membershipsOf, sideOf } from "../../model/relations.ts";
@@ -27,7 +28,7 @@ function hookRun(model: Model, run: RunRow, neighbours: readonly UnitRow[], apiA
   const unit = model.units.need(run.unit);
   const machine = model.machines.need(run.machine);
   const application = model.applications.need(unit.application);
-  const { definition } = model.charms.need(application.charm);
+  const { definition, sha256 } = charmOfUnit(model, unit, run.delivery);
   const bindings = [...definition.endpoints.map((endpoint) => endpoint.name), ...definition.extraBindings];
   const interfaces = interfacesOf(model, machine);
   const bound = bindings.map((name) => [name, boundInterfaces(model, machine, application, name)] as const);
@@ -35,7 +36,8 @@ function hookRun(model: Model, run: RunRow, neighbours: readonly UnitRow[], apiA
     id: run.id,
     unit: unit.name,
     hook: run.delivery.hook,
-    charm: application.charm,
+    charm: sha256,
+    principal: unit.principal ?? undefined,
     modelName: model.row.name,
     zone: model.attempts.get(machine.instance ?? "")?.zone ?? "",
     apiAddresses,

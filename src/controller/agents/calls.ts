@@ -8,21 +8,23 @@ import { patched, type Strings, same } from "../../base/records.ts";
 import type { Status, UnitRow } from "../../model/entities.ts";
 import { isPeer, sideOf } from "../../model/relations.ts";
 import { completeRun, failRun } from "../../model/runs.ts";
-import { type Model, type Moment, within } from "../../model/world.ts";
-import type { AgentCall, AgentParams, AgentResults, HookWrites } from "../../protocol/agent.ts";
+import { type Model, within } from "../../model/world.ts";
+import type { AgentCall, HookWrites } from "../../protocol/agent.ts";
 import { limits } from "../../protocol/wire.ts";
-import type { Context } from "../context.ts";
 import { cloudSpec } from "../views/cloud-spec.ts";
 import { goalState } from "../views/goal-state.ts";
 import { applicationStatus, workloadStatus } from "../views/workload.ts";
+import { type AgentContext, type AgentHandlers, isLeader, runningLeader, runningUnit } from "./caller.ts";
+import { resourceHandlers } from "./resources.ts";
+import { commitSecretWrites, secretHandlers } from "./secrets.ts";
 import { addStorageFromHook } from "./storage.ts";
 
-export type AgentContext = Context & Readonly<{ model: Model; machine: string; at: Moment }>;
 export type SessionCall = Exclude<AgentCall, "hello">;
 
-type Handlers = { [C in SessionCall]: (context: AgentContext, params: AgentParams<C>) => AgentResults[C] };
+export const agentHandlers: AgentHandlers<SessionCall> = {
+  ...secretHandlers,
+  ...resourceHandlers,
 
-export const agentHandlers: Handlers = {
   finish(context, { run: id, outcome }) {
     const { model, machine, ports, at } = context;
     const run = model.runs.get(machine);
@@ -30,7 +32,7 @@ export const agentHandlers: Handlers = {
     const unit = model.units.need(run.unit);
     const refusal =
       outcome.kind === "completed"
-        ? (refuseWrites(model, unit, outcome.writes) ?? tryAddingStorage(model, unit, outcome.writes, at))
+        ? (refuseWrites(model, unit, outcome.writes) ?? tryRequests(context, unit, outcome.writes))
         : undefined;
     if (outcome.kind === "completed" && refusal === undefined) {
       completeRun(model, run, outcome.writes, at);
@@ -126,22 +128,6 @@ export const agentHandlers: Handlers = {
   "credential-get": (context, { run }) => cloudSpec(context, runningUnit(context, run).application),
 };
 
-function runningUnit({ model, machine }: AgentContext, id: number): UnitRow {
-  const run = model.runs.get(machine);
-  if (run?.id !== id) throw new GrigriError("conflict", "this hook has been cancelled");
-  return model.units.need(run.unit);
-}
-
-function runningLeader(context: AgentContext, id: number): UnitRow {
-  const unit = runningUnit(context, id);
-  if (!isLeader(context.model, unit)) throw new GrigriError("unauthorized", "this unit is not the leader");
-  return unit;
-}
-
-function isLeader(model: Model, unit: UnitRow): boolean {
-  return model.applications.need(unit.application).leader === unit.name;
-}
-
 function tooLarge(data: Strings): boolean {
   const bytes = Object.entries(data).reduce(
     (sum, [key, value]) => sum + Buffer.byteLength(key) + Buffer.byteLength(value),
@@ -165,15 +151,18 @@ function refuseWrites(model: Model, unit: UnitRow, writes: HookWrites): string |
   return backwards && `${formatPortRange(backwards)} is not a port range`;
 }
 
-/** Adds all that the hook asked for with `storage-add`, or none of it, and then returns why. */
-function tryAddingStorage(model: Model, unit: UnitRow, { storage = {} }: HookWrites, at: Moment): string | undefined {
-  const had = new Set(model.storage.where("unit", unit.name));
+/** Does all that the hook asked of storage and secrets, or none of it, and then returns why. */
+function tryRequests(context: AgentContext, unit: UnitRow, { storage = {}, secrets }: HookWrites): string | undefined {
+  let what = "storage-add";
   try {
-    addStorageFromHook(model, unit, storage, at);
+    context.world.tentatively(() => {
+      addStorageFromHook(context.model, unit, storage, context.at);
+      what = "change to a secret";
+      if (secrets) commitSecretWrites(context, unit, secrets);
+    });
     return undefined;
   } catch (error) {
     if (!(error instanceof GrigriError)) throw error;
-    for (const added of model.storage.where("unit", unit.name)) if (!had.has(added)) model.storage.delete(added);
-    return `its storage-add was refused: ${error.message}`;
+    return `its ${what} was refused: ${error.message}`;
   }
 }

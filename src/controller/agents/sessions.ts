@@ -6,7 +6,8 @@ import type { Change, Model } from "../../model/world.ts";
 import { type AgentRequest, agentCalls, type ControllerMessage, type Errand } from "../../protocol/agent.ts";
 import { type Context, parseParams } from "../context.ts";
 import { assignmentFor } from "./assignment.ts";
-import { type AgentContext, agentHandlers, type SessionCall } from "./calls.ts";
+import type { AgentContext } from "./caller.ts";
+import { agentHandlers, type SessionCall } from "./calls.ts";
 import { Errands } from "./errands.ts";
 import { admit } from "./hello.ts";
 

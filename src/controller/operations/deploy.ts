@@ -4,7 +4,9 @@ import type { Strings } from "../../base/records.ts";
 import type { CharmDefinition, Config } from "../../charm/definition.ts";
 import { checkDeployable } from "../../charm/deployable.ts";
 import { parseOption } from "../../charm/options.ts";
-import { addApplication, addCharm } from "../../model/applications.ts";
+import type { Origin } from "../../charm/origin.ts";
+import { addApplication } from "../../model/applications.ts";
+import { addCharm } from "../../model/charms.ts";
 import type { ApplicationRow } from "../../model/entities.ts";
 import { architectureOf } from "../../model/machines.ts";
 import type { Model } from "../../model/world.ts";
@@ -14,6 +16,7 @@ import { settleBase, settleConstraints } from "./machine-terms.ts";
 import { isContainerPlacement } from "./new-machines.ts";
 import { type CallContext, type Edit, type Params, requireAlive } from "./operation.ts";
 import { addUnits, grow } from "./placement.ts";
+import { attachResources, requireUploaded } from "./resources.ts";
 import { firstBindings } from "./spaces.ts";
 import { settleStorage } from "./unit-storage.ts";
 
@@ -23,6 +26,7 @@ export async function deploy(context: CallContext, params: Params<"deploy">): Pr
   const problems = checkDeployable(definition);
   if (problems.length > 0)
     throw new GrigriError("unsupported", `cannot deploy charm "${definition.name}"`, { problems });
+  await requireUploaded(context, params.resources);
   return grow(context, params, (change) => {
     const [first = ""] = params.to;
     const base = params.base ?? change.model.machines.get(first)?.base;
@@ -37,6 +41,7 @@ export async function deploy(context: CallContext, params: Params<"deploy">): Pr
       inContainer,
       architecture: host && architectureOf(change.model, host),
     });
+    attachResources(change, name, params.resources);
     addUnits(change, application, params.units, params.to, params.attachStorage);
     if (params.trust) setTrust(change, name, true);
     requireConsent(change.model, [definition.name], params.allowUnisolated);
@@ -46,6 +51,7 @@ export async function deploy(context: CallContext, params: Params<"deploy">): Pr
 export type NewApplication = Readonly<{
   name: string;
   sha256: string;
+  origin?: Origin | undefined;
   definition: CharmDefinition;
   config: Strings;
   constraints: string;
@@ -74,11 +80,20 @@ export function createApplication(change: Edit, wanted: NewApplication): Applica
   const constraints = settleConstraints(change, wanted.constraints, wanted.inContainer);
   const storage = settleStorage(model, definition, wanted.storage ?? {});
   const bindings = firstBindings(change, definition, wanted.bindings ?? {});
-  const { revision, sha256 } = addCharm(model, wanted.sha256, definition);
+  const { revision, sha256 } = addCharm(model, wanted.sha256, definition, wanted.origin?.revision);
   changes.push(`Deployed "${name}" from local charm "${definition.name}", revision ${revision}, on ${base}`);
   return addApplication(
     model,
-    { name, charm: sha256, base, constraints, storage, bindings, config: parseOptions(definition, wanted.config) },
+    {
+      name,
+      charm: sha256,
+      origin: wanted.origin ?? null,
+      base,
+      constraints,
+      storage,
+      bindings,
+      config: parseOptions(definition, wanted.config),
+    },
     at,
   );
 }

@@ -4,10 +4,10 @@ import { type Call, callParams, type Stream, streamParams } from "../../protocol
 import { parseParams } from "../context.ts";
 import { addHost } from "./add-host.ts";
 import { applicationOperations } from "./applications.ts";
+import { bundleOperations } from "./bundles.ts";
 import { cloudOperations } from "./clouds.ts";
 import { constraintOperations } from "./constraints.ts";
 import { deploy } from "./deploy.ts";
-import { deployBundle } from "./deploy-bundle.ts";
 import { firewallOperations } from "./firewall.ts";
 import { ledgerOperations } from "./ledger.ts";
 import { machineOperations } from "./machines.ts";
@@ -15,11 +15,16 @@ import { defaultsOperations } from "./model-defaults.ts";
 import { modelOperations } from "./models.ts";
 import type { CallContext, Handlers, StreamHandlers } from "./operation.ts";
 import { poolOperations } from "./pools.ts";
+import { refreshOperations } from "./refresh.ts";
 import { relationOperations } from "./relations.ts";
+import { resourceOperations } from "./resources.ts";
+import { secretOperations } from "./secrets.ts";
+import { showOperations } from "./show.ts";
 import { spaceOperations } from "./spaces.ts";
 import { sshKeyOperations } from "./ssh-keys.ts";
 import { statusOperations, statusStreams } from "./status.ts";
 import { storageOperations } from "./storage.ts";
+import { taskFeeds, taskOperations } from "./tasks.ts";
 import { teardownOperations, teardownStreams } from "./teardown.ts";
 import { unitOperations } from "./units.ts";
 import { why } from "./why.ts";
@@ -40,14 +45,19 @@ const calls: Handlers<Call> = {
   ...statusOperations,
   ...storageOperations,
   ...teardownOperations,
+  ...taskOperations,
+  ...secretOperations,
+  ...resourceOperations,
+  ...refreshOperations,
+  ...showOperations,
   ...unitOperations,
   deploy,
   why,
   "add-host": addHost,
-  "deploy-bundle": deployBundle,
+  ...bundleOperations,
 };
 
-const streams: StreamHandlers<Stream> = { ...statusStreams, ...teardownStreams };
+const streams: StreamHandlers<Stream> = { ...statusStreams, ...taskFeeds, ...teardownStreams };
 
 function unknown(name: string): GrigriError {
   return new GrigriError("unsupported", `this controller has no operation "${name}"`, {

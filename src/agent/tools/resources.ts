@@ -1,0 +1,3 @@
+import type { Tools } from "./tool.ts";
+
+export const resourceTools: Tools = {};

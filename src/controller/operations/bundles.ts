@@ -1,0 +1,3 @@
+import { deployBundle } from "./deploy-bundle.ts";
+
+export const bundleOperations = { "deploy-bundle": deployBundle };

@@ -1,0 +1,2 @@
+export const taskOperations = {};
+export const taskFeeds = {};

@@ -1,0 +1,21 @@
+import type { UnitRow } from "../model/entities.ts";
+import { isPeer, membershipsOf, relationsOf } from "../model/relations.ts";
+import { type ModelView, within } from "../model/world.ts";
+import { hearsOf } from "./relation-hooks.ts";
+import { act, type Step } from "./step.ts";
+
+/** A unit enters relations once it is installed, and leaves those that owe it no `broken` hook. */
+export function planMembership(model: ModelView, unit: UnitRow): Step | undefined {
+  for (const { relation, member } of membershipsOf(model, unit)) {
+    if (unit.life === "alive" && relation.life === "alive") continue;
+    const silent = unit.stage === "new" || !hearsOf(relation, unit);
+    if (silent || (isPeer(relation) && Object.keys(member.known).length === 0)) {
+      return act({ do: "leave-relation", relation: relation.id }, "it has no hooks left to run there");
+    }
+  }
+  if (unit.life === "dying" || unit.stage === "new") return undefined;
+  const missing = relationsOf(model, unit.application).find(
+    (relation) => relation.life === "alive" && !model.members.get(within(relation.id, unit.name)),
+  );
+  return missing && act({ do: "enter-relation", relation: missing.id }, "its application is in the relation");
+}

@@ -1,0 +1,2 @@
+export const refreshCalls = {};
+export type RefreshResults = {};

@@ -1,0 +1,2 @@
+export const showCalls = {};
+export type ShowResults = {};

@@ -1,0 +1,4 @@
+export const taskCalls = {};
+export type TaskResults = {};
+export const taskStreams = {};
+export type TaskEvents = {};
