@@ -1,7 +1,7 @@
 /** What runs on a simulated instance: the real agent, over a disk that outlives it. */
 
 import { startAgent } from "../../src/agent/agent.ts";
-import type { AgentPorts, HookRunner, Identity, RunRecord } from "../../src/agent/ports.ts";
+import type { AgentPorts, HookHost, HookRunner, Identity, RunRecord } from "../../src/agent/ports.ts";
 import { hookName } from "../../src/base/hooks.ts";
 import type { Channel } from "../../src/base/ports.ts";
 import type { StorageContext } from "../../src/base/volumes.ts";
@@ -15,6 +15,8 @@ export interface Surroundings {
   readonly scheduler: Scheduler;
   /** The chance that a hook fails, and a fraction of that, that it hangs. */
   hookTrouble(): number;
+  /** Runs in place of the simulated charm, and of its check of the order of hooks. To reject is to fail. */
+  script: ((run: HookRun, host: HookHost) => Promise<void>) | undefined;
   dial(from: Process): Channel | undefined;
   volume(serial: string): SimVolume | undefined;
   /** Whether hooks of this unit may have been skipped, so that their order proves nothing. */
@@ -166,7 +168,7 @@ export class SimMachine {
             else failedRuns.delete(`${this.seed.model} ${run.id}`);
             end(fails ? new Error("exit status 1") : undefined);
           };
-          runCharm(run, host, memory).then(
+          (this.#around.script ?? runCharm)(run, host, memory).then(
             () => hangs || agent.clock.after(chance.between(1, 80), () => this.#kill === kill && exit()),
             end,
           );
@@ -180,7 +182,7 @@ export class SimMachine {
     const name = `${run.unit} ${hookName(run.hook)} ${"relation" in run.hook ? `${run.hook.relation} ${run.hook.remoteUnit ?? ""}` : ""}`;
     scheduler.note(`hook: ${name}`);
     if (this.#kill) scheduler.violate(`${name} began while another hook held the machine`);
-    const rule = memory.admit(run);
+    const rule = this.#around.script ? undefined : memory.admit(run);
     if (rule && !mayHaveSkipped(this.seed.model, run.unit)) scheduler.violate(`${name} is out of order: ${rule}`);
     this.units.set(run.unit, memory);
     this.hasRunHook = true;

@@ -4,6 +4,7 @@ import { GrigriError } from "../../src/base/errors.ts";
 import type { Rule } from "../../src/base/firewall.ts";
 import type { LogEntry } from "../../src/base/log.ts";
 import { type Channel, newUuid } from "../../src/base/ports.ts";
+import type { CharmDefinition } from "../../src/charm/definition.ts";
 import type { InstanceRef } from "../../src/clouds/cloud.ts";
 import { type Controller, startController } from "../../src/controller/controller.ts";
 import type { ControllerPorts, ControllerSeed } from "../../src/controller/ports.ts";
@@ -43,6 +44,9 @@ export class Site implements Surroundings {
   readonly failedRuns = new Set<string>();
   /** Units, as `<model> <unit>`, and whole models, that a user told to skip hooks. */
   readonly skipping = new Set<string>();
+  /** By SHA-256. Any other is the simulated charm. */
+  readonly charms = new Map<string, CharmDefinition>();
+  script: Surroundings["script"];
   hookFailures = 0;
   notedBaseline: readonly Rule[] = [];
   /** While the controller is serving. */
@@ -252,7 +256,7 @@ export class Site implements Surroundings {
       clock: process.clock,
       random: scheduler.chance,
       journal: this.disk.from(process),
-      charms: { definition: async () => charm },
+      charms: { definition: async (sha256) => this.charms.get(sha256) ?? charm },
       logs: { append: (_, entries) => entries.forEach(log), async *read() {}, forget() {} },
       vault: { seal: String, open: String },
       openCloud: () => this.cloud.from(process),
