@@ -7,6 +7,8 @@ const scriptsAsText = {
 
 // It slows each start of Node, and no test leaves this host.
 delete process.env.NODE_EXTRA_CA_CERTS;
+// Not an address, so a test that names no stand-in store fails before it dials.
+process.env.CHARMHUB_URL = "none";
 
 export default defineConfig({
   plugins: [scriptsAsText],

@@ -25,7 +25,13 @@ export class Sandbox {
 
   constructor(env: NodeJS.ProcessEnv = {}) {
     const inherited = Object.entries(process.env).filter(([name]) => !/^(JUJU_|GRIGRI_(MODEL|CONTROLLER)$)/.test(name));
-    this.#env = { ...Object.fromEntries(inherited), NODE_EXTRA_CA_CERTS: undefined, ...env, GRIGRI_DATA: this.data };
+    this.#env = {
+      ...Object.fromEntries(inherited),
+      NODE_EXTRA_CA_CERTS: undefined,
+      CHARMHUB_URL: "none",
+      ...env,
+      GRIGRI_DATA: this.data,
+    };
   }
 
   /** Runs a script of the checkout with no terminal, and resolves however it ends. */
