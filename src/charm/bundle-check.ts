@@ -3,7 +3,7 @@ import type { Problem } from "../base/errors.ts";
 import { applicationNameRule, count, isApplicationName } from "../base/names.ts";
 import { notFound } from "../base/suggest.ts";
 import { type BaseTarget, chooseBase, parseBase } from "./base.ts";
-import type { Bundle, BundleApplication } from "./bundle.ts";
+import { type Bundle, type BundleApplication, charmKey } from "./bundle.ts";
 import { isContained, tracePlacements } from "./bundle-placement.ts";
 import { isMachineId } from "./bundle-syntax.ts";
 import { parseConstraints } from "./constraints.ts";
@@ -48,7 +48,7 @@ function checkNames({ bundle, findings }: Check): void {
 function checkApplication(check: Check, application: BundleApplication): void {
   const { findings } = check;
   const { at, name, units, to } = application;
-  const charm = check.charms.get(application.charm);
+  const charm = check.charms.get(charmKey(application));
   const arch = findings.attempt(at, () => parseConstraints(application.constraints))?.arch;
   const extra = to[units];
   if (charm?.subordinate && (units > 0 || to.length > 0)) {
@@ -61,7 +61,7 @@ function checkApplication(check: Check, application: BundleApplication): void {
   const virtual = to.find(({ container = "lxd" }) => container !== "lxd");
   if (virtual) findings.problem(virtual.at, `${quote(name)} is placed in KVM, which is not supported`, 'write "lxd:"');
   if (!charm) return;
-  for (const { message, hint } of checkDeployable(charm)) findings.problem(at, message, hint);
+  for (const { message, hint } of checkDeployable(charm, check.target?.force)) findings.problem(at, message, hint);
   for (const option of application.options)
     findings.attempt(option.at, () => parseOption(charm, option.name, option.value));
   for (const [store, text] of Object.entries(application.storage ?? {})) {
@@ -70,6 +70,9 @@ function checkApplication(check: Check, application: BundleApplication): void {
       checkCount(found, parseStorageDirective(text).count ?? found.minimum);
     });
   }
+  const resources = charm.resources.map((resource) => resource.name);
+  for (const resource of Object.keys(application.resources ?? {}))
+    if (!resources.includes(resource)) findings.caught(at, notFound("resource", resource, resources));
   const endpoints = [...charm.endpoints.map((endpoint) => endpoint.name), ...charm.extraBindings];
   for (const endpoint of Object.keys({ ...application.exposedEndpoints, ...application.bindings }))
     if (endpoint !== "" && !endpoints.includes(endpoint))
@@ -118,7 +121,7 @@ function checkPlacements({ bundle, target, findings }: Check): void {
 }
 
 function checkRelations({ bundle, charms, findings }: Check): void {
-  const charmOf = new Map(bundle.applications.map(({ name, charm }) => [name, charms.get(charm)]));
+  const charmOf = new Map(bundle.applications.map((each) => [each.name, charms.get(charmKey(each))]));
   const firstAt = new Map<string, string>();
   const uses = new Map<string, number>();
   const sideOf = (text: string): Omit<RelationSide, "charm"> => {
@@ -150,7 +153,7 @@ function checkRelations({ bundle, charms, findings }: Check): void {
 }
 
 /**
- * `charms` is keyed by each application's `charm`. The checks that need an absent charm are skipped, and without a
+ * `charms` is keyed by `charmKey`. The checks that need an absent charm are skipped, and without a
  * target so is the choice of bases.
  */
 export function checkBundle(

@@ -1,10 +1,17 @@
 /** From a bundle's files to a `Bundle`. What needs the whole bundle or its charms is left to `checkBundle`. */
 import { baseOfSeries, parseBase } from "./base.ts";
-import type { Bundle, BundleApplication, BundleMachine, BundlePlacement, BundleRelation } from "./bundle.ts";
+import {
+  type Bundle,
+  type BundleApplication,
+  type BundleMachine,
+  type BundlePlacement,
+  type BundleRelation,
+  isLocal,
+} from "./bundle.ts";
 import { readExposure } from "./bundle-exposure.ts";
 import { checkInertKeys, inertApplicationKeys, refuseUnsupportedSettings, warnOfIgnoredKeys } from "./bundle-keys.ts";
 import { type Draft, mergeDocuments } from "./bundle-overlay.ts";
-import { parseCharmReference, parsePlacement } from "./bundle-syntax.ts";
+import { checkedChannel, parseCharmReference, parsePlacement } from "./bundle-syntax.ts";
 import { formatConstraints, parseConstraints } from "./constraints.ts";
 import { type Findings, invalid, quote } from "./findings.ts";
 import { parseStorageDirective } from "./storage.ts";
@@ -21,7 +28,7 @@ export interface BundleFiles {
 
 export interface ParsedBundle {
   readonly bundle: Bundle;
-  /** Where each charm is first named. An application whose charm could not be read has an empty `charm`. */
+  /** Where each application names its charm. An application whose charm could not be read has an empty `charm`. */
   readonly charmPlaces: ReadonlyMap<string, string>;
 }
 
@@ -34,6 +41,10 @@ const applicationKeys = [
   ..."charm num_units scale to options constraints base series expose exposed-endpoints storage bindings trust".split(
     " ",
   ),
+  "channel",
+  "revision",
+  "resources",
+  "annotations",
   ...inertApplicationKeys,
 ];
 
@@ -90,7 +101,7 @@ class BundleReader {
     const { read } = this;
     read.warnOfUnknownKeys(fields, applicationKeys);
     const charm = this.charm(name, at, fields);
-    checkInertKeys(read, fields, /^[^/]/.test(charm));
+    checkInertKeys(read, fields);
     const to = read.oneOrMore(get(fields, "to"), '"to"').map((entry) => this.placement(entry));
     return {
       at,
@@ -108,6 +119,9 @@ class BundleReader {
       storage: this.storage(fields),
       bindings: this.bindings(fields),
       trust: read.flag(get(fields, "trust"), '"trust"'),
+      ...this.release(fields, charm),
+      resources: this.resources(fields),
+      annotations: this.annotations(fields),
     };
   }
 
@@ -120,8 +134,41 @@ class BundleReader {
     const reference = this.read.parsed(tree, '"charm"', parseCharmReference);
     if (!reference) return "";
     const charm = reference.kind === "path" ? this.files.resolve(tree.file, reference.path) : reference.name;
-    if (!this.charmPlaces.has(charm)) this.charmPlaces.set(charm, tree.at);
+    this.charmPlaces.set(application, tree.at);
     return charm;
+  }
+
+  private release(fields: Fields, charm: string): Pick<BundleApplication, "channel" | "revision"> {
+    const { read } = this;
+    const [channelTree, revisionTree] = [get(fields, "channel"), get(fields, "revision")];
+    const channel = read.parsed(channelTree, '"channel"', checkedChannel);
+    const revision = read.count(revisionTree, '"revision"');
+    if (isLocal({ charm })) {
+      const first = channelTree ?? revisionTree;
+      if (first) read.findings.warn(first.at, '"channel" and "revision" are ignored for a local charm');
+      return {};
+    }
+    if (revisionTree && revision !== undefined && !channelTree && charm !== "")
+      read.findings.problem(revisionTree.at, 'a "revision" needs a "channel"', 'add one, as in "channel: stable"');
+    return { channel, revision };
+  }
+
+  /** Digits are a revision, quoted or not: a file of such a name is written `./3`. Juju's -1 means the latest. */
+  private resources(fields: Fields): BundleApplication["resources"] {
+    const entries = [...this.read.map(get(fields, "resources"), '"resources"')].flatMap(([name, { value }]) => {
+      const text = this.read.text(value, `resource ${quote(name)}`);
+      if (!text || text === "-1") return [];
+      return [[name, /^\d{1,9}$/.test(text) ? Number(text) : this.files.resolve(value.file, text)]];
+    });
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  }
+
+  private annotations(fields: Fields): BundleApplication["annotations"] {
+    const entries = [...this.read.map(get(fields, "annotations"), '"annotations"')].flatMap(([key, { value }]) => {
+      const text = this.read.parsed(value, `annotation ${quote(key)}`, (text) => this.include(text, value));
+      return text === undefined ? [] : [[key, text]];
+    });
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
   }
 
   private storage(fields: Fields): BundleApplication["storage"] {
@@ -171,7 +218,13 @@ class BundleReader {
 
   private machine(id: string, at: string, fields: Fields): BundleMachine {
     this.read.warnOfUnknownKeys(fields, machineKeys);
-    return { at, id, base: this.base(fields, "base") ?? this.defaultBase, constraints: this.constraints(fields) };
+    return {
+      at,
+      id,
+      base: this.base(fields, "base") ?? this.defaultBase,
+      constraints: this.constraints(fields),
+      annotations: this.annotations(fields),
+    };
   }
 
   private relation(tree: Tree): BundleRelation | undefined {

@@ -5,12 +5,8 @@ import { type Fields, get, type Tree, type TreeReader } from "./tree.ts";
 
 /** Why each key that is safe to ignore has no effect. */
 const ignoredKeys: Readonly<Record<string, string>> = {
-  annotations: "grigri does not store annotations",
-  channel: "it applies to store charms only",
   devices: "grigri does not attach devices",
   plan: "it is obsolete",
-  resources: "grigri does not supply resources",
-  revision: "it applies to store charms only",
 };
 
 /** What to do about each key without which the deployment would not be the one that the bundle describes. */
@@ -39,17 +35,12 @@ export function refuseUnsupportedSettings(read: TreeReader, settings: Fields): v
 }
 
 /** Checks an application's inert keys as Juju would, and refuses those that cannot be ignored. */
-export function checkInertKeys(read: TreeReader, fields: Fields, isStoreCharm: boolean): void {
+export function checkInertKeys(read: TreeReader, fields: Fields): void {
   for (const [key, hint] of Object.entries(refusedKeys)) {
     const field = fields.get(key);
     if (field && !saysNothing(field.value)) read.findings.problem(field.at, `"${key}" is not supported`, hint);
   }
-  for (const key of ["annotations", "devices", "resources"]) read.map(get(fields, key), `"${key}"`);
-  const channel = read.text(get(fields, "channel"), '"channel"');
-  const revision = get(fields, "revision");
-  if (read.count(revision, '"revision"') !== undefined && revision && !channel && isStoreCharm) {
-    read.findings.problem(revision.at, 'a "revision" needs a "channel"', 'add one, as in "channel: stable"');
-  }
+  read.map(get(fields, "devices"), '"devices"');
 }
 
 /** One warning for each key, at its first use, however many applications and machines have it. */

@@ -45,3 +45,12 @@ export function parseCharmReference(text: string): CharmReference {
   }
   return { kind: "store", name: owner ? `${owner}-${name}` : name };
 }
+
+/** `[track/]risk[/branch]`, or a track alone. It stays as it was written, as only the store knows the default track. */
+export function checkedChannel(written: string): string {
+  const text = written.trim();
+  const risk = "(stable|candidate|beta|edge)";
+  const word = "[\\w.+-]{1,100}";
+  if (new RegExp(`^(${word}|(${word}/)?${risk}(/${word})?)$`).test(text)) return text;
+  throw invalid(`${quote(text)} is not a channel`, "write [TRACK/]RISK, where RISK is stable, candidate, beta or edge");
+}

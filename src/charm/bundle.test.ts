@@ -161,7 +161,7 @@ test.each([
   [`${pair()}relations: [[web, db], ["db:db", web]]`, "is repeated"],
   [`${two}relations: [[web, b]]`, "no relations found"],
   [`${pair()}  b: {charm: ./db}\nrelations: [[web, db], [web, b]]`, "web:db takes at most 1 relation"],
-  ["applications: {s: {charm: ./spy, num_units: 1}}", /has units or placement.*\n.*is a subordinate/],
+  ["applications: {s: {charm: ./spy, num_units: 1}}", "has units or placement"],
   [`${web()}saas: {web: {url: m.o}}`, /also a name under "saas".*\n.*"saas" is not supported/],
   [web("offers: {o: {endpoints: [db]}}"), '"offers" is not supported'],
   [web("exposed-endpoints: {'': {}}"), '"exposed-endpoints" is allowed only in an overlay'],
@@ -190,15 +190,7 @@ test("checks bases against the cloud", () => {
   expect(read(pair(), { ...local, force: true }).applications).toHaveLength(2);
 });
 
-test.each([
-  "annotations: {x: 1}",
-  "resources: {r: 1}",
-  "channel: 1.30",
-  "revision: 1",
-  "devices: {g: gpu}",
-  "constructor: 1",
-  "num-units: 1",
-])("warns by name of %j", (entry) => {
+test.each(["devices: {g: gpu}", "constructor: 1", "num-units: 1"])("warns by name of %j", (entry) => {
   expect(read(web(entry)).warnings).toEqual([expect.stringMatching(`^b:2:23: .*"${entry.split(":")[0]}" is ignored`)]);
 });
 

@@ -61,3 +61,15 @@ export interface BundleRelation {
   /** `application` or `application:endpoint`. */
   readonly ends: readonly [string, string];
 }
+
+export function isLocal({ charm }: Pick<BundleApplication, "charm">): boolean {
+  return charm.startsWith("/");
+}
+
+/** Applications with the same key have the same charm. For a local charm it is the path. */
+export function charmKey(application: BundleApplication): string {
+  const { charm, channel = "", revision = "", base = "", constraints } = application;
+  if (isLocal(application)) return charm;
+  const [, architecture = ""] = /(?:^| )arch=(\S*)/.exec(constraints) ?? [];
+  return [charm, channel, revision, base, architecture].join(" ").trimEnd();
+}

@@ -65,9 +65,9 @@ test("reports the faults of all files together", () => {
 
 test("warns of what it passes over", () => {
   const { warnings } = parse({
-    "metadata.yaml": "name: w\nrequries: {}\nassumes: [juju >= 3.10]\nseries: [win10, noble]",
+    "metadata.yaml": "name: w\nrequries: {}\nseries: [win10, noble]",
   });
-  expect(warnings.join("\n")).toMatch(/did you mean "requires".*\n.*assumes a Juju version.*\n.*:4:10: this series/);
+  expect(warnings.join("\n")).toMatch(/did you mean "requires".*\n.*:3:10: this series/);
 });
 
 test.each([
@@ -77,7 +77,13 @@ test.each([
   ["assumes: [{any-of: [k8s-api, juju >= 3]}]", /^$/],
   ["storage: {d: {type: block, shared: true}}", 'needs shared storage "d"'],
   ["storage: {d: {type: block, multiple: {range: 0-}}}", /^$/],
-  ["subordinate: yes\nrequires: {a: {interface: b, scope: container}}", "is a subordinate"],
+  ["subordinate: yes\nrequires: {a: {interface: b, scope: container}}", /^$/],
+  ["assumes: [juju >= 3.10]", "assumes juju >= 3.10, but"],
+  ["assumes: [juju >= 3.6, juju < 4]", /^$/],
+  [
+    "assumes: [{any-of: [juju < 3, {all-of: [juju >= 4, gpu]}]}]",
+    'assumes juju < 3, or juju >= 4 and the feature "gpu"',
+  ],
 ])("deployability of %j", (metadata, expected) => {
   expect(
     checkDeployable(charmOf(`name: w\n${metadata}`))

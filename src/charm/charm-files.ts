@@ -1,6 +1,8 @@
 /** From the text of a charm's files to its definition. */
+import { readActionSpecs } from "./action-specs.ts";
 import type { CharmDefinition } from "./definition.ts";
 import { Findings } from "./findings.ts";
+import { readLxdProfile } from "./lxd-profile.ts";
 import { readBases, readPlatforms, toManifest } from "./manifest.ts";
 import { metadataKeys, readMetadata } from "./metadata.ts";
 import { readOptionSpecs } from "./option-specs.ts";
@@ -8,10 +10,17 @@ import { type Field, type Fields, get, type Tree, TreeReader } from "./tree.ts";
 import { readTree, writeTree, writeYaml } from "./yaml.ts";
 
 /** What a packed charm is defined by. */
-export const definitionFiles = ["metadata.yaml", "config.yaml", "manifest.yaml", "revision"] as const;
+export const definitionFiles = [
+  "metadata.yaml",
+  "config.yaml",
+  "actions.yaml",
+  "manifest.yaml",
+  "lxd-profile.yaml",
+  "revision",
+] as const;
 
 /** What a source tree is defined by. */
-export const sourceFiles = [...definitionFiles, "actions.yaml", "charmcraft.yaml"] as const;
+export const sourceFiles = [...definitionFiles, "charmcraft.yaml"] as const;
 
 export type CharmFile = (typeof sourceFiles)[number];
 
@@ -71,7 +80,8 @@ export function parseCharm(files: ReadonlyMap<CharmFile, string>, charm: string)
   if (metadataTree?.kind === "map") read.unknownKeys(metadataTree.fields, metadataKeys);
   const metadata = metadataTree && readMetadata(read, metadataTree);
   const options = readOptionSpecs(read, load("config.yaml", get(craft, "config")));
-  read.map(load("actions.yaml", get(craft, "actions")), "the charm's actions");
+  const actions = readActionSpecs(read, load("actions.yaml", get(craft, "actions")), metadata?.name ?? "");
+  const lxdProfile = readLxdProfile(read, load("lxd-profile.yaml"));
   const revision = read.count(load("revision"), "the revision") ?? 0;
 
   const bases = files.has("manifest.yaml")
@@ -80,6 +90,13 @@ export function parseCharm(files: ReadonlyMap<CharmFile, string>, charm: string)
   if (!files.has("manifest.yaml") && bases.length > 0) generated.set("manifest.yaml", writeYaml(toManifest(bases)));
 
   if (!metadata || findings.problems.length > 0) throw findings.error(`cannot read charm ${charm}`);
-  const definition = { ...metadata, options, revision, bases: bases.length > 0 ? bases : metadata.bases };
+  const definition = {
+    ...metadata,
+    options,
+    actions,
+    lxdProfile,
+    revision,
+    bases: bases.length > 0 ? bases : metadata.bases,
+  };
   return { definition, generated, warnings: findings.warnings };
 }

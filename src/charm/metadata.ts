@@ -1,14 +1,14 @@
 /** metadata.yaml, or the same keys in charmcraft.yaml. */
-import { applicationNameRule, compareNames, isApplicationName } from "../base/names.ts";
-import { jujuVersion } from "../base/version.ts";
+import { applicationNameRule, isApplicationName } from "../base/names.ts";
+import { readAssumes } from "./assumes.ts";
 import { baseOfSeries, isSeries } from "./base.ts";
-import type { CharmBase, CharmDefinition, Endpoint } from "./definition.ts";
+import type { CharmBase, CharmDefinition, Endpoint, ResourceSpec } from "./definition.ts";
 import { quote } from "./findings.ts";
 import { isEndpointName, jujuInfo } from "./relations.ts";
 import { readStore } from "./stores.ts";
 import { type Field, type Fields, get, type Tree, type TreeReader } from "./tree.ts";
 
-export type Metadata = Omit<CharmDefinition, "options" | "revision">;
+export type Metadata = Omit<CharmDefinition, "options" | "actions" | "lxdProfile" | "revision">;
 
 export const metadataKeys = `name summary description subordinate provides requires peers extra-bindings storage devices
   resources containers assumes series terms tags categories payloads charm-user min-juju-version deployment display-name
@@ -68,18 +68,20 @@ function readSeries(read: TreeReader, series: readonly Tree[]): CharmBase[] {
     .map((base) => ({ base, architectures: [] }));
 }
 
-/** Whether an `assumes` expression holds, given a test for one feature. */
-function holds(tree: Tree | undefined, has: (feature: string) => boolean): boolean {
-  if (tree?.kind === "scalar") return has(tree.text.trim());
-  if (tree?.kind === "list") return tree.items.every((item) => holds(item, has));
-  if (tree?.kind !== "map") return true;
-  const any = get(tree.fields, "any-of");
-  return any?.kind === "list" ? any.items.some((item) => holds(item, has)) : holds(get(tree.fields, "all-of"), has);
-}
-
-function fitsVersion(feature: string): boolean {
-  const [, operator, version = ""] = /^juju\s*(>=|<)\s*(\S+)$/.exec(feature) ?? [];
-  return operator === undefined || compareNames(jujuVersion, version) >= 0 === (operator === ">=");
+/** Both the name and the file's name become parts of a path on a machine. */
+function readResourceSpec(read: TreeReader, name: string, { at, value }: Field): ResourceSpec {
+  const what = `resource ${quote(name)}`;
+  const fields = read.map(value, what);
+  read.unknownKeys(fields, ["type", "filename", "description"]);
+  const type = read.choice(get(fields, "type"), `the type of ${what}`, ["file", "oci-image"]) ?? "file";
+  const filename = read.text(get(fields, "filename"), '"filename"') ?? "";
+  const isPlain = (text: string): boolean => /^(?!\.\.?$)[^/\p{Cc}]{1,200}$/u.test(text);
+  if (!isPlain(name)) read.findings.problem(at, `${what} has a bad name`, 'use letters, digits, "-" and "_"');
+  if (type === "file" && !isPlain(filename)) {
+    const place = get(fields, "filename")?.at ?? at;
+    read.findings.problem(place, `${what} needs a file name`, 'write "filename: NAME", with no "/" in the name');
+  }
+  return { name, type, filename, description: read.text(get(fields, "description"), '"description"') ?? "" };
 }
 
 export function readMetadata(read: TreeReader, tree: Tree): Metadata {
@@ -104,10 +106,7 @@ export function readMetadata(read: TreeReader, tree: Tree): Metadata {
     if (clash) findings.problem(clash.at, `extra binding ${quote(taken)} is also an endpoint`, "remove the binding");
   }
 
-  const assumes = get(fields, "assumes");
-  if (!holds(assumes, fitsVersion)) {
-    findings.warn(placeOf("assumes"), `the charm assumes a Juju version other than ${jujuVersion}, and may fail`);
-  }
+  const unmet = readAssumes(read, get(fields, "assumes"));
   const series = read.oneOrMore(get(fields, "series"), '"series"');
   const machineSeries = series.filter((each) => each.kind !== "scalar" || each.text !== "kubernetes");
   return {
@@ -118,19 +117,14 @@ export function readMetadata(read: TreeReader, tree: Tree): Metadata {
     kubernetes:
       (series.length > 0 && machineSeries.length === 0) ||
       read.map(get(fields, "containers"), '"containers"').size > 0 ||
-      !holds(assumes, (feature) => feature !== "k8s-api"),
+      unmet.some(({ needsKubernetes }) => needsKubernetes),
     endpoints,
     extraBindings: [...extraBindings.keys()],
     bases: readSeries(read, machineSeries),
     storage: [...read.map(get(fields, "storage"), '"storage"')].map(([store, field]) => readStore(read, store, field)),
-    resources: [...read.map(get(fields, "resources"), '"resources"').keys()].map((name) => ({
-      name,
-      type: "file",
-      filename: name,
-      description: "",
-    })),
-    actions: {},
-    unmetAssumptions: [],
-    lxdProfile: null,
+    resources: [...read.map(get(fields, "resources"), '"resources"')].map(([resource, field]) =>
+      readResourceSpec(read, resource, field),
+    ),
+    unmetAssumptions: unmet.map(({ text }) => text),
   };
 }

@@ -61,7 +61,6 @@ test.each([".", "b.zip"])("reports every fault of %j together, and each only onc
     "bundle.yaml:5:30 cannot read gone: no such file or folder",
     'bundle.yaml:7:5 duplicate key "expose"',
     "bundle.yaml:8:14 cannot read missing: no such file or folder",
-    'bundle.yaml:10:14 "postgresql" is a store charm, and only local charms can be deployed: give a path',
     'bundle.yaml:11:23 application "nobody" not found',
   ]);
 });

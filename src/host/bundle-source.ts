@@ -3,26 +3,38 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { GrigriError, type Problem } from "../base/errors.ts";
 import type { BaseTarget } from "../charm/base.ts";
-import type { Bundle } from "../charm/bundle.ts";
+import { type Bundle, type BundleApplication, charmKey, isLocal } from "../charm/bundle.ts";
 import { checkBundle } from "../charm/bundle-check.ts";
 import { type BundleFiles, parseBundle } from "../charm/bundle-file.ts";
-import { Findings, inFileOrder, quote } from "../charm/findings.ts";
+import type { CharmDefinition } from "../charm/definition.ts";
+import { Findings, inFileOrder } from "../charm/findings.ts";
 import { type LocalCharm, readCharm } from "./charm-source.ts";
 import { unpackCharm } from "./charm-unpack.ts";
 import { withZip } from "./charm-zip.ts";
 import { readSmallFile, readTextFile } from "./text-file.ts";
 
-export interface LocalBundle {
+/** A charm that a `resolve` function found. */
+export interface FoundCharm {
+  readonly definition: CharmDefinition;
+}
+
+export interface LocalBundle<Found extends FoundCharm = never> {
   readonly bundle: Bundle;
-  /** By each application's `charm`. */
-  readonly charms: Map<string, LocalCharm>;
+  /** By `charmKey`. */
+  readonly charms: Map<string, LocalCharm | Found>;
   readonly warnings: string[];
 }
 
-export interface BundleOptions {
+export interface BundleOptions<Found extends FoundCharm = never> {
   readonly overlays?: readonly string[] | undefined;
   /** If given, bases and architectures are checked too. */
   readonly target?: BaseTarget | undefined;
+  /**
+   * Finds a store charm, or a stand-in for a local one whose path does not exist. It is asked once for each `charmKey`,
+   * and what it throws is reported at the application. With no answer, a store charm's checks are skipped and a local
+   * charm is reported as missing.
+   */
+  readonly resolve?: ((application: BundleApplication) => Promise<Found | undefined>) | undefined;
 }
 
 /** A path that cannot be examined counts as a plain file, and reading it then says what is wrong. */
@@ -57,11 +69,11 @@ export async function isBundle(path: string): Promise<boolean> {
 }
 
 /** `locate` gives the place on disk of a path as the user knows it. */
-async function load(
+async function load<Found extends FoundCharm>(
   file: string,
-  options: BundleOptions,
+  options: BundleOptions<Found>,
   locate = (path: string): string => path,
-): Promise<LocalBundle> {
+): Promise<LocalBundle<Found>> {
   const findings = new Findings();
   const failure = `cannot deploy ${file}`;
   const files: BundleFiles = {
@@ -72,21 +84,22 @@ async function load(
   const parsed = parseBundle([file, ...(options.overlays ?? [])], files, findings);
   if (!parsed) throw findings.error(failure);
 
-  const charms = new Map<string, LocalCharm>();
-  for (const [charm, at] of parsed.charmPlaces) {
-    if (!charm.startsWith("/")) {
-      const hint = `download or pack the charm, and write "charm: ./${charm}.charm" or the path of its folder`;
-      findings.problem(
-        at,
-        `${quote(charm)} is a store charm, and only local charms can be deployed: give a path`,
-        hint,
-      );
-      continue;
-    }
-    const local = await readCharm(locate(charm)).catch((error: unknown) => findings.caught(at, error));
-    if (!local) continue;
-    charms.set(charm, { ...local, path: charm });
+  const find = async (application: BundleApplication): Promise<LocalCharm | Found | undefined> => {
+    const { charm } = application;
+    const found = isLocal(application) && existsSync(locate(charm)) ? undefined : await options.resolve?.(application);
+    if (found || !isLocal(application)) return found;
+    const local = await readCharm(locate(charm));
     findings.warnings.push(...local.warnings);
+    return { ...local, path: charm };
+  };
+  const charms = new Map<string, LocalCharm | Found>();
+  const tried = new Set<string>();
+  for (const application of parsed.bundle.applications) {
+    const [key, at] = [charmKey(application), parsed.charmPlaces.get(application.name)];
+    if (at === undefined || tried.has(key)) continue;
+    tried.add(key);
+    const charm = await find(application).catch((error: unknown) => findings.caught(at, error));
+    if (charm) charms.set(key, charm);
   }
   const definitions = new Map([...charms].map(([charm, { definition }]) => [charm, definition]));
   for (const { at = file, message, hint } of checkBundle(parsed.bundle, definitions, options.target)) {
@@ -97,7 +110,10 @@ async function load(
 }
 
 /** A zip is read as if it were a folder of the same name, which is also how messages show it. */
-async function loadZip(zip: string, options: BundleOptions): Promise<LocalBundle> {
+async function loadZip<Found extends FoundCharm>(
+  zip: string,
+  options: BundleOptions<Found>,
+): Promise<LocalBundle<Found>> {
   const folder = mkdtempSync(join(tmpdir(), "grigri-bundle-"));
   const locate = (path: string): string => (path.startsWith(`${zip}/`) ? folder + path.slice(zip.length) : path);
   const shown = (text: string): string => text.replaceAll(folder, () => zip);
@@ -117,7 +133,10 @@ async function loadZip(zip: string, options: BundleOptions): Promise<LocalBundle
 }
 
 /** Reads a file, a folder with bundle.yaml or a zip of one, with its charms. Throws one error with every problem. */
-export async function readBundle(path: string, options: BundleOptions = {}): Promise<LocalBundle> {
+export async function readBundle<Found extends FoundCharm = never>(
+  path: string,
+  options: BundleOptions<Found> = {},
+): Promise<LocalBundle<Found>> {
   const kind = kindOf(path);
   if (kind === "zip") return loadZip(resolve(path), options);
   return load(kind === "folder" ? join(path, "bundle.yaml") : path, options);

@@ -13,14 +13,6 @@ const list = (folder) => (corpus ? readdirSync(join(corpus, folder)) : []);
 const bundles = list("bundles").flatMap((group) => list(`bundles/${group}`).map((name) => `${group}/${name}`));
 
 const undeployable = {
-  containerd: /subordinate/,
-  calico: /subordinate/,
-  "cinder-csi": /subordinate/,
-  "grafana-agent": /subordinate/,
-  hacluster: /subordinate/,
-  "neutron-openvswitch": /subordinate/,
-  nrpe: /subordinate/,
-  "openstack-cloud-controller": /subordinate/,
   "kafka-k8s": /Kubernetes/,
 };
 
@@ -53,7 +45,8 @@ describe.runIf(corpus)("corpus", () => {
     const packed = await readCharm(folderOf({ ...Object.fromEntries(files), dispatch: "#!/bin/sh\n" }));
     const { definition } = await readCharm(join(folderOf({ "a.charm": packed.archive }), "a.charm"));
     expect(definition).toEqual(packed.definition);
-    expect(packed.warnings).toEqual([]);
+    // That charm has a real typing mistake, a stray quote after "default".
+    expect(packed.warnings).toEqual(name === "kubernetes-worker" ? [expect.stringContaining('"default"?')] : []);
     expect(
       checkDeployable(definition)
         .map(({ message }) => message)

@@ -45,7 +45,12 @@ function checkRunnable(folder: string, layout: Layout): string[] {
   return [`${folder}: the charm has no dispatch file or hooks folder, so its units will do nothing`];
 }
 
-export async function packCharm(folder: string): Promise<ParsedCharm & { archive: Buffer }> {
+export interface PackOptions {
+  /** Packs a source tree even if it needs a build, for laying over a charm that is already built. */
+  readonly unbuilt?: boolean | undefined;
+}
+
+export async function packCharm(folder: string, options: PackOptions = {}): Promise<ParsedCharm & { archive: Buffer }> {
   // Checked before the scan, which would otherwise read the whole of a mistyped folder.
   if (!["metadata.yaml", "charmcraft.yaml"].some((name) => existsSync(join(folder, name)))) {
     throw new GrigriError("invalid", `${folder} is not a charm: it has no metadata.yaml or charmcraft.yaml`, {
@@ -56,7 +61,7 @@ export async function packCharm(folder: string): Promise<ParsedCharm & { archive
   const present = sourceFiles.filter((name) => layout.follow(name)?.kind === "file");
   const texts = new Map<CharmFile, string>(present.map((name) => [name, readTextFile(join(folder, name))]));
   const parsed = parseCharm(texts, folder);
-  const warnings = [...parsed.warnings, ...checkRunnable(folder, layout)];
+  const warnings = [...parsed.warnings, ...(options.unbuilt ? [] : checkRunnable(folder, layout))];
 
   // Definition files go in as decoded, because a charm's own libraries read them as UTF-8.
   const decoded = new Map<string, string>([...texts, ...parsed.generated]);
