@@ -218,8 +218,8 @@ export class Observers {
       const waiting = [...this.#loop.waiting(model.row.uuid, "cloud").values()].filter(
         ({ kind }) => kind === "instance",
       );
-      // After a gap in the reads, anything may have changed.
-      const names = list && !previous ? [...model.attempts.keys(), ""] : waiting.map(({ name }) => name);
+      // When reads begin to fail, nothing is known any more. After that gap, anything may have changed.
+      const names = !list !== !previous ? [...model.attempts.keys(), ""] : waiting.map(({ name }) => name);
       this.#wake(
         model,
         "cloud",

@@ -8,6 +8,7 @@ export class SimContainers {
   /** By the name of their host's instance. */
   readonly servers = new Map<string, SimCloud>();
   hostility = 0;
+  readonly #halted = new Set<string>();
   readonly #scheduler: Scheduler;
   readonly #events: Partial<CloudEvents>;
 
@@ -16,8 +17,13 @@ export class SimContainers {
     this.#events = events;
   }
 
+  boot(host: SimInstance): void {
+    this.#halted.delete(host.name);
+  }
+
   /** They go down with their host. */
   halt(host: SimInstance): void {
+    this.#halted.add(host.name);
     const server = this.servers.get(host.name);
     for (const container of server?.instances.values() ?? [])
       if (container.state === "running") server?.setState(container, "down");
@@ -25,7 +31,12 @@ export class SimContainers {
 
   open({ instance, ask }: ContainerHost, caller: Process): Cloud {
     const server = this.servers.get(instance.mark.name) ?? new SimCloud(this.#scheduler);
-    server.events = this.#events;
+    server.events = {
+      ...this.#events,
+      // A start that lands late finds its host down.
+      booted: (container) =>
+        this.#halted.has(instance.mark.name) ? server.setState(container, "down") : this.#events.booted?.(container),
+    };
     this.servers.set(instance.mark.name, server);
     const { volumes: _, ...cloud } = server.from(caller);
     const relayed = Object.entries(cloud).map(([name, call]) => {

@@ -196,6 +196,7 @@ export class Site implements Surroundings {
   }
 
   #booted(instance: SimInstance): void {
+    this.containers.boot(instance);
     if (instance.name === this.#installed?.mark.name) this.#startDaemon(instance, this.#installed);
     else if (instance.seed && !instance.dud && !this.machines.has(instance.name))
       this.machines.set(instance.name, new SimMachine(instance, instance.seed, this));
