@@ -12,6 +12,8 @@ import type { CharmDefinition, Config } from "../charm/definition.ts";
 import type { Origin } from "../charm/origin.ts";
 import type { StorageFate, StorageTerms } from "./storage-rows.ts";
 
+export type { BagRow, MemberRow, RelationRow } from "./relation-rows.ts";
+
 /** A dying entity is on its way out and never comes back. A dead one has no row. */
 export type Life = "alive" | "dying";
 
@@ -250,31 +252,6 @@ export type UnitRow = Readonly<{
 
 /** What `state-set` keeps. Apart from the unit's row, which is written far more often. */
 export type UnitStateRow = Readonly<{ unit: string; data: Strings }>;
-
-/** In a peer relation, both ends are the same. */
-export type RelationRow = Readonly<{
-  id: number;
-  life: Life;
-  since: number;
-  interface: string;
-  provider: string;
-  providerEndpoint: string;
-  requirer: string;
-  requirerEndpoint: string;
-}>;
-
-/** A unit's place in a relation, and what its charm has been told of it. */
-export type MemberRow = Readonly<{
-  relation: number;
-  unit: string;
-  created: boolean;
-  /** The version of each remote unit's bag. 0 means that it has joined, and its first `changed` is owed. */
-  known: Readonly<Record<string, number>>;
-  knownApplication: number;
-}>;
-
-/** Relation data, of a unit or an application. It lasts as long as the relation. */
-export type BagRow = Readonly<{ relation: number; owner: string; data: Strings; version: number }>;
 
 /** The hook that a machine is running. Keyed by machine, so that this row is the machine lock. */
 export type RunRow = Readonly<{ machine: string; id: number; unit: string; delivery: Delivery; startedAt: number }>;

@@ -3,11 +3,12 @@ import { resourceSchema } from "./schema/resources.ts";
 import { secretSchema } from "./schema/secrets.ts";
 import { statusLogSchema } from "./schema/status-log.ts";
 import { taskSchema } from "./schema/tasks.ts";
+import { unitSchema } from "./schema/units.ts";
 
 /**
  * The database's format is the number of these that it has had. Never edit one that was released: add another.
  * A column is the snake-case name of a row's field. JSON_TEXT and BOOLEAN tell the journal how to convert it.
  */
 export const migrations: readonly string[] = [
-  [coreSchema, secretSchema, taskSchema, resourceSchema, statusLogSchema].join("\n"),
+  [coreSchema, unitSchema, secretSchema, taskSchema, resourceSchema, statusLogSchema].join("\n"),
 ];
