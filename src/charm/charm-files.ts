@@ -28,6 +28,8 @@ export interface ParsedCharm {
   readonly definition: CharmDefinition;
   /** The text of each file that charmcraft.yaml stands in for. Charms read these at run time. */
   readonly generated: ReadonlyMap<CharmFile, string>;
+  /** Whether charmcraft.yaml asks for more than a copy of the tree. */
+  readonly hasBuildSteps: boolean;
   readonly warnings: string[];
 }
 
@@ -49,6 +51,17 @@ function metadataOf(read: TreeReader, craft: Fields): Fields {
     ...Object.entries(linkKeys).map(([link, key]): [string, Field | undefined] => [key, links.get(link)]),
   ];
   return new Map(fields.filter((entry): entry is [string, Field] => entry[1] !== undefined));
+}
+
+/** A part with no `plugin` uses the one that it is named after. */
+function builds(name: string, part: Tree): boolean {
+  const fields = part.kind === "map" ? part.fields : new Map<string, Field>();
+  const text = (key: string, fallback: string): string => {
+    const value = get(fields, key);
+    return value?.kind === "scalar" ? value.text : fallback;
+  };
+  const onlyCopies = [...fields.keys()].every((key) => ["plugin", "source", "stage", "prime"].includes(key));
+  return !(onlyCopies && ["nil", "dump"].includes(text("plugin", name)) && /^\.\/?$/.test(text("source", ".")));
 }
 
 /** `charm` is the folder or archive, for messages. Throws one error with every problem. */
@@ -88,6 +101,7 @@ export function parseCharm(files: ReadonlyMap<CharmFile, string>, charm: string)
     ? readBases(read, read.map(load("manifest.yaml"), "the file"))
     : [...readBases(read, craft), ...readPlatforms(read, craft)];
   if (!files.has("manifest.yaml") && bases.length > 0) generated.set("manifest.yaml", writeYaml(toManifest(bases)));
+  const hasBuildSteps = [...read.map(get(craft, "parts"), '"parts"')].some(([name, { value }]) => builds(name, value));
 
   if (!metadata || findings.problems.length > 0) throw findings.error(`cannot read charm ${charm}`);
   const definition = {
@@ -98,5 +112,5 @@ export function parseCharm(files: ReadonlyMap<CharmFile, string>, charm: string)
     revision,
     bases: bases.length > 0 ? bases : metadata.bases,
   };
-  return { definition, generated, warnings: findings.warnings };
+  return { definition, generated, hasBuildSteps, warnings: findings.warnings };
 }

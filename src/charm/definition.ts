@@ -88,4 +88,6 @@ export interface CharmDefinition {
   readonly lxdProfile: LxdProfile | null;
   /** From the `revision` file, or 0. */
   readonly revision: number;
+  /** Only in a patch from `refresh --watch`: the SHA-256 of the archive that it lies over. */
+  readonly beneath?: string;
 }

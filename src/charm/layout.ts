@@ -1,6 +1,7 @@
 /** The rules that make a charm's tree of files safe to write out, checked before any of it is written. */
 import { GrigriError } from "../base/errors.ts";
 import { quote } from "./findings.ts";
+import { opsEntry } from "./scripts.ts";
 
 export const layoutLimits = {
   entries: 50_000,
@@ -86,9 +87,11 @@ export class Layout {
     return this.entries.get(here);
   }
 
-  /** The files that an agent runs, with links followed. */
+  /** The files that an agent or ops' `dispatch` runs, with links followed. */
   programs(): Set<string> {
-    const named = [...this.entries.keys()].filter((path) => /^(dispatch|(hooks|actions)\/[^/]+)$/.test(path));
+    const named = [...this.entries.keys()].filter(
+      (path) => path === opsEntry || /^(dispatch|(hooks|actions)\/[^/]+)$/.test(path),
+    );
     return new Set(
       named.map((path) => this.follow(path)).flatMap((entry) => (entry?.kind === "file" ? entry.path : [])),
     );

@@ -1,6 +1,7 @@
 import { GrigriError } from "../base/errors.ts";
 import { type CharmFile, definitionFiles, type ParsedCharm, parseCharm } from "../charm/charm-files.ts";
 import type { CharmDefinition } from "../charm/definition.ts";
+import { scriptFault } from "../charm/scripts.ts";
 import { withZip } from "./charm-zip.ts";
 
 export const maxArchiveBytes = 512 * 2 ** 20;
@@ -19,8 +20,13 @@ export function readArchive(source: string | Buffer, name: string): Promise<Pars
       });
     }
     const parsed = parseCharm(files, name);
-    for (const entry of zip.layout.entries.values()) {
-      if (entry.kind === "file") for await (const _chunk of zip.chunks(entry.path));
+    const programs = zip.layout.programs();
+    for (const { kind, path } of zip.layout.entries.values()) {
+      if (kind !== "file") continue;
+      let first: Buffer | undefined;
+      for await (const chunk of zip.chunks(path)) first ??= chunk;
+      const fault = first && programs.has(path) && scriptFault(first);
+      if (fault) parsed.warnings.push(`${name}/${path} ${fault}`);
     }
     return parsed;
   });

@@ -1,5 +1,5 @@
 /** Packs a charm's folder. The same content gives the same bytes, on any host and at any time. */
-import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import yazl from "yazl";
@@ -7,15 +7,18 @@ import { GrigriError } from "../base/errors.ts";
 import { type CharmFile, type ParsedCharm, parseCharm, sourceFiles } from "../charm/charm-files.ts";
 import { ignoreRules } from "../charm/ignore-rules.ts";
 import { Layout } from "../charm/layout.ts";
+import { scriptFault } from "../charm/scripts.ts";
 import { maxArchiveBytes } from "./charm-archive.ts";
+import { mustBeBuilt, opsDispatch, readinessOf } from "./charm-build.ts";
 import { readTextFile, tooLarge } from "./text-file.ts";
 
 /** Local time, because a zip holds local times. */
-const fixedTime = { mtime: new Date(2000, 0, 1), forceDosTimestamp: true };
+export const fixedTime = { mtime: new Date(2000, 0, 1), forceDosTimestamp: true };
 
-function scan(folder: string): Layout {
+/** `moreRules` come before those of the folder's .jujuignore. */
+export function scan(folder: string, moreRules = ""): Layout {
   const rulesFile = join(folder, ".jujuignore");
-  const isIgnored = ignoreRules(existsSync(rulesFile) ? readTextFile(rulesFile) : "");
+  const isIgnored = ignoreRules(`${moreRules}\n${existsSync(rulesFile) ? readTextFile(rulesFile) : ""}`);
   const layout = new Layout(folder);
   const visit = (prefix: string): void => {
     for (const name of readdirSync(join(folder, prefix)).sort()) {
@@ -34,15 +37,26 @@ function scan(folder: string): Layout {
   return layout;
 }
 
-/** Returns a warning if the charm has nothing to run, and throws if that is because it has not been built. */
-function checkRunnable(folder: string, layout: Layout): string[] {
-  if (layout.follow("dispatch") || layout.follow("hooks")) return [];
-  if (["charmcraft.yaml", "layer.yaml", "src/charm.py"].some((path) => layout.entries.has(path))) {
-    throw new GrigriError("invalid", `charm ${folder} must be built first: it has no dispatch file or hooks folder`, {
-      hint: 'run "charmcraft pack" in that folder, and deploy the .charm file that it makes',
+export interface FolderCharm extends ParsedCharm {
+  /** The text of each definition file, read or generated. They are packed as this, since charms read them as UTF-8. */
+  readonly decoded: Map<string, string>;
+}
+
+/** With no layout, it looks at nothing but the definition files. */
+export function readFolder(folder: string, layout?: Layout): FolderCharm {
+  const isFile = (name: string): boolean =>
+    layout
+      ? layout.follow(name)?.kind === "file"
+      : statSync(join(folder, name), { throwIfNoEntry: false })?.isFile() === true;
+  const present = sourceFiles.filter(isFile);
+  if (!present.includes("metadata.yaml") && !present.includes("charmcraft.yaml")) {
+    throw new GrigriError("invalid", `${folder} is not a charm: it has no metadata.yaml or charmcraft.yaml`, {
+      hint: "give the folder that holds one of those files, or a .charm file",
     });
   }
-  return [`${folder}: the charm has no dispatch file or hooks folder, so its units will do nothing`];
+  const texts = new Map<CharmFile, string>(present.map((name) => [name, readTextFile(join(folder, name))]));
+  const parsed = parseCharm(texts, folder);
+  return { ...parsed, decoded: new Map([...texts, ...parsed.generated]) };
 }
 
 export interface PackOptions {
@@ -51,21 +65,16 @@ export interface PackOptions {
 }
 
 export async function packCharm(folder: string, options: PackOptions = {}): Promise<ParsedCharm & { archive: Buffer }> {
-  // Checked before the scan, which would otherwise read the whole of a mistyped folder.
-  if (!["metadata.yaml", "charmcraft.yaml"].some((name) => existsSync(join(folder, name)))) {
-    throw new GrigriError("invalid", `${folder} is not a charm: it has no metadata.yaml or charmcraft.yaml`, {
-      hint: "give the folder that holds one of those files, or a .charm file",
-    });
-  }
-  const layout = scan(folder);
-  const present = sourceFiles.filter((name) => layout.follow(name)?.kind === "file");
-  const texts = new Map<CharmFile, string>(present.map((name) => [name, readTextFile(join(folder, name))]));
-  const parsed = parseCharm(texts, folder);
-  const warnings = [...parsed.warnings, ...(options.unbuilt ? [] : checkRunnable(folder, layout))];
+  // These come before the scan, which would read the whole of a mistyped folder, or trip on a developer's venv.
+  const { decoded, ...parsed } = readFolder(folder);
+  const readiness = options.unbuilt ? undefined : readinessOf(folder, parsed.hasBuildSteps);
+  if (readiness?.kind === "unbuilt") throw mustBeBuilt(folder, readiness.reason);
+  if (readiness?.kind === "lacks-dispatch") decoded.set("dispatch", opsDispatch);
+  const warnings = [...parsed.warnings, ...(readiness?.kind === "doubtful" ? [`${folder}: ${readiness.reason}`] : [])];
 
-  // Definition files go in as decoded, because a charm's own libraries read them as UTF-8.
-  const decoded = new Map<string, string>([...texts, ...parsed.generated]);
-  for (const path of parsed.generated.keys()) layout.add({ kind: "file", path, size: 0, mode: 0o644 });
+  const layout = scan(folder);
+  for (const path of decoded.keys())
+    if (!layout.entries.has(path)) layout.add({ kind: "file", path, size: 0, mode: 0o644 });
   const programs = layout.programs();
   const zip = new yazl.ZipFile();
   let bytes = 0;
@@ -83,9 +92,8 @@ export async function packCharm(folder: string, options: PackOptions = {}): Prom
     const text = decoded.get(path);
     const content = text === undefined ? readFileSync(join(folder, path)) : Buffer.from(text);
     store(path, content, entry.mode & 0o100 || programs.has(path) ? 0o100755 : 0o100644);
-    if (programs.has(path) && /^(\uFEFF#!|#!.*\r)/.test(content.toString("utf8", 0, 256))) {
-      warnings.push(`${join(folder, path)}:1: Linux cannot run this script; save it with LF line ends and no BOM`);
-    }
+    const fault = programs.has(path) && scriptFault(content);
+    if (fault) warnings.push(`${join(folder, path)} ${fault}`);
   }
   zip.end();
   return { ...parsed, warnings, archive: await buffer(zip.outputStream) };

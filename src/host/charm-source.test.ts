@@ -55,8 +55,33 @@ test("a source tree that needs no build gets its files generated", async () => {
   );
 });
 
+test("an ops charm that holds its libraries gets a dispatch file, and its code gets the run bit", async () => {
+  const packed = await readCharm(folderOf({ "charmcraft.yaml": "name: web", "src/charm.py": "", "venv/ops/a.py": "" }));
+  const out = folderOf();
+  await unpackCharm(saved(packed.archive), out);
+  expect(readFileSync(join(out, "dispatch"), "utf8")).toContain("exec ./src/charm.py");
+  expect([modeOf(out, "dispatch"), modeOf(out, "src/charm.py")]).toEqual([0o755, 0o755]);
+});
+
+test("an archive's hook that Linux cannot run is named", async () => {
+  const { warnings } = await readCharm(saved(await zipOf([metadata, ["hooks/start", "status-set active\r\n"]], true)));
+  expect(warnings).toEqual([expect.stringContaining("a.charm/hooks/start has Windows (CRLF) line ends")]);
+});
+
 test.each([
-  ["a hook saved on Windows", { ...files, "src/main": "#!/bin/sh\r\n" }, "LF line ends"],
+  ["a hook saved on Windows", { ...files, "src/main": "#!/bin/sh\r\n" }, "src/main has Windows (CRLF) line ends"],
+  [
+    "an ops charm saved with a BOM",
+    { ...files, "src/charm.py": "\uFEFF#!/bin/sh\n" },
+    "src/charm.py starts with a byte-order",
+  ],
+  ["a hook in UTF-16", { ...files, dispatch: Buffer.from("#!/bin/sh\n", "utf16le") }, "dispatch is UTF-16"],
+  ["a tree that only copies itself", { "charmcraft.yaml": "name: web\nparts: {a: {plugin: dump}}" }, "will do nothing"],
+  [
+    "a dispatch without its libraries",
+    { "charmcraft.yaml": "name: web\nparts: {a: {plugin: uv}}", dispatch: "", "src/charm.py": "" },
+    'no "venv"',
+  ],
   ["a charm with no hooks", { "metadata.yaml": "name: web" }, "will do nothing"],
 ])("warns of %s", async (_name, tree, expected) => {
   expect((await readCharm(folderOf(tree))).warnings.join()).toContain(expected);
@@ -65,6 +90,13 @@ test.each([
 test.each([
   ["no metadata", { a: "" }, "is not a charm"],
   ["an unbuilt charm", { "charmcraft.yaml": "name: web", "src/charm.py": "" }, "charmcraft pack"],
+  ["a part to build", { "charmcraft.yaml": "name: web\nparts: {charm: {source: .}}" }, "charmcraft pack"],
+  [
+    "a developer's venv",
+    { "charmcraft.yaml": "name: web", "src/charm.py": "", "venv/python": { link: "/x" } },
+    "charmcraft pack",
+  ],
+  ["a reactive layer", { ...files, "layer.yaml": "" }, "it is a reactive layer"],
   ["a link that leaves", { ...files, "src/out": { link: "../../x" } }, 'link "src/out" leads outside'],
 ])("refuses a folder with %s", async (_name, tree, expected) => {
   expect(await rejectionOf(readCharm(folderOf(tree)))).toContain(expected);

@@ -4,8 +4,13 @@ import { join } from "node:path";
 import { describeError, GrigriError } from "../base/errors.ts";
 import { withZip, type Zip } from "./charm-zip.ts";
 
-async function writeOut(zip: Zip, destination: string): Promise<void> {
-  const entries = [...zip.layout.entries.values()];
+/** Writes every folder, and the files and links that are `wanted`. */
+export async function writeOut(
+  zip: Pick<Zip, "layout" | "chunks">,
+  destination: string,
+  wanted = (_path: string): boolean => true,
+): Promise<void> {
+  const entries = [...zip.layout.entries.values()].filter(({ kind, path }) => kind === "folder" || wanted(path));
   const programs = zip.layout.programs();
   mkdirSync(destination, { recursive: true });
   // Whatever is in the way is removed, never opened: it may be a link that leads elsewhere.

@@ -10,6 +10,8 @@ export interface Zip {
   readonly layout: Layout;
   /** A file's content. Fails, at the latest after the last chunk, if it is not what the archive's index says. */
   chunks(path: string): AsyncIterable<Buffer>;
+  /** A file's CRC-32, from the index. */
+  checksum(path: string): number | undefined;
   /** With links followed. Undefined if there is no such file. */
   text(path: string): Promise<string | undefined>;
 }
@@ -23,7 +25,7 @@ const crcTable = Int32Array.from({ length: 256 }, (_, byte) => {
   return crc;
 });
 
-function crc32(bytes: Uint8Array, previous: number): number {
+export function crc32(bytes: Uint8Array, previous: number): number {
   let crc = ~previous;
   for (let i = 0; i < bytes.length; i++) crc = (crc >>> 8) ^ (crcTable[(crc ^ (bytes[i] ?? 0)) & 0xff] ?? 0);
   return ~crc >>> 0;
@@ -90,7 +92,7 @@ async function index(zip: yauzl.ZipFile, name: string): Promise<Zip> {
     if (entry.size > maxTextBytes) throw tooLarge(`${name}/${path}`, maxTextBytes);
     return decodeText(await collect(chunks(entry.path)), `${name}/${path}`);
   };
-  return { layout, chunks, text };
+  return { layout, chunks, text, checksum: (path) => files.get(path)?.crc32 };
 }
 
 /** Opens a file or a buffer for the length of one job. `name` is for messages. */

@@ -1,10 +1,11 @@
 /** Finds the file to run for a hook, and what is wrong with it. */
 import { chmodSync, closeSync, existsSync, openSync, readSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { opsEntry, scriptFault, scriptStartBytes } from "../../charm/scripts.ts";
 
 /** The path within the charm, made executable; undefined if the charm ignores this hook. */
-export function findHookFile(charm: string, hook: string): string | undefined {
-  return ["dispatch", `hooks/${hook}`].find((file) => {
+export function findHookFile(charm: string, hook: string, folder = "hooks"): string | undefined {
+  return ["dispatch", `${folder}/${hook}`].find((file) => {
     const path = join(charm, file);
     if (!existsSync(path)) return false;
     const { mode } = statSync(path);
@@ -16,8 +17,19 @@ export function findHookFile(charm: string, hook: string): string | undefined {
 
 /** Explains the failures for which the system's own message is a misleading "not found". */
 export function diagnose(charm: string, file: string, searchPath: string): string | undefined {
-  const firstLine = readFirstLine(join(charm, file));
-  if (firstLine.endsWith("\r")) return `${file} has Windows (CRLF) line ends; convert them to LF`;
+  return faultOf(charm, file, searchPath) ?? (file === "dispatch" ? entryFault(charm) : undefined);
+}
+
+function entryFault(charm: string): string | undefined {
+  const fault = scriptFault(readStart(join(charm, opsEntry)));
+  return fault && `${opsEntry} ${fault}`;
+}
+
+function faultOf(charm: string, file: string, searchPath: string): string | undefined {
+  const start = readStart(join(charm, file));
+  const fault = scriptFault(start);
+  if (fault) return `${file} ${fault}`;
+  const [firstLine = ""] = start.toString().split("\n");
   const [, program, argument] = /^#!\s*(\S+)(?:\s+([^-\s]\S*))?/.exec(firstLine) ?? [];
   if (program === undefined) return undefined;
   const missing = (interpreter: string): string => `${file} needs ${interpreter}, which is not on this machine`;
@@ -30,15 +42,15 @@ export function findProgram(name: string, searchPath: string): string | undefine
   return candidates.find((path) => existsSync(path));
 }
 
-function readFirstLine(path: string): string {
+function readStart(path: string): Buffer {
   let handle: number | undefined;
   try {
     handle = openSync(path, "r");
-    const start = Buffer.alloc(256);
-    return start.toString("utf8", 0, readSync(handle, start)).split("\n")[0] ?? "";
+    const start = Buffer.alloc(scriptStartBytes);
+    return start.subarray(0, readSync(handle, start));
   } catch {
     // The hook may have removed itself, and its exit status is still worth reporting.
-    return "";
+    return Buffer.alloc(0);
   } finally {
     if (handle !== undefined) closeSync(handle);
   }

@@ -16,6 +16,7 @@ const mostDrainReads = 17;
 const scratch = Buffer.allocUnsafe(2 ** 16);
 
 type LineSink = (line: string) => void;
+type Tap = (chunk: Buffer) => void;
 
 export interface OutputPipe {
   /** For the child. Close it once the child has it. */
@@ -43,19 +44,20 @@ export class OutputPipes {
     this.#free.push(...paths);
   }
 
-  open(sink: LineSink): OutputPipe {
+  /** `tap` gets the output byte for byte, and must copy what it keeps. */
+  open(sink: LineSink, tap?: Tap): OutputPipe {
     const path = this.#free.pop();
     if (path === undefined) throw new Error("no output pipe was reserved");
     const writeEnd = openSync(path, constants.O_RDWR);
     try {
-      return { writeEnd, drain: this.#follow(path, sink) };
+      return { writeEnd, drain: this.#follow(path, sink, tap) };
     } catch (error) {
       closeSync(writeEnd);
       throw error;
     }
   }
 
-  #follow(path: string, sink: LineSink): OutputPipe["drain"] {
+  #follow(path: string, sink: LineSink, tap?: Tap): OutputPipe["drain"] {
     const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     const reader = new Socket({ fd, readable: true, writable: false });
     const lines = new LineSplitter(sink);
@@ -65,7 +67,11 @@ export class OutputPipes {
       lines.endLine();
       this.#free.push(path);
     };
-    reader.on("data", (chunk) => lines.push(chunk));
+    const take = (chunk: Buffer): void => {
+      tap?.(chunk);
+      lines.push(chunk);
+    };
+    reader.on("data", take);
     reader.on("end", release);
     reader.on("error", () => lines.endLine());
     return () => {
@@ -73,7 +79,7 @@ export class OutputPipes {
         const length = readNow(fd);
         if (length === undefined) break;
         if (length === 0) release();
-        else lines.push(scratch.subarray(0, length));
+        else take(scratch.subarray(0, length));
       }
       lines.endLine();
     };
