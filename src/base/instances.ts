@@ -1,4 +1,5 @@
 /** What a cloud reports. Kept here because the planners read it and may not import a cloud. */
+import type { Strings } from "./records.ts";
 import type { VolumeFacts } from "./volumes.ts";
 
 /** Written on a resource by the call that creates it. */
@@ -30,6 +31,11 @@ export type InstanceState =
   | "broken"
   | "unknown";
 
+/** What a charm's `lxd-profile.yaml` asks of an LXD instance. */
+export type Profile = Readonly<{ config: Strings; devices: Readonly<Record<string, Strings>> }>;
+/** By application. */
+export type Profiles = Readonly<Record<string, Profile>>;
+
 export interface Instance {
   /** The cloud's own id. A copy, or a later instance of the same name, has another. Null while the cloud has none. */
   readonly id: string | null;
@@ -51,6 +57,8 @@ export interface Instance {
   readonly zone?: string;
   /** What `annotate` last wrote. */
   readonly note?: string;
+  /** Those that it was last given, if any. */
+  readonly profiles?: Profiles;
 }
 
 /** Of a host that all of a cloud's machines share. Memory is in MiB. */
@@ -90,6 +98,8 @@ export interface CloudFacts {
   readonly machines?: "named" | "given";
   /** Whether containers on its machines get addresses on their host's network. Otherwise they are behind NAT. */
   readonly bridgesContainers?: boolean;
+  /** Whether its machines are LXD instances, to which charms' profiles apply. */
+  readonly takesProfiles?: boolean;
   /** The constraint keys that it honours. */
   readonly constraints: readonly string[];
   readonly zones: readonly string[];

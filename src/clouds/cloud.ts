@@ -1,5 +1,5 @@
 import type { Check } from "../base/checks.ts";
-import type { Capacity, CloudFacts, Instance, Mark } from "../base/instances.ts";
+import type { Capacity, CloudFacts, Instance, Mark, Profiles } from "../base/instances.ts";
 import type { PortRange, Publication } from "../base/port-range.ts";
 import type { Strings } from "../base/records.ts";
 import type { Constraints } from "../charm/constraints.ts";
@@ -21,6 +21,8 @@ export interface InstanceSpec {
   readonly settings?: Strings | undefined;
   /** The ids of its security groups. Without any, it gets whatever the cloud gives by default. */
   readonly groups?: readonly string[] | undefined;
+  /** For a cloud that `takesProfiles`. */
+  readonly profiles?: Profiles | undefined;
   /** Holds a secret. The agent expects this text in `/var/lib/juju/seed.json`, mode 0600. */
   readonly seed: string;
   /**
@@ -87,6 +89,12 @@ export interface Cloud {
     ports: readonly PortRange[],
     previous: readonly Publication[],
   ): Promise<Publication[]>;
+
+  /**
+   * Gives it exactly these profiles, or changes nothing. Resolves to the settings that take effect only when it next
+   * starts. Present on a cloud that `takesProfiles`.
+   */
+  setProfiles?(instance: InstanceRef, profiles: Profiles): Promise<string[]>;
 
   /** A file on the instance, or undefined if it has none. Like all of these calls, it checks the mark first. */
   readFile?(instance: InstanceRef, path: string): Promise<string | undefined>;

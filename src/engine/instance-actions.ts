@@ -8,6 +8,7 @@ import { groupsFor } from "../model/firewall.ts";
 import { architectureOf, condemn, isOnCloud, recordAttempt } from "../model/machines.ts";
 import { cloudSettings } from "../model/model-config.ts";
 import { noteInReport } from "../model/models.ts";
+import { profilesFor } from "../model/profiles.ts";
 import { spacesOf } from "../model/spaces.ts";
 import type { Model } from "../model/world.ts";
 import { holdsSlot } from "../plan/admission.ts";
@@ -35,6 +36,7 @@ export function launch(context: ActionContext, machine: MachineRow, zone: string
     constraints: constraintsOf(model, machine),
     zone: zone ?? undefined,
     settings: cloudSettings(model.row.config),
+    profiles: profilesFor(model, machine),
     ...(isOnCloud(machine) && {
       groups: [...groupsFor(model, machine.id).keys()],
       placement: machine.placement ?? undefined,
@@ -89,6 +91,16 @@ export function onInstance(context: ActionContext, action: Action): Effect | und
       return call("deleting", (cloud) => cloud.remove(ref));
     case "release":
       return call("releasing", (cloud) => cloud.release(ref));
+    case "apply-profiles":
+      // Until a list shows the outcome, the units concerned cannot count on either profile.
+      attempts.update(attempt, { profiles: { asked: action.asked, pending: action.pending } });
+      return call("changing the LXD profiles of", async (cloud) => {
+        const late = (await cloud.setProfiles?.(ref, action.asked)) ?? [];
+        if (late.length > 0) context.log("WARNING", `LXD applies ${late.join(", ")} only when the machine restarts`);
+      });
+    case "record-profiles":
+      attempts.update(attempt, { profiles: { asked: action.asked, pending: [] } });
+      break;
     case "record-instance":
       attempts.update(attempt, { listed: true, instanceId: action.id });
       break;

@@ -5,7 +5,7 @@
 
 import type { CloudDefinition } from "../base/cloud-definition.ts";
 import type { Hook } from "../base/hooks.ts";
-import type { CloudFacts, MachineFacts, Mark } from "../base/instances.ts";
+import type { CloudFacts, MachineFacts, Mark, Profiles } from "../base/instances.ts";
 import type { OpenedPorts, Publication } from "../base/port-range.ts";
 import type { Strings } from "../base/records.ts";
 import type { CharmDefinition, Config } from "../charm/definition.ts";
@@ -149,6 +149,8 @@ export type AttemptRow = Readonly<{
   displayName: string | null;
   /** The ids of the security groups that it is known to have been given. One is taken out before we take it off. */
   groups: readonly string[];
+  /** The LXD profiles that it was last asked to have, and the applications for which no list has shown that yet. */
+  profiles: Readonly<{ asked: Profiles; pending: readonly string[] }>;
   /** Whether a list has ever shown it. Until then, absence proves nothing before the cloud has settled. */
   listed: boolean;
   /** When it last took a slot to boot in. Null once its agent has arrived. */

@@ -80,6 +80,7 @@ const freshAttempt = {
   addresses: [],
   displayName: null,
   groups: [],
+  profiles: { asked: {}, pending: [] },
   tokenHash: null,
   zone: null,
   startedAt: null,

@@ -10,6 +10,7 @@ import { setting } from "../model/model-config.ts";
 import { planAddedHost } from "./added-host.ts";
 import { holdsSlot, waitForSlot } from "./admission.ts";
 import { planWithHost } from "./leaving-host.ts";
+import { planProfiles } from "./profile.ts";
 import { failuresToReport, type Sighting, sight, waitToRetry } from "./sighting.ts";
 import { act, deadline, instanceKey, rest, type Step, type View, wait } from "./step.ts";
 
@@ -29,6 +30,8 @@ export function planInstance(view: View, attempt: AttemptRow): Step {
   if (renaming) return renaming;
   const withHost = !machine && planWithHost(view, attempt, sighting);
   if (withHost) return withHost;
+  const profiling = planProfiles(view, attempt, sighting);
+  if (profiling) return profiling;
   if (machine?.purpose === "controller") {
     const next = `read /var/log/juju/machine-${machine.id}.log on ${attempt.name}`;
     return working || view.model.row.teardown

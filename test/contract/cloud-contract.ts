@@ -2,7 +2,8 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { setTimeout as pause } from "node:timers/promises";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import type { Instance, InstanceState, Mark } from "../../src/base/instances.ts";
+import { GrigriError } from "../../src/base/errors.ts";
+import type { Instance, InstanceState, Mark, Profiles } from "../../src/base/instances.ts";
 import type { Cloud, InstanceRef } from "../../src/clouds/cloud.ts";
 
 /** A test that needs a missing hook is reported as skipped. */
@@ -75,11 +76,15 @@ export function cloudContract(
       return { version: 1, controller, model, machine, attempt, name: `grigri-${machine}-${attempt}`, ...change };
     }
 
-    async function create(mark = newMark(), script = `: secret-${mark.attempt}\n`): Promise<InstanceRef> {
+    async function create(
+      mark = newMark(),
+      script = `: secret-${mark.attempt}\n`,
+      profiles?: Profiles,
+    ): Promise<InstanceRef> {
       const base = subject.base ?? (await cloud.describe()).bases?.[0] ?? "";
       made.push({ mark, id: null });
       const seed = `{"token":"secret-${mark.attempt}"}`;
-      const { id } = await cloud.create({ mark, base, constraints: {}, seed, script });
+      const { id } = await cloud.create({ mark, base, constraints: {}, seed, script, profiles });
       const ref = { mark, id };
       return { mark, id: id ?? (await reaches(ref, "down", "running"))?.id ?? null };
     }
@@ -312,6 +317,22 @@ export function cloudContract(
       await subject.damageMark(ref);
       await expect(cloud.remove(ref)).rejects.toMatchObject({ code: "not-ours" });
       expect(await find(ref)).toMatchObject({ mark: null });
+    });
+
+    test("lists the profiles that it was last given, and takes all of them or none", async ({ skip }) => {
+      if (!cloud.setProfiles) return skip("its machines are not LXD instances");
+      const web = { config: { "environment.A": "1" }, devices: { tun: { type: "unix-char", path: "/dev/net/tun" } } };
+      const db = { config: { "environment.B": "2" }, devices: {} };
+      const ref = await create(newMark(), undefined, { web });
+      expect((await find(ref))?.profiles).toEqual({ web });
+      await cloud.setProfiles(ref, { db });
+      await cloud.setProfiles(ref, { db });
+      const bad = { config: { nonsense: "1" }, devices: {} };
+      await expect(cloud.setProfiles(ref, { web, bad })).rejects.toBeInstanceOf(GrigriError);
+      await expect(cloud.setProfiles({ ...ref, id: "another" }, {})).rejects.toMatchObject({ code: "not-ours" });
+      expect((await find(ref))?.profiles).toEqual({ db });
+      await cloud.setProfiles(ref, {});
+      expect(await find(ref)).not.toHaveProperty("profiles");
     });
 
     test("brings back the same instance after a crash", async ({ skip }) => {

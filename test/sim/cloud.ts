@@ -1,7 +1,7 @@
 /** A cloud that keeps the Cloud contract, and is as hostile as that allows. It also checks what is asked of it. */
 
 import { GrigriError } from "../../src/base/errors.ts";
-import type { CloudFacts, Instance, InstanceState, Mark } from "../../src/base/instances.ts";
+import type { CloudFacts, Instance, InstanceState, Mark, Profiles } from "../../src/base/instances.ts";
 import { same } from "../../src/base/records.ts";
 import type { Cloud, InstanceRef, InstanceSpec, Scope } from "../../src/clouds/cloud.ts";
 import { SimFirewall } from "./firewall.ts";
@@ -23,6 +23,7 @@ export interface SimInstance {
   /** It boots, but its agent never runs. */
   readonly dud?: boolean;
   note?: string;
+  profiles?: Profiles;
 }
 
 export interface CloudEvents {
@@ -145,6 +146,11 @@ export class SimCloud {
           Object.assign(instance, { mark: null, foreign: true });
           this.firewall?.ports.delete(instance.name);
         }),
+      setProfiles: (ref, profiles) =>
+        change("set profiles of", ref, (instance) => {
+          checkProfiles(profiles);
+          instance.profiles = profiles;
+        }).then(() => []),
       bootLog: () => call("boot log", () => "cloud-init failed"),
       removeShared: (scope) => call("remove shared", () => this.#removeShared(scope)),
     };
@@ -192,7 +198,8 @@ export class SimCloud {
     return instance;
   }
 
-  #create({ mark, seed, groups = [] }: InstanceSpec): Instance {
+  #create({ mark, seed, groups = [], profiles = {} }: InstanceSpec): Instance {
+    checkProfiles(profiles);
     const { chance } = this.#scheduler;
     if (this.instances.has(mark.name)) throw new GrigriError("cloud-failed", `${mark.name} exists`);
     this.firewall?.addPort(mark, groups);
@@ -204,6 +211,7 @@ export class SimCloud {
       name: mark.name,
       mark,
       seed,
+      profiles,
       state,
       foreign: false,
       undeletable: flawed(),
@@ -238,7 +246,16 @@ export class SimCloud {
   }
 }
 
-function listed({ id, name, mark, state, address, offline }: SimInstance): Instance {
+/** LXD refuses a setting that it does not know. Those that it knows all have a dot. */
+function checkProfiles(profiles: Profiles): void {
+  const unknown = Object.values(profiles)
+    .flatMap(({ config }) => Object.keys(config))
+    .find((key) => !key.includes("."));
+  if (unknown) throw new GrigriError("cloud-refused", `Unknown configuration key: ${unknown}`);
+}
+
+function listed({ id, name, mark, state, address, offline, profiles = {} }: SimInstance): Instance {
   if (offline) return { id: null, name, mark: null, state: "unknown", addresses: [] };
-  return { id: state === "parts" ? null : id, name, mark, state, addresses: state === "running" ? [address] : [] };
+  const addresses = state === "running" ? [address] : [];
+  return { id: state === "parts" ? null : id, name, mark, state, addresses, ...(!same(profiles, {}) && { profiles }) };
 }

@@ -95,7 +95,7 @@ export class Instances {
    * Runs `step`, which must read the instance afresh, and runs it again if it lost a race: with LXD starting its
    * instances after a reboot, say, or with a call that a controller made just before it crashed.
    */
-  async despiteRaces(name: string, step: () => Promise<void>): Promise<void> {
+  async despiteRaces<T>(name: string, step: () => Promise<T>): Promise<T> {
     for (let triesLeft = 10; ; triesLeft--) {
       try {
         return await step();

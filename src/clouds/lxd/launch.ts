@@ -12,6 +12,7 @@ import { userData } from "../user-data.ts";
 import type { Api } from "./api.ts";
 import { type Bridging, bridgedNics, networkConfig } from "./bridged.ts";
 import { type Image, type InstanceType, imageForBase, imageForId } from "./images.ts";
+import { withProfiles } from "./profiles.ts";
 import { keys } from "./records.ts";
 import { allows, isTrue, readDefaults, readZones, type Server } from "./server.ts";
 
@@ -54,10 +55,11 @@ export async function planLaunch(api: Api, server: Server, spec: LxdSpec): Promi
     ...((size || pool) && { [root[0]]: { ...root[1], ...(size && { size: `${size}MiB` }), ...(pool && { pool }) } }),
     ...(bridging && bridgedNics(bridging, Object.keys(nics))),
   };
+  const settings = withProfiles({ config, devices }, spec.profiles ?? {}, type);
   const instance_type = constraints["instance-type"] ?? undefined;
   return {
     query: target ? { target } : {},
-    body: { name: mark.name, type, source: image.source, instance_type, config, devices },
+    body: { name: mark.name, type, source: image.source, instance_type, ...settings },
     image,
   };
 }

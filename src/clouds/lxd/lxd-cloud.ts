@@ -2,8 +2,8 @@
 import type { Check } from "../../base/checks.ts";
 import type { Place } from "../../base/cloud-definition.ts";
 import { asGrigriError, GrigriError, hasCode } from "../../base/errors.ts";
-import type { Capacity, CloudFacts, Instance } from "../../base/instances.ts";
-import type { Strings } from "../../base/records.ts";
+import type { Capacity, CloudFacts, Instance, Profiles } from "../../base/instances.ts";
+import { type Strings, same } from "../../base/records.ts";
 import type { Cloud, InstanceRef, Scope, Trace, Wanted } from "../cloud.ts";
 import { Api, FailedOperation, Rejection } from "./api.ts";
 import { runChecks } from "./checks.ts";
@@ -13,6 +13,7 @@ import { Guest } from "./guest.ts";
 import { type Carrier, Transport } from "./http.ts";
 import { Instances, pathOf } from "./instances.ts";
 import { type Launch, type LxdSpec, mayChooseUuid, planLaunch } from "./launch.ts";
+import { awaitingStart, withProfiles } from "./profiles.ts";
 import { idOf, isOffline, keys, matches, stateOf, toInstance } from "./records.ts";
 import { checkServer, isTrue, readCapacity, readFacts, type Server } from "./server.ts";
 import { settle } from "./settle.ts";
@@ -92,7 +93,8 @@ export class LxdCloud implements Cloud {
           error instanceof FailedOperation
             ? !server.clustered && !(await instances.findSettled(name))
             : error instanceof Rejection && (error.status < 500 || !server.clustered);
-        const hint = (/image|stream|download|lookup|dial/i.test(detail) && image.hint) || error.hint;
+        const hint =
+          (/image|stream|download|lookup|dial/i.test(detail) && image.hint) || profileHint(spec, detail) || error.hint;
         throw new GrigriError(refused ? "cloud-refused" : "cloud-failed", message, { detail, hint });
       }
       // The name is taken, and it may be by this very request, sent before.
@@ -170,6 +172,26 @@ export class LxdCloud implements Cloud {
     const failure = await instances.patch(ref, `release ${name}`, () => ({ config })).catch(asGrigriError);
     if (!(await isReleased()))
       throw failure ?? new GrigriError("cloud-failed", `cannot release ${name}: its mark is still there`);
+  }
+
+  async setProfiles(ref: InstanceRef, profiles: Profiles): Promise<string[]> {
+    const { api, instances } = await this.#check();
+    return instances.despiteRaces(ref.mark.name, async () => {
+      const { etag, ...record } = await instances.need(ref);
+      const before = { config: record.config ?? {}, devices: record.devices ?? {} };
+      const after = withProfiles(before, profiles, record.type);
+      if (same(before, after)) return [];
+      // Only a PUT can take a device away. The tag ties it to the very record whose mark was read.
+      await api.change({
+        doing: `change the LXD profiles of ${record.name}`,
+        method: "PUT",
+        path: pathOf(record.name),
+        headers: etag ? { "if-match": etag } : {},
+        body: { ...record, ...after },
+        timeoutMs: changeMs,
+      });
+      return stateOf(record) === "running" ? awaitingStart(before.config, after.config) : [];
+    });
   }
 
   async bootLog(ref: InstanceRef): Promise<string> {
@@ -301,6 +323,11 @@ async function checkDeletable(
     detail: snapshots.join(", "),
     hint: `copy it if you want them, then delete each, as in "${instances.command("delete", `${name}/${snapshots[0]}`)}"`,
   });
+}
+
+function profileHint({ profiles = {} }: LxdSpec, detail: string): string | undefined {
+  const names = Object.keys(profiles).join(", ");
+  return names && /config|device/i.test(detail) ? `check the lxd-profile.yaml of ${names}` : undefined;
 }
 
 function explainDelete(error: unknown, { name }: InstanceRecord): unknown {

@@ -1,6 +1,6 @@
 /** The LXD cloud once more, on a machine of the model. See docs/containers.md. */
 import { asGrigriError, GrigriError, hasCode } from "../../base/errors.ts";
-import type { Capacity, CloudFacts, Instance, Mark } from "../../base/instances.ts";
+import type { Capacity, CloudFacts, Instance, Mark, Profiles } from "../../base/instances.ts";
 import type { Strings } from "../../base/records.ts";
 import type { Resolver } from "../../host/lxd-errand.ts";
 import type { Cloud, InstanceRef, InstanceSpec, Scope } from "../cloud.ts";
@@ -46,6 +46,7 @@ class HostLxd implements Cloud {
       constraints: ["arch", "cores", "mem", "root-disk", ...(bridgesContainers ? ["spaces"] : [])],
       zones: [],
       isolated: true,
+      takesProfiles: true,
     };
   }
 
@@ -116,6 +117,10 @@ class HostLxd implements Cloud {
     else await this.remove(ref);
   }
 
+  setProfiles(ref: InstanceRef, profiles: Profiles): Promise<string[]> {
+    return this.#lxd.setProfiles(ref, profiles);
+  }
+
   bootLog(ref: InstanceRef): Promise<string> {
     return this.#lxd.bootLog(ref);
   }
@@ -153,10 +158,10 @@ class HostLxd implements Cloud {
 }
 
 /** The other constraints, such as a flavor, a zone or an image's id, are in the terms of the host's cloud. */
-function forContainer({ mark, base, constraints, seed, script }: InstanceSpec, settings: Strings): LxdSpec {
+function forContainer({ mark, base, constraints, profiles, seed, script }: InstanceSpec, settings: Strings): LxdSpec {
   const { arch, cores, mem, "root-disk": size } = constraints;
   return {
-    ...{ mark, base, seed, script },
+    ...{ mark, base, profiles, seed, script },
     constraints: { arch, cores, mem, "root-disk": size },
     settings: { ...settings, ...Object.fromEntries(imageKeys.map((key) => [key, settings[`container-${key}`] ?? ""])) },
   };

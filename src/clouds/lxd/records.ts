@@ -2,6 +2,7 @@
 import type { Instance, InstanceState, Mark } from "../../base/instances.ts";
 import { same } from "../../base/records.ts";
 import type { InstanceRef } from "../cloud.ts";
+import { profilesIn, profilesKey } from "./profiles.ts";
 import type { InstanceRecord, InstanceStateRecord, Operation } from "./shapes.ts";
 
 /** The instance's own `config` holds these. A profile's would show only in `expanded_config`. */
@@ -10,6 +11,7 @@ export const keys = {
   /** The `volatile.uuid` of the instance that the mark was made for. LXD gives a copy a new one. */
   uuid: "user.grigri.uuid",
   note: "user.grigri.note",
+  profiles: profilesKey,
 } as const;
 
 export const namePrefix = "grigri-";
@@ -77,6 +79,7 @@ export function stateOf(record: InstanceRecord): InstanceState {
 
 export function toInstance(record: InstanceRecord, busy: boolean): Instance {
   const note = record.config?.[keys.note];
+  const profiles = profilesIn(record.config);
   return {
     id: idOf(record),
     name: record.name,
@@ -85,6 +88,7 @@ export function toInstance(record: InstanceRecord, busy: boolean): Instance {
     addresses: [],
     ...(record.location && record.location !== "none" && { zone: record.location }),
     ...(note !== undefined && { note }),
+    ...(profiles && { profiles }),
   };
 }
 

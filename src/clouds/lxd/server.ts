@@ -152,6 +152,7 @@ export async function readFacts(api: Api, server: Server): Promise<CloudFacts> {
     constraints,
     zones: await readZones(api, server),
     isolated: true,
+    takesProfiles: true,
   };
   return gateway && (await isOwnAddress(gateway)) ? { ...facts, hostAddress: gateway } : facts;
 }

@@ -21,6 +21,8 @@ export interface ServerRecord {
 
 export interface InstanceRecord {
   readonly name: string;
+  /** "container" or "virtual-machine". */
+  readonly type: string;
   readonly status: string;
   /** Null if its cluster member is offline. */
   readonly config: Strings | null;

@@ -48,7 +48,7 @@ export const coreSchema = `
     model_uuid TEXT NOT NULL REFERENCES models, name TEXT NOT NULL, machine TEXT,
     mark JSON_TEXT NOT NULL, token_hash TEXT, zone TEXT, instance_id TEXT, public_address TEXT,
     addresses JSON_TEXT NOT NULL, display_name TEXT, groups JSON_TEXT NOT NULL, listed BOOLEAN NOT NULL, started_at BIGINT,
-    restart TEXT NOT NULL, fate JSON_TEXT, PRIMARY KEY (model_uuid, name),
+    profiles JSON_TEXT NOT NULL, restart TEXT NOT NULL, fate JSON_TEXT, PRIMARY KEY (model_uuid, name),
     FOREIGN KEY (model_uuid, machine) REFERENCES machines, CHECK ((machine IS NULL) <> (fate IS NULL))
   );
   CREATE INDEX attempts_by_machine ON attempts (model_uuid, machine);
