@@ -21,15 +21,19 @@ export interface Deployment {
   readonly askConsent?: (refusal: GrigriError) => Promise<void>;
 }
 
-/** The absolute path of a charm or bundle. As in Juju, a name that does not look like a path means one in the store. */
-export function localSource(source: string): string {
+/** The absolute path of a charm or bundle. As in Juju, what does not look like a path is a name in the store. */
+export function localPath(source: string): string | undefined {
   if (source.startsWith("~/")) return join(homedir(), source.slice(2));
   if (/^[./]/.test(source)) return resolve(source);
-  if (existsSync(source)) {
-    throw new GrigriError("invalid", `"${source}" is read as a name in the charm store, but also exists here`, {
-      hint: `to deploy the local one, write ./${source}`,
-    });
-  }
+  if (!existsSync(source)) return undefined;
+  throw new GrigriError("invalid", `"${source}" is read as a name in the charm store, but also exists here`, {
+    hint: `write ./${source} for the local one, or ch:${source} for the store's`,
+  });
+}
+
+export function localSource(source: string): string {
+  const path = localPath(source);
+  if (path !== undefined) return path;
   throw new GrigriError("unsupported", `cannot deploy "${source}": deploying from a charm store is not supported`, {
     hint: "give the path of a charm folder, a .charm file or a bundle, starting with ./ or /",
   });

@@ -1,27 +1,48 @@
 /** Downloads, through whichever proxy applies. */
 import { once } from "node:events";
-import { type Agent, get, type IncomingMessage } from "node:http";
+import { type Agent, type IncomingMessage, request } from "node:http";
 import { agentFor } from "./http-agent.ts";
+import type { Variables } from "./proxy.ts";
 
 const mostRedirects = 5;
 const proxyMs = 30_000;
 
-/** The body of a reply with status 200. Any other is an error, as in "HTTP 404". */
-export async function openUrl(url: string, signal: AbortSignal): Promise<IncomingMessage> {
+export interface Asking {
+  /** Sent with POST. */
+  readonly json?: unknown;
+  /** In place of the environment's. */
+  readonly proxies?: Variables | undefined;
+}
+
+/** Follows redirects, and gives the last reply whatever its status. */
+export async function askUrl(
+  url: string,
+  signal: AbortSignal,
+  { json, proxies }: Asking = {},
+): Promise<IncomingMessage> {
+  const body = json === undefined ? undefined : JSON.stringify(json);
+  const method = body ? "POST" : "GET";
+  const sent = { "user-agent": "grigri", ...(body && { "content-type": "application/json" }) };
   let next = new URL(url);
   for (let redirects = 0; ; redirects++) {
-    const agent: Agent = agentFor(next, "", proxyMs);
-    const request = get(next, { agent, signal, headers: { "user-agent": "grigri" } }).on("error", () => undefined);
-    const [reply] = (await once(request, "response", { signal })) as [IncomingMessage];
+    const agent: Agent = agentFor(next, "", proxyMs, true, proxies);
+    const call = request(next, { agent, signal, method, headers: sent }).on("error", () => undefined);
+    const [reply] = (await once(call.end(body), "response", { signal })) as [IncomingMessage];
     const { statusCode = 0, headers } = reply;
-    if (statusCode === 200) return reply;
+    if (statusCode < 300 || statusCode > 399 || !headers.location || redirects === mostRedirects) return reply;
     reply.destroy();
-    if (statusCode < 300 || statusCode > 399 || !headers.location || redirects === mostRedirects)
-      throw new Error(`HTTP ${statusCode}`);
     const target = new URL(headers.location, next);
     if (next.protocol === "https:" && target.protocol !== "https:") throw new Error("it redirects away from https");
     next = target;
   }
+}
+
+/** The body of a reply with status 200. Any other is an error, as in "HTTP 404". */
+export async function openUrl(url: string, signal: AbortSignal): Promise<IncomingMessage> {
+  const reply = await askUrl(url, signal);
+  if (reply.statusCode === 200) return reply;
+  reply.destroy();
+  throw new Error(`HTTP ${reply.statusCode}`);
 }
 
 /** A small text, of up to 1 MiB, within 30 s. */

@@ -5,7 +5,7 @@ import { cidrHolds, readCidr } from "../base/cidr.ts";
 import { GrigriError } from "../base/errors.ts";
 import type { Strings } from "../base/records.ts";
 
-type Variables = Readonly<Record<string, string | undefined>>;
+export type Variables = Readonly<Record<string, string | undefined>>;
 
 let settings = (): Variables | undefined => undefined;
 

@@ -29,6 +29,8 @@ import {
 
 const loopback = "127.0.0.1,localhost,::1";
 
+export const defaultStoreUrl = "https://api.charmhub.io";
+
 const settings = {
   "agent-arrival-timeout": duration("5m", "1s", "24h"),
   /** A copy of Node's download site. */
@@ -40,6 +42,7 @@ const settings = {
   "apt-no-proxy": noProxy(""),
   "authorized-keys": text("", mergeKeys),
   "automatically-retry-hooks": flag(true),
+  "charmhub-url": { ...webAddress, default: defaultStoreUrl },
   "cloudinit-userdata": text("", checkCloudConfig),
   "container-image-metadata-defaults-disabled": flag(false),
   "container-image-metadata-url": webAddress,
@@ -98,7 +101,7 @@ type Settings = typeof settings;
 
 export const fixedKeys = ["name", "type", "uuid", "agent-version"];
 
-const inertKeys = `agent-stream backup-dir charmhub-url container-inherit-properties development disable-telemetry
+const inertKeys = `agent-stream backup-dir container-inherit-properties development disable-telemetry
   egress-subnets fan-config logforward-enabled logging-output max-action-results-age max-action-results-size
   max-status-history-age max-status-history-size mode net-bond-reconfigure-delay policy-target-group saas-ingress-allow
   secret-backend syslog-ca-cert syslog-client-cert syslog-client-key syslog-host test-mode transmit-vendor-metrics

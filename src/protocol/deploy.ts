@@ -10,6 +10,7 @@ export const origin: z.ZodType<Origin, Origin> = z.object({
   channel: text,
   revision: z.int().min(0),
   architecture: text,
+  base: text.optional(),
 });
 
 export const deployCalls = {

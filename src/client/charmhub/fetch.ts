@@ -1,0 +1,85 @@
+/** Brings charms, bundles and resources from the store to this computer. */
+import { GrigriError } from "../../base/errors.ts";
+import { own } from "../../base/records.ts";
+import { notFound } from "../../base/suggest.ts";
+import type { CharmDefinition } from "../../charm/definition.ts";
+import type { Origin } from "../../charm/origin.ts";
+import { maxArchiveBytes } from "../../host/charm-archive.ts";
+import { type LocalCharm, readCharm } from "../../host/charm-source.ts";
+import type { ResourceSource } from "../resources.ts";
+import { cached } from "./cache.ts";
+import { type Release, resolveRelease, resolveResource, type Wanted } from "./resolve.ts";
+import type { StoreResource } from "./shapes.ts";
+import type { Store } from "./store.ts";
+
+const mostResourceBytes = 4 * 2 ** 30;
+
+/** By name: a revision in the store, a file of the user's, or null to leave that resource out. */
+export type ResourceChoices = Readonly<Record<string, number | ResourceSource | null>>;
+
+export interface StoreCharm extends LocalCharm {
+  /** Its `base` is the one that was chosen. */
+  readonly origin: Origin;
+  readonly resources: Readonly<Record<string, ResourceSource>>;
+}
+
+/** The path of a charm's or a bundle's zip. */
+export function fetchArchive(store: Store, { origin: { name, revision }, download }: Release): Promise<string> {
+  const label = `"${name}", revision ${revision}`;
+  return cached(store, { label, name: `${name}_r${revision}`, download, mostBytes: maxArchiveBytes });
+}
+
+export async function fetchResource(
+  store: Store,
+  charm: string,
+  { name, revision, download }: StoreResource,
+): Promise<ResourceSource> {
+  const label = `resource "${name}", revision ${revision}`;
+  const file = { label, name: `${charm}_${name}_r${revision}`, download, mostBytes: mostResourceBytes };
+  return { path: await cached(store, file), revision };
+}
+
+/** The files that were released with the charm, unless `choices` says otherwise. */
+export async function fetchResources(
+  store: Store,
+  { origin, resources: released }: Pick<Release, "origin" | "resources">,
+  declared: CharmDefinition["resources"],
+  choices: ResourceChoices = {},
+): Promise<Record<string, ResourceSource>> {
+  const names = declared.map(({ name }) => name);
+  const unknown = Object.keys(choices).find((name) => !names.includes(name) && choices[name] !== null);
+  if (unknown !== undefined) throw notFound("resource", unknown, names);
+  const sources = new Map<string, ResourceSource>();
+  for (const { name, type } of declared) {
+    const choice = own(choices, name);
+    if (typeof choice === "object") {
+      if (choice) sources.set(name, choice);
+      continue;
+    }
+    const found =
+      choice === undefined
+        ? released.find((each) => each.name === name)
+        : await resolveResource(store, origin, name, choice);
+    if (found && type === "file") sources.set(name, await fetchResource(store, origin.name, found));
+  }
+  return Object.fromEntries(sources);
+}
+
+export async function fetchRelease(store: Store, release: Release, choices?: ResourceChoices): Promise<StoreCharm> {
+  const { kind, origin } = release;
+  if (kind !== "charm") throw new GrigriError("invalid", `"${origin.name}" is a bundle, and a charm is needed here`);
+  const charm = await readCharm(await fetchArchive(store, release));
+  const resources = await fetchResources(store, release, charm.definition.resources, choices);
+  // Slips in a published charm's files are not the user's to mend.
+  return { ...charm, warnings: [], origin, resources };
+}
+
+export async function fetchCharm(store: Store, wanted: Wanted, choices?: ResourceChoices): Promise<StoreCharm> {
+  return fetchRelease(store, await resolveRelease(store, wanted), choices);
+}
+
+export async function fetchBundle(store: Store, wanted: Wanted): Promise<string> {
+  const release = await resolveRelease(store, wanted);
+  if (release.kind === "bundle") return fetchArchive(store, release);
+  throw new GrigriError("invalid", `"${wanted.name}" is a charm, and a bundle is needed here`);
+}

@@ -1,0 +1,169 @@
+/** Asks the store which revision a name, a channel and a base stand for. Nothing is downloaded. */
+import { randomUUID } from "node:crypto";
+import { GrigriError } from "../../base/errors.ts";
+import { compareNames } from "../../base/names.ts";
+import { parseBase } from "../../charm/base.ts";
+import { joinChannel, type Origin, parseChannel, splitChannel } from "../../charm/origin.ts";
+import { call } from "./http.ts";
+import {
+  type Download,
+  type Entity,
+  entityFields,
+  refreshReply,
+  type StoreBase,
+  type StoreFault,
+  type StoreResource,
+} from "./shapes.ts";
+import type { Store } from "./store.ts";
+
+export interface Wanted {
+  /** Bare, as `parseStoreName` gives it. */
+  readonly name: string;
+  /** By default, the stable one of the charm's default track. */
+  readonly channel?: string | undefined;
+  /** With a revision, the channel says only what to follow later, and which resources to take. */
+  readonly revision?: number | undefined;
+  readonly base?: string | undefined;
+  readonly architecture: string;
+  /** Without a base, the first of these that has a release is taken, or else the store's first. */
+  readonly preferredBases?: readonly string[] | undefined;
+  /** If the base has no release, take another's. */
+  readonly force?: boolean | undefined;
+}
+
+export interface Release {
+  readonly kind: "charm" | "bundle";
+  readonly origin: Origin;
+  /** That of the archive, and so the hash by which a controller knows the charm. */
+  readonly sha256: string;
+  readonly download: Download;
+  /** Those released with it. */
+  readonly resources: readonly StoreResource[];
+  /** For `definitionOf`. */
+  readonly summary: Pick<Entity, "metadata-yaml" | "config-yaml" | "bases">;
+}
+
+type Answer = { error: StoreFault } | { charm: Entity; "effective-channel": string };
+
+async function ask(store: Store, name: string, choice: object): Promise<Answer> {
+  const action = { action: "install", "instance-key": randomUUID(), name, ...choice };
+  const body = { context: [], actions: [action], fields: entityFields };
+  return (await call(store, `look up "${name}"`, "refresh", refreshReply, body)).results[0];
+}
+
+/** As in `ubuntu@24.04`. Undefined for what runs on any. */
+export function baseName({ name, channel }: StoreBase): string | undefined {
+  return [name, channel].includes("all") ? undefined : `${name}@${channel.split("/")[0]}`;
+}
+
+function choose(bases: readonly StoreBase[], wanted: Wanted): string | undefined {
+  const names = bases
+    .filter(({ architecture }) => [wanted.architecture, "all"].includes(architecture))
+    .flatMap((base) => baseName(base) ?? []);
+  return [wanted.base, ...(wanted.preferredBases ?? [])].find((base) => base && names.includes(base)) ?? names[0];
+}
+
+function inChannel(store: Store, { name, channel = "stable", architecture }: Wanted, base?: string): Promise<Answer> {
+  const [system, version] = base?.split("@") ?? ["NA", "NA"];
+  return ask(store, name, { channel, base: { name: system, channel: version, architecture } });
+}
+
+/** Asked with no base, the store refuses, and lists some to choose from. */
+async function byChannel(store: Store, wanted: Wanted): Promise<{ answer: Answer; base?: string | undefined }> {
+  const hoped = wanted.base ?? wanted.preferredBases?.[0];
+  if (hoped) {
+    const answer = await inChannel(store, wanted, hoped);
+    const isBaseAtFault = "error" in answer && ["revision-not-found", "invalid-charm-base"].includes(answer.error.code);
+    if (!isBaseAtFault || (wanted.base && !wanted.force)) return { answer, base: hoped };
+  }
+  const answer = await inChannel(store, wanted);
+  if (!("error" in answer)) return { answer, base: choose(answer.charm.bases, wanted) };
+  const { extra } = answer.error;
+  const short = (channel = "stable"): string => channel.replace(/^latest\//, "");
+  const released = (extra?.releases ?? []).filter(({ channel }) => short(channel) === short(wanted.channel));
+  const base = choose([...(extra?.["default-bases"] ?? []), ...released.flatMap((each) => each.base ?? [])], wanted);
+  return base ? { answer: await inChannel(store, wanted, base), base } : { answer };
+}
+
+export function unknownName(name: string, detail: string | undefined): GrigriError {
+  return new GrigriError("not-found", `the store has no charm or bundle "${name}"`, {
+    detail,
+    hint: `run "grigri find ${name}" to search it; the path of a local one starts with ./ or /`,
+  });
+}
+
+function refusal({ code, message, extra }: StoreFault, wanted: Wanted): GrigriError {
+  const { name, revision, channel = "stable", base, architecture } = wanted;
+  if (["name-not-found", "id-not-found", "not-found"].includes(code)) return unknownName(name, message);
+  if (!/^(revision-not-found|channel-not-found|invalid-channel|invalid-charm-base)$/.test(code))
+    return new GrigriError("invalid", `cannot look up "${name}": the store refused`, { detail: message || code });
+  const places = new Map<string, Set<string>>();
+  const defaults = (extra?.["default-bases"] ?? []).map((each) => ({ channel, base: each }));
+  for (const release of [...(extra?.releases ?? []), ...defaults]) {
+    const place = release.base ? `${baseName(release.base) ?? "any base"} (${release.base.architecture})` : "any base";
+    places.set(release.channel, (places.get(release.channel) ?? new Set<string>()).add(place));
+  }
+  const lines = [...places].map(([each, bases]) => `  ${each}: ${[...bases].sort(compareNames).join(", ")}`);
+  const missing =
+    revision === undefined
+      ? `no release in channel ${channel} for ${base ? `${base} on ` : ""}${architecture}`
+      : `no revision ${revision}`;
+  return new GrigriError("not-found", `"${name}" has ${missing}`, {
+    hint:
+      lines.length > 0
+        ? ["choose a channel and a base that it has:", ...lines.sort(compareNames)].join("\n")
+        : `run "grigri info ${name}" to see its releases`,
+  });
+}
+
+export async function resolveRelease(store: Store, given: Wanted): Promise<Release> {
+  const wanted = {
+    ...given,
+    channel: given.channel === undefined ? undefined : parseChannel(given.channel),
+    base: given.base === undefined ? undefined : parseBase(given.base),
+  };
+  const { name, revision, architecture } = wanted;
+  const found =
+    revision === undefined
+      ? await byChannel(store, wanted)
+      : { answer: await ask(store, name, { revision, base: null }) };
+  if ("error" in found.answer) throw refusal(found.answer.error, wanted);
+  const { type: kind, id, download, ...charm } = found.answer.charm;
+  const base = revision === undefined ? found.base : choose(charm.bases, wanted);
+  // Resources are released into channels, and a revision may be in several.
+  const tracked = revision !== undefined && kind === "charm" ? await inChannel(store, wanted, base) : found.answer;
+  const released = "error" in tracked ? undefined : tracked;
+  // A channel that has no release of its own is still the one to follow, so only the track is taken from the reply.
+  const asked = splitChannel(wanted.channel ?? "stable");
+  const track = asked.track ?? splitChannel(released?.["effective-channel"] || "stable").track ?? "latest";
+  const channel = joinChannel({ ...asked, track });
+  return {
+    kind,
+    origin: { name: charm.name, id, channel, revision: charm.revision, architecture, ...(base && { base }) },
+    sha256: download["hash-sha-256"],
+    download,
+    resources: released?.charm.resources ?? charm.resources,
+    summary: charm,
+  };
+}
+
+export async function resolveResource(
+  store: Store,
+  origin: Pick<Origin, "name" | "revision">,
+  name: string,
+  revision: number,
+): Promise<StoreResource> {
+  const choice = { revision: origin.revision, base: null, "resource-revisions": [{ name, revision }] };
+  const answer = await ask(store, origin.name, choice);
+  const resources = "error" in answer ? [] : answer.charm.resources;
+  const found = resources.find((each) => each.name === name && each.revision === revision);
+  if (found) return found;
+  throw new GrigriError(
+    "not-found",
+    `the store has no revision ${revision} of resource "${name}" of "${origin.name}"`,
+    {
+      detail: "error" in answer ? answer.error.message : undefined,
+      hint: `run "grigri charm-resources ${origin.name}" to see the released ones`,
+    },
+  );
+}
