@@ -20,6 +20,8 @@ import { attachResources, requireUploaded } from "./resources.ts";
 import { firstBindings } from "./spaces.ts";
 import { settleStorage } from "./unit-storage.ts";
 
+export const deployOperations = { deploy };
+
 export async function deploy(context: CallContext, params: Params<"deploy">): Promise<Changed> {
   const definition = await context.ports.charms.definition(params.charm);
   const name = params.application ?? definition.name;
