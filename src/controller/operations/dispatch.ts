@@ -7,7 +7,7 @@ import { applicationOperations } from "./applications.ts";
 import { bundleOperations } from "./bundles.ts";
 import { cloudOperations } from "./clouds.ts";
 import { constraintOperations } from "./constraints.ts";
-import { deploy } from "./deploy.ts";
+import { deployOperations } from "./deploy.ts";
 import { firewallOperations } from "./firewall.ts";
 import { ledgerOperations } from "./ledger.ts";
 import { machineOperations } from "./machines.ts";
@@ -51,7 +51,7 @@ const calls: Handlers<Call> = {
   ...refreshOperations,
   ...showOperations,
   ...unitOperations,
-  deploy,
+  ...deployOperations,
   why,
   "add-host": addHost,
   ...bundleOperations,
