@@ -1,5 +1,7 @@
+import { createReadStream } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import { request } from "node:https";
+import { pipeline } from "node:stream";
 import type { TLSSocket } from "node:tls";
 import { formatDuration } from "../base/duration.ts";
 import { describeError, type ErrorJson, GrigriError } from "../base/errors.ts";
@@ -28,6 +30,8 @@ export interface ConnectionOptions {
   readonly onSlow?: (waitedMs: number) => void;
   readonly times?: Partial<typeof defaultTimes>;
 }
+
+type Body = string | Uint8Array | Readonly<{ path: string }>;
 
 interface Reply {
   readonly result?: unknown;
@@ -102,16 +106,24 @@ export class Connection {
   }
 
   /** Sends nothing if the controller has that archive already. */
-  async uploadCharm(archive: Uint8Array, sha256: string): Promise<void> {
-    const path = routes.charm + sha256;
-    if ((await this.#exchange("HEAD", path)).status < 300) return;
-    const { status, text } = await this.#exchange("PUT", path, archive);
-    if (status >= 300) this.#decode(text, status);
+  uploadCharm(archive: Uint8Array, sha256: string): Promise<void> {
+    return this.#upload(routes.charm + sha256, archive);
+  }
+
+  /** The same for a resource, which is streamed from its file. */
+  uploadResource(path: string, sha256: string): Promise<void> {
+    return this.#upload(routes.resource + sha256, { path });
   }
 
   /** Breaks off whatever is in flight. */
   close(): void {
     for (const socket of this.#sockets) socket.destroy();
+  }
+
+  async #upload(path: string, body: Body): Promise<void> {
+    if ((await this.#exchange("HEAD", path)).status < 300) return;
+    const { status, text } = await this.#exchange("PUT", path, body);
+    if (status >= 300) this.#decode(text, status);
   }
 
   async #open(): Promise<TLSSocket> {
@@ -127,18 +139,22 @@ export class Connection {
     return socket.once("close", () => this.#sockets.delete(socket));
   }
 
-  #send(socket: TLSSocket, method: string, path: string, body?: string | Uint8Array): Promise<IncomingMessage> {
+  #send(socket: TLSSocket, method: string, path: string, body?: Body): Promise<IncomingMessage> {
     const auth = `${this.#record.user}:${this.#record.password}`;
-    const headers = { "content-type": typeof body === "string" ? "application/json" : "application/zip" };
+    const headers = { "content-type": typeof body === "string" ? "application/json" : "application/octet-stream" };
     const response = new Promise<IncomingMessage>((resolve, reject) => {
-      request({ createConnection: () => socket, method, path, auth, headers }, resolve)
-        .on("error", reject)
-        .end(body);
+      const sent = request({ createConnection: () => socket, method, path, auth, headers }, resolve).on(
+        "error",
+        reject,
+      );
+      if (typeof body === "object" && "path" in body)
+        pipeline(createReadStream(body.path), sent, (error) => error && reject(error));
+      else sent.end(body);
     });
     return traced(`${method} ${path} on controller "${this.name}"`, response, ({ statusCode }) => statusCode);
   }
 
-  async #exchange(method: string, path: string, body?: string | Uint8Array): Promise<{ status: number; text: string }> {
+  async #exchange(method: string, path: string, body?: Body): Promise<{ status: number; text: string }> {
     const socket = await this.#open();
     let fault: string | undefined;
     this.#superviseUntilClosed(socket, (reason) => {
@@ -164,6 +180,8 @@ export class Connection {
     const { dialMs, probeMs, silenceMs, callMs } = this.#times;
     let waitedMs = 0;
     let silentMs = 0;
+    let sentBytes = 0;
+    let sentAtMs = 0;
     const heard = (probe: TLSSocket): void => {
       silentMs = 0;
       probe.destroy();
@@ -172,8 +190,11 @@ export class Connection {
     const ticker = setInterval(() => {
       waitedMs += probeMs;
       silentMs += probeMs;
+      // A large upload may take as long as it keeps moving.
+      if (socket.bytesWritten > sentBytes) [sentBytes, sentAtMs] = [socket.bytesWritten, waitedMs - probeMs];
       if (silentMs >= silenceMs) giveUp(`no sign of life for ${formatDuration(silentMs)}`);
-      else if (waitedMs >= callMs) giveUp(`it is running, but has not finished in ${formatDuration(waitedMs)}`);
+      else if (waitedMs - sentAtMs >= callMs)
+        giveUp(`it is running, but has not finished in ${formatDuration(waitedMs)}`);
       else {
         this.#options.onSlow?.(waitedMs);
         dial(this.#record, this.name, dialMs).then(heard, () => {});

@@ -7,6 +7,7 @@ import type { LogEntry, ModelLogEntry } from "../base/log.ts";
 import type { LogFilter } from "../base/log-filter.ts";
 import type { Clock, Random } from "../base/ports.ts";
 import type { CharmDefinition, Config } from "../charm/definition.ts";
+import type { ListedEntry } from "../charm/refresh-rules.ts";
 import type { Cloud, Trace } from "../clouds/cloud.ts";
 import type { Journal } from "../engine/journal.ts";
 import type { AgentSeed } from "../protocol/agent.ts";
@@ -15,6 +16,13 @@ import type { AgentSeed } from "../protocol/agent.ts";
 export interface CharmLibrary {
   /** Rejects with `not-found` if it was not uploaded. */
   definition(sha256: string): Promise<CharmDefinition>;
+  entries(sha256: string): Promise<ListedEntry[]>;
+}
+
+/** The content of resources, by its SHA-256. */
+export interface ResourceLibrary {
+  /** Undefined if it was not uploaded. */
+  sizeOf(sha256: string): number | undefined;
 }
 
 export interface LogQuery extends LogFilter {
@@ -45,6 +53,7 @@ export interface ControllerPorts {
   readonly random: Random;
   readonly journal: Journal;
   readonly charms: CharmLibrary;
+  readonly resources: ResourceLibrary;
   readonly logs: LogBook;
   readonly vault: Vault;
   openCloud(place: Place, trace?: Trace): Cloud;

@@ -27,6 +27,7 @@ export const controllerFiles = {
   logBook: "logs.db",
   output: "daemon.log",
   charms: "charms",
+  resources: "resources",
   machines: "machines",
   /** Machines mount this folder, so it holds nothing else and is never made anew. */
   socketFolder: "socket",

@@ -6,7 +6,7 @@ import { membershipsOf } from "../model/relations.ts";
 import { boundAddresses } from "../model/spaces.ts";
 import { isWithinReach } from "../model/storage.ts";
 import type { ModelView } from "../model/world.ts";
-import { upgradeHooks } from "./refresh.ts";
+import { untold, upgradeHooks } from "./refresh.ts";
 import { createdHook, relationHooks } from "./relation-hooks.ts";
 import { secretHooks } from "./secret.ts";
 import type { Due } from "./step.ts";
@@ -39,8 +39,13 @@ export function* dueHooks(model: ModelView, unit: UnitRow): Generator<Due> {
   const boot = machine.facts?.boot ?? "";
   const memberships = membershipsOf(model, unit);
   if (stage === "started" && told.boot !== boot) yield due("start", "its machine has rebooted", { boot });
-  for (const { relation, member } of memberships) yield* createdHook(unit, relation, member);
+  // Before the rest, which may be about an endpoint or a store that only the new charm has.
+  yield* upgradeHooks(model, unit);
   const { term, leaderVersion, configVersion } = application;
+  const address = boundAddresses(model, machine, application);
+  const isUpgraded = stage === "started" && told.config === untold;
+  if (isUpgraded) yield due("config-changed", "its charm has been upgraded", { config: configVersion, address });
+  for (const { relation, member } of memberships) yield* createdHook(unit, relation, member);
   if (application.leader === unit.name) {
     if (told.term !== term) yield due("leader-elected", "it has become the leader", { term });
   } else if (told.leaderVersion !== leaderVersion) {
@@ -48,9 +53,7 @@ export function* dueHooks(model: ModelView, unit: UnitRow): Generator<Due> {
   }
   yield* secretHooks(model, unit);
   yield* storageHooks(model, unit);
-  yield* upgradeHooks(model, unit);
-  const address = boundAddresses(model, machine, application);
-  if (told.config !== configVersion || told.address !== address) {
+  if (!isUpgraded && (told.config !== configVersion || told.address !== address)) {
     const because = told.config === configVersion ? "its address has changed" : "it has not seen this configuration";
     yield due("config-changed", because, { config: configVersion, address });
   }

@@ -1,15 +1,32 @@
+/** How a unit comes by its application's new charm: through `upgrade-charm`, or by force while it is in error. */
+import { wantedCharm } from "../model/charms.ts";
 import type { HookFailure, UnitRow } from "../model/entities.ts";
 import type { Change, ModelView } from "../model/world.ts";
-import type { Due, Key, Step, View } from "./step.ts";
+import { act, type Due, type Key, keysOf, type Step, type View } from "./step.ts";
 
 export type RefreshAction = Readonly<{ do: "force-charm" }>;
 
-export function* upgradeHooks(_model: ModelView, _unit: UnitRow): Generator<Due> {}
+/** No configuration has this version, so `config-changed` is due. */
+export const untold = -1;
 
-export function planForcedRefresh(_view: View, _unit: UnitRow, _failure: HookFailure): Step | undefined {
-  return undefined;
+export function* upgradeHooks(model: ModelView, unit: UnitRow): Generator<Due> {
+  const wanted = wantedCharm(model, unit);
+  if (unit.told.charmVersion === wanted.charmVersion) return;
+  const because =
+    unit.told.charm === wanted.charm ? "its application was refreshed" : "its application has a new charm";
+  yield { hook: { kind: "upgrade-charm" }, tells: { ...wanted, config: untold }, because };
 }
 
-export function wokenByRefresh(_model: ModelView, _change: Change): Key[] {
-  return [];
+export function planForcedRefresh({ model }: View, unit: UnitRow, _failure: HookFailure): Step | undefined {
+  if (!model.applications.need(unit.application).forceUnits) return undefined;
+  if (unit.told.charm === wantedCharm(model, unit).charm) return undefined;
+  return act({ do: "force-charm" }, "it is in error, and the refresh was forced on such units");
+}
+
+export function wokenByRefresh(model: ModelView, change: Change): Key[] {
+  if (change.table !== "applications" || !change.before || !change.after) return [];
+  const { before, after } = change;
+  if (before.charmVersion === after.charmVersion && before.forceUnits === after.forceUnits) return [];
+  const units = model.units.where("application", after.name).map(({ name }) => name);
+  return keysOf("unit", units);
 }

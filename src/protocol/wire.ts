@@ -20,6 +20,8 @@ export const routes = {
   stream: "/grigri/v1/stream/",
   /** This plus an archive's SHA-256: users HEAD and PUT, agents GET. */
   charm: "/grigri/v1/charms/",
+  /** The same for a resource's content. */
+  resource: "/grigri/v1/resources/",
   /** GET this plus the SHA-256 of a file of the agent's runtime. A booting machine gives its token as the password. */
   runtime: "/grigri/v1/runtime/",
   /** The agents' WebSocket, one JSON message per frame. Its first call authenticates it. */
@@ -35,6 +37,8 @@ export const limits = {
   bagBytes: 4 * 2 ** 20,
   /** Status messages and workload versions are cut to this. */
   statusLength: 4096,
+  /** One resource's file. */
+  resourceBytes: 8 * 2 ** 30,
   unitsPerCall: 10_000,
 } as const;
 

@@ -41,6 +41,8 @@ export class Site implements Surroundings {
   readonly clientDisk: Disk;
   readonly uuid: string;
   readonly machines = new Map<string, SimMachine>();
+  /** The size of each that has been uploaded, by SHA-256. */
+  readonly resources = new Map<string, number>();
   readonly failedRuns = new Set<string>();
   /** Units, as `<model> <unit>`, and whole models, that a user told to skip hooks. */
   readonly skipping = new Set<string>();
@@ -257,7 +259,8 @@ export class Site implements Surroundings {
       clock: process.clock,
       random: scheduler.chance,
       journal: this.disk.from(process),
-      charms: { definition: async (sha256) => this.charms.get(sha256) ?? charm },
+      charms: { definition: async (sha256) => this.charms.get(sha256) ?? charm, entries: async () => [] },
+      resources: { sizeOf: (sha256) => this.resources.get(sha256) },
       logs: { append: (_, entries) => entries.forEach(log), async *read() {}, forget() {} },
       vault: { seal: String, open: String },
       openCloud: () => this.cloud.from(process),

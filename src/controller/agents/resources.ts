@@ -1,1 +1,24 @@
-export const resourceHandlers = {};
+import { GrigriError } from "../../base/errors.ts";
+import { same } from "../../base/records.ts";
+import { charmOfUnit } from "../../model/charms.ts";
+import { resourceKey } from "../../model/resource-rows.ts";
+import { type AgentHandlers, runningUnit } from "./caller.ts";
+
+export const resourceHandlers: AgentHandlers<"resource-get"> = {
+  "resource-get"(context, { run, name }) {
+    const { model } = context;
+    const unit = runningUnit(context, run);
+    const declared = charmOfUnit(model, unit).definition.resources.find((each) => each.name === name);
+    const content = model.resources.get(resourceKey(unit.application, name))?.content;
+    if (!declared || !content) {
+      throw new GrigriError("not-found", `resource#${unit.application}/${name} not found`, {
+        detail: declared
+          ? `give it with "grigri attach-resource ${unit.application} ${name}=FILE"`
+          : "the charm does not declare it",
+      });
+    }
+    if (!same(content, model.unitResources.get(resourceKey(unit.name, name))?.content))
+      model.unitResources.put({ unit: unit.name, name, content });
+    return { name, filename: declared.filename, sha256: content.sha256 };
+  },
+};

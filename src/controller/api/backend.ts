@@ -7,10 +7,12 @@ export interface Serving {
   readonly ended: AbortSignal;
 }
 
-export interface CharmFiles {
-  /** The archive's path, if it is stored. Asking keeps it from being swept before it can be deployed. */
+export interface StoredFiles {
+  /** The file's path, if it is stored. */
   find(sha256: string): string | undefined;
-  /** Resolves once the archive has been checked and is on disk. */
+  /** Also keeps it from being swept before it can be deployed. */
+  reserve(sha256: string): string | undefined;
+  /** Resolves once the file has been checked and is on disk. */
   store(sha256: string, content: AsyncIterable<Uint8Array>): Promise<void>;
 }
 
@@ -18,7 +20,8 @@ export interface CharmFiles {
 export interface Backend {
   /** Rejects with `unavailable` between two runs. */
   serving(): Promise<Serving>;
-  readonly charms: CharmFiles;
+  readonly charms: StoredFiles;
+  readonly resources: StoredFiles;
   readonly runtime: { find(sha256: string): string | undefined };
   /** Told of failures that are our own bugs. */
   bug(error: unknown): void;

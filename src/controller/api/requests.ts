@@ -2,7 +2,7 @@
 import { createReadStream, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { asGrigriError, GrigriError } from "../../base/errors.ts";
-import { routes } from "../../protocol/wire.ts";
+import { limits, routes } from "../../protocol/wire.ts";
 import type { Caller } from "../ports.ts";
 import type { Backend, Serving } from "./backend.ts";
 import { sendEvents } from "./event-stream.ts";
@@ -14,12 +14,16 @@ interface Context extends Exchange, Serving {
   readonly name: string;
 }
 
+type Kind = "charm" | "resource";
+
 const table: readonly { method: string; prefix: string; handle(context: Context): Promise<void> }[] = [
   { method: "POST", prefix: routes.call, handle: call },
   { method: "POST", prefix: routes.stream, handle: stream },
-  { method: "HEAD", prefix: routes.charm, handle: hasCharm },
-  { method: "PUT", prefix: routes.charm, handle: uploadCharm },
-  { method: "GET", prefix: routes.charm, handle: downloadCharm },
+  ...(["charm", "resource"] as const).flatMap((kind) => [
+    { method: "HEAD", prefix: routes[kind], handle: (context: Context) => hasFile(context, kind) },
+    { method: "PUT", prefix: routes[kind], handle: (context: Context) => uploadFile(context, kind) },
+    { method: "GET", prefix: routes[kind], handle: (context: Context) => downloadFile(context, kind) },
+  ]),
   { method: "GET", prefix: routes.runtime, handle: downloadRuntime },
 ];
 
@@ -58,26 +62,26 @@ async function stream(context: Context): Promise<void> {
   });
 }
 
-async function hasCharm(context: Context): Promise<void> {
+async function hasFile(context: Context, kind: Kind): Promise<void> {
   authenticateUser(context);
-  archivePath(context);
+  storedPath(context, kind, "reserve");
   context.response.end();
 }
 
-async function uploadCharm(context: Context): Promise<void> {
+async function uploadFile(context: Context, kind: Kind): Promise<void> {
   authenticateUser(context);
-  const sha256 = charmHash(context);
-  const { maxArchiveBytes } = await import("../../host/charm-archive.ts");
-  await context.backend.charms.store(sha256, readBody(context, maxArchiveBytes));
+  const sha256 = namedHash(context, kind);
+  const most = kind === "charm" ? (await import("../../host/charm-archive.ts")).maxArchiveBytes : limits.resourceBytes;
+  await context.backend[`${kind}s`].store(sha256, readBody(context, most));
   sendResult(context, null);
 }
 
-async function downloadCharm(context: Context): Promise<void> {
+async function downloadFile(context: Context, kind: Kind): Promise<void> {
   const { model, machine, secret } = claimedMachine(context);
-  if (!model || !context.controller.agentMayFetch(model, machine, secret, charmHash(context))) {
-    throw new GrigriError("unauthorized", "only the agent of a machine that runs this charm may fetch it");
+  if (!model || !context.controller.agentMayFetch(model, machine, secret, namedHash(context, kind))) {
+    throw new GrigriError("unauthorized", `only the agent of a machine that uses this ${kind} may fetch it`);
   }
-  await sendFile(context, archivePath(context), "application/zip");
+  await sendFile(context, storedPath(context, kind, "find"));
 }
 
 async function downloadRuntime(context: Context): Promise<void> {
@@ -87,11 +91,11 @@ async function downloadRuntime(context: Context): Promise<void> {
   }
   const path = context.backend.runtime.find(context.name);
   if (path === undefined) throw new GrigriError("not-found", "the controller has no such runtime file");
-  await sendFile(context, path, "application/octet-stream");
+  await sendFile(context, path);
 }
 
-async function sendFile({ response }: Context, path: string, type: string): Promise<void> {
-  response.writeHead(200, { "content-type": type, "content-length": statSync(path).size });
+async function sendFile({ response }: Context, path: string): Promise<void> {
+  response.writeHead(200, { "content-type": "application/octet-stream", "content-length": statSync(path).size });
   // On a failure the connection is closed, which the machine sees as a short download and tries again.
   await pipeline(createReadStream(path, { highWaterMark: 2 ** 18 }), response).catch(() => {});
 }
@@ -112,14 +116,14 @@ function authenticateUser({ request, controller }: Context): Caller {
   });
 }
 
-function charmHash({ name }: Context): string {
+function namedHash({ name }: Context, kind: Kind): string {
   if (/^[0-9a-f]{64}$/.test(name)) return name;
-  throw new GrigriError("invalid", "a charm is named by its SHA-256, in lower-case hex");
+  throw new GrigriError("invalid", `a ${kind} is named by its SHA-256, in lower-case hex`);
 }
 
-function archivePath(context: Context): string {
-  const path = context.backend.charms.find(charmHash(context));
-  if (path === undefined) throw new GrigriError("not-found", `charm ${context.name} has not been uploaded`);
+function storedPath(context: Context, kind: Kind, how: "find" | "reserve"): string {
+  const path = context.backend[`${kind}s`][how](namedHash(context, kind));
+  if (path === undefined) throw new GrigriError("not-found", `${kind} ${context.name} has not been uploaded`);
   return path;
 }
 

@@ -6,7 +6,8 @@ import { Readable } from "node:stream";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { readCharm } from "../../host/charm-source.ts";
 import { packageFile } from "../../host/installation.ts";
-import { CharmStore, unusedCharmMs } from "./charm-store.ts";
+import { CharmStore } from "./charm-store.ts";
+import { reservedMs } from "./file-store.ts";
 
 const { archive, sha256, definition } = await readCharm(packageFile("examples/web"));
 let folder: string;
@@ -41,17 +42,22 @@ test.each([
   expect([store.find(hash), readdirSync(folder)]).toEqual([undefined, []]);
 });
 
-test("sweeps an archive an hour after it was last in use or asked for", async () => {
+test("sweeps an archive once it is out of use, but keeps it for an hour for whoever is about to use it", async () => {
   const sweepAfter = (ms, ...inUse) => {
     now += ms;
     store.sweep(new Set(inUse));
     return readdirSync(folder).length;
   };
   await upload();
-  expect(sweepAfter(5 * unusedCharmMs, sha256)).toBe(1);
-  expect(sweepAfter(unusedCharmMs - 1)).toBe(1);
-  store.find(sha256);
-  expect(sweepAfter(unusedCharmMs - 1)).toBe(1);
+  expect(sweepAfter(reservedMs - 1)).toBe(1);
+  store.reserve(sha256);
+  expect(sweepAfter(reservedMs - 1)).toBe(1);
   expect(sweepAfter(1)).toBe(0);
+  await upload();
+  store.used(sha256);
+  expect(sweepAfter(5 * reservedMs, sha256)).toBe(1);
+  await upload();
+  store.used(sha256);
+  expect(sweepAfter(0)).toBe(0);
   expect(store.find(sha256)).toBeUndefined();
 });

@@ -29,12 +29,14 @@ import { startController } from "../controller.ts";
 import { firstConfig } from "../first-rows.ts";
 import type { ControllerPorts, ControllerSeed, Vault } from "../ports.ts";
 import { CharmStore } from "./charm-store.ts";
+import { FileStore } from "./file-store.ts";
 import { listenEverywhere, listenWhenPossible, openListeners } from "./listeners.ts";
 import { SqliteLogBook } from "./log-book.ts";
 import type { Note } from "./output.ts";
 import { placesNoter } from "./places.ts";
 import { runtimePorts } from "./runtime.ts";
 import { type Loaded, Supervisor } from "./supervisor.ts";
+import { keepSwept } from "./sweeper.ts";
 
 export interface Daemon {
   readonly port: number;
@@ -64,9 +66,11 @@ export async function startDaemon(folder: ControllerFolder, note: Note): Promise
   let world: World | undefined;
   const ownConfig = (): Config => world?.tables.models.first("name", "controller")?.config ?? firstConfig(seed);
   const charms = new CharmStore(folder.path("charms"), clock);
+  const resources = new FileStore(folder.path("resources"), "resource", clock);
+  let sweepFiles: (() => Promise<void>) | undefined;
   const logs = new SqliteLogBook(folder.path("logBook"), clock, note);
   const ports: Omit<ControllerPorts, "journal" | "failed"> = {
-    ...{ clock, random: systemRandom, charms, logs, vault, openCloud },
+    ...{ clock, random: systemRandom, charms, resources, logs, vault, openCloud },
     addresses: () => addresses,
     ...runtimePorts(runtime, { ofController: ownConfig, of: (model) => world?.model(model)?.row.config }),
     notePlaces: placesNoter(folder, seed, () => supervisor.controller),
@@ -75,6 +79,9 @@ export async function startDaemon(folder: ControllerFolder, note: Note): Promise
     async (failed) => {
       const loaded = await load(folder, { ...ports, failed }, seed);
       world = loaded.controller.engine.state.world;
+      sweepFiles = keepSwept(loaded.controller.engine.state, [charms, resources], (error) =>
+        note("a sweep failed", error),
+      );
       return loaded;
     },
     clock,
@@ -82,7 +89,7 @@ export async function startDaemon(folder: ControllerFolder, note: Note): Promise
   );
   useProxySettings(() => proxyVariablesOf(ownConfig()));
   const bug = (error: unknown): void => note("unexpected failure", error);
-  const backend: Backend = { serving: () => supervisor.serving(), charms, runtime, bug, heartbeatMs };
+  const backend: Backend = { serving: () => supervisor.serving(), charms, resources, runtime, bug, heartbeatMs };
   const server = new ApiServer(backend, certificates.server);
 
   const port = hosted
@@ -102,7 +109,7 @@ export async function startDaemon(folder: ControllerFolder, note: Note): Promise
 
   const doChores = async (): Promise<void> => {
     logs.trim();
-    if (supervisor.controller) charms.sweep(supervisor.controller.charmsInUse());
+    await sweepFiles?.();
     server.present((await certify()).server);
   };
   const chores = setInterval(() => doChores().catch((error) => note("a chore failed", error)), choresEveryMs);

@@ -1,1 +1,235 @@
-export const refreshOperations = {};
+import { GrigriError, type Problem } from "../../base/errors.ts";
+import { own, type Strings, same } from "../../base/records.ts";
+import { parseBase } from "../../charm/base.ts";
+import type { CharmDefinition, Config, ConfigValue } from "../../charm/definition.ts";
+import { checkDeployable } from "../../charm/deployable.ts";
+import { parseOption } from "../../charm/options.ts";
+import type { Origin } from "../../charm/origin.ts";
+import { charmOf, setConfig } from "../../model/applications.ts";
+import { addCharm, archivesOf, dropUnusedCharm } from "../../model/charms.ts";
+import type { ApplicationRow } from "../../model/entities.ts";
+import { architectureOf } from "../../model/machines.ts";
+import { addRelation, isPeer, relationsOf, removeRelation } from "../../model/relations.ts";
+import { forgetApplicationResources } from "../../model/resources.ts";
+import { addStorage, keptBy } from "../../model/storage.ts";
+import type { Model } from "../../model/world.ts";
+import type { SuppliedResources } from "../../protocol/resources.ts";
+import { parseOptions, requireConsent } from "./deploy.ts";
+import { setTrust } from "./firewall.ts";
+import { baseTarget, settleBase } from "./machine-terms.ts";
+import { type Edit, edit, findApplication, findModel, type Handlers, requireAlive } from "./operation.ts";
+import { refreshProblems, survives } from "./refresh-checks.ts";
+import { attachResources, contentsOf, requireUploaded } from "./resources.ts";
+import { rebind } from "./spaces.ts";
+import { settleStorage } from "./unit-storage.ts";
+
+export const refreshOperations: Handlers<"refresh" | "application-charm" | "charm-entries"> = {
+  async refresh(context, params) {
+    const definition = await context.ports.charms.definition(params.charm);
+    await requireUploaded(context, params.resources);
+    return edit(context, params, (change) => {
+      const application = findApplication(change.model, params.application);
+      const isOther = charmOf(change.model, application.name).definition.name !== definition.name;
+      if (isOther && !params.switch) {
+        throw new GrigriError("conflict", `cannot refresh "${application.name}" to "${definition.name}"`, {
+          hint: "that is another charm: to change over to it, use --switch",
+        });
+      }
+      refreshApplication(change, application, { ...params, sha256: params.charm, definition });
+      if (params.trust !== undefined) setTrust(change, application.name, params.trust);
+      requireConsent(change.model, isOther ? [definition.name] : [], params.allowUnisolated);
+    });
+  },
+
+  "application-charm"(context, params) {
+    const model = findModel(context, params.model);
+    const application = findApplication(model, params.application);
+    const { name, origin, base } = application;
+    const { sha256, definition } = charmOf(model, name);
+    const resources = contentsOf(model.resources.where("application", name));
+    return { sha256, definition, origin, base, architecture: architectureFor(model, application), resources };
+  },
+
+  async "charm-entries"(context, params) {
+    const model = findModel(context, params.model);
+    const charm = charmOf(model, findApplication(model, params.application).name);
+    const sha256 = charm.definition.beneath ?? charm.sha256;
+    return { sha256, entries: await context.ports.charms.entries(sha256) };
+  },
+};
+
+export type Refresh = Readonly<{
+  sha256: string;
+  definition: CharmDefinition;
+  /** Absent for a local charm. */
+  origin?: Origin | undefined;
+  /** Run `upgrade-charm` even if the charm is the one that the application has. */
+  again?: boolean;
+  /** For new units. */
+  base?: string | undefined;
+  config?: Strings;
+  storage?: Strings;
+  bindings?: Strings;
+  /** The caller has passed them to `requireUploaded`. */
+  resources?: SuppliedResources;
+  force?: boolean;
+  forceBase?: boolean;
+  forceUnits?: boolean;
+}>;
+
+/** Gives an application a charm, of any name, with whatever else must change in the same step. Harmless if repeated. */
+export function refreshApplication(change: Edit, application: ApplicationRow, wanted: Refresh): void {
+  const { model, changes, warnings } = change;
+  const { name } = application;
+  const { sha256, definition, origin = null, forceUnits = false } = wanted;
+  requireAlive(`application "${name}"`, application.life === "dying");
+  const old = charmOf(model, name);
+  const isNew = sha256 !== old.sha256;
+  if (definition.beneath && !archivesOf(old).includes(definition.beneath))
+    throw new GrigriError("conflict", `"${name}" no longer has the charm that these changes were made over`);
+  const base = wanted.base ? settleBase(change, undefined, wanted.base, false, application) : application.base;
+  const problems = [
+    ...(isNew
+      ? [...checkDeployable(definition, wanted.force), ...refreshProblems(model, application, definition)]
+      : []),
+    ...(wanted.forceBase ? [] : baseProblems(model, application, definition, parseBase(base))),
+  ];
+  if (problems.length > 0)
+    throw new GrigriError("conflict", `cannot refresh "${name}" to charm "${definition.name}"`, { problems });
+
+  const { revision } = addCharm(model, sha256, definition, origin?.revision);
+  const upgrades = isNew || wanted.again === true;
+  const config = parseOptions(definition, wanted.config ?? {});
+  const endpoints = ["", ...definition.endpoints.map((endpoint) => endpoint.name), ...definition.extraBindings];
+  const next: ApplicationRow = {
+    ...application,
+    charm: sha256,
+    origin,
+    base,
+    charmVersion: application.charmVersion + Number(upgrades),
+    forceUnits: forceUnits || (application.forceUnits && !upgrades),
+    config: isNew ? keptConfig(change, application, definition, config) : application.config,
+    storage: storageTerms(model, application, definition, wanted.storage ?? {}),
+    bindings: only(application.bindings, endpoints),
+    exposure: only(application.exposure, endpoints),
+  };
+  // An exposure with no endpoint left would mean all of them, to every network.
+  const isShut = Object.keys(application.exposure).length > 0 && Object.keys(next.exposure).length === 0;
+  if (!same(next, application)) model.applications.put({ ...next, exposed: next.exposed && !isShut });
+  if (isShut) warnings.push(`"${name}" is no longer exposed, because its exposed endpoints are gone`);
+
+  const source = origin ? `charm "${origin.name}" in ${origin.channel}` : `local charm "${definition.name}"`;
+  if (upgrades) changes.push(`Refreshed "${name}" to ${source}, revision ${revision}`);
+  else if (!same(origin, application.origin)) changes.push(`"${name}" now follows ${source}`);
+  if (base !== application.base) changes.push(`New units of "${name}" will be on ${base}`);
+  if (!isNew && !same(next.storage, application.storage))
+    changes.push(`Changed the storage for new units of "${name}"`);
+  if (isNew) {
+    replacePeers(change, name, old.definition, definition);
+    growStorage(change, next, old.definition, definition);
+    const declared = definition.resources.map((resource) => resource.name);
+    forgetApplicationResources(model, next, declared);
+    dropUnusedCharm(model, old.sha256);
+  }
+  const changed = setConfig(model, model.applications.need(name), { ...next.config, ...config });
+  if (changed.length > 0) changes.push(`Changed ${changed.join(", ")} of "${name}"`);
+  rebind(change, model.applications.need(name), wanted.bindings ?? {}, wanted.force ?? false);
+  attachResources(change, name, wanted.resources ?? {});
+  for (const unit of model.units.where("application", name)) {
+    if (!unit.failure || unit.told.charm === sha256) continue;
+    if (next.forceUnits) changes.push(`${unit.name} is in error, and retries its hook on the new charm`);
+    else warnings.push(`${unit.name} keeps its charm while it is in error: resolve it, or repeat with --force-units`);
+  }
+}
+
+function only<T>(record: Readonly<Record<string, T>>, keys: readonly string[]): Record<string, T> {
+  return Object.fromEntries(Object.entries(record).filter(([key]) => keys.includes(key)));
+}
+
+function architectureFor(model: Model, { name, origin, constraints }: ApplicationRow): string {
+  const unit = model.units.first("application", name);
+  const ofUnit = unit && architectureOf(model, model.machines.need(unit.machine));
+  return origin?.architecture ?? ofUnit ?? baseTarget(model, false, constraints).architecture;
+}
+
+/** A base that the old charm did not list either was forced once already. */
+function baseProblems(model: Model, application: ApplicationRow, next: CharmDefinition, base: string): Problem[] {
+  const architecture = architectureFor(model, application);
+  const fits = ({ bases }: CharmDefinition): boolean =>
+    bases.length === 0 ||
+    bases.some(
+      (each) => each.base === base && (each.architectures.length === 0 || each.architectures.includes(architecture)),
+    );
+  if (fits(next) || (base === application.base && !fits(charmOf(model, application.name).definition))) return [];
+  const listed = next.bases.map((each) => [each.base, ...each.architectures].join(" ")).join(", ");
+  return [
+    {
+      message: `it does not support ${base} on ${architecture}, only ${listed}`,
+      hint: "add --force-base to use it anyway",
+    },
+  ];
+}
+
+/** The user's values that the new charm can read. `given` replace theirs, so their loss is no news. */
+function keptConfig({ warnings }: Edit, application: ApplicationRow, next: CharmDefinition, given: Config): Config {
+  const kept = Object.entries(application.config).flatMap(([option, value]): [string, ConfigValue][] => {
+    try {
+      return [[option, parseOption(next, option, String(value))]];
+    } catch {
+      const type = own(next.options, option)?.type;
+      const why = type ? `it is not of the new type, ${type}` : "the new charm has no such option";
+      if (!Object.hasOwn(given, option)) warnings.push(`the value of option "${option}" is dropped: ${why}`);
+      return [];
+    }
+  });
+  return Object.fromEntries(kept);
+}
+
+/** A store that no directive names keeps its terms, raised to the new charm's minimums. */
+function storageTerms(
+  model: Model,
+  application: ApplicationRow,
+  next: CharmDefinition,
+  directives: Strings,
+): ApplicationRow["storage"] {
+  const terms = Object.entries(settleStorage(model, next, directives)).map(([name, fresh]) => {
+    const [old, store] = [own(application.storage, name), next.storage.find((each) => each.name === name)];
+    if (!old || !store || Object.hasOwn(directives, name)) return [name, fresh];
+    return [name, { ...old, size: Math.max(old.size, store.minimumSize), count: Math.max(old.count, store.minimum) }];
+  });
+  return Object.fromEntries(terms);
+}
+
+/** Existing units get a new store as a new unit would, and of an old one, only what the charm now requires. */
+function growStorage(change: Edit, application: ApplicationRow, old: CharmDefinition, next: CharmDefinition): void {
+  const { model, at, changes } = change;
+  const units = model.units.where("application", application.name).filter(({ life }) => life === "alive");
+  for (const store of next.storage) {
+    const terms = own(application.storage, store.name);
+    if (!terms) continue;
+    const least = old.storage.some(({ name }) => name === store.name) ? store.minimum : terms.count;
+    for (const unit of units) {
+      const count = least - keptBy(model, unit.name, store.name).length;
+      for (const { id } of count > 0 ? addStorage(model, unit, store, { ...terms, count }, at) : [])
+        changes.push(`Added storage ${id} to ${unit.name}: ${terms.size}M from pool "${terms.pool}"`);
+    }
+  }
+}
+
+/** A peer relation that goes gets no hooks: the charm that would run them does not know its endpoint. */
+function replacePeers({ model, at, changes }: Edit, name: string, old: CharmDefinition, next: CharmDefinition): void {
+  const kept = new Set<string>();
+  for (const relation of relationsOf(model, name).filter(isPeer)) {
+    if (survives(relation, name, old, next)) kept.add(relation.providerEndpoint);
+    else {
+      removeRelation(model, relation);
+      changes.push(`Removed peer relation ${name}:${relation.providerEndpoint}`);
+    }
+  }
+  for (const { name: endpoint, role, interface: kind } of next.endpoints) {
+    if (role !== "peer" || kept.has(endpoint)) continue;
+    const ends = { provider: name, providerEndpoint: endpoint, requirer: name, requirerEndpoint: endpoint };
+    addRelation(model, { ...ends, interface: kind }, at);
+    changes.push(`Added peer relation ${name}:${endpoint}`);
+  }
+}

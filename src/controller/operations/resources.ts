@@ -1,10 +1,65 @@
-import type { SuppliedResources } from "../../protocol/resources.ts";
-import type { CallContext, Edit } from "./operation.ts";
+import { GrigriError } from "../../base/errors.ts";
+import { findFileResource } from "../../charm/resources.ts";
+import { charmOf } from "../../model/applications.ts";
+import { type ResourceContent, resourceKey } from "../../model/resource-rows.ts";
+import type { ResourceContents, SuppliedResources } from "../../protocol/resources.ts";
+import {
+  type CallContext,
+  type Edit,
+  edit,
+  findApplication,
+  findModel,
+  findUnit,
+  type Handlers,
+  requireAlive,
+} from "./operation.ts";
 
-export const resourceOperations = {};
+export const resourceOperations: Handlers<"resources" | "attach-resource"> = {
+  resources(context, params) {
+    const model = findModel(context, params.model);
+    const unit = params.of.includes("/") ? findUnit(model, params.of) : undefined;
+    const { name } = findApplication(model, unit?.application ?? params.of);
+    const units = unit ? [unit] : model.units.where("application", name);
+    return {
+      application: name,
+      declared: charmOf(model, name).definition.resources,
+      given: contentsOf(model.resources.where("application", name)),
+      units: Object.fromEntries(units.map(({ name }) => [name, contentsOf(model.unitResources.where("unit", name))])),
+    };
+  },
+
+  async "attach-resource"(context, params) {
+    await requireUploaded(context, params.resources);
+    return edit(context, params, (change) => {
+      const application = findApplication(change.model, params.application);
+      requireAlive(`application "${application.name}"`, application.life === "dying");
+      attachResources(change, application.name, params.resources);
+    });
+  },
+};
+
+export function contentsOf(rows: readonly Readonly<{ name: string; content: ResourceContent }>[]): ResourceContents {
+  return Object.fromEntries(rows.map(({ name, content }) => [name, content]));
+}
 
 /** Rejects if one of them was not uploaded. */
-export async function requireUploaded(_context: CallContext, _supplied: SuppliedResources): Promise<void> {}
+export async function requireUploaded({ ports }: CallContext, supplied: SuppliedResources): Promise<void> {
+  for (const [name, { sha256, size }] of Object.entries(supplied)) {
+    if (ports.resources.sizeOf(sha256) === size) continue;
+    throw new GrigriError("not-found", `resource "${name}" has not been uploaded`, { hint: "repeat the command" });
+  }
+}
 
-/** Gives an application these resources, and leaves its others as they are. */
-export function attachResources(_change: Edit, _application: string, _supplied: SuppliedResources): void {}
+/** Gives an application these resources, and leaves its others as they are. New content means `upgrade-charm`. */
+export function attachResources({ model, at, changes }: Edit, application: string, supplied: SuppliedResources): void {
+  for (const [name, { fingerprint = "", ...file }] of Object.entries(supplied)) {
+    findFileResource(charmOf(model, application).definition, name);
+    const old = model.resources.get(resourceKey(application, name))?.content;
+    if (old?.sha256 === file.sha256 && old.revision === file.revision) continue;
+    model.resources.put({ application, name, content: { ...file, fingerprint, since: at.wall } });
+    const what = file.revision === null ? `an uploaded file of ${file.size} bytes` : `revision ${file.revision}`;
+    changes.push(`Resource "${name}" of "${application}" is now ${what}`);
+    const row = model.applications.need(application);
+    if (old?.sha256 !== file.sha256) model.applications.update(row, { charmVersion: row.charmVersion + 1 });
+  }
+}
