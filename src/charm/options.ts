@@ -1,10 +1,9 @@
 import { own } from "../base/records.ts";
+import { parseSecretUri } from "../base/secrets.ts";
 import { suggest } from "../base/suggest.ts";
 import type { CharmDefinition, Config, ConfigValue, OptionSpec } from "./definition.ts";
 import { invalid, quote } from "./findings.ts";
 import { readBareScalar, readBoolean, readNumber } from "./scalars.ts";
-
-const secretUri = /^secret:(\/\/[\da-f-]{36}\/)?[\da-z]{20}$/;
 
 /** Reads a user's text as the type that the charm declares for that option. */
 export function parseOption(charm: CharmDefinition, name: string, text: string): ConfigValue {
@@ -23,9 +22,9 @@ export function parseTyped(type: OptionSpec["type"], name: string, text: string)
     case "string":
       return text;
     case "secret":
-      if (word === "" || secretUri.test(word)) return word;
+      if (word === "" || (word.startsWith("secret:") && parseSecretUri(word))) return word;
       // The text is left out: it may be the secret itself.
-      throw invalid(`option ${quote(name)} takes a secret's URI`, "give secret:ID, not the secret's content");
+      throw invalid(`option ${quote(name)} takes a secret's URI`, 'give the secret:ID that "grigri add-secret" prints');
     case "boolean":
       return readBoolean(word) ?? refuse("a boolean", "give true or false");
     case "float":

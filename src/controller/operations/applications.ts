@@ -6,6 +6,7 @@ import { mayHaveMade } from "../../model/models.ts";
 import type { ConfigSetting } from "../../protocol/results.ts";
 import { parseOptions } from "./deploy.ts";
 import { edit, findApplication, findModel, type Handlers } from "./operation.ts";
+import { unreadableSecret } from "./secrets.ts";
 import { prepareRemoval } from "./units.ts";
 
 export const applicationOperations: Handlers<"config" | "set-config" | "remove-application"> = {
@@ -27,7 +28,7 @@ export const applicationOperations: Handlers<"config" | "set-config" | "remove-a
   },
 
   "set-config": (context, params) =>
-    edit(context, params, ({ model, changes }) => {
+    edit(context, params, ({ model, changes, warnings }) => {
       const application = findApplication(model, params.application);
       const { definition } = model.charms.need(application.charm);
       if ([...Object.keys(params.set), ...params.reset].includes("trust") && !own(definition.options, "trust")) {
@@ -40,6 +41,11 @@ export const applicationOperations: Handlers<"config" | "set-config" | "remove-a
       const config = { ...without(application.config, params.reset), ...parseOptions(definition, params.set) };
       const changed = setConfig(model, application, config);
       if (changed.length > 0) changes.push(`Changed ${changed.join(", ")} of "${application.name}"`);
+      for (const name of changed.filter((each) => definition.options[each]?.type === "secret")) {
+        const uri = own(config, name);
+        const trouble = uri && unreadableSecret(model, application.name, String(uri));
+        if (trouble) warnings.push(trouble);
+      }
     }),
 
   "remove-application": (context, params) =>
