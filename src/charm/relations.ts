@@ -59,7 +59,7 @@ function candidates({ application, endpoint: name, charm }: RelationSide): Match
   return named.map((endpoint) => ({ application, endpoint }));
 }
 
-function isImplicit({ name, role }: Endpoint): boolean {
+export function isImplicit({ name, role }: Endpoint): boolean {
   return name === jujuInfo.name && role === "provider";
 }
 

@@ -39,10 +39,10 @@ export function addApplication(
     status: null,
     workloadVersion: "",
   });
-  for (const { name, role, interface: kind } of model.charms.need(wanted.charm).definition.endpoints) {
+  for (const { name, role, scope, interface: kind } of model.charms.need(wanted.charm).definition.endpoints) {
     if (role !== "peer") continue;
     const ends = { provider: wanted.name, providerEndpoint: name, requirer: wanted.name, requirerEndpoint: name };
-    addRelation(model, { ...ends, interface: kind }, at);
+    addRelation(model, { ...ends, scope, interface: kind }, at);
   }
   return application;
 }

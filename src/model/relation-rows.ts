@@ -7,6 +7,8 @@ export type RelationRow = Readonly<{
   life: Life;
   since: number;
   interface: string;
+  /** In container scope, a unit sees only the units that are, or run beside, its own principal. */
+  scope: "global" | "container";
   provider: string;
   providerEndpoint: string;
   requirer: string;
@@ -24,4 +26,11 @@ export type MemberRow = Readonly<{
 }>;
 
 /** Relation data, of a unit or an application. It lasts as long as the relation. */
-export type BagRow = Readonly<{ relation: number; owner: string; data: Strings; version: number }>;
+export type BagRow = Readonly<{
+  relation: number;
+  owner: string;
+  /** For a unit's bag in container scope: the principal unit in whose family alone it can be read. */
+  family: string | null;
+  data: Strings;
+  version: number;
+}>;

@@ -3,12 +3,13 @@
 import { subnetOf } from "../base/address.ts";
 import { applicationOf } from "../base/names.ts";
 import { patched, type Strings, same } from "../base/records.ts";
-import type { MemberRow, RelationRow, UnitRow } from "./entities.ts";
+import type { BagRow, MemberRow, RelationRow, UnitRow } from "./entities.ts";
+import { familyOf, headOf, isSubordinate } from "./family.ts";
 import { forgetRelationSecrets } from "./secrets.ts";
 import { boundInterfaces } from "./spaces.ts";
 import { type Model, type ModelView, type Moment, nextNumber, within } from "./world.ts";
 
-export type RelationEnds = Omit<RelationRow, "id" | "life" | "since">;
+export type RelationEnds = Omit<RelationRow, "id" | "life" | "since" | "scope"> & Partial<Pick<RelationRow, "scope">>;
 
 export function isPeer(relation: RelationEnds): boolean {
   return relation.provider === relation.requirer;
@@ -30,9 +31,33 @@ export function relationsOf(model: ModelView, application: string): RelationRow[
   return model.relations.where("application", application).sort((a, b) => a.id - b.id);
 }
 
-/** The members on the other side from this unit or application. Among peers that is everyone, itself included. */
+/** Whether the unit has a place in this relation of its application. A subordinate has none with other principals. */
+export function belongsIn(model: ModelView, unit: UnitRow, relation: RelationRow): boolean {
+  if (relation.scope === "global" || unit.principal === null) return true;
+  const { remoteApplication } = sideOf(relation, unit.application);
+  return remoteApplication === applicationOf(unit.principal) || isSubordinate(model, remoteApplication);
+}
+
+/** The units on the other side that this one sees, once they have entered. */
+export function unitsFacing(model: ModelView, relation: RelationRow, unit: UnitRow): UnitRow[] {
+  const { remoteApplication } = sideOf(relation, unit.application);
+  if (relation.scope === "global") return model.units.where("application", remoteApplication);
+  return familyOf(model, unit).filter(({ application }) => application === remoteApplication);
+}
+
+/** The members on the other side that see this unit or application. Among peers that includes itself. */
 export function membersFacing(model: ModelView, relation: RelationRow, name: string): MemberRow[] {
-  return model.members.where("side", within(relation.id, sideOf(relation, applicationOf(name)).remoteApplication));
+  if (relation.scope === "global" || name === applicationOf(name))
+    return model.members.where("side", within(relation.id, sideOf(relation, applicationOf(name)).remoteApplication));
+  const unit = model.units.get(name);
+  const facing = unit ? unitsFacing(model, relation, unit) : [];
+  return facing.flatMap((each) => model.members.get(within(relation.id, each.name)) ?? []);
+}
+
+/** To a unit in container scope, the bags of other families do not exist. */
+export function bagSeenBy(model: ModelView, unit: UnitRow, relation: number, owner: string): BagRow | undefined {
+  const bag = model.bags.get(within(relation, owner));
+  return bag?.family === null || bag?.family === headOf(unit) ? bag : undefined;
 }
 
 export function membersOf(model: ModelView, relation: RelationRow): MemberRow[] {
@@ -41,7 +66,8 @@ export function membersOf(model: ModelView, relation: RelationRow): MemberRow[] 
 }
 
 export function addRelation(model: Model, ends: RelationEnds, at: Moment): RelationRow {
-  return model.relations.put({ ...ends, id: nextNumber(model, "relation"), life: "alive", since: at.wall });
+  const id = nextNumber(model, "relation");
+  return model.relations.put({ scope: "global", ...ends, id, life: "alive", since: at.wall });
 }
 
 export function destroyRelation(model: Model, relation: RelationRow): void {
@@ -59,7 +85,9 @@ export function removeRelation(model: Model, relation: RelationRow): void {
 export function writeBag(model: Model, relation: number, owner: string, patch: Strings): void {
   const bag = model.bags.get(within(relation, owner));
   const data = patched(bag?.data ?? {}, patch);
-  if (!same(data, bag?.data ?? {})) model.bags.put({ relation, owner, data, version: (bag?.version ?? 0) + 1 });
+  if (same(data, bag?.data ?? {})) return;
+  const unit = model.relations.need(relation).scope === "container" ? model.units.get(owner) : undefined;
+  model.bags.put({ relation, owner, family: unit ? headOf(unit) : null, data, version: (bag?.version ?? 0) + 1 });
 }
 
 /** Gives the unit's bag its address in the space of the relation's endpoint. */

@@ -15,7 +15,7 @@ export function storeName(storageId: string): string {
   return storageId.slice(0, storageId.indexOf("/"));
 }
 
-export function isPersistent({ pool }: StorageRow): boolean {
+export function isPersistent({ pool }: Pick<StorageRow, "pool">): boolean {
   return !machineProviders.includes(pool.provider);
 }
 
@@ -65,6 +65,18 @@ export function addStorage(model: Model, unit: UnitRow, store: Store, terms: Sto
 }
 
 export function attachStorage(model: Model, storage: StorageRow, unit: UnitRow, store: Store, at: Moment): StorageRow {
+  const location = settleMount(model, storage, unit, store);
+  return model.storage.update(storage, { unit: unit.name, location, readOnly: store.readOnly, since: at.wall });
+}
+
+/** Where the storage goes on the unit's machine. Throws if the machine cannot take it beside what it has, and `more`. */
+export function settleMount(
+  model: ModelView,
+  storage: Pick<StorageRow, "id" | "pool">,
+  unit: Pick<UnitRow, "name" | "machine">,
+  store: Store,
+  more: readonly Pick<StorageRow, "id" | "location" | "leaving">[] = [],
+): string {
   if (isPersistent(storage) && !isOnCloud(model.machines.need(unit.machine))) {
     throw new GrigriError(
       "unsupported",
@@ -79,7 +91,7 @@ export function attachStorage(model: Model, storage: StorageRow, unit: UnitRow, 
     .where("machine", unit.machine)
     .flatMap(({ name }) => model.storage.where("unit", name));
   const nests = (outer: string, inner: string): boolean => `${inner}/`.startsWith(`${outer}/`);
-  const rival = neighbours.find(
+  const rival = [...neighbours, ...more].find(
     (other) => location && other.location && (nests(other.location, location) || nests(location, other.location)),
   );
   if (rival) {
@@ -88,7 +100,7 @@ export function attachStorage(model: Model, storage: StorageRow, unit: UnitRow, 
       hint: rival.leaving ? 'run "grigri wait" to see it go first' : "put the unit on another machine",
     });
   }
-  return model.storage.update(storage, { unit: unit.name, location, readOnly: store.readOnly, since: at.wall });
+  return location;
 }
 
 /** Juju's paths. */

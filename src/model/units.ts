@@ -2,6 +2,7 @@ import { hostOf } from "../base/names.ts";
 import { dropUnusedCharm } from "./charms.ts";
 import { containersOn, forgetContainers } from "./containers.ts";
 import type { MachineRow, RunRow, UnitRow } from "./entities.ts";
+import { headOf, subordinatesOf } from "./family.ts";
 import { condemn, fateOfInstance } from "./machines.ts";
 import { membershipsOf, newcomer } from "./relations.ts";
 import { forgetUnitResources } from "./resources.ts";
@@ -19,13 +20,13 @@ const uninstalled = {
   ports: [],
 } as const;
 
-export function addUnit(model: Model, application: string, machine: string, at: Moment): UnitRow {
+export function addUnit(model: Model, application: string, machine: string, at: Moment, principal?: string): UnitRow {
   return model.units.put({
     ...uninstalled,
     name: `${application}/${nextNumber(model, `unit ${application}`)}`,
     application,
     machine,
-    principal: null,
+    principal: principal ?? null,
     life: "alive",
     force: false,
     graceSpent: false,
@@ -35,8 +36,10 @@ export function addUnit(model: Model, application: string, machine: string, at: 
   });
 }
 
+/** Its subordinates go with it. */
 export function destroyUnit(model: Model, unit: UnitRow, force: boolean): void {
   if (unit.life === "alive" || (force && !unit.force)) model.units.update(unit, { life: "dying", force });
+  for (const subordinate of subordinatesOf(model, unit)) destroyUnit(model, subordinate, force);
 }
 
 export function runOf(model: ModelView, unit: UnitRow): RunRow | undefined {
@@ -48,7 +51,7 @@ export function runOf(model: ModelView, unit: UnitRow): RunRow | undefined {
 export function goesWith(model: ModelView, machine: MachineRow, leaving: ReadonlySet<string>): boolean {
   const units = model.units.where("machine", machine.id);
   const isEmptied =
-    units.every((unit) => leaving.has(unit.name)) &&
+    units.every((unit) => leaving.has(headOf(unit))) &&
     containersOn(model, machine.id).every((each) => each.life === "dying" || goesWith(model, each, leaving));
   return machine.purpose === "units" && machine.life === "alive" && isEmptied;
 }
@@ -78,6 +81,7 @@ export function forgetHost(model: Model, machine: MachineRow): void {
 }
 
 export function removeUnit(model: Model, unit: UnitRow): void {
+  for (const subordinate of subordinatesOf(model, unit)) removeUnit(model, subordinate);
   const machine = model.machines.need(unit.machine);
   const application = model.applications.need(unit.application);
   if (goesWith(model, machine, new Set([unit.name]))) model.machines.update(machine, { life: "dying" });

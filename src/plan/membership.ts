@@ -1,5 +1,5 @@
 import type { UnitRow } from "../model/entities.ts";
-import { isPeer, membershipsOf, relationsOf } from "../model/relations.ts";
+import { belongsIn, isPeer, membershipsOf, relationsOf } from "../model/relations.ts";
 import { type ModelView, within } from "../model/world.ts";
 import { hearsOf } from "./relation-hooks.ts";
 import { act, type Step } from "./step.ts";
@@ -15,7 +15,10 @@ export function planMembership(model: ModelView, unit: UnitRow): Step | undefine
   }
   if (unit.life === "dying" || unit.stage === "new") return undefined;
   const missing = relationsOf(model, unit.application).find(
-    (relation) => relation.life === "alive" && !model.members.get(within(relation.id, unit.name)),
+    (relation) =>
+      relation.life === "alive" &&
+      !model.members.get(within(relation.id, unit.name)) &&
+      belongsIn(model, unit, relation),
   );
   return missing && act({ do: "enter-relation", relation: missing.id }, "its application is in the relation");
 }

@@ -3,6 +3,7 @@
 import { hostOf } from "../base/names.ts";
 import { containersOn } from "../model/containers.ts";
 import type { MachineRow, UnitRow } from "../model/entities.ts";
+import { subordinatesOf } from "../model/family.ts";
 import { baseline, hasFirewall, purposeOf, purposesOf } from "../model/firewall.ts";
 import { membersFacing, membershipsOf } from "../model/relations.ts";
 import type { Change, ModelView } from "../model/world.ts";
@@ -22,6 +23,9 @@ export function* wokenBy(model: ModelView, change: Change): Generator<Key> {
     fields.some((field) => pair.before?.[field] !== pair.after?.[field]);
   const unitsOf = (application: string): Key[] =>
     units.where("application", application).map(({ name }) => key("unit", name));
+  // A mount point that is freed may be what another unit's subordinate needs.
+  const neighboursOf = (unit: UnitRow | undefined): Key[] =>
+    unit ? units.where("machine", unit.machine).map(({ name }) => key("unit", name)) : [];
   const facing = (id: number, name: string): Key[] => {
     const relation = relations.get(id);
     return relation ? membersFacing(model, relation, name).map(({ unit }) => key("unit", unit)) : [];
@@ -43,13 +47,16 @@ export function* wokenBy(model: ModelView, change: Change): Generator<Key> {
     case "units": {
       const unit = change.after ?? change.before;
       if (!unit) return;
+      if (differs(change, "stage")) yield* subordinatesOf(model, unit).map(({ name }) => key("unit", name));
       if (differs(change, "life")) {
+        if (unit.principal !== null) yield key("unit", unit.principal);
         yield* [key("application", unit.application), key("machine", unit.machine)];
         for (const { relation } of membershipsOf(model, unit)) yield* facing(relation.id, unit.name);
       }
       if (differs(change, "ports"))
         yield* [key("ports", unit.machine), key("group", purposeOf(model, unit.application))];
       if (differs(change, "life", "failure")) yield* storageOn(model, [unit]);
+      if (!change.after) yield* neighboursOf(unit);
       yield key("unit", unit.name);
       return;
     }
@@ -104,6 +111,7 @@ export function* wokenBy(model: ModelView, change: Change): Generator<Key> {
     case "storage":
       yield* storageKeys(model, change.key);
       for (const row of [change.before, change.after]) if (row?.unit) yield key("unit", row.unit);
+      if (differs(change, "unit")) yield* neighboursOf(units.get(change.before?.unit ?? ""));
       if (!change.after) yield modelKey;
       return;
     case "volumes": {

@@ -13,11 +13,15 @@ export interface UnitStatus {
   readonly "workload-status": StatusEntry;
   readonly "juju-status": StatusEntry;
   readonly leader?: boolean;
-  readonly machine: string;
+  /** The charm that it still has, while its application has a newer one. */
+  readonly "upgrading-from"?: string;
+  /** Absent for a subordinate. */
+  readonly machine?: string;
   readonly "open-ports"?: readonly string[];
   readonly "public-address"?: string;
   /** Ours: where each exposed port answers on the client's host, as in `{"80/tcp": "127.0.0.1:8080"}`. */
   readonly "published-ports"?: Readonly<Record<string, string>>;
+  readonly subordinates?: Readonly<Record<string, UnitStatus>>;
 }
 
 export interface RelatedApplication {
@@ -26,18 +30,23 @@ export interface RelatedApplication {
   readonly scope: string;
 }
 
+export type ExposedEndpoints = Readonly<Record<string, { readonly "expose-to-cidrs": readonly string[] }>>;
+
 export interface ApplicationStatus {
   readonly charm: string;
   readonly base: BaseStatus;
   readonly "charm-origin": "local" | "charmhub";
   readonly "charm-name": string;
   readonly "charm-rev": number;
+  readonly "charm-channel"?: string;
   readonly exposed: boolean;
   /** Ours. Present when exposure is limited to some endpoints or networks. The key "" stands for every endpoint. */
-  readonly "exposed-endpoints"?: Readonly<Record<string, { readonly "expose-to-cidrs": readonly string[] }>>;
+  readonly "exposed-endpoints"?: ExposedEndpoints;
   readonly life?: string;
   readonly "application-status": StatusEntry;
   readonly relations?: Readonly<Record<string, readonly RelatedApplication[]>>;
+  readonly "subordinate-to"?: readonly string[];
+  /** Absent for a subordinate, whose units are under their principals. */
   readonly units?: Readonly<Record<string, UnitStatus>>;
   readonly version?: string;
   readonly "endpoint-bindings": Readonly<Record<string, string>>;

@@ -3,13 +3,14 @@ import type { StatusReport } from "../../protocol/status.ts";
 import { defineCommand } from "../command.ts";
 import { duration, refuseTogether, toggle } from "../flags.ts";
 import { colorFlags, emit, formatFlags, serialize, utcFlag, wantsColor, zoneOf } from "../output.ts";
-import { statusDocument, statusTable } from "../render/status.ts";
+import { statusDocument, statusTable, unitsIn } from "../render/status.ts";
 import { modelFlag, openModel } from "../session.ts";
 import { note } from "../terminal.ts";
 
 export const command = defineCommand({
   summary: "Show a model's applications, units and machines.",
-  details: "A selector is an application, a unit or a machine, and * in it matches any text.",
+  details:
+    "A selector is an application, a unit or a machine, and * in it matches any text. A principal and its subordinates are shown together.",
   arguments: "[SELECTOR...]",
   flags: {
     ...modelFlag,
@@ -46,10 +47,7 @@ export const command = defineCommand({
     const [first] = only;
     if (first === undefined) return note(`\nModel "${report.status.model.name}" is empty.`);
     const { status } = await connection.call("status", { model, only: [] });
-    const names = Object.entries(status.applications).flatMap(([name, { units }]) => [
-      name,
-      ...Object.keys(units ?? {}),
-    ]);
+    const names = [...Object.keys(status.applications), ...unitsIn(status).map(([name]) => name)];
     const likely = closest(first, names);
     note(`\nNothing matches ${only.join(" ")}${likely ? `: did you mean "${likely}"?` : "."}`);
   },

@@ -1,5 +1,5 @@
 /** Juju's status table, and the same report as a document. */
-import { compareNames } from "../../base/names.ts";
+import { applicationOf, compareNames } from "../../base/names.ts";
 import type { RelationRow, StatusDocument, StatusReport, UnitStatus } from "../../protocol/status.ts";
 import { colored, healthy, sorted } from "./cells.ts";
 import { storageSection } from "./storage.ts";
@@ -56,18 +56,29 @@ function warningSection({ model }: StatusDocument, color: boolean): string {
   return (model.warnings ?? []).map((warning) => `${label} ${oneLine(warning)}\n`).join("");
 }
 
-function applicationSection({ applications }: StatusDocument, color: boolean): string {
-  const rows = sorted(applications).map(([name, application]): Cell[] => {
-    const units = Object.values(application.units ?? {});
-    const up = units.filter((unit) => healthy.includes(unit["juju-status"].current)).length;
+/** Every unit in the table's order: each principal, and then its subordinates. */
+export function unitsIn({ applications }: StatusDocument): [string, UnitStatus][] {
+  return sorted(applications)
+    .flatMap(([, application]) => sorted(application.units ?? {}))
+    .flatMap((entry) => [entry, ...sorted(entry[1].subordinates ?? {})]);
+}
+
+function applicationSection(status: StatusDocument, color: boolean): string {
+  const scales = new Map<string, { up: number; all: number }>();
+  for (const [name, unit] of unitsIn(status)) {
+    const { up = 0, all = 0 } = scales.get(applicationOf(name)) ?? {};
+    scales.set(applicationOf(name), { up: up + Number(healthy.includes(unit["juju-status"].current)), all: all + 1 });
+  }
+  const rows = sorted(status.applications).map(([name, application]): Cell[] => {
+    const { up = 0, all = 0 } = scales.get(name) ?? {};
     const version = [...oneLine(application.version ?? "")];
     return [
       name,
       version.length > longestVersion ? `${version.slice(0, longestVersion - 3).join("")}...` : version.join(""),
       colored(application["application-status"]),
-      up === units.length ? up : { text: `${up}/${units.length}`, color: "yellow" },
+      up === all ? up : { text: `${up}/${all}`, color: "yellow" },
       application["charm-name"],
-      "",
+      application["charm-channel"],
       application["charm-rev"],
       application.exposed ? "yes" : "no",
       application["application-status"].message,
@@ -77,15 +88,15 @@ function applicationSection({ applications }: StatusDocument, color: boolean): s
   return rows.length === 0 ? "" : table(headings, rows, { color, right: ["Scale", "Rev"] });
 }
 
-function unitSection({ applications }: StatusDocument, color: boolean): string {
-  const units = sorted(applications).flatMap(([, application]) => sorted(application.units ?? {}));
+function unitSection(status: StatusDocument, color: boolean): string {
+  const units = unitsIn(status);
   const published = (unit: UnitStatus): string =>
     Object.entries(unit["published-ports"] ?? {})
       .map(([port, address]) => `${address}->${port}`)
       .join(" ");
   const anyPublished = units.some(([, unit]) => published(unit) !== "");
   const rows = units.map(([name, unit]): Cell[] => [
-    unit.leader ? { text: `${name}*`, color: "bold" } : name,
+    { text: `${unit.machine ? "" : "  "}${name}${unit.leader ? "*" : ""}`, color: unit.leader ? "bold" : undefined },
     colored(unit["workload-status"]),
     colored(unit["juju-status"]),
     unit.machine,

@@ -2,6 +2,7 @@
 
 import { settleConstraints } from "./machine-terms.ts";
 import { edit, findApplication, findModel, type Handlers } from "./operation.ts";
+import { requirePrincipal } from "./subordinates.ts";
 
 export const constraintOperations: Handlers<"constraints" | "set-constraints"> = {
   constraints(context, { model: name, application }) {
@@ -13,6 +14,7 @@ export const constraintOperations: Handlers<"constraints" | "set-constraints"> =
     edit(context, params, (change) => {
       const { model, changes } = change;
       const application = params.application === undefined ? undefined : findApplication(model, params.application);
+      if (application) requirePrincipal(model, application.name, "set the constraints of");
       const constraints = settleConstraints(change, params.constraints);
       const { name, constraints: before } = application ?? model.row;
       if (constraints === before) return;

@@ -12,6 +12,7 @@ import type { Changed } from "../../protocol/results.ts";
 import { isMachineName, machineFrom } from "./new-machines.ts";
 import { type CallContext, type Edit, edit, findMachine, requireAlive, requireLiveModel } from "./operation.ts";
 import { provideSpaces } from "./spaces.ts";
+import { requirePrincipal } from "./subordinates.ts";
 import { giveStorage } from "./unit-storage.ts";
 
 /** An edit that may add machines or relations. */
@@ -67,6 +68,7 @@ export function placeUnit(
   attach: readonly string[] = [],
 ): void {
   const { model, at, changes } = change;
+  requirePrincipal(model, application.name, "add units to");
   requireAlive(`machine ${machine.id}`, machine.life === "dying");
   if (machine.base !== application.base) {
     throw new GrigriError(
@@ -92,6 +94,7 @@ export function addUnits(
   to: readonly string[],
   attach: readonly string[],
 ): void {
+  if (units + to.length > 0) requirePrincipal(edit.model, application.name, "add units to");
   if (attach.length > 0 && units !== 1)
     throw new GrigriError("invalid", "--attach-storage needs exactly one new unit", { hint: "leave out -n" });
   if (to.length > units) {

@@ -6,18 +6,22 @@ import {
   addRelation,
   destroyRelation,
   isPeer,
+  type RelationEnds,
   relationKey,
   relationsOf,
   removeRelation,
   sideOf,
 } from "../../model/relations.ts";
+import { isOrphan } from "../../model/subordinates.ts";
 import type { Model } from "../../model/world.ts";
 import { type Edit, edit, findApplication, type Handlers, requireAlive } from "./operation.ts";
 import { grow } from "./placement.ts";
+import { requireCommonBase } from "./subordinates.ts";
 
 type Ends = readonly [string, string];
 
-export function integrate({ model, at, changes }: Edit, ends: Ends, existing: "may exist" | "must be new"): void {
+export function integrate(change: Edit, ends: Ends, existing: "may exist" | "must be new"): void {
+  const { model, at, changes } = change;
   const candidate = (text: string): Parameters<typeof matchEndpoints>[0] => {
     const end = parseRelationEnd(text);
     const application = findApplication(model, end.application);
@@ -25,7 +29,9 @@ export function integrate({ model, at, changes }: Edit, ends: Ends, existing: "m
     return { ...end, charm: model.charms.need(application.charm).definition };
   };
   const { provider, requirer } = matchEndpoints(candidate(ends[0]), candidate(ends[1]));
-  const wanted = {
+  const isScoped = [provider, requirer].some(({ endpoint }) => endpoint.scope === "container");
+  const wanted: RelationEnds = {
+    scope: isScoped ? "container" : "global",
     interface: provider.endpoint.interface,
     provider: provider.application,
     providerEndpoint: provider.endpoint.name,
@@ -38,6 +44,7 @@ export function integrate({ model, at, changes }: Edit, ends: Ends, existing: "m
   if (found && existing === "may exist") return;
   if (found) throw new GrigriError("already-exists", `cannot add relation "${key}": relation already exists`);
   for (const { application, endpoint } of [provider, requirer]) requireRoom(model, application, endpoint, key);
+  if (isScoped) requireCommonBase(change, [wanted.requirer, wanted.provider], key);
   addRelation(model, wanted, at);
   changes.push(
     `Integrated ${wanted.requirer}:${wanted.requirerEndpoint} with ${wanted.provider}:${wanted.providerEndpoint}`,
@@ -82,5 +89,8 @@ export const relationOperations: Handlers<"integrate" | "remove-relation"> = {
       if (isPeer(relation)) throw new GrigriError("invalid", "a peer relation goes only with its application");
       (params.force ? removeRelation : destroyRelation)(model, relation);
       changes.push(`${removing} relation ${relationKey(relation)}`);
+      const units = [relation.provider, relation.requirer].flatMap((side) => model.units.where("application", side));
+      for (const unit of units)
+        if (unit.life === "alive" && isOrphan(model, unit)) changes.push(`${removing} unit ${unit.name}`);
     }),
 };

@@ -2,8 +2,11 @@ import { count } from "../../base/names.ts";
 import { notFound } from "../../base/suggest.ts";
 import { containersOn } from "../../model/containers.ts";
 import type { UnitRow } from "../../model/entities.ts";
+import { isSubordinate, withSubordinates } from "../../model/family.ts";
 import { purposeOf } from "../../model/firewall.ts";
-import type { Model } from "../../model/world.ts";
+import { sideOf } from "../../model/relations.ts";
+import { tiesOf } from "../../model/subordinates.ts";
+import type { Model, ModelView } from "../../model/world.ts";
 import { explain, type Reason } from "../../plan/explain.ts";
 import { modelKey } from "../../plan/model.ts";
 import { everyKey, subjectOf } from "../../plan/planners.ts";
@@ -65,10 +68,12 @@ function keysOf(model: Model, entity: string | undefined): Key[] {
   if (entity.includes("/") && !/^\d/.test(entity)) {
     const unit = model.units.get(entity);
     if (!unit) throw notFound("unit or storage", entity, [...model.units.keys(), ...model.storage.keys()]);
-    return ofUnit(unit);
+    return withSubordinates(model, [unit]).flatMap(ofUnit);
   }
-  if (model.applications.get(entity))
-    return [key("application", entity), ...model.units.where("application", entity).flatMap(ofUnit)];
+  if (model.applications.get(entity)) {
+    const units = withSubordinates(model, model.units.where("application", entity));
+    return [key("application", entity), ...[...units, ...principalsWithout(model, entity)].flatMap(ofUnit)];
+  }
   if (!model.machines.get(entity)) {
     const models = model.world.tables.models.all().map(({ name }) => name);
     throw notFound("application, machine or model", entity, [
@@ -85,9 +90,31 @@ function keysOf(model: Model, entity: string | undefined): Key[] {
   ];
 }
 
+/** The units that are yet to get their unit of a subordinate application, and so explain its absence. */
+function principalsWithout(model: Model, application: string): UnitRow[] {
+  const served = new Set(model.units.where("application", application).map(({ principal }) => principal));
+  return principalsOf(model, application)
+    .flatMap((name) => model.units.where("application", name))
+    .filter(({ name }) => !served.has(name));
+}
+
+function principalsOf(model: ModelView, application: string): string[] {
+  return tiesOf(model, application)
+    .map((relation) => sideOf(relation, application).remoteApplication)
+    .filter((name) => name !== application && !isSubordinate(model, name));
+}
+
+/** No planner waits for a subordinate that has no principal, but its user may. */
+function explainIdleSubordinate(model: ModelView, name: string): Reason[] {
+  if (!isSubordinate(model, name) || principalsOf(model, name).length > 0) return [];
+  const reason = "it is a subordinate, and has no container-scoped relation to a principal";
+  return [{ subject: `application ${name}`, reason, next: `run "grigri integrate ${name} PRINCIPAL"` }];
+}
+
 /** A unit that grigri owes nothing may still be held up by its charm, which alone knows why. */
 function explainOrQuoteCharm(view: View, key: Key): Reason[] {
   const chain = explain(view, key);
+  if (chain.length === 0 && key.kind === "application") return explainIdleSubordinate(view.model, key.name);
   if (chain.length > 0 || key.kind !== "unit") return chain;
   const unit = view.model.units.need(key.name);
   const { status, message } = workloadStatus(view.model, unit);

@@ -1,4 +1,5 @@
-import { isPeer, relationsOf, sideOf } from "../../model/relations.ts";
+import type { UnitRow } from "../../model/entities.ts";
+import { belongsIn, isPeer, relationsOf, sideOf, unitsFacing } from "../../model/relations.ts";
 import type { ModelView } from "../../model/world.ts";
 import type { AgentResults, Goals } from "../../protocol/agent.ts";
 import { workloadStatus } from "./workload.ts";
@@ -7,21 +8,24 @@ function goal(status: string, since: number): Goals[string] {
   return { status, since: `${new Date(since).toISOString().slice(0, 19).replace("T", " ")}Z` };
 }
 
-/** The units that an application and its related applications are meant to have, running or not. */
-export function goalState(model: ModelView, application: string): AgentResults["goal-state"] {
-  const unitsOf = (name: string): Goals =>
+/** The units that the asker's application is meant to have, and those that it is meant to see, running or not. */
+export function goalState(model: ModelView, from: UnitRow | string): AgentResults["goal-state"] {
+  const asker = typeof from === "string" ? model.units.need(model.units.first("application", from)?.name ?? "") : from;
+  const goalsOf = (units: readonly UnitRow[]): Goals =>
     Object.fromEntries(
-      model.units.where("application", name).map((unit) => {
+      units.map((unit) => {
         const { status, since } = workloadStatus(model, unit);
         return [unit.name, goal(unit.life === "dying" ? "dying" : status, since)];
       }),
     );
   const relations = new Map<string, Goals>();
-  for (const relation of relationsOf(model, application)) {
-    if (isPeer(relation)) continue;
-    const { endpoint, remoteApplication } = sideOf(relation, application);
+  for (const relation of relationsOf(model, asker.application)) {
+    if (isPeer(relation) || !belongsIn(model, asker, relation)) continue;
+    const { endpoint, remoteApplication } = sideOf(relation, asker.application);
     const state = goal(relation.life === "dying" ? "dying" : "joined", relation.since);
-    relations.set(endpoint, { ...relations.get(endpoint), [remoteApplication]: state, ...unitsOf(remoteApplication) });
+    const units = goalsOf(unitsFacing(model, relation, asker));
+    relations.set(endpoint, { ...relations.get(endpoint), [remoteApplication]: state, ...units });
   }
-  return { units: unitsOf(application), relations: Object.fromEntries(relations) };
+  const units = goalsOf(model.units.where("application", asker.application));
+  return { units, relations: Object.fromEntries(relations) };
 }

@@ -1,5 +1,5 @@
 import { hostOf } from "../../base/names.ts";
-import type { UnitRow } from "../../model/entities.ts";
+import { headOf } from "../../model/family.ts";
 import type { ModelView } from "../../model/world.ts";
 
 export type Selection = Readonly<{
@@ -25,9 +25,11 @@ function matches(pattern: string, name: string): boolean {
 export function select(model: ModelView, patterns: readonly string[]): Selection {
   const named = (name: string): boolean => patterns.length === 0 || patterns.some((pattern) => matches(pattern, name));
   const withHost = (machine: string): string[] => [machine, hostOf(machine) ?? machine];
-  const units = model.units
-    .all()
-    .filter((unit: UnitRow) => [unit.name, unit.application, ...withHost(unit.machine)].some(named));
+  const all = model.units.all();
+  const families = new Set(
+    all.filter((unit) => [unit.name, unit.application, ...withHost(unit.machine)].some(named)).map(headOf),
+  );
+  const units = all.filter((unit) => families.has(headOf(unit)));
   const machines = model.machines.keys().filter((id) => withHost(id).some(named));
   return {
     units: new Set(units.map((unit) => unit.name)),

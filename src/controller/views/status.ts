@@ -1,22 +1,26 @@
 /** The status document. Whatever is not as it should be is described in its planner's words. */
 
-import { hostOf } from "../../base/names.ts";
+import { applicationOf, hostOf } from "../../base/names.ts";
 import { formatPortRange } from "../../base/port-range.ts";
-import { same } from "../../base/records.ts";
+import { type Strings, same } from "../../base/records.ts";
 import { grigriVersion, jujuVersion } from "../../base/version.ts";
+import { isImplicit } from "../../charm/relations.ts";
 import { containersOn } from "../../model/containers.ts";
 import type { ApplicationRow, MachineRow, Status, UnitRow } from "../../model/entities.ts";
+import { subordinatesOf } from "../../model/family.ts";
 import { anyone } from "../../model/firewall.ts";
 import { architectureOf, destinationOf, interfacesOf, publicAddressOf } from "../../model/machines.ts";
 import { isPeer, relationsOf, sideOf } from "../../model/relations.ts";
 import { spaceOf } from "../../model/spaces.ts";
 import { runOf } from "../../model/units.ts";
+import type { ModelView } from "../../model/world.ts";
 import { explain } from "../../plan/explain.ts";
 import { describeHook } from "../../plan/next-hook.ts";
 import { plan } from "../../plan/planners.ts";
 import { outage } from "../../plan/sighting.ts";
 import type { View } from "../../plan/step.ts";
 import type * as Doc from "../../protocol/status.ts";
+import { charmUrl } from "./charm-url.ts";
 import { entry } from "./entry.ts";
 import { type Selection, select } from "./selection.ts";
 import { storageDocument } from "./storage.ts";
@@ -65,7 +69,7 @@ export function statusReport(
       provider: `${relation.provider}:${relation.providerEndpoint}`,
       requirer: `${relation.requirer}:${relation.requirerEndpoint}`,
       interface: relation.interface,
-      type: isPeer(relation) ? "peer" : "regular",
+      type: isPeer(relation) ? "peer" : relation.scope === "container" ? "subordinate" : "regular",
       message: relation.life === "dying" ? "being removed" : "",
     })),
   };
@@ -134,32 +138,30 @@ function machineEntry(view: View, machine: MachineRow, shown: Selection): Doc.Ma
 
 function applicationEntry(view: View, application: ApplicationRow, shown: Selection): Doc.ApplicationStatus {
   const { model } = view;
-  const { name, life, workloadVersion } = application;
+  const { name, life, origin, workloadVersion } = application;
   const { definition, revision } = model.charms.need(application.charm);
   const all = model.units.where("application", name);
-  const units = all.filter((unit) => shown.units.has(unit.name));
+  const units = all.filter((unit) => unit.principal === null && shown.units.has(unit.name));
   const relations = new Map<string, Doc.RelatedApplication[]>();
+  // A unit can outlast its relation, and clients look for it only under these.
+  const principals = new Set(all.flatMap(({ principal }) => (principal === null ? [] : applicationOf(principal))));
   for (const relation of relationsOf(model, name)) {
     const { endpoint, remoteApplication } = sideOf(relation, name);
-    const related = { "related-application": remoteApplication, interface: relation.interface, scope: "global" };
+    const related = { "related-application": remoteApplication, interface: relation.interface, scope: relation.scope };
+    if (definition.subordinate && relation.scope === "container" && !isPeer(relation))
+      principals.add(remoteApplication);
     relations.set(endpoint, [...(relations.get(endpoint) ?? []), related]);
   }
-  const endpoints = definition.endpoints
-    .map((endpoint) => endpoint.name)
-    .filter((endpoint) => endpoint !== "juju-info");
   return {
-    charm: `local:${definition.name}-${revision}`,
+    charm: origin?.name ?? charmUrl(model, application),
     base: baseEntry(application.base),
-    "charm-origin": "local",
-    "charm-name": definition.name,
-    "charm-rev": revision,
+    "charm-origin": origin ? "charmhub" : "local",
+    "charm-name": origin?.name ?? definition.name,
+    "charm-rev": origin?.revision ?? revision,
+    ...(origin?.channel && { "charm-channel": origin.channel }),
     exposed: application.exposed,
     ...(application.exposed &&
-      !same(application.exposure, { "": anyone }) && {
-        "exposed-endpoints": Object.fromEntries(
-          Object.entries(application.exposure).map(([endpoint, cidrs]) => [endpoint, { "expose-to-cidrs": cidrs }]),
-        ),
-      }),
+      !same(application.exposure, { "": anyone }) && { "exposed-endpoints": exposedEndpoints(application) }),
     ...(life === "dying" && { life }),
     "application-status": entry(
       applicationStatus(
@@ -169,17 +171,33 @@ function applicationEntry(view: View, application: ApplicationRow, shown: Select
       ),
     ),
     ...(relations.size > 0 && { relations: Object.fromEntries(relations) }),
-    ...(units.length > 0 && {
-      units: Object.fromEntries(units.map((unit) => [unit.name, unitEntry(view, application, unit)])),
-    }),
+    ...(principals.size > 0 && { "subordinate-to": [...principals].sort() }),
+    ...(units.length > 0 && { units: unitEntries(view, units) }),
     ...(workloadVersion && { version: workloadVersion }),
-    "endpoint-bindings": Object.fromEntries(
-      ["", ...endpoints, ...definition.extraBindings].map((binding) => [binding, spaceOf(application, binding)]),
-    ),
+    "endpoint-bindings": endpointBindings(model, application),
   };
 }
 
-function unitEntry(view: View, application: ApplicationRow, unit: UnitRow): Doc.UnitStatus {
+export function exposedEndpoints({ exposure }: ApplicationRow): Doc.ExposedEndpoints {
+  return Object.fromEntries(
+    Object.entries(exposure).map(([endpoint, cidrs]) => [endpoint, { "expose-to-cidrs": cidrs }]),
+  );
+}
+
+export function endpointBindings(model: ModelView, application: ApplicationRow): Strings {
+  const { endpoints, extraBindings } = model.charms.need(application.charm).definition;
+  const declared = endpoints.filter((endpoint) => !isImplicit(endpoint)).map(({ name }) => name);
+  return Object.fromEntries(["", ...declared, ...extraBindings].map((name) => [name, spaceOf(application, name)]));
+}
+
+function unitEntries(view: View, units: readonly UnitRow[]): Record<string, Doc.UnitStatus> {
+  return Object.fromEntries(units.map((unit) => [unit.name, unitEntry(view, unit)]));
+}
+
+function unitEntry(view: View, unit: UnitRow): Doc.UnitStatus {
+  const application = view.model.applications.need(unit.application);
+  const subordinates = subordinatesOf(view.model, unit);
+  const isBehind = unit.told.charm !== "" && unit.told.charm !== application.charm;
   const machine = view.model.machines.need(unit.machine);
   const address = machine.facts ? publicAddressOf(view.model, machine) : "";
   const published = (application.exposed ? (machine.published ?? []) : []).filter(({ protocol, port }) =>
@@ -195,12 +213,14 @@ function unitEntry(view: View, application: ApplicationRow, unit: UnitRow): Doc.
     "workload-status": entry(lost && !unit.failure ? unheard : workloadStatus(view.model, unit), unit.life),
     "juju-status": { ...entry(agent), ...(address && { version: jujuVersion }) },
     ...(application.leader === unit.name && { leader: true }),
-    machine: unit.machine,
+    ...(isBehind && { "upgrading-from": charmUrl(view.model, application, unit.told.charm) }),
+    ...(unit.principal === null && { machine: unit.machine }),
     ...(unit.ports.length > 0 && { "open-ports": unit.ports.map(formatPortRange) }),
     ...(address && { "public-address": address }),
     ...(published.length > 0 && {
       "published-ports": Object.fromEntries(published.map((each) => [`${each.port}/${each.protocol}`, each.address])),
     }),
+    ...(subordinates.length > 0 && { subordinates: unitEntries(view, subordinates) }),
   };
 }
 
