@@ -59,9 +59,10 @@ function checkApplication(check: Check, application: BundleApplication): void {
     findings.problem(extra.at, message, `set "num_units: ${to.length}", or shorten "to"`);
   }
   const virtual = to.find(({ container = "lxd" }) => container !== "lxd");
-  if (virtual) findings.problem(virtual.at, `${quote(name)} is placed in KVM, which is not supported`, 'write "lxd:"');
+  if (virtual)
+    findings.unsupported(virtual.at, `${quote(name)} is placed in KVM, which is not supported`, 'write "lxd:"');
   if (!charm) return;
-  for (const { message, hint } of checkDeployable(charm, check.target?.force)) findings.problem(at, message, hint);
+  for (const { message, hint } of checkDeployable(charm, check.target?.force)) findings.unsupported(at, message, hint);
   for (const option of application.options)
     findings.attempt(option.at, () => parseOption(charm, option.name, option.value));
   for (const [store, text] of Object.entries(application.storage ?? {})) {
@@ -152,20 +153,25 @@ function checkRelations({ bundle, charms, findings }: Check): void {
   }
 }
 
+/** As `checkBundle`, into the findings of whoever read the bundle. */
+export function examineBundle(check: Check): void {
+  checkNames(check);
+  for (const application of check.bundle.applications) checkApplication(check, application);
+  checkMachines(check);
+  checkPlacements(check);
+  checkRelations(check);
+}
+
 /**
- * `charms` is keyed by `charmKey`. The checks that need an absent charm are skipped, and without a
- * target so is the choice of bases.
+ * `charms` is keyed by `charmKey`. The checks that need an absent charm are skipped, and without a target so is the
+ * choice of bases.
  */
 export function checkBundle(
   bundle: Bundle,
   charms: ReadonlyMap<string, CharmDefinition>,
   target?: BaseTarget,
 ): Problem[] {
-  const check: Check = { bundle, charms, target, findings: new Findings() };
-  checkNames(check);
-  for (const application of bundle.applications) checkApplication(check, application);
-  checkMachines(check);
-  checkPlacements(check);
-  checkRelations(check);
-  return check.findings.problems;
+  const findings = new Findings();
+  examineBundle({ bundle, charms, target, findings });
+  return findings.problems;
 }

@@ -1,8 +1,9 @@
 /** An application's `expose` and `exposed-endpoints`. */
 import { parseCidr } from "../base/cidr.ts";
+import { closest } from "../base/suggest.ts";
 import type { BundleApplication } from "./bundle.ts";
 import { quote } from "./findings.ts";
-import { type Field, type Fields, get, type TreeReader } from "./tree.ts";
+import { type Field, type Fields, get, type Tree, type TreeReader } from "./tree.ts";
 
 const cidrsKey = "expose-to-cidrs";
 const mostNetworks = 100;
@@ -14,8 +15,13 @@ function networksOf(read: TreeReader, endpoint: string, { at, value }: Field): s
   if (value.kind === "null") findings.problem(at, `exposed endpoint ${quote(endpoint)} has no value`, hint);
   const fields = read.map(value, `exposed endpoint ${quote(endpoint)}`);
   for (const [key, field] of fields) {
-    if (key === "expose-to-spaces") findings.problem(field.at, `"${key}" is not supported`, hint);
-    else if (key !== cidrsKey) findings.problem(field.at, `unknown key ${quote(key)}`, hint);
+    if (key === "expose-to-spaces") findings.unsupported(field.at, `"${key}" is not supported`, hint);
+    else if (key !== cidrsKey)
+      findings.problem(
+        field.at,
+        `unknown key ${quote(key)}`,
+        closest(key, [cidrsKey]) ? `did you mean "${cidrsKey}"?` : hint,
+      );
     else if (field.value.kind === "null") findings.problem(field.at, `"${key}" has no value`, hint);
   }
   const entries = read.oneOrMore(get(fields, cidrsKey), `"${cidrsKey}"`);
@@ -38,4 +44,10 @@ export function readExposure(read: TreeReader, fields: Fields): Pick<BundleAppli
   }
   const entries = endpoints.map(([endpoint, field]) => [endpoint, networksOf(read, endpoint, field)]);
   return { expose, exposedEndpoints: Object.fromEntries(entries) };
+}
+
+/** Whether `exposed-endpoints` says more than `readExposure` returns. */
+export function namesSpaces(tree: Tree): boolean {
+  const endpoints = tree.kind === "map" ? [...tree.fields.values()] : [];
+  return endpoints.some(({ value }) => value.kind === "map" && value.fields.has("expose-to-spaces"));
 }

@@ -1,4 +1,5 @@
 /** From a bundle's files to a `Bundle`. What needs the whole bundle or its charms is left to `checkBundle`. */
+import { notFound } from "../base/suggest.ts";
 import { baseOfSeries, parseBase } from "./base.ts";
 import {
   type Bundle,
@@ -8,20 +9,23 @@ import {
   type BundleRelation,
   isLocal,
 } from "./bundle.ts";
-import { readExposure } from "./bundle-exposure.ts";
-import { checkInertKeys, inertApplicationKeys, refuseUnsupportedSettings, warnOfIgnoredKeys } from "./bundle-keys.ts";
+import { type Document, type Remainder, withoutEmpty } from "./bundle-document.ts";
+import { namesSpaces, readExposure } from "./bundle-exposure.ts";
+import { inertApplicationKeys, readBundleType, readInertKeys, readSaas, warnOfIgnoredKeys } from "./bundle-keys.ts";
 import { type Draft, mergeDocuments } from "./bundle-overlay.ts";
 import { checkedChannel, parseCharmReference, parsePlacement } from "./bundle-syntax.ts";
 import { formatConstraints, parseConstraints } from "./constraints.ts";
 import { type Findings, invalid, quote } from "./findings.ts";
+import { readBareScalar } from "./scalars.ts";
 import { parseStorageDirective } from "./storage.ts";
-import { type Fields, get, type Tree, TreeReader } from "./tree.ts";
+import { type Fields, get, type Scalar, type Tree, TreeReader, toValue } from "./tree.ts";
 import { readTrees } from "./yaml.ts";
 
 /** The file system, as far as a bundle needs it. Each reader throws a diagnosis if it cannot read. */
 export interface BundleFiles {
   /** The absolute form of a path that is written in the file `from`. */
   resolve(from: string, path: string): string;
+  exists(path: string): boolean;
   text(path: string): string;
   base64(path: string): string;
 }
@@ -30,6 +34,7 @@ export interface ParsedBundle {
   readonly bundle: Bundle;
   /** Where each application names its charm. An application whose charm could not be read has an empty `charm`. */
   readonly charmPlaces: ReadonlyMap<string, string>;
+  readonly remainder: Remainder;
 }
 
 /** The characters that all `include-` values may add up to. */
@@ -48,34 +53,41 @@ const applicationKeys = [
   ...inertApplicationKeys,
 ];
 
-function seriesBase(series: string): string {
-  if (series === "kubernetes") throw invalid("Kubernetes bundles are not supported", "use the version for machines");
-  return baseOfSeries(series);
+/**
+ * An option's likely type when its charm is not at hand. A number is one, quoted or not, only if it would be spelt
+ * the same again, so `1.30` and `007` stay text.
+ */
+function likelyValue(text: string, { bare }: Scalar): unknown {
+  const value = readBareScalar(text);
+  if (typeof value === "boolean") return bare ? value : text;
+  return typeof value === "number" && `${value}` === text ? value : text;
 }
 
 class BundleReader {
   private readonly charmPlaces = new Map<string, string>();
+  private readonly remainders = new Map<string, Document>();
+  private readonly legacyUrls: string[] = [];
   private included = 0;
   private readonly read: TreeReader;
   private readonly files: BundleFiles;
   private readonly draft: Draft;
+  private readonly isKubernetes: boolean;
   private readonly defaultBase: string | undefined;
 
   constructor(read: TreeReader, files: BundleFiles, draft: Draft) {
     this.read = read;
     this.files = files;
     this.draft = draft;
+    this.isKubernetes = readBundleType(read, draft.settings);
     this.defaultBase = this.base(draft.settings, "default-base");
   }
 
   bundle(): ParsedBundle {
     const { read, draft } = this;
     read.warnOfUnknownKeys(draft.settings, topKeys);
-    refuseUnsupportedSettings(read, draft.settings);
-    const saas = read.map(get(draft.settings, "saas"), '"saas"');
+    const saas = readSaas(read, draft.settings);
     for (const [name, { at }] of draft.applications) {
-      if (get(saas, name))
-        read.findings.problem(at, `${quote(name)} is also a name under "saas"`, "rename one of them");
+      if (saas.has(name)) read.findings.problem(at, `${quote(name)} is also a name under "saas"`, "rename one of them");
     }
     const machines = [...read.map(get(draft.settings, "machines"), '"machines"')].map(([id, { at, value }]) => ({
       id,
@@ -86,56 +98,105 @@ class BundleReader {
       read,
       [...draft.applications.values(), ...machines].map(({ fields }) => fields),
     );
+    const applications = [...draft.applications].map(([name, { at, fields }]) => this.application(name, at, fields));
+    const [legacyUrl] = this.legacyUrls;
+    if (legacyUrl)
+      read.findings.warn(
+        legacyUrl,
+        'the Charm Store is closed, so each "cs:" charm is taken from Charmhub, without its revision',
+      );
+    const relations = draft.relations.flatMap((relation) => this.relation(relation) ?? []);
     const bundle = {
-      applications: [...draft.applications].map(([name, { at, fields }]) => this.application(name, at, fields)),
-      machines: machines.map(({ id, at, fields }) => this.machine(id, at, fields)),
-      // Those with a saas end are left out: that key is refused, and they would only repeat the refusal.
-      relations: draft.relations
-        .flatMap((relation) => this.relation(relation) ?? [])
-        .filter(({ ends }) => !ends.some((end) => get(saas, end.split(":")[0] ?? ""))),
+      applications,
+      machines:
+        machines.length === 0 && draft.isDeployer
+          ? this.impliedMachines(applications)
+          : machines.map(({ id, at, fields }) => this.machine(id, at, fields)),
+      relations: relations.filter((relation) => !this.consumes(relation, saas)),
     };
-    return { bundle, charmPlaces: this.charmPlaces };
+    const top = withoutEmpty({
+      relations: relations.map(({ ends }) => ends),
+      saas: Object.fromEntries(saas),
+      bundle: this.isKubernetes && "kubernetes",
+    });
+    return { bundle, charmPlaces: this.charmPlaces, remainder: { top, applications: this.remainders } };
+  }
+
+  /** Whether one end is another model's offer. A `Bundle` has no such relation, so the other end is checked here. */
+  private consumes({ at, ends }: BundleRelation, saas: ReadonlyMap<string, unknown>): boolean {
+    const own = ends.map((end) => end.split(":")[0] ?? "").filter((name) => !saas.has(name));
+    if (own.length === 2) return false;
+    const { applications } = this.draft;
+    for (const name of own.filter((each) => !applications.has(each)))
+      this.read.findings.caught(at, notFound("application", name, applications.keys()));
+    return true;
+  }
+
+  /** juju-deployer's numbers meant machines that the model already had. */
+  private impliedMachines(applications: readonly BundleApplication[]): BundleMachine[] {
+    const placements = applications.flatMap(({ to }) => to);
+    const places = new Map(
+      placements.flatMap(({ at, target }) => (target.kind === "machine" ? [[target.id, at]] : [])),
+    );
+    return [...places].map(([id, at]) => this.machine(id, at, new Map()));
   }
 
   private application(name: string, at: string, fields: Fields): BundleApplication {
-    const { read } = this;
+    const { read, isKubernetes } = this;
     read.warnOfUnknownKeys(fields, applicationKeys);
-    const charm = this.charm(name, at, fields);
-    checkInertKeys(read, fields);
-    const to = read.oneOrMore(get(fields, "to"), '"to"').map((entry) => this.placement(entry));
+    const { charm, base } = this.charm(name, at, fields);
+    const options = [...read.map(get(fields, "options"), '"options"')].flatMap(([option, { at, value: tree }]) => {
+      const value = read.parsed(tree, `option ${quote(option)}`, (text) => this.include(text, tree));
+      if (value === undefined || tree.kind !== "scalar") return [];
+      return { at, name: option, value, likely: value === tree.text ? likelyValue(value, tree) : value };
+    });
+    const exposure = get(fields, "exposed-endpoints");
+    this.remainders.set(name, {
+      ...readInertKeys(read, fields, isKubernetes),
+      options: Object.fromEntries(options.map((option) => [option.name, option.likely])),
+      ...(exposure && namesSpaces(exposure) && { "exposed-endpoints": toValue(exposure) }),
+    });
+    const to = isKubernetes ? [] : read.oneOrMore(get(fields, "to"), '"to"').map((entry) => this.placement(entry));
     return {
       at,
       name,
       charm,
       units: this.units(fields) ?? Math.max(1, to.length),
       to,
-      base: this.base(fields, "base") ?? this.defaultBase,
+      base: this.base(fields, "base") ?? base ?? this.defaultBase,
       constraints: this.constraints(fields),
-      options: [...read.map(get(fields, "options"), '"options"')].flatMap(([option, field]) => {
-        const value = read.parsed(field.value, `option ${quote(option)}`, (text) => this.include(text, field.value));
-        return value === undefined ? [] : [{ at: field.at, name: option, value }];
-      }),
+      options: options.map(({ likely: _, ...option }) => option),
       ...readExposure(read, fields),
       storage: this.storage(fields),
       bindings: this.bindings(fields),
       trust: read.flag(get(fields, "trust"), '"trust"'),
       ...this.release(fields, charm),
-      resources: this.resources(fields),
+      resources: isKubernetes ? undefined : this.resources(fields),
       annotations: this.annotations(fields),
     };
   }
 
-  private charm(application: string, at: string, fields: Fields): string {
-    const tree = get(fields, "charm");
+  private charm(application: string, at: string, fields: Fields): { charm: string; base?: string | undefined } {
+    const { read, files } = this;
+    // juju-deployer named the charm after the application.
+    const named: Scalar = { kind: "scalar", file: "", at, text: application, bare: true };
+    const tree = get(fields, "charm") ?? (this.draft.isDeployer ? named : undefined);
     if (!tree) {
-      this.read.findings.problem(at, `application ${quote(application)} has no charm`, 'add "charm: ./PATH" under it');
-      return "";
+      const hint =
+        'add "charm: NAME" or "charm: ./PATH" under it; an overlay needs its bundle, and goes after --overlay';
+      read.findings.problem(at, `application ${quote(application)} has no charm`, hint);
     }
-    const reference = this.read.parsed(tree, '"charm"', parseCharmReference);
-    if (!reference) return "";
-    const charm = reference.kind === "path" ? this.files.resolve(tree.file, reference.path) : reference.name;
-    this.charmPlaces.set(application, tree.at);
-    return charm;
+    const found = read.parsed(tree, '"charm"', (text) => {
+      const reference = parseCharmReference(text);
+      if (reference.kind === "store") {
+        if (reference.legacy) this.legacyUrls.push(tree?.at ?? at);
+        return { charm: reference.name, base: reference.base };
+      }
+      const path = files.resolve(tree?.file ?? "", reference.path);
+      return { charm: reference.kind === "path" || files.exists(path) ? path : `local:${reference.path}` };
+    });
+    if (tree && found) this.charmPlaces.set(application, tree.at);
+    return found ?? { charm: "" };
   }
 
   private release(fields: Fields, charm: string): Pick<BundleApplication, "channel" | "revision"> {
@@ -143,7 +204,7 @@ class BundleReader {
     const [channelTree, revisionTree] = [get(fields, "channel"), get(fields, "revision")];
     const channel = read.parsed(channelTree, '"channel"', checkedChannel);
     const revision = read.count(revisionTree, '"revision"');
-    if (isLocal({ charm })) {
+    if (isLocal({ charm }) || charm.startsWith("local:")) {
       const first = channelTree ?? revisionTree;
       if (first) read.findings.warn(first.at, '"channel" and "revision" are ignored for a local charm');
       return {};
@@ -156,9 +217,17 @@ class BundleReader {
   /** Digits are a revision, quoted or not: a file of such a name is written `./3`. Juju's -1 means the latest. */
   private resources(fields: Fields): BundleApplication["resources"] {
     const entries = [...this.read.map(get(fields, "resources"), '"resources"')].flatMap(([name, { value }]) => {
-      const text = this.read.text(value, `resource ${quote(name)}`);
-      if (!text || text === "-1") return [];
-      return [[name, /^\d{1,9}$/.test(text) ? Number(text) : this.files.resolve(value.file, text)]];
+      const source = this.read.parsed(value, `resource ${quote(name)}`, (text) => {
+        if (text === "" || text === "-1") return undefined;
+        if (/^\d{1,9}$/.test(text)) return Number(text);
+        const path = this.files.resolve(value.file, text);
+        if (this.files.exists(path)) return path;
+        throw invalid(
+          `resource ${quote(name)} names ${path}, which does not exist`,
+          "give a file's path, or a revision",
+        );
+      });
+      return source === undefined ? [] : [[name, source]];
     });
     return entries.length > 0 ? Object.fromEntries(entries) : undefined;
   }
@@ -194,7 +263,7 @@ class BundleReader {
   private units(fields: Fields): number | undefined {
     const [units, scale] = [get(fields, "num_units"), get(fields, "scale")];
     if (units && scale) this.read.findings.problem(scale.at, '"scale" repeats "num_units"', "keep one of them");
-    return units || scale ? this.read.count(units ?? scale, "the number of units") : this.draft.defaultUnits;
+    return units || scale ? this.read.count(units ?? scale, "the number of units") : Number(this.draft.isDeployer);
   }
 
   /** A bad one stands as `new`, so that those after it keep their units. */
@@ -230,7 +299,7 @@ class BundleReader {
   private relation(tree: Tree): BundleRelation | undefined {
     const [a, b, ...rest] = tree.kind === "list" ? tree.items : [];
     if (a?.kind === "scalar" && b?.kind === "scalar" && rest.length === 0)
-      return { at: tree.at, ends: [a.text, b.text] };
+      return { at: tree.at, ends: [a.text.trim(), b.text.trim()] };
     const hint = 'write it as in "- [web:db, store:db]", with no space after a colon';
     return this.read.findings.problem(tree.at, "a relation must be a pair of ends", hint);
   }
@@ -238,7 +307,9 @@ class BundleReader {
   private base(fields: Fields, key: string): string | undefined {
     const series = get(fields, "series");
     const named = this.read.parsed(get(fields, key), `"${key}"`, parseBase);
-    const implied = this.read.parsed(series, '"series"', seriesBase);
+    const implied = this.read.parsed(series, '"series"', (text) =>
+      this.isKubernetes && text === "kubernetes" ? undefined : baseOfSeries(text.trim()),
+    );
     if (series && named && implied && named !== implied) {
       this.read.findings.problem(series.at, `"series" means ${implied}, but "${key}" is ${named}`, 'remove "series"');
     }

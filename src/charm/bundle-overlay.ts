@@ -8,8 +8,8 @@ export interface Draft {
   readonly applications: ReadonlyMap<string, { readonly at: string; readonly fields: Fields }>;
   /** One for each pair, with juju-deployer's `[a, [b, c]]` written out. */
   readonly relations: readonly Tree[];
-  /** For an application that does not say. */
-  readonly defaultUnits: number;
+  /** A juju-deployer file has other defaults. */
+  readonly isDeployer: boolean;
 }
 
 /** Setting one of a pair in an overlay also drops the other from below. */
@@ -45,7 +45,7 @@ function pairsOf(relation: Tree): Tree[] {
 
 function mentions(relation: Tree, applications: ReadonlySet<string>): boolean {
   const ends = relation.kind === "list" ? relation.items : [];
-  return ends.some((end) => end.kind === "scalar" && applications.has(end.text.split(":")[0] ?? ""));
+  return ends.some((end) => end.kind === "scalar" && applications.has(end.text.trim().split(":")[0] ?? ""));
 }
 
 function apply(read: TreeReader, draft: Draft, document: Fields, isOverlay: boolean): Draft {
@@ -75,7 +75,9 @@ function apply(read: TreeReader, draft: Draft, document: Fields, isOverlay: bool
   for (const [name, { value }] of isOverlay ? read.map(get(document, "saas"), '"saas"') : []) {
     if (value.kind === "null" && !applications.has(name)) removed.add(name);
   }
-  const settings = [...document].filter(([key]) => !["applications", "services", "relations"].includes(key));
+  const settings = [...document].filter(
+    ([key, { value }]) => value.kind !== "null" && !["applications", "services", "relations"].includes(key),
+  );
   return {
     ...draft,
     settings: overlaid(draft.settings, new Map(settings)),
@@ -138,7 +140,7 @@ export function mergeDocuments(read: TreeReader, documents: readonly Tree[]): Dr
     settings: new Map(),
     applications: new Map(),
     relations: [],
-    defaultUnits: Number(isDeployer),
+    isDeployer,
   };
   return [...(isDeployer ? layers : [base]), ...overlays].reduce(
     (draft, document, position) => apply(read, draft, document, position > 0),

@@ -1,5 +1,6 @@
 /** The small languages inside a bundle's values. */
 import { isApplicationName } from "../base/names.ts";
+import { baseOfSeries, isSeries } from "./base.ts";
 import type { BundlePlacement } from "./bundle.ts";
 import { invalid, quote } from "./findings.ts";
 
@@ -10,12 +11,12 @@ export function isMachineId(text: string): boolean {
 function targetOf(text: string): BundlePlacement["target"] | undefined {
   if (text === "new") return { kind: "new" };
   if (isMachineId(text)) return { kind: "machine", id: text };
-  const [, application = "", unit] = /^([^/]*)(?:\/(\d{1,9}))?$/.exec(text) ?? [];
+  const [, application = "", unit] = /^([^/=]*)(?:[/=](\d{1,9}))?$/.exec(text) ?? [];
   if (!isApplicationName(application)) return undefined;
   return unit === undefined ? { kind: "unit", application } : { kind: "unit", application, unit: Number(unit) };
 }
 
-/** Reads `[container:](machine | new | application | application/unit)`. */
+/** Reads `[container:](machine | new | application | application/unit)`. juju-deployer wrote `=` for the `/`. */
 export function parsePlacement(text: string): Omit<BundlePlacement, "at"> {
   const [, container, rest = ""] = /^(?:(lxd|lxc|kvm):)?(.*)$/.exec(text.trim()) ?? [];
   const target = targetOf(rest);
@@ -26,14 +27,17 @@ export function parsePlacement(text: string): Omit<BundlePlacement, "at"> {
 }
 
 export type CharmReference =
-  { readonly kind: "path"; readonly path: string } | { readonly kind: "store"; readonly name: string };
+  | { readonly kind: "path" | "local"; readonly path: string }
+  /** `base` is that of the series in the URL, and `legacy` marks a Charm Store URL. */
+  | { readonly kind: "store"; readonly name: string; readonly base: string | undefined; readonly legacy: boolean };
 
 /** Reads a path, a Charmhub name, or a `local:` or `cs:` URL of old. */
-export function parseCharmReference(text: string): CharmReference {
+export function parseCharmReference(written: string): CharmReference {
+  const text = written.trim();
   if (/^[./]/.test(text)) return { kind: "path", path: text };
-  if (/^local:./.test(text)) return { kind: "path", path: text.slice("local:".length) };
-  const [, scheme, owner, name = "", revision] =
-    /^(?:(ch|cs):(?:~([a-z\d.-]+)\/)?(?:[a-z\d]+\/){0,2})?([a-z\d-]{1,100}?)(-\d+)?$/.exec(text) ?? [];
+  if (/^local:./.test(text)) return { kind: "local", path: text.slice("local:".length) };
+  const [, scheme, owner, folders = "", name = "", revision] =
+    /^(?:(ch|cs):(?:~([a-z\d.-]+)\/)?((?:[a-z\d]+\/){0,2}))?([a-z\d-]{1,100}?)(-\d+)?$/.exec(text) ?? [];
   if (!isApplicationName(name)) {
     throw invalid(`${quote(text)} is neither a path nor a charm's name`, 'start a path with "./", "../" or "/"');
   }
@@ -43,7 +47,9 @@ export function parseCharmReference(text: string): CharmReference {
       `write "charm: ${name}" and "revision: ${revision.slice(1)}"`,
     );
   }
-  return { kind: "store", name: owner ? `${owner}-${name}` : name };
+  const series = folders.split("/").find(isSeries);
+  const base = series && baseOfSeries(series);
+  return { kind: "store", name: owner ? `${owner}-${name}` : name, base, legacy: scheme === "cs" };
 }
 
 /** `[track/]risk[/branch]`, or a track alone. It stays as it was written, as only the store knows the default track. */

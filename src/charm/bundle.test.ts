@@ -23,6 +23,7 @@ function read(texts, target?) {
   const sources = new Map([texts].flat().map((text, i) => [i === 0 ? "b" : `o${i}`, text]));
   const files = {
     resolve: (_from, path) => posix.resolve("/", path),
+    exists: (path) => charms.has(path) || path === "/r.tar",
     text: (path) => sources.get(path),
     base64: () => "A".repeat(5e6),
   };
@@ -83,8 +84,17 @@ const two = `${web()}  b: {charm: ./web}\n  db: {charm: ./db}\n`;
 
 test.each([
   ["services", "services: {web: {charm: local:web}}", web()],
-  ["cs: URLs", store("cs:~me/xenial/thing-12"), store("me-thing")],
-  ["ch: URLs", store("ch:amd64/jammy/thing"), store("thing")],
+  ["ch: URLs", store("ch:amd64/jammy/thing"), `${store("thing")}\nseries: jammy`],
+  [
+    "a deployer file's defaults",
+    "a: {services: {web: {to: 'lxc:0'}, db: {to: web=0}}}",
+    "applications: {web: {charm: web, scale: 1, to: ['lxd:0']}, db: {charm: db, scale: 1, to: web/0}}\nmachines: {0: }",
+  ],
+  [
+    "an overlay's empty keys",
+    [`${web("scale: 1, to: 0")}machines: {0: }`, "machines:\nrelations:"],
+    `${web("scale: 1, to: 0")}machines: {0: }`,
+  ],
   ["one-to-many relations", `${two}relations: [[db, [web, b]]]`, `${two}relations: [[db, web], [db, b]]`],
   [
     "a deployer file",
@@ -119,6 +129,21 @@ test.each([
   expect(meaning(texts)).toEqual(meaning(plain));
 });
 
+test("reads a Charm Store URL as a Charmhub name, and says so", () => {
+  expect(meaning(store("cs:~me/xenial/thing-12"))).toMatchObject({
+    applications: [{ charm: "me-thing", base: "ubuntu@16.04" }],
+    warnings: [expect.stringContaining("the Charm Store is closed")],
+  });
+});
+
+test("reads a store charm's release, resources and annotations", () => {
+  const text =
+    "applications: {a: {charm: b, channel: 1.30, revision: '7', resources: {x: 3, y: r.tar, z: -1}, annotations: {x: 1.0}}}";
+  expect(meaning(text).applications).toMatchObject([
+    { channel: "1.30", revision: 7, resources: { x: 3, y: "/r.tar" }, annotations: { x: "1.0" } },
+  ]);
+});
+
 test.each(["", "# nothing\n"])("warns of the empty overlay %j", (overlay) => {
   expect(read([web(), overlay]).warnings).toEqual(["o1: the overlay is empty"]);
 });
@@ -132,6 +157,12 @@ test.each([
   [store("charms/web"), 'start a path with "./"'],
   [store("ch:web-3"), "revision: 3"],
   ["applications: {a: {charm: b, revision: 3}}", 'needs a "channel"'],
+  ["applications: {a: {charm: b, channel: 14/stabel}}", "is not a channel"],
+  [web("resources: {r: gone}"), 'b:2:38 resource "r" names /gone, which does not exist'],
+  [web("resources: {r: 1}"), 'resource "r" not found'],
+  [`${web()}saas: {db: {url: nowhere}}`, "needs an offer's URL"],
+  [`${web()}saas: {db: {url: m.db}}\nrelations: [[wbe, db]]`, 'application "wbe" not found'],
+  [web("offers: {o: {acl: {me: owner}}}"), /has no endpoints.*\n.*an access level must be one of/],
   [web("num_units: -1"), "b:2:34 the number of units must be a whole number"],
   [web("num_units: 1, scale: 1"), "keep one"],
   [web("num_units: 999999999"), "over 10000 units"],

@@ -11,7 +11,7 @@ export interface Bundle {
 export interface BundleApplication {
   readonly at: string;
   readonly name: string;
-  /** An absolute path if it starts with `/`, otherwise a name in the store. */
+  /** An absolute path if it starts with `/`, `local:NAME-REVISION` for one that a model already has, or a name in the store. */
   readonly charm: string;
   readonly units: number;
   /** As written: shorter than `units` if the last entry repeats. */

@@ -22,6 +22,18 @@ export class Findings {
   readonly problems: Problem[] = [];
   readonly warnings: string[] = [];
   private readonly slips: Problem[] = [];
+  private readonly lenient: boolean;
+
+  /** `lenient` is for checking files without deploying them. */
+  constructor({ lenient = false } = {}) {
+    this.lenient = lenient;
+  }
+
+  /** Something that is sound in Juju's formats, and that grigri cannot deploy. */
+  unsupported(at: string, message: string, hint?: string): void {
+    if (this.lenient) this.warn(at, `${message}; deploy will refuse it`);
+    else this.problem(at, message, hint);
+  }
 
   problem(at: string, message: string, hint?: string): undefined {
     this.problems.push({ at, message, hint });

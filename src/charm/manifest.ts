@@ -52,7 +52,7 @@ export function readPlatforms(read: TreeReader, fields: Fields): CharmBase[] {
   });
 }
 
-export function toManifest(bases: readonly CharmBase[]): unknown {
+export function toManifest(bases: readonly CharmBase[]): { bases: unknown[] } {
   return {
     bases: bases.map(({ base, architectures }) => {
       const [name, channel] = base.split("@");

@@ -1,13 +1,14 @@
 import { closeSync, existsSync, mkdtempSync, openSync, readSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { GrigriError, type Problem } from "../base/errors.ts";
 import type { BaseTarget } from "../charm/base.ts";
 import { type Bundle, type BundleApplication, charmKey, isLocal } from "../charm/bundle.ts";
-import { checkBundle } from "../charm/bundle-check.ts";
+import { examineBundle } from "../charm/bundle-check.ts";
+import { bundleDocument, type Document, type Remainder } from "../charm/bundle-document.ts";
 import { type BundleFiles, parseBundle } from "../charm/bundle-file.ts";
 import type { CharmDefinition } from "../charm/definition.ts";
-import { Findings, inFileOrder } from "../charm/findings.ts";
+import { Findings, inFileOrder, invalid, quote } from "../charm/findings.ts";
 import { type LocalCharm, readCharm } from "./charm-source.ts";
 import { unpackCharm } from "./charm-unpack.ts";
 import { withZip } from "./charm-zip.ts";
@@ -30,9 +31,9 @@ export interface BundleOptions<Found extends FoundCharm = never> {
   /** If given, bases and architectures are checked too. */
   readonly target?: BaseTarget | undefined;
   /**
-   * Finds a store charm, or a stand-in for a local one whose path does not exist. It is asked once for each `charmKey`,
-   * and what it throws is reported at the application. With no answer, a store charm's checks are skipped and a local
-   * charm is reported as missing.
+   * Finds a store charm, a `local:` one, or a stand-in for a path that does not exist. It is asked once for each
+   * `charmKey`, and what it throws is reported at the application. With no answer, a path is reported as missing, and
+   * for the others the checks that need the charm are skipped.
    */
   readonly resolve?: ((application: BundleApplication) => Promise<Found | undefined>) | undefined;
 }
@@ -52,11 +53,18 @@ function kindOf(path: string): "folder" | "zip" | "file" {
   }
 }
 
+/** A bundle's source has a charmcraft.yaml too, which then says so. */
+function holdsCharm(folder: string): boolean {
+  const craft = join(folder, "charmcraft.yaml");
+  if (existsSync(join(folder, "metadata.yaml"))) return true;
+  return existsSync(craft) && !/^["']?type["']?\s*:\s*["']?bundle\b/m.test(readTextFile(craft));
+}
+
 /** Tells a bundle from a charm. It does not say that the bundle is valid. */
 export async function isBundle(path: string): Promise<boolean> {
   switch (kindOf(path)) {
     case "folder":
-      return existsSync(join(path, "bundle.yaml")) && !existsSync(join(path, "metadata.yaml"));
+      return existsSync(join(path, "bundle.yaml")) && !holdsCharm(path);
     case "zip":
       return withZip(
         path,
@@ -68,58 +76,79 @@ export async function isBundle(path: string): Promise<boolean> {
   }
 }
 
-/** `locate` gives the place on disk of a path as the user knows it. */
-async function load<Found extends FoundCharm>(
-  file: string,
-  options: BundleOptions<Found>,
-  locate = (path: string): string => path,
-): Promise<LocalBundle<Found>> {
-  const findings = new Findings();
-  const failure = `cannot deploy ${file}`;
+interface Reading<Found extends FoundCharm> extends BundleOptions<Found> {
+  /** What cannot be deployed is only warned of. */
+  readonly lenient?: boolean;
+  /** A zip is read as if it were a folder of the same name, which is also how messages show it. */
+  readonly unpacked?: { readonly zip: string; readonly folder: string };
+}
+
+type Loaded<Found extends FoundCharm> = LocalBundle<Found> & { readonly file: string; readonly remainder: Remainder };
+
+async function load<Found extends FoundCharm>(file: string, options: Reading<Found>): Promise<Loaded<Found>> {
+  const { lenient = false, unpacked, target } = options;
+  const findings = new Findings({ lenient });
+  const failure = lenient ? `${file} is not valid` : `cannot deploy ${file}`;
+  const isPacked = (path: string): boolean => unpacked !== undefined && `${path}/`.startsWith(`${unpacked.zip}/`);
+  const locate = (path: string): string =>
+    unpacked && isPacked(path) ? unpacked.folder + path.slice(unpacked.zip.length) : path;
   const files: BundleFiles = {
-    resolve: (from, path) => resolve(dirname(from), path),
+    resolve(from, written) {
+      const path = resolve(dirname(from), written);
+      // A downloaded bundle must not hand the user's own files to its charms.
+      if (!isPacked(from) || isPacked(path)) return path;
+      throw invalid(
+        `${quote(written)} is outside the bundle's archive`,
+        "put it in the archive, or name it in an --overlay",
+      );
+    },
+    exists: (path) => existsSync(locate(path)),
     text: (path) => readTextFile(locate(path)),
     base64: (path) => readSmallFile(locate(path)).toString("base64"),
   };
   const parsed = parseBundle([file, ...(options.overlays ?? [])], files, findings);
   if (!parsed) throw findings.error(failure);
+  const { bundle, remainder } = parsed;
+  for (const { at, resources = {} } of bundle.applications) {
+    if (Object.values(resources).some((source) => isPacked(`${source}`)))
+      findings.unsupported(
+        at,
+        "a resource's file cannot be taken from a zip",
+        "unpack the bundle, and give its folder",
+      );
+  }
 
-  const find = async (application: BundleApplication): Promise<LocalCharm | Found | undefined> => {
+  const find = async (application: BundleApplication, at: string): Promise<LocalCharm | Found | undefined> => {
     const { charm } = application;
-    const found = isLocal(application) && existsSync(locate(charm)) ? undefined : await options.resolve?.(application);
+    if (lenient && charm.startsWith("local:"))
+      findings.warn(at, `${quote(charm)} is not a path here, so it deploys only to a model that has that charm`);
+    const found = isLocal(application) && files.exists(charm) ? undefined : await options.resolve?.(application);
     if (found || !isLocal(application)) return found;
-    const local = await readCharm(locate(charm));
+    const local = await readCharm(locate(charm), { lenient });
     findings.warnings.push(...local.warnings);
     return { ...local, path: charm };
   };
   const charms = new Map<string, LocalCharm | Found>();
   const tried = new Set<string>();
-  for (const application of parsed.bundle.applications) {
+  for (const application of bundle.applications) {
     const [key, at] = [charmKey(application), parsed.charmPlaces.get(application.name)];
     if (at === undefined || tried.has(key)) continue;
     tried.add(key);
-    const charm = await find(application).catch((error: unknown) => findings.caught(at, error));
+    const charm = await find(application, at).catch((error: unknown) => findings.caught(at, error));
     if (charm) charms.set(key, charm);
   }
   const definitions = new Map([...charms].map(([charm, { definition }]) => [charm, definition]));
-  for (const { at = file, message, hint } of checkBundle(parsed.bundle, definitions, options.target)) {
-    findings.problem(at, message, hint);
-  }
+  examineBundle({ bundle, charms: definitions, target, findings });
   findings.settle(failure);
-  return { bundle: parsed.bundle, charms, warnings: [...new Set(findings.warnings)] };
+  return { file, bundle, remainder, charms, warnings: [...new Set(findings.warnings)] };
 }
 
-/** A zip is read as if it were a folder of the same name, which is also how messages show it. */
-async function loadZip<Found extends FoundCharm>(
-  zip: string,
-  options: BundleOptions<Found>,
-): Promise<LocalBundle<Found>> {
+async function loadZip<Found extends FoundCharm>(zip: string, options: Reading<Found>): Promise<Loaded<Found>> {
   const folder = mkdtempSync(join(tmpdir(), "grigri-bundle-"));
-  const locate = (path: string): string => (path.startsWith(`${zip}/`) ? folder + path.slice(zip.length) : path);
   const shown = (text: string): string => text.replaceAll(folder, () => zip);
   try {
     await unpackCharm(zip, folder);
-    const loaded = await load(join(zip, "bundle.yaml"), options, locate);
+    const loaded = await load(join(zip, "bundle.yaml"), { ...options, unpacked: { zip, folder } });
     return { ...loaded, warnings: loaded.warnings.map(shown) };
   } catch (error) {
     if (!(error instanceof GrigriError) || !error.problems) throw error;
@@ -132,12 +161,31 @@ async function loadZip<Found extends FoundCharm>(
   }
 }
 
+function loadAny<Found extends FoundCharm>(path: string, options: Reading<Found>): Promise<Loaded<Found>> {
+  const kind = kindOf(path);
+  if (kind === "zip") return loadZip(resolve(path), options);
+  return load(kind === "folder" ? join(path, "bundle.yaml") : path, options);
+}
+
 /** Reads a file, a folder with bundle.yaml or a zip of one, with its charms. Throws one error with every problem. */
 export async function readBundle<Found extends FoundCharm = never>(
   path: string,
   options: BundleOptions<Found> = {},
 ): Promise<LocalBundle<Found>> {
-  const kind = kindOf(path);
-  if (kind === "zip") return loadZip(resolve(path), options);
-  return load(kind === "folder" ? join(path, "bundle.yaml") : path, options);
+  const { bundle, charms, warnings } = await loadAny(path, options);
+  return { bundle, charms, warnings };
+}
+
+/** As `readBundle`, but it accepts what cannot be deployed. Paths in the document are relative to the bundle's file. */
+export async function describeBundle(
+  path: string,
+  overlays: readonly string[],
+): Promise<{ document: Document; warnings: string[] }> {
+  const { file, bundle, remainder, charms, warnings } = await loadAny(path, { overlays, lenient: true });
+  const document = bundleDocument(bundle, {
+    remainder,
+    charmOf: (application) => charms.get(charmKey(application))?.definition,
+    showPath: (each) => relative(dirname(file), each).replace(/^(?!\.\.(\/|$))/, "./"),
+  });
+  return { document, warnings };
 }

@@ -3,32 +3,48 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { folderOf, rejectionOf } from "../../test/support/charm-fixtures.ts";
-import { checkDeployable } from "../charm/deployable.ts";
-import { readBundle } from "./bundle-source.ts";
 import { readCharm } from "./charm-source.ts";
+import { validate } from "./validate.ts";
 
 const corpus = process.env.GRIGRI_CORPUS ?? "";
 if (!corpus) console.warn("Skipped the corpus of real charms and bundles: set GRIGRI_CORPUS to its folder.");
 const list = (folder) => (corpus ? readdirSync(join(corpus, folder)) : []);
 const bundles = list("bundles").flatMap((group) => list(`bundles/${group}`).map((name) => `${group}/${name}`));
 
-const undeployable = {
-  "kafka-k8s": /Kubernetes/,
+/** The corpus holds only the YAML of each charm. */
+const lacksCode = /must be built first|its units will do nothing/;
+
+const charmWarnings = {
+  "kafka-k8s": /needs Kubernetes/,
+  // A real typing mistake: a stray quote after the key.
+  "kubernetes-worker": /did you mean "default"/,
 };
 
-/** Any bundle may be refused for these: the corpus has no packed charms, and grigri has no store or KVM. */
-const commonReasons = /is a store charm|is placed in KVM|cannot read .*(\.charm|\/charm|\/keystone): no such file/;
+const lacksCharm = /cannot read .*(\.charm|\/charm|\/keystone): no such file/;
 
-const ownReasons = {
-  // A juju-deployer file with a Bazaar branch for a charm, the bootstrap machine for a host, and absent includes.
-  "landscape/deployer-format.yaml": /"landscape" has no charm|no machine "0"|(repo|license)-file: no such file/,
-  "libjuju/kubernetes-model.yaml": /Kubernetes bundles are not supported/,
-  "libjuju/saas.yaml": /"saas" is not supported/,
+/** Why each refused file is refused. All others must be valid. */
+const refusals = {
+  // These name a packed charm or a folder that is not in the corpus.
+  "ceph/ceph-osd-noble-caracal.yaml": lacksCharm,
+  "ceph/microceph-storage.yaml": lacksCharm,
+  "landscape/scalable-legacy.yaml": lacksCharm,
+  "landscape/scalable-postgres14.yaml": lacksCharm,
+  "landscape/scalable-postgres16.yaml": lacksCharm,
+  "libjuju/bundle-include-base64.yaml": lacksCharm,
+  "libjuju/bundle-include-file.yaml": lacksCharm,
+  "libjuju/kubernetes-model.yaml": lacksCharm,
+  "openstack/hacluster-noble-caracal.yaml": lacksCharm,
+  "openstack/keystone-bionic-train-cmr.yaml": lacksCharm,
+  "openstack/keystone-noble-caracal.yaml": lacksCharm,
+  "openstack/nova-compute-noble-caracal.yaml": lacksCharm,
+  "openstack/vault-raft-cluster.yaml": lacksCharm,
+  // Its includes are for each user to write.
+  "landscape/deployer-format.yaml": /(repo|license)-file: no such file/,
   // These two are included by others, and are not bundles.
   "libjuju/config1.yaml": /has no applications/,
   "libjuju/config-base64.yaml": /has no applications|a bundle must be a map/,
-  // The bundles that these two go over are not in the corpus.
-  "misc/cos-offers.overlay.yaml": /has no charm|"offers" is not supported/,
+  // The bundle that these two go over is not in the corpus.
+  "misc/cos-offers.overlay.yaml": /has no charm/,
   "misc/cos-storage-small.overlay.yaml": /has no charm/,
 };
 
@@ -38,27 +54,36 @@ function stackOf(name) {
   return /^kubernetes.*overlay/.test(name) ? ["kubernetes/charmed-kubernetes-1.35.yaml", name] : [name];
 }
 
+const pathsOf = (names) => names.map((each) => join(corpus, "bundles", each));
+
 describe.runIf(corpus)("corpus", () => {
-  test.each(list("charms"))("charm %s packs, and reads back the same", async (name) => {
+  test.each(list("charms"))("charm %s is valid, packs, and reads back the same", async (name) => {
+    const { warnings } = await validate(join(corpus, "charms", name));
+    expect(warnings.filter((warning) => !lacksCode.test(warning))).toEqual(
+      name in charmWarnings ? [expect.stringMatching(charmWarnings[name])] : [],
+    );
     const files = list(`charms/${name}`).map((file) => [file, readFileSync(join(corpus, "charms", name, file))]);
-    // The corpus holds only the YAML of each charm.
     const packed = await readCharm(folderOf({ ...Object.fromEntries(files), dispatch: "#!/bin/sh\n" }));
     const { definition } = await readCharm(join(folderOf({ "a.charm": packed.archive }), "a.charm"));
     expect(definition).toEqual(packed.definition);
-    // That charm has a real typing mistake, a stray quote after "default".
-    expect(packed.warnings).toEqual(name === "kubernetes-worker" ? [expect.stringContaining('"default"?')] : []);
-    expect(
-      checkDeployable(definition)
-        .map(({ message }) => message)
-        .join(),
-    ).toMatch(undeployable[name] ?? /^$/);
   });
 
-  test.each(bundles)("bundle %s is refused only for known reasons", async (name) => {
-    const [path, ...overlays] = stackOf(name).map((each) => join(corpus, "bundles", each));
-    const lines = (await rejectionOf(readBundle(path, { overlays }))).split("\n");
-    const others = lines.filter((line) => line !== "accepted" && !commonReasons.test(line));
-    expect(others.filter((line) => !ownReasons[name]?.test(line))).toEqual([]);
-    expect(others.length > 0).toBe(name in ownReasons);
+  test.each(bundles)("bundle %s is valid, or is refused for its stated reason", async (name) => {
+    const [path, ...overlays] = pathsOf(stackOf(name));
+    const lines = (await rejectionOf(validate(path, overlays))).split("\n");
+    expect(lines).toEqual(lines.map(() => expect.stringMatching(refusals[name] ?? /^accepted$/)));
+  });
+
+  test("kubernetes-core merges with its overlays", async () => {
+    const names = ["core", "core-calico.overlay", "core-containerd.overlay", "openstack.overlay"];
+    const [path, ...overlays] = pathsOf(names.map((name) => `kubernetes/${name}.yaml`));
+    const { applications, machines } = (await validate(path, overlays)).document;
+    expect(Object.keys(machines)).toEqual(["0", "1"]);
+    expect(Object.keys(applications)).toHaveLength(9);
+    expect(applications).toMatchObject({
+      easyrsa: { to: ["lxd:0"], base: "ubuntu@24.04" },
+      "kubernetes-control-plane": { options: { channel: "1.34/edge", "allow-privileged": "true" } },
+      "cinder-csi": { num_units: 0 },
+    });
   });
 });

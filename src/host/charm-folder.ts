@@ -62,13 +62,19 @@ export function readFolder(folder: string, layout?: Layout): FolderCharm {
 export interface PackOptions {
   /** Packs a source tree even if it needs a build, for laying over a charm that is already built. */
   readonly unbuilt?: boolean | undefined;
+  /** Only warns that it needs a build, for checking its files. The archive is then of no use. */
+  readonly lenient?: boolean | undefined;
 }
 
 export async function packCharm(folder: string, options: PackOptions = {}): Promise<ParsedCharm & { archive: Buffer }> {
   // These come before the scan, which would read the whole of a mistyped folder, or trip on a developer's venv.
   const { decoded, ...parsed } = readFolder(folder);
   const readiness = options.unbuilt ? undefined : readinessOf(folder, parsed.hasBuildSteps);
-  if (readiness?.kind === "unbuilt") throw mustBeBuilt(folder, readiness.reason);
+  if (readiness?.kind === "unbuilt") {
+    const error = mustBeBuilt(folder, readiness.reason);
+    if (!options.lenient) throw error;
+    return { ...parsed, warnings: [...parsed.warnings, `${error.message}; ${error.hint}`], archive: Buffer.alloc(0) };
+  }
   if (readiness?.kind === "lacks-dispatch") decoded.set("dispatch", opsDispatch);
   const warnings = [...parsed.warnings, ...(readiness?.kind === "doubtful" ? [`${folder}: ${readiness.reason}`] : [])];
 
