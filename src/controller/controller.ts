@@ -8,6 +8,7 @@ import { refOf } from "../engine/effect.ts";
 import { Engine } from "../engine/engine.ts";
 import { providerModule } from "../engine/narration.ts";
 import { State } from "../engine/state.ts";
+import { isFileOfMachine } from "../model/charms.ts";
 import { isOnCloud } from "../model/machines.ts";
 import { cloudSettings } from "../model/model-config.ts";
 import { World } from "../model/world.ts";
@@ -27,14 +28,13 @@ export interface Controller {
   /** For the simulator and the benchmarks to look inside. */
   readonly engine: Engine;
   authenticateUser(name: string, password: string): Caller | undefined;
-  agentMayFetch(model: string, machine: string, credential: string, charmSha256: string): boolean;
+  agentMayFetch(model: string, machine: string, credential: string, sha256: string): boolean;
   /** Whether this is the token of an instance that is booting, or the credential of an enrolled one. */
   mayFetchRuntime(model: string, machine: string, secret: string): boolean;
   /** Resolves once all that the call read or changed is on disk. */
   call(caller: Caller, name: string, params: unknown): Promise<unknown>;
   stream(caller: Caller, name: string, params: unknown, signal: AbortSignal): AsyncIterable<unknown>;
   acceptAgent(channel: Channel): void;
-  charmsInUse(): ReadonlySet<string>;
   stop(): Promise<void>;
 }
 
@@ -102,9 +102,7 @@ export async function startController(
     agentMayFetch(uuid, machine, credential, sha256) {
       const model = world.model(uuid);
       if (!model || !matchesDigest(credential, model.machines.get(machine)?.credentialHash)) return false;
-      return model.units
-        .where("machine", machine)
-        .some((unit) => model.applications.need(unit.application).charm === sha256);
+      return isFileOfMachine(model, machine, sha256);
     },
     mayFetchRuntime(uuid, machine, secret) {
       const model = world.model(uuid);
@@ -117,7 +115,6 @@ export async function startController(
     call: (caller, name, params) => dispatchCall({ ...context, caller }, name, params),
     stream: (caller, name, params, signal) => dispatchStream({ ...context, caller }, name, params, signal),
     acceptAgent: (channel) => agents.accept(channel),
-    charmsInUse: () => new Set(world.models().flatMap((model) => model.charms.keys())),
     stop() {
       halt();
       return state.close();
