@@ -137,6 +137,9 @@ remove_units() {
 }
 
 remove_files() {
+  for link in /usr/bin/juju-exec /usr/bin/juju-run; do
+    case $(readlink "$link") in "$home"/tools/*/exec-from-outside) rm -f "$link" ;; esac
+  done
   for folder in $folders; do
     [ -e "$folder" ] || continue
     # It may be a link or a mount point that the host's owner made, which stays.
