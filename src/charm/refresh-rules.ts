@@ -4,18 +4,21 @@ import type { Entry } from "./layout.ts";
 /** `checksum` is a file's CRC-32. */
 export type ListedEntry = Entry & { readonly checksum?: number | undefined };
 
+type Paths = Readonly<{ has(path: string): boolean }>;
+
+/** Whether a build may have added to it. */
+export function isSourceTree(tree: Paths): boolean {
+  return tree.has("layer.yaml") || tree.has("charmcraft.yaml") || !(tree.has("dispatch") || tree.has("hooks"));
+}
+
 /**
  * The deployed paths that the tree lacks because its author deleted them, and not because a build adds them.
  * `seen` are all that the tree has had while it was watched.
  */
-export function deletedPaths(
-  deployed: readonly string[],
-  tree: Readonly<{ has(path: string): boolean }>,
-  seen: ReadonlySet<string>,
-): string[] {
+export function deletedPaths(deployed: readonly string[], tree: Paths, seen: ReadonlySet<string>): string[] {
   // The layers of a reactive charm put files in any folder.
   const isLayered = tree.has("layer.yaml");
-  const isSource = isLayered || tree.has("charmcraft.yaml") || !(tree.has("dispatch") || tree.has("hooks"));
+  const isSource = isSourceTree(tree);
   const isAuthors = (path: string): boolean => {
     const [top = ""] = path.split("/");
     if (seen.has(path) || ["config.yaml", "actions.yaml", "lxd-profile.yaml"].includes(path)) return true;

@@ -77,6 +77,7 @@ function* storageHooks(model: ModelView, unit: UnitRow): Generator<Due> {
 
 /** As in `db-relation-joined hook for store/0`. */
 export function describeHook({ hook }: Delivery): string {
+  if ("secret" in hook) return `${hookName(hook)} hook for ${hook.secret}`;
   const about = "storage" in hook ? hook.storage : "relation" in hook && hook.remoteUnit;
   return `${hookName(hook)} hook${about ? ` for ${about}` : ""}`;
 }

@@ -51,6 +51,10 @@ export class Scene implements View {
     });
   }
 
+  get wall(): number {
+    return this.now;
+  }
+
   awaySince = (id: string): number | null => this.away.get(id) ?? (this.model.machines.need(id).instance ? null : 0);
   calls = (): Calls => this.called;
   listing = (): Listing => this.listed;

@@ -1,0 +1,109 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { GrigriError } from "../../base/errors.ts";
+import type { Origin } from "../../charm/origin.ts";
+import { localPath, uploadAndApply, withWarnings } from "../../client/deploy.ts";
+import { type ResourceSource, uploadResources } from "../../client/resources.ts";
+import { type LocalCharm, readCharm } from "../../host/charm-source.ts";
+import { readAssignments } from "../assignments.ts";
+import { readBindings } from "../bindings.ts";
+import { defineCommand } from "../command.ts";
+import { askConsent } from "../consent.ts";
+import { type Flag, list, refuseTogether, text, toggle, usageError, whole } from "../flags.ts";
+import { reportChanges } from "../output.ts";
+import { onlyFiles, readResources } from "../resource-flags.ts";
+import { modelFlag, openModel } from "../session.ts";
+import { configFlag, readConfigFlag } from "../settings.ts";
+import { note } from "../terminal.ts";
+
+const trustToggle = toggle("Let the charm read the cloud's credential; --trust=false takes that back");
+const trust: Flag<boolean | undefined> = {
+  ...trustToggle,
+  read: (values) => (values.length > 0 ? trustToggle.read(values) : undefined),
+};
+
+type NextCharm = LocalCharm & Readonly<{ origin?: Origin; resources: Readonly<Record<string, ResourceSource>> }>;
+
+export const command = defineCommand({
+  summary: "Give an application a new charm.",
+  details: `With no flags, it takes the newest revision in the channel that the application follows. Each unit then runs
+upgrade-charm and config-changed; "grigri wait" follows that.
+
+With --watch, each change saved in the folder is laid over the deployed charm, whose built dependencies stay, and a hook
+that has failed is retried at once.`,
+  arguments: "APP",
+  flags: {
+    ...modelFlag,
+    path: text("PATH", "A charm folder or a .charm file"),
+    watch: toggle("Keep sending the changes that are saved in --path"),
+    switch: text("CHARM", "Change over to another charm, in the store or at a path"),
+    channel: text("CHANNEL", "The store's channel to follow from now on"),
+    revision: whole("This revision in the store", 0, 1e9),
+    base: text("BASE", "The base to choose the charm for, and to put new units on"),
+    ...configFlag,
+    resource: list("NAME=FILE|NAME=REVISION", "A resource to change as well; may be repeated"),
+    storage: list("STORE=DIRECTIVE", "A store's pool, size and count; may be repeated"),
+    bind: list("'[ENDPOINT=]SPACE ...'", "The network space of an endpoint, or of all the others"),
+    trust,
+    force: toggle("Accept an LXD profile, an assumption or a binding that would be refused"),
+    "force-base": toggle("Accept a charm that does not list the application's base"),
+    "force-units": toggle("Give the charm to units in error too, without upgrade-charm"),
+    "allow-unisolated": toggle("With --switch, agree to run the charm as you, on a cloud without isolation"),
+  },
+  unsupported: ["--force-series"],
+  examples: ["postgresql --channel 14/edge", "web --path ./web.charm --force-units", "web --path ./web --watch"],
+  async run([application = ""], flags) {
+    refuseTogether(flags, ["path", "switch"], ["path", "revision"], ["path", "channel"], ["switch", "revision"]);
+    const { base, channel, revision, force, "force-base": forceBase, "force-units": forceUnits } = flags;
+    const path = flags.path
+      ? resolve(flags.path.replace(/^~(?=\/)/, homedir))
+      : flags.switch && localPath(flags.switch);
+    if (flags.watch) {
+      if (!flags.path || !path) throw usageError("--watch needs --path, with the charm's folder");
+      for (const other of ["base", "config", "resource", "storage", "bind"] as const)
+        refuseTogether(flags, ["watch", other]);
+      if (flags.trust !== undefined) throw usageError("--watch cannot be combined with --trust");
+      const { watchCharm } = await import("../refresh-watch.ts");
+      return watchCharm(path, flags.model, { application, force, forceBase });
+    }
+    if (path && channel) throw usageError("--channel is for a charm in the store");
+    const storage = readAssignments(flags.storage, "STORE=DIRECTIVE");
+    const bindings = readBindings(flags.bind);
+    const given = readResources(flags.resource);
+    const config = await readConfigFlag(flags.config, application);
+    const { connection, model } = await openModel(flags.model);
+    const current = await connection.call("application-charm", { model, application });
+
+    let charm: NextCharm;
+    if (path) charm = { resources: onlyFiles(given), ...(await readCharm(path)) };
+    else if (current.origin || flags.switch) {
+      const [{ openStore }, { fetchNextCharm }] = await Promise.all([
+        import("../store.ts"),
+        import("../../client/refresh.ts"),
+      ]);
+      const asked = { switchTo: flags.switch, channel, revision, base, forceBase, resources: given };
+      charm = await fetchNextCharm(await openStore(connection, model), current, asked);
+    } else {
+      throw new GrigriError("invalid", "refreshing a local charm requires either --path or --switch", {
+        hint: `run "grigri refresh ${application} --path PATH"`,
+      });
+    }
+
+    const resources = await uploadResources(connection, charm.definition, charm.resources);
+    const terms = { base, config, storage, bindings, resources, trust: flags.trust, force, forceBase, forceUnits };
+    // Juju gives a local charm a new revision each time, so tests of upgrade-charm refresh to the same file.
+    const which = {
+      charm: charm.sha256,
+      origin: charm.origin,
+      switch: flags.switch !== undefined,
+      again: !charm.origin,
+    };
+    const consent = { model, allowUnisolated: flags["allow-unisolated"], askConsent };
+    const result = await uploadAndApply(connection, [charm], consent, (allowUnisolated) =>
+      connection.call("refresh", { model, application, ...which, ...terms, allowUnisolated }),
+    );
+    if (result.changes.length + result.warnings.length === 0)
+      return note(`charm "${charm.definition.name}": already up-to-date`);
+    return reportChanges(withWarnings(result, charm.warnings));
+  },
+});
