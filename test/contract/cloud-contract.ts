@@ -328,6 +328,7 @@ export function cloudContract(
       await cloud.setProfiles(ref, { db });
       await cloud.setProfiles(ref, { db });
       const bad = { config: { nonsense: "1" }, devices: {} };
+      await expect(create(newMark(), undefined, { bad })).rejects.toMatchObject({ code: "cloud-refused" });
       await expect(cloud.setProfiles(ref, { web, bad })).rejects.toBeInstanceOf(GrigriError);
       await expect(cloud.setProfiles({ ...ref, id: "another" }, {})).rejects.toMatchObject({ code: "not-ours" });
       expect((await find(ref))?.profiles).toEqual({ db });

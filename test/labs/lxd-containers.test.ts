@@ -4,8 +4,8 @@ import { endProcess } from "../../src/host/processes.ts";
 import { containerHost, containerSpec, MemoryDevices } from "../contract/container-host.ts";
 import { until } from "../e2e/harness/until.ts";
 import { lab } from "./lab.ts";
-import { addProject, env, eventually } from "./lxd-rig.ts";
-import { allActive, containers, goesActive, labBase, patiently, Scene } from "./lxd-scene.ts";
+import { addProject, env, eventually, query } from "./lxd-rig.ts";
+import { allActive, containers, labBase, patiently, Scene } from "./lxd-scene.ts";
 
 let scene: Scene;
 
@@ -18,7 +18,7 @@ afterAll(async () => {
   await lab.lxc("project", "delete", "hosts");
 });
 
-test("a unit in a container outlives a crash in mid-create, and its removal leaves only a stranger's", async () => {
+test("a unit in a container outlives a crash in mid-create, profiles follow units, and only a stranger's is left", async () => {
   await scene.run("bootstrap", "local", "desk", ...labBase);
   await scene.run("controller-config", `api-listen-address=${env.LXD_LAB_GATEWAY}`);
   const model = await scene.addModel("work", "localhost", "--config", "project=hosts");
@@ -31,7 +31,7 @@ test("a unit in a container outlives a crash in mid-create, and its removal leav
   const stranger = (await containers()).filter(({ mark }) => !mark);
   const guests = async () => (await containers()).filter(({ mark }) => mark?.machine === "0/lxd/0");
 
-  await model.deployRecorder("app", goesActive, "--to", "lxd:0", "--constraints", "mem=400M");
+  await model.run("deploy", scene.profiled("first"), "app", "--to", "lxd:0", "--constraints", "mem=400M");
   const daemon = scene.census.processes().find(({ argv }) => argv[1]?.endsWith("/controller.mjs"));
   // It is frozen for each look, so it cannot get ahead.
   const { name } = await until("the container's record", async () => {
@@ -44,10 +44,33 @@ test("a unit in a container outlives a crash in mid-create, and its removal leav
   expect(await guests()).toMatchObject([{ name, status: "Running", config: { "limits.memory": "400MiB" } }]);
   expect(await model.unit("app/0")).toMatchObject({ machine: "0/lxd/0" });
 
+  const found = async (unit: string) => (await model.unit(unit))["workload-status"].message;
+  const settings = async () => {
+    const { config, devices, profiles } = await query(`/1.0/instances/${host}?project=hosts`);
+    return { config, devices, profiles };
+  };
+  const before = await settings();
+  expect(await found("app/0")).toBe("/dev/probe-first");
+  await model.settle("deploy", scene.profiled("second"), "late", "--num-units", "2", "--to", "0,0/lxd/0");
+  expect([await found("late/0"), await found("late/1")]).toEqual([
+    "/dev/probe-second",
+    "/dev/probe-first /dev/probe-second",
+  ]);
+  await model.run("refresh", "late", "--path", scene.profiled("bad", { "security.nonsense": "true" }));
+  await expect
+    .poll(async () => (await model.run("why", "late/0")).stdout, patiently)
+    .toMatch(/LXD profile.*security\.nonsense.*lxd-profile\.yaml/s);
+  await model.settle("refresh", "late", "--path", scene.profiled("third", { "security.privileged": "true" }));
+  expect(await found("late/0")).toBe("/dev/probe-third");
+  expect((await model.run("debug-log", "--replay", "--no-tail")).stdout).toContain("security.privileged only when");
+  await model.settle("remove-application", "late", "--no-prompt");
+  expect(await settings()).toEqual(before);
+  expect(await lab.lxc("exec", name, "--", "sh", "-c", "echo /dev/probe-*")).toBe("/dev/probe-first");
+
   await model.run("remove-application", "app", "--no-prompt");
   await expect.poll(guests, patiently).toEqual([]);
   await scene.run("destroy-controller", "desk", "--destroy-all-models", "--no-prompt");
-  expect(await containers()).toEqual(stranger);
+  expect([await containers(), await query("/1.0/profiles")]).toEqual([stranger, ["/1.0/profiles/default"]]);
 });
 
 test("a bridged container has its device's addresses, and the device goes with it unless it is released", async () => {

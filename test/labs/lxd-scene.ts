@@ -1,9 +1,11 @@
 /** The command line on the lab's LXD, and what LXD itself says is there. */
 import { once } from "node:events";
+import { cpSync } from "node:fs";
 import { Agent, get } from "node:http";
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect } from "vitest";
+import { packageFile } from "../../src/host/installation.ts";
 import { endProcess } from "../../src/host/processes.ts";
 import { Model } from "../e2e/harness/model.ts";
 import { Sandbox } from "../e2e/harness/sandbox.ts";
@@ -59,6 +61,14 @@ export class Scene extends Sandbox {
   async addModel(name: string, ...args: string[]): Promise<Model> {
     await this.run("add-model", name, ...args);
     return new Model(this, name);
+  }
+
+  /** Returns the path of a charm whose profile adds the device /dev/probe-NAME. Its status lists those that it found. */
+  profiled(name: string, config: object = {}): string {
+    const devices = { [name]: { type: "unix-char", source: "/dev/null", path: `/dev/probe-${name}` } };
+    const folder = dirname(this.write(`${name}/lxd-profile.yaml`, JSON.stringify({ config, devices })));
+    cpSync(packageFile("test/labs/charms/profiled"), folder, { recursive: true });
+    return folder;
   }
 
   /** Adds the lab's TLS port as a cloud, with a credential. Resolves to the name under which LXD trusts that. */

@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { lab } from "./lab.ts";
-import { allActive, type Container, containers, deleteByHand, goesActive, labBase, look, Scene } from "./lxd-scene.ts";
+import { allActive, type Container, containers, deleteByHand, labBase, look, Scene } from "./lxd-scene.ts";
 
 let scene: Scene;
 /** All that a teardown must leave exactly as it is. */
@@ -17,6 +17,7 @@ beforeAll(async () => {
 });
 afterEach(async () => {
   expect(await containers()).toEqual(others);
+  expect(JSON.parse((await look("/1.0/profiles")).body).metadata).toEqual(["/1.0/profiles/default"]);
   expect(await scene.controllers()).toEqual(["second"]);
   expect(readdirSync(join(scene.data, "hosted"))).toEqual(["second"]);
   await scene.run("models", "--controller", "second");
@@ -46,8 +47,9 @@ test("kill-controller clears a bootstrap that was killed", async () => {
 async function crowdedHost() {
   await scene.run(...bootstrap("doomed"));
   const model = await scene.addModel("work");
-  await model.deployRecorder("app", goesActive, "--num-units", "2");
+  await model.run("deploy", scene.profiled("app"), "app", "--num-units", "2");
   await allActive(model, 2);
+  expect((await model.unit("app/0"))["workload-status"].message).toBe("/dev/probe-app");
   const ours = (await containers()).filter(isNew);
   const controller = ours.find(({ mark }) => mark.role === "controller").name;
   const [stopped, running] = ours.filter(({ name }) => name !== controller).map(({ name }) => name);

@@ -1,14 +1,14 @@
 import { expect, test } from "vitest";
-import { charm } from "./charm.ts";
+import { charm, charmSha256 } from "./charm.ts";
 import { type Story, tell } from "./story.ts";
 
 const onLxd = (script: (story: Story) => Promise<void>) => tell(script, {}, { takesProfiles: true });
 const profile = (key: string) => ({ config: { [key]: "1" }, devices: {} });
 
 /** Returns the hash of a charm whose profile sets this key. */
-function charmWith({ site }: Story, key: string): string {
+function charmWith({ site }: Story, key: string, more = {}): string {
   const sha256 = String(site.charms.size).padStart(64, "a");
-  site.charms.set(sha256, { ...charm, lxdProfile: { description: "", ...profile(key) } });
+  site.charms.set(sha256, { ...charm, ...more, lxdProfile: { description: "", ...profile(key) } });
   return sha256;
 }
 
@@ -52,6 +52,32 @@ test.each([
   ),
 );
 
+test("a subordinate's profile comes and goes with its relation", () =>
+  onLxd(async (story) => {
+    const installs = spy(story, "install", "0");
+    const endpoints = [{ ...charm.endpoints[1], name: "host", scope: "container" }];
+    await story.deploy("web");
+    await story.deploy("log", { charm: charmWith(story, "user.log", { subordinate: true, endpoints }), units: 0 });
+    await story.run("integrate", { ends: ["web:out", "log:host"] });
+    expect(installs.at(-1)).toEqual(["log/0", { log: profile("user.log") }]);
+    await story.run("remove-relation", { relation: ["web:out", "log:host"] });
+    expect(profilesOn(story, "0")).toEqual({});
+  }));
+
+test("a refresh changes the profile, or takes it off, before upgrade-charm", () =>
+  onLxd(async (story) => {
+    const upgrades = spy(story, "upgrade-charm", "0");
+    await story.deploy("web", { charm: charmWith(story, "user.old") });
+    await story.ask("refresh", { application: "web", charm: charmWith(story, "nonsense") });
+    await story.site.scheduler.sleep(60_000);
+    await story.run("refresh", { application: "web", charm: charmWith(story, "user.new") });
+    await story.run("refresh", { application: "web", charm: charmSha256 });
+    expect(upgrades).toEqual([
+      ["web/0", { web: profile("user.new") }],
+      ["web/0", {}],
+    ]);
+  }));
+
 test("another cloud ignores a profile", () =>
   tell(async (story) => {
     await story.deploy("web", { charm: charmWith(story, "nonsense") });
@@ -87,7 +113,7 @@ test("a profile that LXD refuses is explained, holds up only its own unit, and c
     await run("add-machine");
     const installs = spy(story, "install", "0");
     await ask("deploy", { application: "bad", charm: charmWith(story, "nonsense"), to: ["0"] });
-    await ask("deploy", { application: "plain", charm: "b".repeat(64), to: ["0"] });
+    await ask("deploy", { application: "plain", charm: charmSha256, to: ["0"] });
     await site.scheduler.sleep(60_000);
     expect(installs).toEqual([["plain/0", {}]]);
     expect(JSON.stringify(await ask("why", { entity: "bad/0" }))).toMatch(
