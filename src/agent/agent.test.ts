@@ -65,6 +65,7 @@ function machine(seed = sampleSeed, morePorts = {}) {
       writeIdentity: (identity) => Object.assign(world.disk, { identity }),
       readRun: () => world.disk.run,
       writeRun: (run) => Object.assign(world.disk, { run }),
+      readTasks: () => [],
     },
     runner: {
       prepare: () => world.prepare(),

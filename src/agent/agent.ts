@@ -1,25 +1,31 @@
-/** The agent's logic: it does what its latest assignment says, one thing at a time. */
+/** The agent's logic: it does what its latest assignment says, one hook at a time, with tasks beside them. */
 import { describeError, hasCode } from "../base/errors.ts";
 import { same } from "../base/records.ts";
 import type { AgentSeed, Assignment, HookRun, Outcome } from "../protocol/agent.ts";
 import { BootWait } from "./boot-wait.ts";
 import { Configuration } from "./configuration.ts";
-import { execute, failure } from "./execution.ts";
+import type { Services } from "./execution.ts";
+import { inTurn } from "./in-turn.ts";
+import { type ExecCall, type ExecResult, jujuExec } from "./juju-exec.ts";
 import { ControllerLink } from "./link.ts";
 import { AgentLog } from "./log.ts";
 import type { AgentPorts, Note, RunRecord } from "./ports.ts";
+import { failure, runHook } from "./run-hook.ts";
+import { Tasks } from "./tasks.ts";
 
 export interface Agent {
-  /** Hangs up, and kills a running hook, which the next agent reports as interrupted. */
+  /** Hangs up, and kills a running hook or task, which the next agent reports as interrupted. */
   stop(): void;
+  exec(call: ExecCall): Promise<ExecResult>;
 }
 
 export function startAgent(seed: AgentSeed, ports: AgentPorts): Agent {
-  return new MachineAgent(seed, ports);
+  return new MachineAgent(seed, inTurn(ports));
 }
 
 class MachineAgent implements Agent {
-  readonly #model: string;
+  readonly #services: Services;
+  readonly #tasks: Tasks;
   readonly #ports: AgentPorts;
   readonly #link: ControllerLink;
   readonly #log: AgentLog;
@@ -34,7 +40,6 @@ class MachineAgent implements Agent {
   #steps: Promise<void> = Promise.resolve();
 
   constructor(seed: AgentSeed, ports: AgentPorts) {
-    this.#model = seed.model;
     this.#ports = ports;
     this.#record = ports.saved.readRun();
     this.#log = new AgentLog(seed.machine, ports, (entries) => this.#link.call("log", { entries }));
@@ -51,7 +56,13 @@ class MachineAgent implements Agent {
       },
       note: (level, message) => this.#log.noteLocally(level, message),
     });
+    this.#services = { model: seed.model, ports, link: this.#link, log: this.#log, boot: this.#boot };
+    this.#tasks = new Tasks(this.#services);
     this.#enqueue(() => this.#recover());
+  }
+
+  exec(call: ExecCall): Promise<ExecResult> {
+    return jujuExec(call, { units: this.#assignment?.units, exec: (request, gone) => this.#tasks.exec(request, gone) });
   }
 
   stop(): void {
@@ -59,6 +70,7 @@ class MachineAgent implements Agent {
     this.#configuration.stop();
     this.#link.stop();
     this.#log.stop();
+    this.#tasks.stop();
     this.#running?.cancel.abort();
   }
 
@@ -66,9 +78,13 @@ class MachineAgent implements Agent {
     this.#assignment = assignment;
     this.#configuration.want(assignment.settings);
     if (this.#running?.id !== assignment.run?.id) this.#running?.cancel.abort();
+    const tasksGone = this.#tasks.keepOnly(assignment);
+    this.#enqueue(async () => void (await tasksGone));
     this.#enqueue(() => this.#dropDepartedStorage());
     this.#enqueue(() => this.#removeDepartedUnits());
+    this.#tasks.start(assignment.tasks ?? [], this.#steps);
     this.#enqueue(() => this.#runAssignedHook());
+    if (assignment.reboot !== undefined) this.#enqueue(() => this.#reboot());
   }
 
   #enqueue(step: () => Promise<void>): void {
@@ -83,6 +99,20 @@ class MachineAgent implements Agent {
       await this.#ports.runner.kill(record.processes);
     } finally {
       this.#saveOutcome(record.id, { kind: "interrupted" });
+    }
+  }
+
+  async #reboot(): Promise<void> {
+    for (let failures = 1; this.#assignment?.reboot === this.#ports.facts().boot; failures++) {
+      if (failures === 1) this.#log.note("INFO", "rebooting, as a charm has asked");
+      this.#log.flush();
+      try {
+        await this.#ports.reboot();
+        this.stop();
+      } catch (error) {
+        if (failures === 1) this.#log.note("ERROR", `cannot reboot: ${describeError(error)}; trying again`);
+        await this.#link.pause(failures);
+      }
     }
   }
 
@@ -119,8 +149,7 @@ class MachineAgent implements Agent {
   async #execute(run: HookRun): Promise<Outcome> {
     const cancel = new AbortController();
     this.#running = { id: run.id, cancel };
-    const services = { model: this.#model, ports: this.#ports, link: this.#link, log: this.#log, boot: this.#boot };
-    const outcome = await execute(run, { ...services, signal: cancel.signal });
+    const outcome = await runHook(run, this.#services, cancel.signal);
     this.#running = undefined;
     // A stopped agent writes nothing: its successor may already own the files.
     if (this.#assignment !== undefined) this.#saveOutcome(run.id, outcome);

@@ -2,8 +2,9 @@
 
 import type { LogEntry, LogLevel } from "../base/log.ts";
 import type { Channel, Clock, Random } from "../base/ports.ts";
+import type { Values } from "../base/tasks.ts";
 import type { StorageContext } from "../base/volumes.ts";
-import type { Errand, HookRun, MachineFacts, Outcome } from "../protocol/agent.ts";
+import type { Errand, HookRun, MachineFacts, Outcome, TaskOutcome, TaskRun } from "../protocol/agent.ts";
 import type { MachineSettings } from "../protocol/machine-settings.ts";
 import type { ResourceFile } from "../protocol/resources.ts";
 
@@ -21,6 +22,8 @@ export interface AgentPorts {
    */
   configure?(settings: MachineSettings, how: { note: Note; booted: boolean }): Promise<void>;
   errand(errand: Errand, request: unknown, note: Note): Promise<unknown>;
+  /** Resolves once the reboot is sure to come. The agent then stops. */
+  reboot(): Promise<void>;
   readonly saved: SavedState;
   readonly runner: HookRunner;
   readonly storage: MachineStorage;
@@ -43,6 +46,21 @@ export type RunRecord = { readonly version: 1; readonly id: number } & (
   | { readonly outcome: Outcome }
 );
 
+/** Likewise for a task. It is kept for as long as the task is assigned. */
+export type TaskRecord = { readonly version: 1; readonly id: number } & (
+  | { readonly processes: string }
+  | { readonly outcome: TaskOutcome }
+);
+
+export interface TaskExit {
+  /** As a shell would give it. */
+  readonly code: number;
+  /** In words, as in `exit status 1`. */
+  readonly ending: string;
+  /** `stdout` and `stderr` unless they are empty, and the encoding of one that is not text. */
+  readonly output: Values;
+}
+
 export interface SavedState {
   readIdentity(): Identity | undefined;
   /** Survives a power cut once it returns. */
@@ -50,6 +68,10 @@ export interface SavedState {
   readRun(): RunRecord | undefined;
   /** Survives the agent's death once it returns. A power cut may lose it. */
   writeRun(record: RunRecord): void;
+  readTasks(): TaskRecord[];
+  /** Survives a power cut once it returns, which is what keeps a task from running twice. */
+  writeTask(record: TaskRecord): void;
+  dropTask(id: number): void;
 }
 
 export interface HookRunner {
@@ -65,6 +87,8 @@ export interface HookRunner {
   keepOnly(units: readonly string[]): Promise<void>;
   /** Resolves when the hook has exited with 0, or if there is no such hook. Otherwise rejects with the reason. */
   run(run: HookRun, host: HookHost): Promise<void>;
+  /** Resolves however it exits. Rejects with the reason if it cannot start. */
+  runTask(task: TaskRun, host: HookHost): Promise<TaskExit>;
   /** Ends what is left of a run, which an earlier agent may have started. Resolves when it is gone. */
   kill(processes: string): Promise<void>;
   /** Makes what the unit's hooks wrote survive a power cut, in its storage too. */
@@ -99,7 +123,7 @@ export interface HookHost {
 /** The calling process's input and files. Paths are relative to its working directory. */
 export interface ToolIo {
   readStdin(): Promise<string>;
-  readFile(path: string): Promise<string>;
+  readFile(path: string, encoding?: "base64"): Promise<string>;
   writeFile(path: string, text: string): Promise<void>;
 }
 

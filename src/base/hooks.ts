@@ -39,7 +39,8 @@ export interface SecretHook {
 }
 
 export type UnitHookKind = (typeof unitHookKinds)[number];
-export type Hook = { readonly kind: UnitHookKind } | RelationHook | StorageHook | SecretHook;
+/** `task` is no hook, but stands for one in the context of an action or a command. */
+export type Hook = { readonly kind: UnitHookKind | "task" } | RelationHook | StorageHook | SecretHook;
 
 /** The file name under `hooks/`. */
 export function hookName(hook: Hook): string {

@@ -19,10 +19,12 @@ import { onRefresh } from "./refresh-actions.ts";
 import { onSecret } from "./secret-actions.ts";
 import { onStorage, onVolume } from "./storage-actions.ts";
 import { onSubordinates } from "./subordinate-actions.ts";
+import { onTasks } from "./task-actions.ts";
 
 export function carryOut(context: ActionContext, action: Action): Effect | undefined {
   const { kind } = context.key;
   if (kind === "instance") return onInstance(context, action);
+  if (kind === "tasks" || action.do === "start-task") return onTasks(context, action);
   if (kind === "secret") return onSecret(context, action);
   if (kind === "storage") return onStorage(context, action);
   if (kind === "volume") return onVolume(context, action);

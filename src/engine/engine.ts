@@ -99,6 +99,7 @@ export class Engine {
     return {
       model,
       now: this.#ports.clock.steady(),
+      wall: this.#ports.clock.now(),
       servingSince: this.#servingSince,
       awaySince: (machine) => {
         const since = this.#agents.get(`${uuid} ${machine}`);

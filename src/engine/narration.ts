@@ -14,6 +14,7 @@ const modules: Readonly<Record<Key["kind"], string>> = {
   ports: "juju.worker.firewaller",
   group: "juju.worker.firewaller",
   storage: "juju.worker.storageprovisioner",
+  tasks: "juju.worker.machineactions",
   secret: "juju.worker.secrets",
   volume: "juju.worker.storageprovisioner",
 };
@@ -38,6 +39,10 @@ export function narrate(key: Key, action: Action): { level: LogLevel; doing: str
     case "remove-unit":
       if (action.skipped.length === 0) return { level: "INFO", doing: "removing it" };
       return { level: "WARNING", doing: `removing it without the ${action.skipped.join(", ")}` };
+    case "start-task":
+      return { level: "INFO", doing: `starting task ${action.task}` };
+    case "drop-task":
+      return { level: "WARNING", doing: `ending task ${action.task}` };
     case "elect":
       return { level: "INFO", doing: `making ${action.unit} the leader` };
     case "abandon":

@@ -1,7 +1,6 @@
 /** The lasting record of a firewall: what grigri changed, what went missing, and who could have done it. */
-import { hookName } from "../base/hooks.ts";
 import { applicationOf } from "../base/names.ts";
-import type { RunRow } from "./entities.ts";
+import { isOver } from "../base/tasks.ts";
 import type { FirewallChangeRow, RepairRow, Suspect, TrustedRunRow } from "./firewall-rows.ts";
 import { type Model, type Moment, nextNumber } from "./world.ts";
 
@@ -38,10 +37,10 @@ export function closeRepairs(model: Model, subject: string, text: string, at: Mo
   return model.repairs.where("open", subject).map((repair) => model.repairs.update(repair, { outcome }));
 }
 
-export function recordTrustedRun(model: Model, { id, unit, delivery }: RunRow, at: Moment): void {
-  if (!model.cloud.facts.firewall || !model.applications.need(applicationOf(unit)).trusted) return;
+export function recordTrustedRun(model: Model, run: Pick<TrustedRunRow, "id" | "unit" | "hook">, at: Moment): void {
+  if (!model.cloud.facts.firewall || !model.applications.need(applicationOf(run.unit)).trusted) return;
   makeRoom(model.trustedRuns);
-  model.trustedRuns.put({ id, unit, hook: hookName(delivery.hook), since: at.wall, until: null });
+  model.trustedRuns.put({ ...run, since: at.wall, until: null });
 }
 
 export function endTrustedRun(model: Model, id: number, at: Moment): void {
@@ -60,6 +59,7 @@ function suspectsSince({ world, cloud }: Model, since: number): Suspect[] {
   const neighbours = world.models().filter((model) => model.cloud.facts.identity === cloud.facts.identity);
   const suspects = neighbours.flatMap((model) => {
     const running = new Set(model.runs.all().map(({ id }) => id));
+    for (const { run, status } of model.tasks.all()) if (run !== null && !isOver(status)) running.add(run);
     const runs = model.trustedRuns.all().filter((run) => running.has(run.id) || (run.until ?? run.since) >= since);
     return trustedIn(model, runs).map((application) => {
       const own = runs.filter(({ unit }) => applicationOf(unit) === application).slice(0, hooksNamed);

@@ -1,6 +1,6 @@
 /** A hook's life: started, then completed, failed or skipped. */
 
-import type { Hook, RelationHook } from "../base/hooks.ts";
+import { type Hook, hookName, type RelationHook } from "../base/hooks.ts";
 import type { OpenedPorts } from "../base/port-range.ts";
 import { backOff } from "../base/ports.ts";
 import { patched, type Strings, same, without } from "../base/records.ts";
@@ -41,8 +41,8 @@ export function startRun(model: Model, { name }: UnitRow, due: Delivery, at: Mom
   const id = nextNumber(model, "run");
   const { kind } = delivery.hook;
   const message = maintenance[kind];
-  const run = model.runs.put({ machine: unit.machine, id, unit: unit.name, delivery, startedAt: at.steady });
-  recordTrustedRun(model, run, at);
+  model.runs.put({ machine: unit.machine, id, unit: unit.name, delivery, startedAt: at.steady });
+  recordTrustedRun(model, { id, unit: name, hook: hookName(delivery.hook) }, at);
   model.units.update(unit, {
     lastRun: id,
     failure: unit.failure && { ...unit.failure, resolved: false },
@@ -55,6 +55,13 @@ export function startRun(model: Model, { name }: UnitRow, due: Delivery, at: Mom
 export function completeRun(model: Model, run: RunRow, writes: Writes, at: Moment): void {
   const unit = model.units.need(run.unit);
   followAddress(model, unit, run.delivery.tells.address);
+  commitWrites(model, unit, writes);
+  const storage = storageOf(model, unit, run.delivery.hook);
+  if (storage && !storage.used) model.storage.update(storage, { used: true });
+  markDone(model, model.units.need(unit.name), run.delivery, at);
+}
+
+export function commitWrites(model: Model, unit: UnitRow, writes: Writes): void {
   for (const { relation, bag, patch } of writes.relations) {
     // A relation that was removed by force while the hook ran takes no more writes.
     if (!model.members.get(within(relation, unit.name))) continue;
@@ -64,9 +71,14 @@ export function completeRun(model: Model, run: RunRow, writes: Writes, at: Momen
   const data = patched(state, writes.state);
   if (!same(data, state)) model.unitStates.put({ unit: unit.name, data });
   if (writes.ports && !same(writes.ports, unit.ports)) model.units.update(unit, { ports: writes.ports });
-  const storage = storageOf(model, unit, run.delivery.hook);
-  if (storage && !storage.used) model.storage.update(storage, { used: true });
-  markDone(model, model.units.need(unit.name), run.delivery, at);
+}
+
+/** Frees the lock and records nothing, so the hook is still due. */
+export function postponeRun(model: Model, run: RunRow, at: Moment): void {
+  const unit = model.units.need(run.unit);
+  if (unit.failure) model.units.update(unit, { failure: { ...unit.failure, resolved: true } });
+  endTrustedRun(model, run.id, at);
+  model.runs.delete(run);
 }
 
 export function failRun(

@@ -10,6 +10,7 @@ import { planPorts } from "./ports.ts";
 import { planSecret, secretKeys } from "./secret.ts";
 import { type Key, keysOf, rest, type Step, type View } from "./step.ts";
 import { planStorage } from "./storage.ts";
+import { planMachineTasks, taskKeysOn } from "./task.ts";
 import { planUnit } from "./unit.ts";
 import { planVolume } from "./volume.ts";
 
@@ -39,6 +40,8 @@ export function plan(view: View, { kind, name }: Key): Step {
       return using(model.volumes.get(name), planVolume);
     case "secret":
       return planSecret(view, name);
+    case "tasks":
+      return planMachineTasks(view, name);
     case "group":
       return planGroup(view, name);
   }
@@ -56,6 +59,7 @@ export function everyKey(model: ModelView): Key[] {
     ...keysOf("storage", model.storage.keys()),
     ...keysOf("volume", model.volumes.keys()),
     ...secretKeys(model),
+    ...model.machines.keys().flatMap((id) => taskKeysOn(model, id)),
     modelKey,
   ];
 }
@@ -64,6 +68,7 @@ export function everyKey(model: ModelView): Key[] {
 export function subjectOf(model: ModelView, { kind, name }: Key): string {
   if (kind === "model") return `model ${model.row.name}`;
   if (kind === "ports") return `ports of machine ${name}`;
+  if (kind === "tasks") return `machine ${name}`;
   if (kind === "instance") return `machine ${model.attempts.get(name)?.mark.machine ?? name}`;
   if (kind === "volume") return `storage ${model.volumes.get(name)?.mark.storage ?? name}`;
   if (kind === "group") return `security group ${name}`;

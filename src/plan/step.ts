@@ -10,10 +10,11 @@ import type { ProfileAction } from "./profile.ts";
 import type { RefreshAction } from "./refresh.ts";
 import type { SecretAction } from "./secret.ts";
 import type { SubordinateAction } from "./subordinates.ts";
+import type { TaskAction } from "./task.ts";
 
 /**
  * An `instance`, a `volume` and a `group` are lines of the ledger. `ports` are those of the machine so named: on a cloud
- * with a firewall, its network port, and otherwise the ports that it publishes.
+ * with a firewall, its network port, and otherwise the ports that it publishes. `tasks`, too, are a machine's.
  */
 export type Kind =
   | "model"
@@ -26,7 +27,8 @@ export type Kind =
   | "storage"
   | "volume"
   | "group"
-  | "secret";
+  | "secret"
+  | "tasks";
 
 /** One thing in a model that has a planner. The model's own name here is empty. */
 export type Key = Readonly<{ kind: Kind; name: string }>;
@@ -59,6 +61,7 @@ export type Action =
   | Readonly<{ do: "fail"; stage: ProvisioningStage; count: number; hold: boolean; examine: boolean }>
   | { readonly do: "publish"; readonly ports: readonly PortRange[]; readonly signature: string }
   | SecretAction
+  | TaskAction
   | SubordinateAction
   | RefreshAction
   | ProfileAction
@@ -188,6 +191,8 @@ export type Site = Readonly<{
 export interface View {
   readonly model: ModelView;
   readonly now: number;
+  /** For what falls due by the calendar. It can jump. */
+  readonly wall: number;
   /** When this process began to serve. Time before that counts toward no deadline. */
   readonly servingSince: number;
   /** When the machine's agent was last connected, or null while it is. */

@@ -4,6 +4,7 @@ import { formatDuration, parseDuration } from "../base/duration.ts";
 import type { Delivery, HookFailure, UnitRow } from "../model/entities.ts";
 import { setting } from "../model/model-config.ts";
 import { storageOf } from "../model/runs.ts";
+import { runningTaskOf } from "../model/tasks.ts";
 import { runOf } from "../model/units.ts";
 import { type ModelView, within } from "../model/world.ts";
 import { waitForSlot } from "./admission.ts";
@@ -15,11 +16,20 @@ import { isStaleSecretHook } from "./secret.ts";
 import { absenceOf } from "./sighting.ts";
 import { act, deadline, rest, type Step, type View, type Wait, wait } from "./step.ts";
 import { planSubordinates, waitForSubordinates } from "./subordinates.ts";
+import { planUnitTasks, waitForMachine } from "./task.ts";
 import { planCutShort } from "./unit-teardown.ts";
 
 export function planUnit(view: View, unit: UnitRow): Step {
-  const step = planSubordinates(view, unit) ?? planHooks(view, unit);
+  const step = planSubordinates(view, unit) ?? planWork(view, unit);
   return unit.life === "dying" ? planCutShort(view, unit, step) : step;
+}
+
+function planWork(view: View, unit: UnitRow): Step {
+  const tasks = runOf(view.model, unit) ? undefined : planUnitTasks(view, unit);
+  if (tasks?.is === "action" || (tasks && runningTaskOf(view.model, unit))) return tasks;
+  // A task that waits for its execution group holds up no hook.
+  const hooks = planHooks(view, unit);
+  return tasks && hooks.is === "rest" ? tasks : hooks;
 }
 
 function planHooks(view: View, unit: UnitRow): Step {
@@ -94,11 +104,8 @@ function brought(model: ModelView, unit: UnitRow, delivery: Delivery): Delivery 
 function waitForTurn(view: View, unit: UnitRow, delivery: Delivery): Wait | undefined {
   const { model } = view;
   const due = `${describeHook(delivery)} is due`;
-  if (view.awaySince(unit.machine) !== null) {
-    return wait(`${due}, but machine ${unit.machine} is not ready`, { on: absenceOf(view, unit.machine) });
-  }
-  const holder = model.runs.get(unit.machine)?.unit;
-  if (holder) return wait(`${due}, but ${holder} holds the machine lock`, { on: { kind: "unit", name: holder } });
+  const obstacle = waitForMachine(view, unit.machine, due);
+  if (obstacle) return obstacle;
   if (unit.life === "alive" && model.applications.need(unit.application).leader === null) {
     return wait(`${due}, but there is no leader yet`, { on: { kind: "application", name: unit.application } });
   }

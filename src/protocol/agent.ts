@@ -6,6 +6,7 @@ import type { Hook } from "../base/hooks.ts";
 import { logLevels, longestLogMessage } from "../base/log.ts";
 import type { OpenedPorts } from "../base/port-range.ts";
 import type { Strings } from "../base/records.ts";
+import type { Values } from "../base/tasks.ts";
 import type { StorageContext } from "../base/volumes.ts";
 import type { ConfigValue } from "../charm/definition.ts";
 import type { MachineSettings } from "./machine-settings.ts";
@@ -46,12 +47,23 @@ const hookWrites = z.object({
 });
 
 const outcome = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("completed"), writes: hookWrites }),
+  z.object({ kind: z.literal("completed"), writes: hookWrites, reboot: z.boolean().optional() }),
+  /** `juju-reboot --now` killed the hook, which is to run again after the boot. */
+  z.object({ kind: z.literal("rebooting") }),
   /** `detail` is the exit status and the last lines of output, or why the hook could not start. */
   z.object({ kind: z.literal("failed"), detail: z.string().max(longestLogMessage) }),
   /** The agent died, or was told to stop the run, while the hook ran. */
   z.object({ kind: z.literal("interrupted") }),
 ]);
+
+const taskOutcome = z.object({
+  status: z.enum(["completed", "failed", "aborted"]),
+  message: z.string().max(longestLogMessage),
+  results: z.record(z.string(), z.unknown()),
+  /** If it ran for a unit, and exited with 0. */
+  writes: hookWrites.optional(),
+  reboot: z.boolean().optional(),
+});
 
 /** Every call may be repeated after a lost connection. Those that name a run fail once it is over. */
 export const agentCalls = {
@@ -71,6 +83,18 @@ export const agentCalls = {
   }),
   /** Succeeds for a run that is already over. */
   finish: z.object({ run, outcome }),
+  /** Likewise. */
+  "finish-task": z.object({ run, outcome: taskOutcome }),
+  "action-log": z.object({ run, line: z.int().min(0), message: z.string() }),
+  /** Queues a command for `juju-exec`, once for each ticket. With no unit, it is the machine's. */
+  exec: z.object({
+    ticket: name,
+    unit: name.nullable(),
+    command: z.string(),
+    relation: z
+      .object({ id: z.int(), remoteUnit: name.optional(), remoteApplication: name.optional(), force: z.boolean() })
+      .optional(),
+  }),
   log: z.object({
     entries: z
       .array(
@@ -108,6 +132,7 @@ export type AgentParams<C extends AgentCall> = z.infer<(typeof agentCalls)[C]>;
 export type MachineFacts = z.infer<typeof machineFacts>;
 export type HookWrites = z.infer<typeof hookWrites>;
 export type Outcome = z.infer<typeof outcome>;
+export type TaskOutcome = z.infer<typeof taskOutcome>;
 
 export interface WorkloadStatus {
   readonly status: string;
@@ -119,6 +144,10 @@ export type Goals = Readonly<Record<string, { readonly status: string; readonly 
 export interface AgentResults extends SecretAgentResults, ResourceAgentResults {
   hello: { readonly epoch: number };
   finish: null;
+  /** Why its writes were refused, if they were. */
+  "finish-task": string | null;
+  "action-log": null;
+  exec: null;
   log: null;
   "read-bag": Strings;
   "read-state": Strings;
@@ -180,6 +209,24 @@ export interface HookRun {
   readonly takenPorts: readonly (OpenedPorts & { readonly unit: string })[];
 }
 
+/** An action or a command to run, at most once. */
+export interface TaskRun {
+  /** Of the run, from the same sequence as a hook's. */
+  readonly id: number;
+  /** The id that users and charms see. */
+  readonly task: number;
+  readonly action: string;
+  readonly params: Values;
+  /** It holds the machine lock. */
+  readonly locks: boolean;
+  /** It is to be killed, and then reported. */
+  readonly aborting: boolean;
+  /** Of the `juju-exec` that asked for it. */
+  readonly ticket?: string | undefined;
+  /** Null for a command on the machine itself. */
+  readonly context: HookRun | null;
+}
+
 /**
  * All that a machine should be doing, sent after hello and after each change. The agent removes the files of units
  * that are not listed, and kills a run that is no longer the one named. At most one run: this is the machine lock.
@@ -191,6 +238,10 @@ export interface Assignment {
   /** Applied before the run. */
   readonly settings?: MachineSettings;
   readonly run: HookRun | null;
+  /** No unit has more than one thing to do. A task that is no longer listed is killed. */
+  readonly tasks?: readonly TaskRun[];
+  /** The machine is to reboot, if this is still the id of its boot. */
+  readonly reboot?: string | undefined;
 }
 
 /**

@@ -1,11 +1,19 @@
 /** What runs on a simulated instance: the real agent, over a disk that outlives it. */
 
 import { startAgent } from "../../src/agent/agent.ts";
-import type { AgentPorts, HookHost, HookRunner, Identity, RunRecord } from "../../src/agent/ports.ts";
+import type {
+  AgentPorts,
+  HookHost,
+  HookRunner,
+  Identity,
+  RunRecord,
+  TaskExit,
+  TaskRecord,
+} from "../../src/agent/ports.ts";
 import { hookName } from "../../src/base/hooks.ts";
 import type { Channel } from "../../src/base/ports.ts";
 import type { StorageContext } from "../../src/base/volumes.ts";
-import type { AgentSeed, HookRun } from "../../src/protocol/agent.ts";
+import type { AgentSeed, HookRun, TaskRun } from "../../src/protocol/agent.ts";
 import { runCharm, UnitMemory } from "./charm.ts";
 import type { SimInstance } from "./cloud.ts";
 import { Process, type Scheduler } from "./scheduler.ts";
@@ -28,6 +36,8 @@ export interface Surroundings {
 export class SimMachine {
   readonly seed: AgentSeed;
   readonly units = new Map<string, UnitMemory>();
+  /** The id of each task that has begun here, in order. */
+  readonly tasksBegun: number[] = [];
   hasRunHook = false;
   isUninstalled = false;
   agent: Process | undefined;
@@ -36,6 +46,11 @@ export class SimMachine {
   readonly #around: Surroundings;
   #identity: Identity | undefined;
   #run: RunRecord | undefined;
+  readonly #tasks = new Map<number, TaskRecord>();
+  /** By their processes' name. */
+  readonly #runningTasks = new Map<string, { task: TaskRun; kill(): void }>();
+  /** The unit whose hook is running. */
+  #hookOf = "";
   #boots = 0;
   /** Ends the hook that is running. */
   #kill: (() => void) | undefined;
@@ -54,6 +69,7 @@ export class SimMachine {
   halt(): void {
     this.#boots++;
     this.#kill = undefined;
+    this.#runningTasks.clear();
     // The record of a run is not flushed, so a power cut can lose it.
     if (this.#around.scheduler.chance.happens(0.5)) this.#run = undefined;
     this.agent?.crash();
@@ -104,6 +120,12 @@ export class SimMachine {
           { name: "eth1", mac: "", address: address.replace("10.0", "10.1"), cidr: "10.1.0.0/16" },
         ],
       }),
+      reboot: async () => {
+        agent.clock.after(20, () => {
+          this.halt();
+          this.boot();
+        });
+      },
       saved: {
         readIdentity: () => this.#identity,
         writeIdentity: (identity) => {
@@ -112,6 +134,13 @@ export class SimMachine {
         readRun: () => this.#run,
         writeRun: (record) => {
           if (agent.crosses()) this.#run = record;
+        },
+        readTasks: () => [...this.#tasks.values()],
+        writeTask: (record) => {
+          if (agent.crosses()) this.#tasks.set(record.id, record);
+        },
+        dropTask: (id) => {
+          if (agent.crosses()) this.#tasks.delete(id);
         },
       },
       runner: this.#runner(agent),
@@ -145,9 +174,12 @@ export class SimMachine {
       keepOnly: async (units) => {
         if (agent.alive) for (const unit of this.units.keys()) if (!units.includes(unit)) this.units.delete(unit);
       },
-      kill: async () => {
-        if (agent.alive) this.#kill?.();
+      kill: async (processes) => {
+        if (!agent.alive) return;
+        if (processes.startsWith("task")) this.#runningTasks.get(processes)?.kill();
+        else this.#kill?.();
       },
+      runTask: (task, host) => new Promise((resolve) => this.#runTask(agent, task, host, resolve)),
       run: (run, host) =>
         new Promise((resolve, reject) => {
           host.started(String(run.id));
@@ -176,12 +208,45 @@ export class SimMachine {
     };
   }
 
+  /** A task runs the script if there is one, and then takes `sleep` ms, or as a command, as many as `sleep N` says. */
+  #runTask(agent: Process, task: TaskRun, host: HookHost, resolve: (exit: TaskExit) => void): void {
+    const { scheduler, script } = this.#around;
+    const processes = `task ${task.id}`;
+    host.started(processes);
+    if (!agent.alive) return;
+    scheduler.note(`task: ${task.task} ${task.action} on ${task.context?.unit ?? this.seed.machine}`);
+    if (this.tasksBegun.includes(task.task)) scheduler.violate(`task ${task.task} began twice`);
+    const isBesideHook = this.#kill && (task.locks || this.#hookOf === task.context?.unit);
+    if (isBesideHook || this.#isTaken(task.locks, task.context?.unit))
+      scheduler.violate(`task ${task.task} began while its unit or the machine lock was taken`);
+    this.tasksBegun.push(task.task);
+    const end = (code: number): void => {
+      if (this.#runningTasks.delete(processes) && agent.alive)
+        resolve({ code, ending: `exit status ${code}`, output: {} });
+    };
+    this.#runningTasks.set(processes, { task, kill: () => end(137) });
+    const ms = Number(task.params.sleep ?? /^sleep (\d+)/.exec(String(task.params.command))?.[1] ?? 10);
+    Promise.resolve(task.context && script?.(task.context, host)).then(
+      () => agent.clock.after(ms, () => end(0)),
+      () => end(1),
+    );
+  }
+
+  /** Whether a task is running that something else, for this unit, should have waited for. */
+  #isTaken(locks: boolean, unit: string | undefined): boolean {
+    return [...this.#runningTasks.values()].some(
+      ({ task }) => (locks && task.locks) || (unit !== undefined && task.context?.unit === unit),
+    );
+  }
+
   #begin(run: HookRun): UnitMemory {
     const { scheduler, mayHaveSkipped } = this.#around;
     const memory = this.units.get(run.unit) ?? new UnitMemory();
     const name = `${run.unit} ${hookName(run.hook)} ${"relation" in run.hook ? `${run.hook.relation} ${run.hook.remoteUnit ?? ""}` : ""}`;
     scheduler.note(`hook: ${name}`);
     if (this.#kill) scheduler.violate(`${name} began while another hook held the machine`);
+    if (this.#isTaken(true, run.unit)) scheduler.violate(`${name} began while a task held its unit or the machine`);
+    this.#hookOf = run.unit;
     const rule = this.#around.script ? undefined : memory.admit(run);
     if (rule && !mayHaveSkipped(this.seed.model, run.unit)) scheduler.violate(`${name} is out of order: ${rule}`);
     this.units.set(run.unit, memory);

@@ -1,9 +1,36 @@
+import { homedir } from "node:os";
 import { hookName } from "../../base/hooks.ts";
-import type { Strings } from "../../base/records.ts";
+import { type Strings, without } from "../../base/records.ts";
+import { execAction } from "../../base/tasks.ts";
 import { jujuVersion } from "../../base/version.ts";
-import type { AgentSeed, HookRun } from "../../protocol/agent.ts";
+import type { AgentSeed, HookRun, TaskRun } from "../../protocol/agent.ts";
 import { searchPath } from "./commands.ts";
 import type { Layout } from "./layout.ts";
+
+export function taskEnvironment(task: TaskRun, context: string, seed: AgentSeed, layout: Layout): Strings {
+  if (!task.context) {
+    return {
+      DEBIAN_FRONTEND: "noninteractive",
+      // Not Juju's name for it, under which `juju-exec` would refuse to run.
+      GRIGRI_CONTEXT_ID: context,
+      HOME: homedir(),
+      JUJU_MACHINE_ID: seed.machine,
+      LANG: "C.UTF-8",
+      PATH: layout.isWholeMachine ? searchPath(layout) : `${layout.programs}:${searchPath(layout)}`,
+      PERL_BADLANG: "0",
+      ...(!layout.isWholeMachine && { GRIGRI_MACHINE_ROOT: layout.root }),
+    };
+  }
+  const common = { ...hookEnvironment(task.context, context, seed, layout), JUJU_HOOK_NAME: "" };
+  if (task.action === execAction) return without(common, ["JUJU_DISPATCH_PATH"]);
+  return {
+    ...common,
+    JUJU_ACTION_NAME: task.action,
+    JUJU_ACTION_TAG: `action-${task.task}`,
+    JUJU_ACTION_UUID: String(task.task),
+    JUJU_DISPATCH_PATH: `actions/${task.action}`,
+  };
+}
 
 /** All of a hook's environment: nothing is inherited from the agent. */
 export function hookEnvironment(run: HookRun, context: string, seed: AgentSeed, layout: Layout): Strings {

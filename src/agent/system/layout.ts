@@ -12,6 +12,8 @@ export class Layout {
   readonly tools: string;
   readonly archives: string;
   readonly logs: string;
+  /** Where charms look for `juju-exec`. */
+  readonly programs: string;
   /** Mode 0700: it holds the credential and the sockets. */
   readonly own: string;
   readonly machineTools: string;
@@ -23,6 +25,7 @@ export class Layout {
     this.tools = join(agentFolder(root), "tools");
     this.archives = join(agentFolder(root), "charms");
     this.logs = join(root, "var/log/juju");
+    this.programs = join(root, "usr/bin");
     this.own = join(this.agents, machineTag(machine));
     this.machineTools = join(this.tools, machineTag(machine));
     this.toolSocket = join(this.own, "tools.sock");

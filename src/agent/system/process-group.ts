@@ -23,7 +23,7 @@ export async function killGroup(name: string): Promise<void> {
   if (identify(leader)?.birth !== birth) {
     // The hook itself has ended. What is left of its group is known by the environment that it inherited.
     const environments = await memberEnvironments(leader);
-    if (!environments.some((environment) => environment.includes(`JUJU_CONTEXT_ID=${context}`))) return;
+    if (!environments.some((environment) => environment.includes(`_CONTEXT_ID=${context}`))) return;
   }
   try {
     process.kill(-leader, "SIGKILL");

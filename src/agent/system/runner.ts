@@ -1,23 +1,27 @@
-/** Runs hooks as real processes. */
+/** Runs hooks and tasks as real processes. */
 
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync } from "node:fs";
+import { closeSync, rmSync, writeFileSync } from "node:fs";
+import { constants } from "node:os";
 import { join } from "node:path";
 import { GrigriError } from "../../base/errors.ts";
 import { hookName } from "../../base/hooks.ts";
-import type { AgentSeed, HookRun } from "../../protocol/agent.ts";
-import type { HookHost, HookRunner } from "../ports.ts";
+import type { Strings } from "../../base/records.ts";
+import { execAction } from "../../base/tasks.ts";
+import type { AgentSeed, HookRun, TaskRun } from "../../protocol/agent.ts";
+import type { HookHost, HookRunner, TaskExit } from "../ports.ts";
 import type { Download } from "./archives.ts";
 import { searchPath } from "./commands.ts";
 import { asHook } from "./containers/turns.ts";
 import type { Dial } from "./dial.ts";
-import { hookEnvironment } from "./environment.ts";
-import { diagnose, findHookFile } from "./hook-file.ts";
+import { hookEnvironment, taskEnvironment } from "./environment.ts";
+import { diagnose, findHookFile, findProgram } from "./hook-file.ts";
 import type { Layout } from "./layout.ts";
-import type { OutputPipes } from "./output-pipes.ts";
+import type { OutputPipe, OutputPipes } from "./output-pipes.ts";
 import { killGroup, nameGroup } from "./process-group.ts";
 import { fetchResource } from "./resources.ts";
+import { TaskOutput } from "./task-output.ts";
 import type { ToolServer } from "./tool-server.ts";
 import { flushFileSystems, keepOnlyUnits, prepareUnit } from "./unit-folders.ts";
 
@@ -25,7 +29,7 @@ import { flushFileSystems, keepOnlyUnits, prepareUnit } from "./unit-folders.ts"
  * Holds the hook back until its process group is on record. If the agent dies before that, `read` meets the end of its
  * input and the hook never runs, so no hook is ever left running unknown to the next agent.
  */
-const gate = 'read -r released && exec "$1" </dev/null';
+const gate = 'read -r released && exec "$@" </dev/null';
 
 interface Parts {
   readonly seed: AgentSeed;
@@ -47,6 +51,7 @@ export function processRunner(parts: Parts): HookRunner {
     fetchResource: (run, file, how) => fetchResource(layout, run.unit, file, download(how)),
     keepOnly: (units) => keepOnlyUnits(layout, units),
     run: (run, host) => asHook(() => runHook(run, host, parts)),
+    runTask: (task, host) => (task.locks ? asHook(() => runTask(task, host, parts)) : runTask(task, host, parts)),
     kill: killGroup,
     flush({ unit, storage = [] }) {
       const mounted = storage.filter(({ kind }) => kind === "filesystem").map(({ location }) => location);
@@ -55,30 +60,77 @@ export function processRunner(parts: Parts): HookRunner {
   };
 }
 
-async function runHook(run: HookRun, host: HookHost, { seed, layout, pipes, tools }: Parts): Promise<void> {
-  const charm = layout.charm(run.unit);
-  const file = findHookFile(charm, hookName(run.hook));
+async function runHook(run: HookRun, host: HookHost, parts: Parts): Promise<void> {
+  const { seed, layout } = parts;
+  const cwd = layout.charm(run.unit);
+  const file = findHookFile(cwd, hookName(run.hook));
   if (file === undefined) return;
-  await pipes.reserve(2);
-  const outputs = (["stdout", "stderr"] as const).map((stream) => pipes.open((line) => host.output(stream, line)));
+  const env = hookEnvironment(run, host.context, seed, layout);
+  const { code, ending } = await runProgram({ argv: [join(cwd, file)], cwd, env, logs: true }, host, parts);
+  if (code !== 0) throw new GrigriError("hook-failed", ending, { detail: diagnose(cwd, file, searchPath(layout)) });
+}
+
+async function runTask(task: TaskRun, host: HookHost, parts: Parts): Promise<TaskExit> {
+  const { seed, layout } = parts;
+  const cwd = task.context ? layout.charm(task.context.unit) : layout.root;
+  const [stdout, stderr] = [new TaskOutput(), new TaskOutput()];
+  const common = { cwd, env: taskEnvironment(task, host.context, seed, layout), copies: { stdout, stderr } };
+  const output = (): TaskExit["output"] => ({ ...stdout.end("stdout"), ...stderr.end("stderr") });
+  if (task.action === execAction) {
+    // A file, so that no password in the command shows in the list of processes.
+    const script = join(layout.own, "tasks", `${task.id}.sh`);
+    writeFileSync(script, `${task.params.command}\n`, { mode: 0o600 });
+    const argv = [findProgram("bash", searchPath(layout)) ?? "/bin/sh", script];
+    const exit = await runProgram({ ...common, argv, logs: false }, host, parts).finally(() =>
+      rmSync(script, { force: true }),
+    );
+    return { ...exit, output: output() };
+  }
+  const file = findHookFile(cwd, task.action, "actions");
+  if (file === undefined) throw new GrigriError("not-found", `action not implemented on unit "${task.context?.unit}"`);
+  const { code, ending } = await runProgram({ ...common, argv: [join(cwd, file)], logs: true }, host, parts);
+  const cause = code === 0 ? undefined : diagnose(cwd, file, searchPath(layout));
+  return { code, ending: cause ? `${ending}: ${cause}` : ending, output: output() };
+}
+
+type Program = Readonly<{
+  argv: readonly string[];
+  cwd: string;
+  env: Strings;
+  /** Whether its output goes to the host, a line at a time. */
+  logs: boolean;
+  copies?: Readonly<Record<"stdout" | "stderr", TaskOutput>>;
+}>;
+
+/** Programs start side by side, and must not take each other's reserved pipes. */
+let reserving: Promise<unknown> = Promise.resolve();
+
+async function runProgram(
+  { argv, cwd, env, logs, copies }: Program,
+  host: HookHost,
+  { pipes, tools }: Parts,
+): Promise<Omit<TaskExit, "output">> {
+  const open = (stream: "stdout" | "stderr"): OutputPipe =>
+    pipes.open(
+      (line) => logs && host.output(stream, line),
+      (chunk) => copies?.[stream].push(chunk),
+    );
+  const opening = reserving.then(() => pipes.reserve(2)).then(() => [open("stdout"), open("stderr")]);
+  reserving = opening.catch(() => {});
+  const outputs = await opening;
   let child: ChildProcess;
   try {
-    child = spawn("/bin/sh", ["-c", gate, "sh", join(charm, file)], {
-      cwd: charm,
-      env: hookEnvironment(run, host.context, seed, layout),
-      stdio: ["pipe", ...outputs.map(({ writeEnd }) => writeEnd)],
-      detached: true,
-    });
+    const stdio = ["pipe" as const, ...outputs.map(({ writeEnd }) => writeEnd)];
+    child = spawn("/bin/sh", ["-c", gate, "sh", ...argv], { cwd, env, stdio, detached: true });
   } finally {
     for (const { writeEnd } of outputs) closeSync(writeEnd);
   }
   const stopServing = tools.serve(host);
   try {
     release(child, host);
-    const [status, signal] = await once(child, "exit");
-    if (status === 0) return;
-    const ending = signal ? `killed by ${signal}` : `exit status ${status}`;
-    throw new GrigriError("hook-failed", ending, { detail: diagnose(charm, file, searchPath(layout)) });
+    const [status, signal] = (await once(child, "exit")) as [number, NodeJS.Signals | null];
+    if (signal) return { code: 128 + constants.signals[signal], ending: `killed by ${signal}` };
+    return { code: status, ending: `exit status ${status}` };
   } finally {
     stopServing();
     for (const output of outputs) output.drain();

@@ -1,14 +1,16 @@
-/** The identity and the latest run, in two files so that a torn run record cannot cost the identity. */
-import { ftruncateSync, openSync, writeFileSync } from "node:fs";
+/** The identity, the latest run and each task, in separate files so that a torn run record cannot cost the identity. */
+import { ftruncateSync, mkdirSync, openSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readIfPresent, readVersioned, writeDurably } from "../../host/files.ts";
-import type { Identity, RunRecord, SavedState } from "../ports.ts";
+import type { Identity, RunRecord, SavedState, TaskRecord } from "../ports.ts";
 
 export function savedFiles(folder: string): SavedState {
   const identityFile = join(folder, "identity.json");
   const runFile = join(folder, "run.jsonl");
   // Kept open and appended to: on ext4, replacing a file makes the hook wait for the disk.
   const runHandle = openSync(runFile, "a", 0o600);
+  const tasks = join(folder, "tasks");
+  mkdirSync(tasks, { recursive: true });
   let currentRun: number | undefined;
   return {
     readIdentity: () => readVersioned<Identity>(identityFile, 1),
@@ -24,6 +26,15 @@ export function savedFiles(folder: string): SavedState {
       // The line break comes first, to end whatever a torn write left behind.
       writeFileSync(runHandle, `\n${JSON.stringify(record)}`);
     },
+    readTasks: () =>
+      readdirSync(tasks).flatMap((name) => {
+        if (name.endsWith(".json")) return readVersioned<TaskRecord>(join(tasks, name), 1) ?? [];
+        // A draft or a script that a crash has left.
+        rmSync(join(tasks, name));
+        return [];
+      }),
+    writeTask: (record) => writeDurably(join(tasks, `${record.id}.json`), JSON.stringify(record)),
+    dropTask: (id) => rmSync(join(tasks, `${id}.json`), { force: true }),
   };
 }
 

@@ -2,7 +2,8 @@
 
 import { mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { GrigriError } from "../../base/errors.ts";
+import { describeError, GrigriError } from "../../base/errors.ts";
+import type { LogLevel } from "../../base/log.ts";
 import { machineTag } from "../../base/names.ts";
 import type { Channel } from "../../base/ports.ts";
 import { same } from "../../base/records.ts";
@@ -20,12 +21,13 @@ import { agentFolder, Layout } from "./layout.ts";
 import { LogFiles } from "./log-files.ts";
 import { becomeOnlyAgent } from "./only-agent.ts";
 import { OutputPipes } from "./output-pipes.ts";
+import { reboot } from "./reboot.ts";
 import { processRunner } from "./runner.ts";
 import { savedFiles } from "./saved-files.ts";
 import { configureMachine } from "./settings/configure.ts";
 import { storagePlaces } from "./storage/places.ts";
 import { SystemStorage } from "./storage/system-storage.ts";
-import { writeToolFolder } from "./tool-folder.ts";
+import { linkExec, writeToolFolder } from "./tool-folder.ts";
 import { listenForTools } from "./tool-server.ts";
 import { openChannel } from "./web-socket.ts";
 
@@ -46,13 +48,20 @@ export async function startOnMachine(root: string, program: readonly string[]): 
 
   const logFiles = new LogFiles(layout.logs);
   process.on("exit", () => logFiles.flush());
-  const pipes = new OutputPipes(join(layout.own, "output"), (message) =>
-    logFiles.write({ time: Date.now(), entity: machineTag(seed.machine), level: "DEBUG", module: "daemon", message }),
-  );
+  const log = (level: LogLevel, module: string, message: string): void =>
+    logFiles.write({ time: Date.now(), entity: machineTag(seed.machine), level, module, message });
+  try {
+    linkExec(layout);
+  } catch (error) {
+    // An image may keep /usr read-only, and most charms never miss it.
+    log("WARNING", "juju.agent", `cannot install juju-exec: ${describeError(error)}`);
+  }
+  const pipes = new OutputPipes(join(layout.own, "output"), (message) => log("DEBUG", "daemon", message));
   const dial = dialer(seed, folder);
   // A local machine boots no image, and what it sees in /run may be its host's.
   const isLocal = seed.addresses.some((address) => address.startsWith("unix:"));
-  return startAgent(seed, {
+  const tools = await listenForTools(layout.toolSocket, (call) => agent.exec(call));
+  const agent: Agent = startAgent(seed, {
     clock: systemClock(),
     random: systemRandom,
     ...connectionWithFacts(dial, layout),
@@ -61,11 +70,13 @@ export async function startOnMachine(root: string, program: readonly string[]): 
       configure: (settings, how) => configureMachine(layout.root, program, settings, how),
     }),
     errand: (errand, request, note) => runErrand(layout, errand, request, note),
+    reboot: () => reboot(layout, seed),
     saved: savedFiles(layout.own),
-    runner: processRunner({ seed, layout, dial, pipes, tools: await listenForTools(layout.toolSocket) }),
+    runner: processRunner({ seed, layout, dial, pipes, tools }),
     storage: new SystemStorage(storagePlaces(layout), program),
     log: (entry) => logFiles.write(entry),
   });
+  return agent;
 }
 
 /** Early in a boot, before the agent and any workload. */

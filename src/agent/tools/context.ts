@@ -10,6 +10,7 @@ import type { HookRun, HookWrites } from "../../protocol/agent.ts";
 import type { ResourceFile } from "../../protocol/resources.ts";
 import type { ControllerCalls } from "../link.ts";
 import type { Secrets } from "../secrets.ts";
+import type { RunningAction } from "./actions.ts";
 import { SecretChanges } from "./secret-changes.ts";
 import { checkSize } from "./settings.ts";
 
@@ -56,6 +57,9 @@ interface Surroundings {
   readonly secrets: Secrets;
   readonly random: Random;
   readonly clock: Clock;
+  readonly action?: RunningAction | undefined;
+  /** Ends the hook's processes. */
+  kill(): Promise<void>;
   fetchResource(file: ResourceFile): Promise<string>;
   log(level: LogLevel, message: string): void;
 }
@@ -69,6 +73,10 @@ export class HookContext {
   readonly fetchResource: Surroundings["fetchResource"];
   readonly secretChanges: SecretChanges;
   readonly state: BufferedMap;
+  readonly action: Surroundings["action"];
+  readonly kill: Surroundings["kill"];
+  /** From `juju-reboot`. */
+  reboot: "later" | "now" | undefined;
   leaderSettings: Strings;
   /** Replaced, never changed in place. */
   ports: readonly OpenedPorts[];
@@ -76,7 +84,12 @@ export class HookContext {
   readonly addedStorage = new Map<string, number>();
   readonly #bags = new Map<string, { relation: number; owner: string; map: BufferedMap }>();
 
-  constructor(run: HookRun, { model, controller, secrets, log, fetchResource, random, clock }: Surroundings) {
+  constructor(
+    run: HookRun,
+    { model, controller, secrets, log, fetchResource, random, clock, action, kill }: Surroundings,
+  ) {
+    this.action = action;
+    this.kill = kill;
     this.run = run;
     this.model = model;
     this.controller = controller;

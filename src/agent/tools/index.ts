@@ -3,11 +3,13 @@
 import { describeError, hasCode } from "../../base/errors.ts";
 import { own } from "../../base/records.ts";
 import type { ToolIo, ToolResult } from "../ports.ts";
-import { emptyListTools, refusals } from "./absent.ts";
+import { payloadTools, refusals } from "./absent.ts";
+import { actionTools } from "./actions.ts";
 import { parseArguments } from "./arguments.ts";
 import type { HookContext } from "./context.ts";
 import { credentialTools } from "./credential.ts";
 import { leadershipTools } from "./leadership.ts";
+import { machineTools } from "./machine.ts";
 import { networkTools } from "./network.ts";
 import { portTools } from "./open-ports.ts";
 import { formatOf, render } from "./output.ts";
@@ -26,7 +28,9 @@ const tools: Tools = {
   ...portTools,
   ...storageTools,
   ...credentialTools,
-  ...emptyListTools,
+  ...actionTools,
+  ...machineTools,
+  ...payloadTools,
   ...resourceTools,
   ...secretTools,
 };
@@ -35,7 +39,7 @@ export const toolNames: readonly string[] = [...new Set([...Object.keys(tools), 
 
 export const staleContext: ToolResult = failed(1, "the hook that this call belongs to is over");
 
-const helpFlag: Flag = { short: "h", help: "show this help" };
+export const helpFlag: Flag = { short: "h", help: "show this help" };
 const printerFlags: Readonly<Record<string, Flag>> = {
   format: { value: "FORMAT", help: "smart (the default), json or yaml" },
   output: { short: "o", value: "FILE", help: "write to a file instead of standard output" },
@@ -60,7 +64,7 @@ export async function callTool(
     if (extra.length > 0) throw badArgument(`unrecognized args: [${extra.map((arg) => `"${arg}"`).join(" ")}]`);
     const format = tool.prints && formatOf(flags);
     const value = await tool.run({ context, args, flags, io });
-    const text = format ? await render(value, format) : "";
+    const text = tool.verbatim ? String(value) : format ? await render(value, format) : "";
     const file = flags.get("output");
     if (!file) return printed(text);
     await io.writeFile(file, text);
@@ -78,7 +82,11 @@ function failed(code: number, message: string): ToolResult {
   return { code, stdout: "", stderr: `ERROR ${message}\n` };
 }
 
-function help(name: string, tool: Tool, flags: Readonly<Record<string, Flag>>): string {
+export function help(
+  name: string,
+  tool: Pick<Tool, "summary" | "args">,
+  flags: Readonly<Record<string, Flag>>,
+): string {
   const options = Object.entries(flags).map(([long, flag]) => {
     const spelling = `${flag.short ? `-${flag.short}, ` : ""}--${long} ${flag.value ?? ""}`;
     return `  ${spelling.padEnd(24)}${flag.help}\n`;

@@ -17,7 +17,8 @@ export async function render(value: unknown, format: Format): Promise<string> {
   if (format === "smart") {
     if (typeof value === "boolean") return value ? "True\n" : "False\n";
     if (typeof value !== "object") return value === "" ? "" : `${value}\n`;
-    if (Array.isArray(value)) return value.map((item) => `${item}\n`).join("");
+    if (Array.isArray(value) && value.every((item) => typeof item === "string"))
+      return value.map((item) => `${item}\n`).join("");
   }
   const { writeYaml } = await import("../../charm/yaml.ts");
   return writeYaml(value);

@@ -25,6 +25,8 @@ export interface Tool {
   readonly flags?: Readonly<Record<string, Flag>>;
   /** Whether it prints what `run` returns, and so takes `--output`. */
   readonly prints?: true;
+  /** It prints the text that `run` returns exactly as it is. */
+  readonly verbatim?: true;
   /** Ends its help. */
   moreHelp?(context: HookContext): string;
   run(call: ToolCall): unknown;

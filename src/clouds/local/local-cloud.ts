@@ -1,10 +1,13 @@
 import { randomUUID } from "node:crypto";
+import { lstatSync, rmSync } from "node:fs";
 import { loadavg } from "node:os";
+import { join } from "node:path";
 import { describeError, GrigriError } from "../../base/errors.ts";
 import type { Capacity, CloudFacts, Instance, InstanceState } from "../../base/instances.ts";
 import { machineTag } from "../../base/names.ts";
 import type { PortRange, Publication } from "../../base/port-range.ts";
 import { type Strings, same } from "../../base/records.ts";
+import { localRebootFile } from "../../base/tasks.ts";
 import type { Cloud, InstanceRef, InstanceSpec, Scope } from "../cloud.ts";
 import { removeTree } from "./folders.ts";
 import { hostArchitecture, hostBase, hostCapacity } from "./host.ts";
@@ -98,6 +101,10 @@ export class LocalCloud implements Cloud {
         throw new GrigriError("cloud-refused", `cannot start ${machine.name}: it is partly deleted`);
       }
       if (machine.record.intent === "stop") this.#inventory.update(machine, { intent: "run" });
+      if (this.#wantsReboot(machine)) {
+        await this.#isolation.halt(machine, shutdownGraceMs);
+        rmSync(this.#rebootFile(machine), { force: true });
+      }
       if (!this.#isolation.isUp(machine)) await this.#isolation.boot(machine);
     });
   }
@@ -233,9 +240,18 @@ export class LocalCloud implements Cloud {
     return { id, name, mark: record.mark, state: this.#state(machine), addresses: [record.address] };
   }
 
+  #rebootFile(machine: Machine): string {
+    return join(this.#isolation.filesOf(machine), localRebootFile);
+  }
+
+  /** Such a machine is listed as down, and so is started again. */
+  #wantsReboot(machine: Machine): boolean {
+    return lstatSync(this.#rebootFile(machine), { throwIfNoEntry: false })?.isFile() === true;
+  }
+
   #state(machine: Machine): InstanceState {
     if (machine.record.intent === "remove") return "half-made";
-    if (this.#isolation.isUp(machine)) return "running";
+    if (this.#isolation.isUp(machine) && !this.#wantsReboot(machine)) return "running";
     return machine.record.intent === "stop" ? "stopped" : "down";
   }
 }

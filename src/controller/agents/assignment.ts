@@ -7,8 +7,10 @@ import type { RunRow, UnitRow } from "../../model/entities.ts";
 import { interfacesOf, publicAddressOf } from "../../model/machines.ts";
 import { isPeer, membershipsOf, sideOf } from "../../model/relations.ts";
 import { boundInterfaces } from "../../model/spaces.ts";
+import type { TaskRow } from "../../model/task-rows.ts";
+import { runningOn } from "../../model/tasks.ts";
 import type { Model } from "../../model/world.ts";
-import type { Assignment, HookRun, RelationContext } from "../../protocol/agent.ts";
+import type { Assignment, HookRun, RelationContext, TaskRun } from "../../protocol/agent.ts";
 import { hookVariables, machineSettings } from "./machine-settings.ts";
 import { storageForHook } from "./storage.ts";
 
@@ -21,10 +23,32 @@ export function assignmentFor(model: Model, machine: string, apiAddresses: reado
     storage,
     settings: machineSettings(model, machine),
     run: run ? hookRun(model, run, units, apiAddresses) : null,
+    tasks: runningOn(model, machine).map((task) => taskRun(model, task, units, apiAddresses)),
+    reboot: model.reboots.get(machine)?.boot,
   };
 }
 
-function hookRun(model: Model, run: RunRow, neighbours: readonly UnitRow[], apiAddresses: readonly string[]): HookRun {
+type Run = Omit<RunRow, "startedAt">;
+
+function taskRun(
+  model: Model,
+  task: TaskRow,
+  neighbours: readonly UnitRow[],
+  apiAddresses: readonly string[],
+): TaskRun {
+  const { action, params, parallel, local } = model.operations.need(task.operation);
+  const { machine, unit } = task;
+  const id = task.run ?? 0;
+  const delivery = { hook: local?.relation ?? ({ kind: "task" } as const), tells: {} };
+  return {
+    ...{ id, task: task.id, action, params, ticket: local?.ticket },
+    locks: !parallel,
+    aborting: task.status === "aborting",
+    context: unit === null ? null : hookRun(model, { id, machine, unit, delivery }, neighbours, apiAddresses),
+  };
+}
+
+function hookRun(model: Model, run: Run, neighbours: readonly UnitRow[], apiAddresses: readonly string[]): HookRun {
   const unit = model.units.need(run.unit);
   const machine = model.machines.need(run.machine);
   const application = model.applications.need(unit.application);
@@ -57,7 +81,7 @@ function hookRun(model: Model, run: RunRow, neighbours: readonly UnitRow[], apiA
   };
 }
 
-function relationContexts(model: Model, unit: UnitRow, run: RunRow): RelationContext[] {
+function relationContexts(model: Model, unit: UnitRow, run: Run): RelationContext[] {
   const { hook } = run.delivery;
   return membershipsOf(model, unit).map(({ relation, member }) => {
     const current = "relation" in hook && hook.relation === relation.id ? hook : undefined;

@@ -1,6 +1,8 @@
 /** Whom an agent's call acts for. */
 import { GrigriError } from "../../base/errors.ts";
 import type { UnitRow } from "../../model/entities.ts";
+import type { TaskRow } from "../../model/task-rows.ts";
+import { runningOn } from "../../model/tasks.ts";
 import type { Model, Moment } from "../../model/world.ts";
 import type { AgentCall, AgentParams, AgentResults } from "../../protocol/agent.ts";
 import type { Context } from "../context.ts";
@@ -11,10 +13,15 @@ export type AgentHandlers<Names extends AgentCall> = {
   [C in Names]: (context: AgentContext, params: AgentParams<C>) => AgentResults[C];
 };
 
-export function runningUnit({ model, machine }: AgentContext, id: number): UnitRow {
-  const run = model.runs.get(machine);
-  if (run?.id !== id) throw new GrigriError("conflict", "this hook has been cancelled");
-  return model.units.need(run.unit);
+export function runningTask({ model, machine }: AgentContext, id: number): TaskRow | undefined {
+  return runningOn(model, machine).find(({ run }) => run === id);
+}
+
+export function runningUnit(context: AgentContext, id: number): UnitRow {
+  const run = context.model.runs.get(context.machine);
+  const unit = run?.id === id ? run.unit : runningTask(context, id)?.unit;
+  if (!unit) throw new GrigriError("conflict", "this hook has been cancelled");
+  return context.model.units.need(unit);
 }
 
 export function runningLeader(context: AgentContext, id: number): UnitRow {

@@ -1,44 +1,50 @@
-/** Answers an agent. Each call acts for the unit whose hook is running on that agent's machine, and for no other. */
+/** Answers an agent. Each call acts for the unit whose hook or task is running on that agent's machine, and for no other. */
 
 import { GrigriError } from "../../base/errors.ts";
 import { hookName } from "../../base/hooks.ts";
 import { applicationOf, machineTag, unitTag } from "../../base/names.ts";
-import { formatPortRange } from "../../base/port-range.ts";
-import { patched, type Strings, same } from "../../base/records.ts";
+import { patched, same } from "../../base/records.ts";
 import type { Status, UnitRow } from "../../model/entities.ts";
 import { isPeer, sideOf } from "../../model/relations.ts";
-import { completeRun, failRun } from "../../model/runs.ts";
-import { type Model, within } from "../../model/world.ts";
-import type { AgentCall, HookWrites } from "../../protocol/agent.ts";
+import { completeRun, failRun, postponeRun } from "../../model/runs.ts";
+import { askForReboot } from "../../model/tasks.ts";
+import { within } from "../../model/world.ts";
+import type { AgentCall } from "../../protocol/agent.ts";
 import { limits } from "../../protocol/wire.ts";
 import { cloudSpec } from "../views/cloud-spec.ts";
 import { goalState } from "../views/goal-state.ts";
 import { applicationStatus, workloadStatus } from "../views/workload.ts";
 import { type AgentContext, type AgentHandlers, isLeader, runningLeader, runningUnit } from "./caller.ts";
 import { resourceHandlers } from "./resources.ts";
-import { commitSecretWrites, secretHandlers } from "./secrets.ts";
-import { addStorageFromHook } from "./storage.ts";
+import { secretHandlers } from "./secrets.ts";
+import { taskHandlers } from "./tasks.ts";
+import { admitWrites, tooLarge } from "./writes.ts";
 
 export type SessionCall = Exclude<AgentCall, "hello">;
 
 export const agentHandlers: AgentHandlers<SessionCall> = {
   ...secretHandlers,
   ...resourceHandlers,
+  ...taskHandlers,
 
   finish(context, { run: id, outcome }) {
     const { model, machine, ports, at } = context;
     const run = model.runs.get(machine);
     if (run?.id !== id) return null;
     const unit = model.units.need(run.unit);
-    const refusal =
-      outcome.kind === "completed"
-        ? (refuseWrites(model, unit, outcome.writes) ?? tryRequests(context, unit, outcome.writes))
-        : undefined;
+    const refusal = outcome.kind === "completed" ? admitWrites(context, unit, outcome.writes) : undefined;
     if (outcome.kind === "completed" && refusal === undefined) {
+      if (outcome.reboot) askForReboot(model, machine, unit.name);
       completeRun(model, run, outcome.writes, at);
       return null;
     }
-    const detail = refusal ?? (outcome.kind === "failed" ? outcome.detail : "its agent was restarted while it ran");
+    if (outcome.kind === "rebooting" && askForReboot(model, machine, unit.name)) {
+      postponeRun(model, run, at);
+      return null;
+    }
+    const cutShort =
+      outcome.kind === "rebooting" ? "it asked for a reboot during a teardown" : "its agent was restarted while it ran";
+    const detail = refusal ?? (outcome.kind === "failed" ? outcome.detail : cutShort);
     const cause = { detail: detail.slice(0, limits.statusLength), interrupted: outcome.kind === "interrupted" };
     failRun(model, run, cause, ports.random.fraction(), at);
     const message = `hook "${hookName(run.delivery.hook)}" failed: ${cause.detail}`;
@@ -127,42 +133,3 @@ export const agentHandlers: AgentHandlers<SessionCall> = {
 
   "credential-get": (context, { run }) => cloudSpec(context, runningUnit(context, run).application),
 };
-
-function tooLarge(data: Strings): boolean {
-  const bytes = Object.entries(data).reduce(
-    (sum, [key, value]) => sum + Buffer.byteLength(key) + Buffer.byteLength(value),
-    0,
-  );
-  return bytes > limits.bagBytes;
-}
-
-/** Why a hook's buffered writes cannot be committed, which fails the hook. */
-function refuseWrites(model: Model, unit: UnitRow, writes: HookWrites): string | undefined {
-  for (const { relation, bag, patch } of writes.relations) {
-    if (bag === "application" && !isLeader(model, unit))
-      return "it wrote application data, but is no longer the leader";
-    const data = model.bags.get(within(relation, bag === "unit" ? unit.name : unit.application))?.data ?? {};
-    if (tooLarge(patched(data, patch))) return `its data in relation ${relation} would pass ${limits.bagBytes} bytes`;
-  }
-  if (tooLarge(patched(model.unitStates.get(unit.name)?.data ?? {}, writes.state))) {
-    return `its state would pass ${limits.bagBytes} bytes`;
-  }
-  const backwards = writes.ports?.find(({ from, to }) => from > to);
-  return backwards && `${formatPortRange(backwards)} is not a port range`;
-}
-
-/** Does all that the hook asked of storage and secrets, or none of it, and then returns why. */
-function tryRequests(context: AgentContext, unit: UnitRow, { storage = {}, secrets }: HookWrites): string | undefined {
-  let what = "storage-add";
-  try {
-    context.world.tentatively(() => {
-      addStorageFromHook(context.model, unit, storage, context.at);
-      what = "change to a secret";
-      if (secrets) commitSecretWrites(context, unit, secrets);
-    });
-    return undefined;
-  } catch (error) {
-    if (!(error instanceof GrigriError)) throw error;
-    return `its ${what} was refused: ${error.message}`;
-  }
-}

@@ -2,6 +2,7 @@
 
 import { asGrigriError, GrigriError } from "../../base/errors.ts";
 import type { Channel } from "../../base/ports.ts";
+import { isOver } from "../../base/tasks.ts";
 import type { Change, Model } from "../../model/world.ts";
 import { type AgentRequest, agentCalls, type ControllerMessage, type Errand } from "../../protocol/agent.ts";
 import { type Context, parseParams } from "../context.ts";
@@ -110,7 +111,9 @@ export class AgentSessions {
     if (change.table === "models" && change.after && change.before?.config !== change.after.config) {
       for (const session of this.#sessions.values()) if (session.id.startsWith(change.key)) this.#push(session);
     }
-    if (change.table === "runs") this.#push(on(change.key));
+    if (change.table === "runs" || change.table === "reboots") this.#push(on(change.key));
+    if (change.table === "tasks" && change.before && !isOver(change.before.status))
+      this.#push(on(change.before.machine));
     if (change.table === "units" && !change.after) this.#push(on(change.before?.machine));
     if (change.table === "storage" && change.before?.unit && change.before.unit !== change.after?.unit)
       this.#push(on(this.#context.world.model(change.model ?? "")?.units.get(change.before.unit)?.machine));
