@@ -43,6 +43,8 @@ export function narrate(key: Key, action: Action): { level: LogLevel; doing: str
       return { level: "INFO", doing: `starting task ${action.task}` };
     case "drop-task":
       return { level: "WARNING", doing: `ending task ${action.task}` };
+    case "add-subordinate":
+      return { level: "INFO", doing: `adding a unit of ${action.application} beside it` };
     case "elect":
       return { level: "INFO", doing: `making ${action.unit} the leader` };
     case "abandon":

@@ -25,11 +25,14 @@ export function planUnit(view: View, unit: UnitRow): Step {
 }
 
 function planWork(view: View, unit: UnitRow): Step {
-  const tasks = runOf(view.model, unit) ? undefined : planUnitTasks(view, unit);
-  if (tasks?.is === "action" || (tasks && runningTaskOf(view.model, unit))) return tasks;
-  // A task that waits for its execution group holds up no hook.
+  if (runOf(view.model, unit)) return planHooks(view, unit);
+  const tasks = planUnitTasks(view, unit);
+  if (tasks && runningTaskOf(view.model, unit)) return tasks;
   const hooks = planHooks(view, unit);
-  return tasks && hooks.is === "rest" ? tasks : hooks;
+  // Bookkeeping comes first, since it can change the charm or the relations that a task sees.
+  if (hooks.is === "action" && hooks.action.do !== "run-hook" && hooks.action.do !== "remove-unit") return hooks;
+  // A task that waits for its execution group holds up no hook.
+  return tasks && (tasks.is === "action" || hooks.is === "rest") ? tasks : hooks;
 }
 
 function planHooks(view: View, unit: UnitRow): Step {
@@ -55,12 +58,12 @@ function planHooks(view: View, unit: UnitRow): Step {
     const { because, ...delivery } = due;
     return waitForTurn(view, unit, delivery) ?? act({ do: "run-hook", delivery }, because);
   }
-  if (unit.life === "dying")
-    return waitForSubordinates(view, unit) ?? act({ do: "remove-unit", skipped: [] }, "it has no hooks left to run");
+  const family = waitForSubordinates(view, unit);
+  if (unit.life === "dying") return family ?? act({ do: "remove-unit", skipped: [] }, "it has no hooks left to run");
 
   const interval = setting(model.row, "update-status-hook-interval");
   const until = deadline(view, parseDuration(interval), unit.checkedAt);
-  if (view.now < until) return { is: "rest", until };
+  if (view.now < until) return family?.is === "wait" ? { ...family, until } : { is: "rest", until };
   const delivery: Delivery = { hook: { kind: "update-status" }, tells: {} };
   return waitForTurn(view, unit, delivery) ? rest : act({ do: "run-hook", delivery }, `it runs every ${interval}`);
 }

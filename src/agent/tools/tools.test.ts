@@ -117,7 +117,6 @@ test.each([
   ["unit-get public-address", "10.0.0.5\n"],
   ["unit-get public-address", "192.0.2.9\n", { publicAddress: "192.0.2.9" }],
   ["unit-get private-address", "10.0.0.5\n", { publicAddress: "192.0.2.9" }],
-  ["secret-ids", ""],
 ])("%s prints %j", async (script, output, options = {}) => {
   expect(await hook(options).sh(script)).toBe(output);
 });
@@ -164,7 +163,7 @@ test.each([
   ["storage-add data=1000 data=25", 2, 'cannot add more than 1024 instances of "data" in one hook'],
   ["credential-get", 1, "cannot access cloud credentials: permission denied"],
   ["action-get --format=json", 1, "not running an action"],
-  ["secret-add --label x a=b", 1, "secret-add is not supported by this version of grigri"],
+  ["add-metric a=1", 1, "metrics not allowed in this context"],
 ])("on a follower, %s exits %i: %s", async (script, code, message) => {
   const { sh, context } = hook({ leader: false });
   expect(await sh(script)).toBe(`${code} ERROR ${message}`);
@@ -255,7 +254,8 @@ test("-o writes to a file and prints nothing", async () => {
 
 test("every tool has help or says why it cannot work", async () => {
   const { sh } = hook();
-  for (const name of toolNames) expect(await sh(`${name} --help`)).toMatch(/^Usage: |not running an|not supported/);
+  for (const name of toolNames)
+    expect(await sh(`${name} --help`)).toMatch(/^Usage: |metrics not allowed|only on Kubernetes/);
   expect(await sh("relation-set --help")).toContain("--file");
 });
 

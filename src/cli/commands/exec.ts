@@ -25,7 +25,7 @@ a command that has flags. The command fails if it exits with anything but 0 on a
     "execution-group": text("NAME", "Take turns with the group's other tasks on each machine"),
   },
   unsupported: ["--operator", "--color"],
-  examples: ["--unit web/0 -- config-get --format json", "--all -- hostname -f", "-a web 'df -h | tail -1'"],
+  examples: ["--unit web/0 -- config-get --format json", "--all -- hostname -f", "-a web uptime"],
   async run(words, flags) {
     const { all, unit: units, application: applications, machine: machines } = flags;
     refuseTogether(flags, ["wait", "background"], ["all", "unit"], ["all", "application"], ["all", "machine"]);

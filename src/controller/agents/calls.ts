@@ -5,7 +5,7 @@ import { hookName } from "../../base/hooks.ts";
 import { applicationOf, machineTag, unitTag } from "../../base/names.ts";
 import { patched, same } from "../../base/records.ts";
 import type { Status, UnitRow } from "../../model/entities.ts";
-import { isPeer, sideOf } from "../../model/relations.ts";
+import { bagSeenBy, isPeer, sideOf } from "../../model/relations.ts";
 import { completeRun, failRun, postponeRun } from "../../model/runs.ts";
 import { askForReboot } from "../../model/tasks.ts";
 import { within } from "../../model/world.ts";
@@ -14,7 +14,7 @@ import { limits } from "../../protocol/wire.ts";
 import { cloudSpec } from "../views/cloud-spec.ts";
 import { goalState } from "../views/goal-state.ts";
 import { applicationStatus, workloadStatus } from "../views/workload.ts";
-import { type AgentContext, type AgentHandlers, isLeader, runningLeader, runningUnit } from "./caller.ts";
+import { type AgentHandlers, isLeader, runningLeader, runningUnit } from "./caller.ts";
 import { resourceHandlers } from "./resources.ts";
 import { secretHandlers } from "./secrets.ts";
 import { taskHandlers } from "./tasks.ts";
@@ -72,7 +72,7 @@ export const agentHandlers: AgentHandlers<SessionCall> = {
     const remote = applicationOf(owner) === sideOf(relation, unit.application).remoteApplication;
     const mine = owner === unit.name || (owner === unit.application && (isPeer(relation) || isLeader(model, unit)));
     if (!remote && !mine) throw new GrigriError("unauthorized", "permission denied");
-    const bag = model.bags.get(within(id, owner));
+    const bag = bagSeenBy(model, unit, id, owner);
     if (!bag && owner.includes("/"))
       throw new GrigriError("not-found", `cannot read settings for unit "${owner}": settings not found`);
     return bag?.data ?? {};
@@ -129,7 +129,7 @@ export const agentHandlers: AgentHandlers<SessionCall> = {
     return null;
   },
 
-  "goal-state": (context, { run }) => goalState(context.model, runningUnit(context, run).application),
+  "goal-state": (context, { run }) => goalState(context.model, runningUnit(context, run)),
 
   "credential-get": (context, { run }) => cloudSpec(context, runningUnit(context, run).application),
 };

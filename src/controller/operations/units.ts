@@ -1,12 +1,14 @@
 import { GrigriError } from "../../base/errors.ts";
 import { hostOf } from "../../base/names.ts";
 import type { UnitRow } from "../../model/entities.ts";
+import { withSubordinates } from "../../model/family.ts";
 import { markDone } from "../../model/runs.ts";
 import { destroyStorage, isPersistent } from "../../model/storage.ts";
 import { destroyUnit, goesWith, runOf } from "../../model/units.ts";
 import { describeHook } from "../../plan/next-hook.ts";
 import { type Edit, edit, findApplication, findUnit, type Handlers, requireAlive } from "./operation.ts";
 import { addUnits, grow } from "./placement.ts";
+import { requireRemovable } from "./subordinates.ts";
 
 /** Says what goes with the units, and condemns their volumes if that was asked for. */
 export function prepareRemoval(
@@ -14,7 +16,7 @@ export function prepareRemoval(
   units: readonly UnitRow[],
   withVolumes: boolean,
 ): void {
-  const leaving = new Set(units.map((unit) => unit.name));
+  const leaving = new Set(withSubordinates(model, units).map((unit) => unit.name));
   for (const name of leaving) changes.push(`${removing} unit ${name}`);
   for (const storage of [...leaving].flatMap((name) => model.storage.where("unit", name))) {
     const goes = withVolumes || !isPersistent(storage) || storage.fate === "remove";
@@ -37,6 +39,7 @@ export const unitOperations: Handlers<"add-unit" | "remove-unit" | "resolved"> =
   "remove-unit": (context, params) =>
     edit(context, params, (change) => {
       const units = params.units.map((name) => findUnit(change.model, name));
+      for (const unit of units) requireRemovable(unit);
       prepareRemoval(change, units, params.destroyStorage);
       for (const unit of units) destroyUnit(change.model, unit, params.force);
     }),
