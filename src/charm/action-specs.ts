@@ -46,12 +46,22 @@ function readNested(read: TreeReader, tree: Tree, what: string): unknown {
   return readSchema(read, read.map(tree, what));
 }
 
+/** Juju passes a default on unchecked, so one of the wrong type is only warned of. */
+function readDefault(read: TreeReader, tree: Tree, type: unknown): unknown {
+  const value = typedValue(tree, type);
+  const found = Array.isArray(value) ? "array" : typeof value;
+  const fits = type === "integer" ? Number.isInteger(value) : type === found;
+  if (typeof type === "string" && value !== null && !fits)
+    read.findings.warn(tree.at, `this default is not of type ${type}`);
+  return value;
+}
+
 function readKeyword(read: TreeReader, key: string, { at, value }: Field, type: unknown): unknown {
   const what = quote(key);
   if (key === "$ref" || key === "$schema") {
     return read.findings.problem(at, `${what} is not allowed in an action`, "write the schema out in full");
   }
-  if (key === "default") return typedValue(value, type);
+  if (key === "default") return readDefault(read, value, type);
   if (value.kind === "null") return undefined;
   if (key === "type") return type;
   if (key === "enum") return read.list(value, what).map((item) => typedValue(item, type));

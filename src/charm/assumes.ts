@@ -2,7 +2,7 @@
 import { compareNames } from "../base/names.ts";
 import { jujuVersion } from "../base/version.ts";
 import { quote } from "./findings.ts";
-import type { Tree, TreeReader } from "./tree.ts";
+import { type Fields, get, type Tree, type TreeReader } from "./tree.ts";
 
 const kubernetes = "k8s-api";
 
@@ -46,7 +46,12 @@ function unmetOf(read: TreeReader, tree: Tree): Unmet[] {
   });
 }
 
-/** Each assumption that does not hold here. */
-export function readAssumes(read: TreeReader, tree: Tree | undefined): Unmet[] {
-  return tree ? unmetOf(read, tree) : [];
+/** Each assumption that does not hold here. Older charms write `min-juju-version`. */
+export function readAssumes(read: TreeReader, metadata: Fields): Unmet[] {
+  const [assumes, least] = [get(metadata, "assumes"), get(metadata, "min-juju-version")];
+  const version = read.text(least, '"min-juju-version"');
+  return [
+    ...(assumes ? unmetOf(read, assumes) : []),
+    ...(least && version ? unmetFeature(read, least.at, `juju >= ${version}`) : []),
+  ];
 }

@@ -5,7 +5,7 @@ import { notFound } from "../base/suggest.ts";
 import { type BaseTarget, chooseBase, parseBase } from "./base.ts";
 import { type Bundle, type BundleApplication, charmKey } from "./bundle.ts";
 import { isContained, tracePlacements } from "./bundle-placement.ts";
-import { isMachineId } from "./bundle-syntax.ts";
+import { isMachineId, unknownApplication } from "./bundle-syntax.ts";
 import { parseConstraints } from "./constraints.ts";
 import type { CharmDefinition } from "./definition.ts";
 import { checkDeployable } from "./deployable.ts";
@@ -127,7 +127,7 @@ function checkRelations({ bundle, charms, findings }: Check): void {
   const uses = new Map<string, number>();
   const sideOf = (text: string): Omit<RelationSide, "charm"> => {
     const end = parseRelationEnd(text);
-    if (!charmOf.has(end.application)) throw notFound("application", end.application, charmOf.keys());
+    if (!charmOf.has(end.application)) throw unknownApplication(end.application, charmOf.keys());
     return end;
   };
   for (const { at, ends } of bundle.relations) {

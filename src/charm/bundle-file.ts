@@ -1,5 +1,4 @@
 /** From a bundle's files to a `Bundle`. What needs the whole bundle or its charms is left to `checkBundle`. */
-import { notFound } from "../base/suggest.ts";
 import { baseOfSeries, parseBase } from "./base.ts";
 import {
   type Bundle,
@@ -13,7 +12,7 @@ import { type Document, type Remainder, withoutEmpty } from "./bundle-document.t
 import { namesSpaces, readExposure } from "./bundle-exposure.ts";
 import { inertApplicationKeys, readBundleType, readInertKeys, readSaas, warnOfIgnoredKeys } from "./bundle-keys.ts";
 import { type Draft, mergeDocuments } from "./bundle-overlay.ts";
-import { checkedChannel, parseCharmReference, parsePlacement } from "./bundle-syntax.ts";
+import { checkedChannel, parseCharmReference, parsePlacement, unknownApplication } from "./bundle-syntax.ts";
 import { formatConstraints, parseConstraints } from "./constraints.ts";
 import { type Findings, invalid, quote } from "./findings.ts";
 import { readBareScalar } from "./scalars.ts";
@@ -128,7 +127,7 @@ class BundleReader {
     if (own.length === 2) return false;
     const { applications } = this.draft;
     for (const name of own.filter((each) => !applications.has(each)))
-      this.read.findings.caught(at, notFound("application", name, applications.keys()));
+      this.read.findings.caught(at, unknownApplication(name, applications.keys()));
     return true;
   }
 

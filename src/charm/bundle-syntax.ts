@@ -1,11 +1,17 @@
 /** The small languages inside a bundle's values. */
+import type { GrigriError } from "../base/errors.ts";
 import { isApplicationName } from "../base/names.ts";
-import { baseOfSeries, isSeries } from "./base.ts";
+import { suggest } from "../base/suggest.ts";
 import type { BundlePlacement } from "./bundle.ts";
 import { invalid, quote } from "./findings.ts";
+import { parseStoreName, type StoreName, splitChannel } from "./origin.ts";
 
 export function isMachineId(text: string): boolean {
   return /^(0|[1-9]\d{0,8})$/.test(text);
+}
+
+export function unknownApplication(name: string, known: Iterable<string>): GrigriError {
+  return invalid(`application ${quote(name)} not found`, suggest(name, known) ?? 'list it under "applications"');
 }
 
 function targetOf(text: string): BundlePlacement["target"] | undefined {
@@ -28,35 +34,21 @@ export function parsePlacement(text: string): Omit<BundlePlacement, "at"> {
 
 export type CharmReference =
   | { readonly kind: "path" | "local"; readonly path: string }
-  /** `base` is that of the series in the URL, and `legacy` marks a Charm Store URL. */
-  | { readonly kind: "store"; readonly name: string; readonly base: string | undefined; readonly legacy: boolean };
+  | ({ readonly kind: "store" } & Omit<StoreName, "revision">);
 
 /** Reads a path, a Charmhub name, or a `local:` or `cs:` URL of old. */
 export function parseCharmReference(written: string): CharmReference {
   const text = written.trim();
   if (/^[./]/.test(text)) return { kind: "path", path: text };
   if (/^local:./.test(text)) return { kind: "local", path: text.slice("local:".length) };
-  const [, scheme, owner, folders = "", name = "", revision] =
-    /^(?:(ch|cs):(?:~([a-z\d.-]+)\/)?((?:[a-z\d]+\/){0,2}))?([a-z\d-]{1,100}?)(-\d+)?$/.exec(text) ?? [];
-  if (!isApplicationName(name)) {
-    throw invalid(`${quote(text)} is neither a path nor a charm's name`, 'start a path with "./", "../" or "/"');
-  }
-  if (revision && scheme !== "cs") {
-    throw invalid(
-      `${quote(text)} has a revision in its name`,
-      `write "charm: ${name}" and "revision: ${revision.slice(1)}"`,
-    );
-  }
-  const series = folders.split("/").find(isSeries);
-  const base = series && baseOfSeries(series);
-  return { kind: "store", name: owner ? `${owner}-${name}` : name, base, legacy: scheme === "cs" };
+  const { revision, ...store } = parseStoreName(text);
+  if (revision === undefined || store.legacy) return { kind: "store", ...store };
+  const hint = `write "charm: ${store.name}" and "revision: ${revision}"`;
+  throw invalid(`${quote(text)} has a revision in its name`, hint);
 }
 
-/** `[track/]risk[/branch]`, or a track alone. It stays as it was written, as only the store knows the default track. */
-export function checkedChannel(written: string): string {
-  const text = written.trim();
-  const risk = "(stable|candidate|beta|edge)";
-  const word = "[\\w.+-]{1,100}";
-  if (new RegExp(`^(${word}|(${word}/)?${risk}(/${word})?)$`).test(text)) return text;
-  throw invalid(`${quote(text)} is not a channel`, "write [TRACK/]RISK, where RISK is stable, candidate, beta or edge");
+/** It stays as it was written, so that `1.30` is not `1.30/stable` in what the user reads back. */
+export function checkedChannel(text: string): string {
+  splitChannel(text);
+  return text.trim();
 }

@@ -47,6 +47,11 @@ test.each([
   ["name: w\nsubordinate: true", "scope: container"],
   ["name: w\npeers: {a: x}\nextra-bindings: {a: }", "also an endpoint"],
   ["name: w\nstorage: {d: {type: block, multiple: {range: 3-1}}}", "bad range"],
+  ["name: w\nassumes: [juju > 3]", ':2:11 "juju > 3" is not an assumption'],
+  ["name: w\nassumes: [{any_of: [juju]}]", 'did you mean "any-of"?'],
+  ["name: w\nresources: {r: {type: file}}", 'resource "r" needs a file name'],
+  ["name: w\nresources: {r: {filename: ../x}}", ':2:27 resource "r" needs a file name'],
+  ["name: w\nresources: {..: {filename: x}}", "has a bad name"],
   ["name: w\nseries: [jamy]", 'did you mean "jammy"?'],
 ])("refuses the metadata %j", (metadata, expected) => {
   expect(refusalOf(() => charmOf(metadata))).toContain(expected);
@@ -78,6 +83,7 @@ test.each([
   ["storage: {d: {type: block, shared: true}}", 'needs shared storage "d"'],
   ["storage: {d: {type: block, multiple: {range: 0-}}}", /^$/],
   ["subordinate: yes\nrequires: {a: {interface: b, scope: container}}", /^$/],
+  ["min-juju-version: 4.0", "assumes juju >= 4.0, but"],
   ["assumes: [juju >= 3.10]", "assumes juju >= 3.10, but"],
   ["assumes: [juju >= 3.6, juju < 4]", /^$/],
   [
@@ -105,4 +111,79 @@ test.each([
   expect(parseCharm(generated, "c").definition).toEqual(definition);
   expect(readYaml(generated.get("metadata.yaml"), "f")).toEqual({ name: "w", "display-name": "W", maintainers: "me" });
   expect(readYaml(generated.get("actions.yaml"), "f")).toEqual({ go: {} });
+});
+
+test("an action's schema is built as Juju builds it, with values of the types that it names", () => {
+  const text = `go:
+  parallel: yes
+  execution-group: 1
+  params:
+    tag: {type: string, default: 1.30, enum: [1.30, no]}
+    n: {type: integer, default: "3", minimum: "1"}
+    list: {type: array, items: {type: [string, "null"]}, default: [a, 1]}
+  required: [n]
+  additionalProperties: false
+bare:`;
+  const common = { type: "object", description: "No description" };
+  expect(charmOf("name: w", { "actions.yaml": text }).actions).toEqual({
+    go: {
+      description: "No description",
+      parallel: true,
+      executionGroup: "1",
+      schema: {
+        ...common,
+        title: "go",
+        properties: {
+          tag: { type: "string", default: "1.30", enum: ["1.30", "no"] },
+          n: { type: "integer", default: 3, minimum: 1 },
+          list: { type: "array", items: { type: ["string", "null"] }, default: ["a", 1] },
+        },
+        required: ["n"],
+        additionalProperties: false,
+      },
+    },
+    bare: {
+      description: "No description",
+      parallel: false,
+      executionGroup: "",
+      schema: { ...common, title: "bare", properties: {} },
+    },
+  });
+});
+
+test.each([
+  ["Go_on: {}", ':1:1 action "Go_on" has a bad name'],
+  ["juju-exec: {}", "reserved name"],
+  ["go: {params: {a: {type: int}}}", /:1:25 .*did you mean "integer"/],
+  ["go: {params: {a: {items: {$ref: x}}}}", '"$ref" is not allowed'],
+  ["go: {params: {a: {required: true}}}", '"required" must be a list'],
+  ["go: {params: {a: {maximum: lots}}}", '"maximum" must be a number'],
+])("refuses the actions %j", (text, expected) => {
+  expect(refusalOf(() => charmOf("name: w", { "actions.yaml": text }))).toMatch(expected);
+});
+
+test.each([
+  ["metadata.yaml", "name: w\nstorage: {d: {type: block, minimun-size: 1G}}", '"minimum-size"'],
+  ["metadata.yaml", "name: w\nstorage: {d: {type: block, multiple: {rang: 2}}}", '"range"'],
+  ["metadata.yaml", "name: w\nresources: {r: {type: oci-image, descripton: x}}", '"description"'],
+  ["manifest.yaml", "base: []", '"bases"'],
+  ["manifest.yaml", "bases: [{name: ubuntu, channel: 24.04, architecture: [arm64]}]", '"architectures"'],
+  ["actions.yaml", "go: {parms: {}}", '"params"'],
+  ["actions.yaml", "go: {params: {a: {type: integer, default: x}}}", "not of type integer"],
+  ["lxd-profile.yaml", "device: {}", '"devices"'],
+])("points out a slip in %s: %j", (file, text, expected) => {
+  expect(parse({ "metadata.yaml": "name: w", [file]: text }).warnings).toEqual([expect.stringContaining(expected)]);
+});
+
+test("only force accepts an unmet assumption, or an LXD profile beyond Juju's allow-list", () => {
+  const profile =
+    "config: {security.nesting: true, boot.autostart: 1}\ndevices: {k: {type: unix-char}, d: {type: disk}}";
+  const charm = charmOf("name: w\nassumes: [juju >= 4]", { "lxd-profile.yaml": profile });
+  expect(charm.lxdProfile.config).toEqual({ "security.nesting": "true", "boot.autostart": "1" });
+  expect(checkDeployable(charm).map(({ message }) => message)).toEqual([
+    expect.stringContaining("assumes juju >= 4"),
+    'charm "w" has an invalid lxd-profile.yaml: contains device type "disk"',
+    'charm "w" has an invalid lxd-profile.yaml: contains config value "boot.autostart"',
+  ]);
+  expect(checkDeployable(charm, true)).toEqual([]);
 });

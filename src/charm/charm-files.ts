@@ -45,6 +45,7 @@ const buildKeys = "type title links config actions base build-base bases platfor
 /** The metadata.yaml that a charmcraft.yaml stands for. */
 function metadataOf(read: TreeReader, craft: Fields): Fields {
   const links = read.map(get(craft, "links"), '"links"');
+  read.unknownKeys(links, Object.keys(linkKeys));
   const fields: [string, Field | undefined][] = [
     ...[...craft].filter(([key]) => metadataKeys.includes(key)),
     ["display-name", craft.get("title")],
@@ -85,9 +86,9 @@ export function parseCharm(files: ReadonlyMap<CharmFile, string>, charm: string)
   );
   if (!metadataTree && findings.problems.length === 0) {
     findings.problem(
-      `${charm}/metadata.yaml`,
+      `${charm}/${files.has("charmcraft.yaml") && !files.has("metadata.yaml") ? "charmcraft" : "metadata"}.yaml`,
       "the charm has no metadata",
-      'write this file, starting with "name: NAME"',
+      'start metadata.yaml or charmcraft.yaml with "name: NAME"',
     );
   }
   if (metadataTree?.kind === "map") read.unknownKeys(metadataTree.fields, metadataKeys);
@@ -97,8 +98,10 @@ export function parseCharm(files: ReadonlyMap<CharmFile, string>, charm: string)
   const lxdProfile = readLxdProfile(read, load("lxd-profile.yaml"));
   const revision = read.count(load("revision"), "the revision") ?? 0;
 
+  const manifest = read.map(load("manifest.yaml"), "the file");
+  read.unknownKeys(manifest, ["bases"]);
   const bases = files.has("manifest.yaml")
-    ? readBases(read, read.map(load("manifest.yaml"), "the file"))
+    ? readBases(read, manifest)
     : [...readBases(read, craft), ...readPlatforms(read, craft)];
   if (!files.has("manifest.yaml") && bases.length > 0) generated.set("manifest.yaml", writeYaml(toManifest(bases)));
   const hasBuildSteps = [...read.map(get(craft, "parts"), '"parts"')].some(([name, { value }]) => builds(name, value));

@@ -20,6 +20,7 @@ export function readBases(read: TreeReader, fields: Fields): CharmBase[] {
   });
   return entries.flatMap((entry) => {
     const base = read.map(entry, "a base");
+    read.unknownKeys(base, ["name", "channel", "architectures", "build-on", "run-on"]);
     const [name, channel] = ["name", "channel"].map((key) => read.text(get(base, key), `"${key}"`));
     if (name && channel) {
       return charmBase(
@@ -43,9 +44,11 @@ export function readPlatforms(read: TreeReader, fields: Fields): CharmBase[] {
   const platforms = [...read.map(get(fields, "platforms"), '"platforms"')];
   if (platforms.length === 0) return common && commonBase ? charmBase(read, common.at, commonBase, []) : [];
   return platforms.flatMap(([label, { at, value }]) => {
-    const named = texts(read, get(read.map(value, "a platform"), "build-for"), '"build-for"');
-    return (named.length > 0 ? named : [label]).flatMap((platform) => {
-      const [architecture = "", base = commonBase] = platform.split(":").reverse();
+    const platform = read.map(value, "a platform");
+    read.unknownKeys(platform, ["build-on", "build-for"]);
+    const named = texts(read, get(platform, "build-for"), '"build-for"');
+    return (named.length > 0 ? named : [label]).flatMap((target) => {
+      const [architecture = "", base = commonBase] = target.split(":").reverse();
       if (base) return charmBase(read, common?.at ?? at, base, [architecture]);
       return read.findings.problem(at, "this platform has no base", 'add "base: ubuntu@24.04" to the file') ?? [];
     });

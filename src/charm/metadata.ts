@@ -106,7 +106,7 @@ export function readMetadata(read: TreeReader, tree: Tree): Metadata {
     if (clash) findings.problem(clash.at, `extra binding ${quote(taken)} is also an endpoint`, "remove the binding");
   }
 
-  const unmet = readAssumes(read, get(fields, "assumes"));
+  const unmet = readAssumes(read, fields);
   const series = read.oneOrMore(get(fields, "series"), '"series"');
   const machineSeries = series.filter((each) => each.kind !== "scalar" || each.text !== "kubernetes");
   return {

@@ -4,9 +4,12 @@ import { quote } from "./findings.ts";
 import { readSize } from "./scalars.ts";
 import { type Field, get, type TreeReader } from "./tree.ts";
 
+const storeKeys = "type description location minimum-size shared read-only multiple properties".split(" ");
+
 export function readStore(read: TreeReader, name: string, { at, value }: Field): Store {
   const what = `storage ${quote(name)}`;
   const fields = read.map(value, what);
+  read.unknownKeys(fields, storeKeys);
   const problem = (key: string, message: string, hint: string): void =>
     read.findings.problem(get(fields, key)?.at ?? at, `${what} ${message}`, hint);
   const text = (key: string): string | undefined => read.text(get(fields, key), `"${key}"`);
@@ -17,7 +20,9 @@ export function readStore(read: TreeReader, name: string, { at, value }: Field):
   if (!get(fields, "type")) problem("", "has no type", 'add "type: filesystem" or "type: block"');
   const kind = read.choice(get(fields, "type"), '"type"', ["filesystem", "block"]) ?? "filesystem";
 
-  const range = get(read.map(get(fields, "multiple"), '"multiple"'), "range");
+  const multiple = read.map(get(fields, "multiple"), '"multiple"');
+  read.unknownKeys(multiple, ["range"]);
+  const range = get(multiple, "range");
   const [, least, open, most] = /^(\d{1,9})(?:(\+|-$)|-(\d{1,9}))?$/.exec(read.text(range, '"range"') ?? "1") ?? [];
   if (least === undefined || Number(most) < Number(least))
     read.findings.problem(range?.at ?? at, `${what} has a bad range`, "write it as in 2, 0-3 or 1+");

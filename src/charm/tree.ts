@@ -98,7 +98,11 @@ export class TreeReader {
   choice<T extends string>(tree: Tree | undefined, what: string, choices: readonly T[]): T | undefined {
     const value = choices.find((choice) => tree?.kind === "scalar" && tree.text === choice);
     if (value !== undefined) return value;
-    const likely = tree?.kind === "scalar" ? closest(tree.text, choices) : undefined;
+    const text = tree?.kind === "scalar" ? tree.text : "";
+    // Options say "int" where actions say "integer", and people write "bool" for both.
+    const overlaps = (choice: string): boolean =>
+      text.length > 2 && (choice.startsWith(text) || text.startsWith(choice));
+    const likely = closest(text, choices) ?? choices.find(overlaps);
     return this.mismatch(tree, what, `one of ${choices.join(", ")}`, likely ? `did you mean "${likely}"?` : "pick one");
   }
 

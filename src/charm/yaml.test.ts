@@ -18,6 +18,7 @@ test.each([
     ],
   ],
   ["\uFEFFa: |\r\n  b\r\nc: d  \r\n", { a: "b\n", c: "d" }],
+  ["\uFEFFa: 1\n\uFEFFb: 2", { a: 1, b: 2 }],
   ["%YAML 1.1\n---\na: no\n---\n", { a: false }],
   ["# nothing", null],
 ])("reads %j", (text, value) => {
@@ -30,6 +31,7 @@ const chain = Array.from({ length: 70 }, (_, i) => `- &a${i + 1} [*a${i}]`).join
 test.each([
   ["a tab", "a:\n\tb: 1", "f:2:1 a tab is used for indentation (indent with spaces)"],
   ["a tab after spaces", "a:\n  b: 1\n  \tc: 2", "f:3:3 a tab"],
+  ["a tab before a list's item", "a:\n  b: # c\n\n\t- 1\n  d: 2", "f:4:1 a tab"],
   ["a Markdown fence", "```yaml\na: 1\n```", "f:1:1 this is a Markdown fence"],
   ["a no-break space", "a:\u00a01\nb: 2", "f:1:3 this is a no-break space"],
   ["a no-break space before a colon in quotes", 'a:\u00a0"b: c"', "f:1:1 a no-break space follows this key"],

@@ -58,10 +58,13 @@ function* tokenize(text: string, lines: LineCounter, locate: Locate): Generator<
   yield* parser.end();
 }
 
+/** The library blames a key for a tab before the first item of its list. */
+const tabUnderKey = /^[^\n#]*:[ \t]*(#.*)?\n([ \t]*(#.*)?\n)* *\t/;
+
 function syntaxError(error: YAMLError, text: string, locate: Locate): GrigriError {
   const [offset] = error.pos;
   const lineStart = offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
-  const tab = /^ *\t/.exec(text.slice(lineStart));
+  const tab = /^ *\t/.exec(text.slice(lineStart)) ?? tabUnderKey.exec(text.slice(lineStart, lineStart + 4096));
   if (tab || error.code === "TAB_AS_INDENT") {
     const at = locate(tab ? lineStart + tab[0].length - 1 : offset);
     return refusal(at, "a tab is used for indentation", "indent with spaces");
@@ -180,7 +183,8 @@ export function readTrees(source: string, file: string, findings: Findings): Tre
   if (source.length > yamlLimits.characters) {
     return findings.problem(file, `the file is larger than ${yamlLimits.characters / 2 ** 20} MiB`, "make it smaller");
   }
-  const text = source.replace(/^\uFEFF/, "").replaceAll(/\r\n?/g, "\n");
+  // Files that were joined into one each bring their own byte-order mark.
+  const text = source.replaceAll(/\r\n?/g, "\n").replaceAll(/(?<=^|\n)\uFEFF/g, "");
   const lines = new LineCounter();
   const locate: Locate = (offset) => {
     const { line, col } = lines.linePos(offset);

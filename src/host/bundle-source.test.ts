@@ -1,6 +1,8 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { folderOf, rejectionOf, zipOf } from "../../test/support/charm-fixtures.ts";
+import { charmOf, folderOf, rejectionOf, zipOf } from "../../test/support/charm-fixtures.ts";
+import { invalid } from "../charm/findings.ts";
 import { isBundle, readBundle } from "./bundle-source.ts";
 
 const charm = {
@@ -63,4 +65,48 @@ test.each([".", "b.zip"])("reports every fault of %j together, and each only onc
     "bundle.yaml:8:14 cannot read missing: no such file or folder",
     'bundle.yaml:11:23 application "nobody" not found',
   ]);
+});
+
+test("asks for each distinct charm that is not on disk, and checks the bundle against the answers", async () => {
+  const text = `applications:
+  a: {charm: db, channel: 14, options: {prot: 1}}
+  b: {charm: db, channel: 14}
+  c: {charm: db, channel: 16}
+  d: {charm: ./gone}
+  e: {charm: local:db-3}
+  f: {charm: ./my web}`;
+  const folder = folderOf({ ...charm, "bundle.yaml": text });
+  const asked = [];
+  const resolve = async ({ name }) => {
+    asked.push(name);
+    if (name === "c") throw invalid("no such channel");
+    return { definition: charmOf("name: db", { "config.yaml": "options: {port: {}}" }) };
+  };
+  expect((await rejectionOf(readBundle(folder, { resolve }))).split("\n")).toEqual([
+    expect.stringMatching(/:2:41 .*did you mean "port"/),
+    expect.stringContaining(":4:14 no such channel"),
+  ]);
+  expect(asked).toEqual(["a", "c", "d", "e"]);
+});
+
+test.each([
+  "charm: ../web",
+  "charm: a, options: {o: 'include-file://../secret'}",
+  "charm: a, annotations: {o: 'include-base64://SECRET'}",
+  "charm: a, resources: {r: ../secret}",
+])("a zipped bundle cannot reach outside itself with %j, and an overlay can", async (entry) => {
+  const folder = folderOf({ secret: "x", "web/metadata.yaml": "name: web" });
+  const text = `applications: {a: {${entry.replace("SECRET", join(folder, "secret"))}}}`;
+  const [zip, overlay] = [join(folder, "b.zip"), join(folder, "web/overlay.yaml")];
+  writeFileSync(zip, await zipOf([["bundle.yaml", text]]));
+  writeFileSync(overlay, text);
+  expect(await rejectionOf(readBundle(zip))).toContain("is outside the bundle's archive");
+  expect(await rejectionOf(readBundle(zip, { overlays: [overlay] }))).toBe("accepted");
+});
+
+test.each([
+  ["type: bundle", true],
+  ["type: charm", false],
+])("a folder with bundle.yaml and a charmcraft.yaml of %j is a bundle: %s", async (craft, expected) => {
+  expect(await isBundle(folderOf({ "bundle.yaml": "", "charmcraft.yaml": craft }))).toBe(expected);
 });

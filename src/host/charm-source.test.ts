@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, readlinkSync, statSync, utimesSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folderOf, rejectionOf, zipOf } from "../../test/support/charm-fixtures.ts";
@@ -173,6 +173,7 @@ test.each([
     ],
     "loops",
   ],
+  ["a long path", [["x".repeat(1025), ""]], "at most 1024 characters"],
   ["a pipe", [["p", { text: "", mode: 0o010644 }]], "not a file"],
   ["too many bytes", [["big", "x"]], "more than 2 GiB", claiming(3 * 2 ** 30)],
   ["too many folders", Array.from({ length: 120 }, (_, i) => [`${i}/${"d/".repeat(450)}f`, ""]), "more than 50000"],
@@ -194,4 +195,11 @@ test.each([
   const file = saved(edit(await zipOf([metadata, ["f", "payload"]], compress)));
   expect(await rejectionOf(readCharm(file))).toContain("not a sound zip");
   expect(await rejectionOf(unpackCharm(file, folderOf()))).toContain("not a sound zip");
+});
+
+test("a charm past the size limit is refused without being read", async () => {
+  const folder = folderOf({ ...files, "a.charm": "", big: "" });
+  for (const name of ["a.charm", "big"]) truncateSync(join(folder, name), 513 * 2 ** 20);
+  for (const path of [folder, join(folder, "a.charm")])
+    expect(await rejectionOf(readCharm(path))).toContain("larger than 512 MiB");
 });
