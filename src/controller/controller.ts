@@ -23,6 +23,7 @@ import { dispatchCall, dispatchStream } from "./operations/dispatch.ts";
 import { placeOf } from "./places.ts";
 import type { Caller, ControllerPorts, ControllerSeed } from "./ports.ts";
 import { digest, matchesDigest } from "./secrets.ts";
+import { recordStatuses } from "./status-history.ts";
 
 export interface Controller {
   /** For the simulator and the benchmarks to look inside. */
@@ -51,7 +52,7 @@ export async function startController(
     halt();
     ports.failed(error);
   };
-  const state = new State(world, { journal, clock, failed });
+  const state = new State(world, { journal, clock, failed, derive: recordStatuses });
   if (world.tables.controllers.size === 0) await writeFirstRows(state, ports, seed);
 
   const logs = new ModelLogs(ports.logs, world, clock);

@@ -17,15 +17,23 @@ class Batch {
   }
 }
 
+export interface StatePorts {
+  readonly journal: Journal;
+  readonly clock: Clock;
+  failed(error: unknown): void;
+  /** Writes the rows that merely follow from a transaction's changes. They share its commit, and wake no listener. */
+  derive?(world: World, changes: readonly Change[], at: Moment): void;
+}
+
 export class State {
   readonly world: World;
-  readonly #ports: { journal: Journal; clock: Clock; failed(error: unknown): void };
+  readonly #ports: StatePorts;
   readonly #listeners: ((changes: readonly Change[]) => void)[] = [];
   #gathering: Batch | undefined;
   #writing: Batch | undefined;
   #closed: GrigriError | undefined;
 
-  constructor(world: World, ports: { journal: Journal; clock: Clock; failed(error: unknown): void }) {
+  constructor(world: World, ports: StatePorts) {
     this.world = world;
     this.#ports = ports;
   }
@@ -37,14 +45,17 @@ export class State {
 
   transact<T>(work: (at: Moment) => T, keep = true): T {
     if (this.#closed) throw this.#closed;
-    const { clock } = this.#ports;
-    const { result, changes } = this.world.transact(() => work({ wall: clock.now(), steady: clock.steady() }), keep);
+    const { clock, derive } = this.#ports;
+    const at = { wall: clock.now(), steady: clock.steady() };
+    const { result, changes } = this.world.transact(() => work(at), keep);
     if (changes.length === 0) return result;
     // Listeners go first, so that what the planners make of a change can join the same commit.
     for (const listener of this.#listeners) listener(changes);
     if (!this.#gathering && !this.#writing) clock.soon(() => void this.#write());
     this.#gathering ??= new Batch();
     for (const change of changes) this.#gathering.changes.push(change);
+    for (const change of this.world.transact(() => derive?.(this.world, changes, at)).changes)
+      this.#gathering.changes.push(change);
     return result;
   }
 

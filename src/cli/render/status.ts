@@ -1,6 +1,6 @@
 /** Juju's status table, and the same report as a document. */
 import { applicationOf, compareNames } from "../../base/names.ts";
-import type { RelationRow, StatusDocument, StatusReport, UnitStatus } from "../../protocol/status.ts";
+import type { MachineStatus, RelationRow, StatusDocument, StatusReport, UnitStatus } from "../../protocol/status.ts";
 import { colored, healthy, sorted } from "./cells.ts";
 import { storageSection } from "./storage.ts";
 import { type Cell, table } from "./table.ts";
@@ -127,9 +127,13 @@ function unitMessage({ "workload-status": workload, "juju-status": agent }: Unit
   return hook ? `(${hook}) ${workload.message ?? ""}` : workload.message || agent.message || "";
 }
 
-export function machineSection({ machines }: StatusDocument, color: boolean): string {
-  const all = sorted(machines).flatMap((entry) => [entry, ...sorted(entry[1].containers ?? {})]);
-  const rows = all.map(([id, machine]): Cell[] => [
+/** Each machine, and then its containers. */
+export function machinesIn({ machines }: StatusDocument): [string, MachineStatus][] {
+  return sorted(machines).flatMap((entry) => [entry, ...sorted(entry[1].containers ?? {})]);
+}
+
+export function machineSection(status: StatusDocument, color: boolean): string {
+  const rows = machinesIn(status).map(([id, machine]): Cell[] => [
     id,
     colored(machine["juju-status"]),
     machine["dns-name"],

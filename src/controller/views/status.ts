@@ -12,19 +12,18 @@ import { anyone } from "../../model/firewall.ts";
 import { architectureOf, destinationOf, interfacesOf, publicAddressOf } from "../../model/machines.ts";
 import { isPeer, relationsOf, sideOf } from "../../model/relations.ts";
 import { spaceOf } from "../../model/spaces.ts";
-import { runOf } from "../../model/units.ts";
 import type { ModelView } from "../../model/world.ts";
 import { explain } from "../../plan/explain.ts";
-import { describeHook } from "../../plan/next-hook.ts";
 import { plan } from "../../plan/planners.ts";
 import { outage } from "../../plan/sighting.ts";
 import type { View } from "../../plan/step.ts";
 import type * as Doc from "../../protocol/status.ts";
+import { activityOf, machineAgentStatus } from "./activity.ts";
 import { charmUrl } from "./charm-url.ts";
 import { entry } from "./entry.ts";
 import { type Selection, select } from "./selection.ts";
 import { storageDocument } from "./storage.ts";
-import { applicationStatus, workloadStatus } from "./workload.ts";
+import { applicationStatus, modelStatus, workloadStatus } from "./workload.ts";
 
 /** An agent that is back within this time, as after a restart of either side, is never shown as lost. */
 const lostAfterMs = 10_000;
@@ -55,7 +54,7 @@ export function statusReport(
         region: cloud.settings.region ?? "localhost",
         version: jujuVersion,
         "grigri-version": grigriVersion,
-        "model-status": entry({ status: row.teardown ? "destroying" : "available", message: "", since: row.since }),
+        "model-status": entry(modelStatus(row)),
         sla: "unsupported",
         ...(warnings.length > 0 && { warnings }),
       },
@@ -92,8 +91,7 @@ function machineEntry(view: View, machine: MachineRow, shown: Selection): Doc.Ma
   const cause = explain(view, { kind: "machine", name: id }).at(-1);
   const failing =
     machine.instance === null && life === "alive" && (machine.failure !== null || cause?.trouble !== undefined);
-  const agent =
-    machine.instance === null ? (life === "dying" ? "stopped" : "pending") : isLost(view, machine) ? "down" : "started";
+  const agent = isLost(view, machine) ? "down" : machineAgentStatus(machine);
   const down = outage(view, machine);
   const idle = life === "dying" ? "stopping" : attempt ? "allocating" : "pending";
   const instance = failing
@@ -227,8 +225,9 @@ function unitEntry(view: View, unit: UnitRow): Doc.UnitStatus {
 /** A unit with a hook due is never idle, so a client that polls cannot take a gap between hooks for the end. */
 function agentStatus(view: View, unit: UnitRow): Pick<Status, "status" | "message"> {
   if (view.model.machines.need(unit.machine).instance === null) return { status: "allocating", message: "" };
+  const activity = activityOf(view.model, unit);
+  if (activity) return activity;
   const step = plan(view, { kind: "unit", name: unit.name });
-  const run = runOf(view.model, unit);
-  if (step.is === "rest" || (unit.failure && !run)) return { status: "idle", message: "" };
-  return { status: "executing", message: run ? `running ${describeHook(run.delivery)}` : step.reason };
+  if (step.is === "rest" || unit.failure) return { status: "idle", message: "" };
+  return { status: "executing", message: step.reason };
 }

@@ -1,6 +1,6 @@
 /** Workload statuses, as clients and charms see them. */
 import { hookName } from "../../base/hooks.ts";
-import type { ApplicationRow, Status, UnitRow } from "../../model/entities.ts";
+import type { ApplicationRow, ModelRow, Status, UnitRow } from "../../model/entities.ts";
 import type { ModelView } from "../../model/world.ts";
 
 const mostSevereFirst = ["error", "blocked", "waiting", "maintenance", "active", "terminated", "unknown"];
@@ -21,4 +21,8 @@ export function applicationStatus(model: ModelView, application: ApplicationRow,
   const worst = units.reduce<Status | undefined>((a, b) => (a && rank(a) <= rank(b) ? a : b), undefined);
   if (worst?.status === "error") return worst;
   return application.status ?? worst ?? { status: "unknown", message: "", since: model.row.since };
+}
+
+export function modelStatus({ teardown, since }: ModelRow): Status {
+  return { status: teardown ? "destroying" : "available", message: "", since };
 }
