@@ -15,6 +15,8 @@ export interface BaseTarget {
   readonly inContainer?: boolean;
 }
 
+type Built = Pick<CharmDefinition, "name" | "bases">;
+
 /** Used when neither the user, the model, the charm nor the cloud has a preference. */
 const fallbackBase = "ubuntu@24.04";
 
@@ -49,7 +51,7 @@ export function parseBase(text: string): string {
 }
 
 /** The charm's bases on this architecture, in its own order. Null if it runs on any. */
-function supportedBases(charm: CharmDefinition | undefined, target: BaseTarget): string[] | null {
+function supportedBases(charm: Built | undefined, target: BaseTarget): string[] | null {
   if (!charm?.bases.length) return null;
   const fitting = charm.bases.filter(
     ({ architectures }) => architectures.length === 0 || architectures.includes(target.architecture),
@@ -72,11 +74,7 @@ function unsupported(message: string, hint: string): GrigriError {
  * The requested base, else the model's default, else the charm's first, within what the cloud offers. With `force`
  * the result may differ from the request, and the caller should say so. No charm means a bare machine.
  */
-export function chooseBase(
-  charm: CharmDefinition | undefined,
-  requested: string | undefined,
-  target: BaseTarget,
-): string {
+export function chooseBase(charm: Built | undefined, requested: string | undefined, target: BaseTarget): string {
   const supported = supportedBases(charm, target);
   const isSupported = (base: string): boolean => supported?.includes(base) ?? true;
   const isOffered = (base: string): boolean => target.inContainer || (target.bases?.includes(base) ?? true);

@@ -1,8 +1,10 @@
-/** The store as commands use it: with its progress shown, and chosen by a model or by flags. */
+/** The store as commands use it: with its progress shown, and with names as users type them. */
+import { parseStoreName, type StoreName } from "../charm/origin.ts";
 import { type Progress, type Store, storeOfModel } from "../client/charmhub/store.ts";
 import type { Connection } from "../client/connection.ts";
+import { usageError } from "./flags.ts";
 import { oneLine } from "./render/text.ts";
-import { canRedraw, isQuiet, keepBelowMessages, note } from "./terminal.ts";
+import { canRedraw, isQuiet, keepBelowMessages, note, warn } from "./terminal.ts";
 
 const frameMs = 120;
 const reminderMs = 4000;
@@ -47,4 +49,16 @@ export const progress: Progress = {
 
 export function openStore(connection: Connection, model: string): Promise<Store> {
   return storeOfModel(connection, model, { progress });
+}
+
+/** A revision is given by flag, as in Juju. One in a `cs:` name is passed over, since Charmhub's are not the same. */
+export function readStoreName(source: string): Pick<StoreName, "name" | "base" | "architecture"> {
+  const { name, base, architecture, revision, legacy } = parseStoreName(source);
+  if (legacy)
+    warn(
+      `the Charm Store is closed, so ${source} is read as Charmhub's "${name}"${revision === undefined ? "" : ", at its current revision"}`,
+    );
+  else if (revision !== undefined)
+    throw usageError("a charm or bundle's name cannot hold a revision", `write ${name} --revision ${revision}`);
+  return { name, base, architecture };
 }

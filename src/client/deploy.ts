@@ -31,14 +31,6 @@ export function localPath(source: string): string | undefined {
   });
 }
 
-export function localSource(source: string): string {
-  const path = localPath(source);
-  if (path !== undefined) return path;
-  throw new GrigriError("unsupported", `cannot deploy "${source}": deploying from a charm store is not supported`, {
-    hint: "give the path of a charm folder, a .charm file or a bundle, starting with ./ or /",
-  });
-}
-
 export async function deployCharm(
   connection: Connection,
   charm: Charm,

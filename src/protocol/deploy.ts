@@ -1,6 +1,7 @@
 import * as z from "zod";
+import type { BaseTarget } from "../charm/base.ts";
 import type { Origin } from "../charm/origin.ts";
-import { bindings, deployment, howMany, names, settings, sha256, text } from "./fields.ts";
+import { bindings, deployment, flag, howMany, model, names, settings, sha256, text } from "./fields.ts";
 import { suppliedResources } from "./resources.ts";
 import type { Changed } from "./results.ts";
 
@@ -31,9 +32,15 @@ export const deployCalls = {
     bindings,
     origin: origin.optional(),
     resources: suppliedResources,
+    /** Changes nothing, and needs neither consent nor the resources' content. */
+    dryRun: flag,
   }),
+  /** Where a deploy's first unit would go, from which a client chooses among the store's builds. */
+  "deploy-target": z.object({ model, to: names.default([]), constraints: text.default("") }),
 };
 
 export interface DeployResults {
   deploy: Changed;
+  /** `base` is that of the machine that the unit is placed on, if that exists. */
+  "deploy-target": Omit<BaseTarget, "force"> & { readonly base?: string | undefined };
 }

@@ -162,6 +162,15 @@ test("makes room by dropping a dead client's draft and the oldest files, but non
   expect(held()).toEqual(["db_r2", "db_seed_r2", "live"]);
 });
 
+test("goes through a proxy", async () => {
+  const { hub, store } = await scene();
+  const { origin } = await resolveRelease(
+    { ...store, url: "http://hub.invalid", proxies: { http_proxy: hub.url } },
+    db,
+  );
+  expect([origin.revision, hub.requests[0].url]).toEqual([2, "http://hub.invalid/v2/charms/refresh"]);
+});
+
 test("a model names its store, and its proxy unless the environment has one", async () => {
   onTestFinished(() => void vi.unstubAllEnvs());
   for (const name of Object.keys(process.env).filter((each) => /_proxy$/i.test(each))) vi.stubEnv(name, "");

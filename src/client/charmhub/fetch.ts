@@ -6,13 +6,12 @@ import type { CharmDefinition } from "../../charm/definition.ts";
 import type { Origin } from "../../charm/origin.ts";
 import { maxArchiveBytes } from "../../host/charm-archive.ts";
 import { type LocalCharm, readCharm } from "../../host/charm-source.ts";
+import { limits } from "../../protocol/wire.ts";
 import type { ResourceSource } from "../resources.ts";
 import { cached } from "./cache.ts";
 import { type Release, resolveRelease, resolveResource, type Wanted } from "./resolve.ts";
 import type { StoreResource } from "./shapes.ts";
 import type { Store } from "./store.ts";
-
-const mostResourceBytes = 4 * 2 ** 30;
 
 /** By name: a revision in the store, a file of the user's, or null to leave that resource out. */
 export type ResourceChoices = Readonly<Record<string, number | ResourceSource | null>>;
@@ -35,33 +34,39 @@ export async function fetchResource(
   { name, revision, download }: StoreResource,
 ): Promise<ResourceSource> {
   const label = `resource "${name}", revision ${revision}`;
-  const file = { label, name: `${charm}_${name}_r${revision}`, download, mostBytes: mostResourceBytes };
+  const file = { label, name: `${charm}_${name}_r${revision}`, download, mostBytes: limits.resourceBytes };
   return { path: await cached(store, file), revision };
 }
 
-/** The files that were released with the charm, unless `choices` says otherwise. */
-export async function fetchResources(
+/** The files that were released with the charm, unless `choices` says otherwise. Nothing is downloaded. */
+export async function chooseResources(
   store: Store,
   { origin, resources: released }: Pick<Release, "origin" | "resources">,
   declared: CharmDefinition["resources"],
   choices: ResourceChoices = {},
-): Promise<Record<string, ResourceSource>> {
+): Promise<Map<string, StoreResource | ResourceSource>> {
   const names = declared.map(({ name }) => name);
   const unknown = Object.keys(choices).find((name) => !names.includes(name) && choices[name] !== null);
   if (unknown !== undefined) throw notFound("resource", unknown, names);
-  const sources = new Map<string, ResourceSource>();
+  const chosen = new Map<string, StoreResource | ResourceSource>();
   for (const { name, type } of declared) {
     const choice = own(choices, name);
-    if (typeof choice === "object") {
-      if (choice) sources.set(name, choice);
-      continue;
-    }
-    const found =
-      choice === undefined
-        ? released.find((each) => each.name === name)
-        : await resolveResource(store, origin, name, choice);
-    if (found && type === "file") sources.set(name, await fetchResource(store, origin.name, found));
+    const usual = choice === undefined && type === "file" && released.find((each) => each.name === name);
+    const found = typeof choice === "number" ? await resolveResource(store, origin, name, choice) : choice || usual;
+    if (found) chosen.set(name, found);
   }
+  return chosen;
+}
+
+export async function fetchResources(
+  store: Store,
+  release: Pick<Release, "origin" | "resources">,
+  declared: CharmDefinition["resources"],
+  choices?: ResourceChoices,
+): Promise<Record<string, ResourceSource>> {
+  const sources = new Map<string, ResourceSource>();
+  for (const [name, each] of await chooseResources(store, release, declared, choices))
+    sources.set(name, "path" in each ? each : await fetchResource(store, release.origin.name, each));
   return Object.fromEntries(sources);
 }
 

@@ -77,8 +77,7 @@ const about = z.object({
   "store-url": words,
   publisher: z.object({ "display-name": words }).nullish(),
   categories: listOf(z.object({ name: z.string() })),
-  "contains-charms": listOf(z.object({ name: z.string(), "package-id": words, "store-url": words })),
-  "used-by": listOf(z.string()),
+  "contains-charms": listOf(z.object({ name: z.string() })),
 });
 
 const release = z.object({
@@ -111,4 +110,3 @@ export const findReply = z.object({
     }),
   ),
 });
-export type Found = z.output<typeof findReply>["results"][number];

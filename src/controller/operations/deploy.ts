@@ -10,44 +10,86 @@ import { addCharm } from "../../model/charms.ts";
 import type { ApplicationRow } from "../../model/entities.ts";
 import { architectureOf } from "../../model/machines.ts";
 import type { Model } from "../../model/world.ts";
-import type { Changed } from "../../protocol/results.ts";
 import { setTrust } from "./firewall.ts";
-import { settleBase, settleConstraints } from "./machine-terms.ts";
+import { baseTarget, settleBase, settleConstraints } from "./machine-terms.ts";
 import { isContainerPlacement } from "./new-machines.ts";
-import { type CallContext, type Edit, type Params, requireAlive } from "./operation.ts";
+import { type Edit, findModel, type Handlers, type Params, requireAlive } from "./operation.ts";
 import { addUnits, grow } from "./placement.ts";
 import { attachResources, requireUploaded } from "./resources.ts";
 import { firstBindings } from "./spaces.ts";
 import { settleStorage } from "./unit-storage.ts";
 
-export const deployOperations = { deploy };
-
-export async function deploy(context: CallContext, params: Params<"deploy">): Promise<Changed> {
-  const definition = await context.ports.charms.definition(params.charm);
-  const name = params.application ?? definition.name;
-  const problems = checkDeployable(definition);
-  if (problems.length > 0)
-    throw new GrigriError("unsupported", `cannot deploy charm "${definition.name}"`, { problems });
-  await requireUploaded(context, params.resources);
-  return grow(context, params, (change) => {
-    const [first = ""] = params.to;
-    const base = params.base ?? change.model.machines.get(first)?.base;
-    const inContainer = isContainerPlacement(first) || first.includes("/");
-    const host = change.model.machines.get(first.replace(/^lx[cd]:/, ""));
-    const application = createApplication(change, {
-      ...params,
-      name,
-      sha256: params.charm,
-      definition,
-      base,
-      inContainer,
-      architecture: host && architectureOf(change.model, host),
+export const deployOperations: Handlers<"deploy" | "deploy-target"> = {
+  async deploy(context, params) {
+    const definition = await context.ports.charms.definition(params.charm);
+    const name = params.application ?? definition.name;
+    const units = unitsFor(definition, params);
+    if (!params.dryRun) await requireUploaded(context, params.resources);
+    const { changes, warnings } = grow(context, params, (change) => {
+      const place = placeOf(change.model, params.to);
+      const base = params.base ?? place.base;
+      const application = createApplication(change, {
+        ...params,
+        ...place,
+        name,
+        sha256: params.charm,
+        definition,
+        base,
+      });
+      attachResources(change, name, params.resources);
+      addUnits(change, application, units, params.to, params.attachStorage);
+      if (definition.subordinate)
+        change.changes.push(`"${name}" is a subordinate: it gets units from "grigri integrate ${name} PRINCIPAL"`);
+      if (params.trust) setTrust(change, name, true);
+      requireConsent(change.model, [definition.name], params.allowUnisolated || params.dryRun);
     });
-    attachResources(change, name, params.resources);
-    addUnits(change, application, params.units, params.to, params.attachStorage);
-    if (params.trust) setTrust(change, name, true);
-    requireConsent(change.model, [definition.name], params.allowUnisolated);
+    const lacking = definition.resources
+      .filter((resource) => resource.type === "file" && !Object.hasOwn(params.resources, resource.name))
+      .map(
+        ({ name: resource }) =>
+          `resource "${resource}" has no file yet; to give it one: grigri attach-resource ${name} ${resource}=FILE`,
+      );
+    return { changes: params.dryRun ? changes.map(foretold) : changes, warnings: [...warnings, ...lacking] };
+  },
+
+  "deploy-target"(context, params) {
+    const model = findModel(context, params.model);
+    const { force: _, ...target } = baseTarget(model, false, params.constraints);
+    const place = placeOf(model, params.to);
+    return { ...target, ...place, architecture: place.architecture ?? target.architecture };
+  },
+};
+
+function foretold(change: string): string {
+  return change
+    .replace(/^(Deploy|Add|Attach)(ed|ing) /, (_, verb: string) => `Will ${verb.toLowerCase()} `)
+    .replace(" is now ", " will be ");
+}
+
+/** What the first placement settles. */
+function placeOf(
+  model: Model,
+  [first = ""]: readonly string[],
+): Pick<NewApplication, "base" | "inContainer" | "architecture"> {
+  const host = model.machines.get(first.replace(/^lx[cd]:/, ""));
+  return {
+    base: model.machines.get(first)?.base,
+    inContainer: isContainerPlacement(first) || first.includes("/"),
+    architecture: host && architectureOf(model, host),
+  };
+}
+
+function notForSubordinate(flags: string): GrigriError {
+  return new GrigriError("invalid", `cannot use ${flags} with subordinate application`, {
+    hint: "a subordinate has no machines: it gets a unit beside each unit of the applications that it is integrated with",
   });
+}
+
+function unitsFor({ subordinate }: CharmDefinition, { units, to, attachStorage }: Params<"deploy">): number {
+  if (!subordinate) return units;
+  if (units > 1 || to.length > 0) throw notForSubordinate("--num-units or --to");
+  if (attachStorage.length > 0) throw notForSubordinate("--attach-storage");
+  return 0;
 }
 
 export type NewApplication = Readonly<{
@@ -68,7 +110,13 @@ export type NewApplication = Readonly<{
 
 export function createApplication(change: Edit, wanted: NewApplication): ApplicationRow {
   const { model, at, changes } = change;
-  const { name, definition } = wanted;
+  const { name, definition, origin } = wanted;
+  const problems = checkDeployable(definition, wanted.force);
+  if (problems.length > 0)
+    throw new GrigriError("unsupported", `cannot deploy charm "${definition.name}"`, { problems });
+  // An architecture alone only chooses the build.
+  if (definition.subordinate && !/^(arch=\S*)?$/.test(wanted.constraints.trim()))
+    throw notForSubordinate("--constraints");
   if (!isApplicationName(name))
     throw new GrigriError("invalid", `"${name}" is not a valid application name`, { hint: applicationNameRule });
   const taken = model.applications.get(name);
@@ -82,14 +130,17 @@ export function createApplication(change: Edit, wanted: NewApplication): Applica
   const constraints = settleConstraints(change, wanted.constraints, wanted.inContainer);
   const storage = settleStorage(model, definition, wanted.storage ?? {});
   const bindings = firstBindings(change, definition, wanted.bindings ?? {});
-  const { revision, sha256 } = addCharm(model, wanted.sha256, definition, wanted.origin?.revision);
-  changes.push(`Deployed "${name}" from local charm "${definition.name}", revision ${revision}, on ${base}`);
+  const { revision, sha256 } = addCharm(model, wanted.sha256, definition, origin?.revision);
+  const source = origin
+    ? `Charmhub charm "${origin.name}", revision ${origin.revision} in channel ${origin.channel}`
+    : `local charm "${definition.name}", revision ${revision}`;
+  changes.push(`Deployed "${name}" from ${source}, on ${base}`);
   return addApplication(
     model,
     {
       name,
       charm: sha256,
-      origin: wanted.origin ?? null,
+      origin: origin ?? null,
       base,
       constraints,
       storage,

@@ -3,6 +3,7 @@ import { GrigriError } from "../../base/errors.ts";
 import { type BaseTarget, chooseBase } from "../../charm/base.ts";
 import { formatConstraints, mergeConstraints, parseConstraints } from "../../charm/constraints.ts";
 import type { CharmDefinition } from "../../charm/definition.ts";
+import type { Origin } from "../../charm/origin.ts";
 import { checkAgentRunsOn } from "../../model/agent-platform.ts";
 import { destinationOf } from "../../model/machines.ts";
 import { setting } from "../../model/model-config.ts";
@@ -21,17 +22,23 @@ export function baseTarget({ row, cloud, machines }: Model, force: boolean, cons
   return { cloud: cloud.name, bases, architecture, modelDefault: setting(row, "default-base") || undefined, force };
 }
 
-type Destination = Readonly<{ constraints?: string; inContainer?: boolean; architecture?: string | undefined }>;
+type Destination = Readonly<{
+  constraints?: string;
+  inContainer?: boolean;
+  architecture?: string | undefined;
+  origin?: Origin | null | undefined;
+}>;
 
 export function settleBase(
   { model, warnings }: Edit,
   charm: CharmDefinition | undefined,
   requested: string | undefined,
   force: boolean,
-  { constraints = "", inContainer = false, architecture }: Destination = {},
+  { constraints = "", inContainer = false, architecture, origin }: Destination = {},
 ): string {
   const target = { ...baseTarget(model, force, constraints), inContainer, ...(architecture && { architecture }) };
-  const base = chooseBase(charm, requested, target);
+  // An archive may list more bases than the one for which the store released it.
+  const base = chooseBase(charm, requested, { ...target, modelDefault: origin?.base ?? target.modelDefault });
   // A cloud with only the host's base runs the agent on the Node.js that is already running there.
   if (model.cloud.facts.bases === null || inContainer) checkAgentRunsOn(base);
   if (requested && !requested.startsWith(base)) {

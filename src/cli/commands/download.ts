@@ -1,0 +1,86 @@
+import { createReadStream, createWriteStream, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { describeError, GrigriError } from "../../base/errors.ts";
+import { throughDraft } from "../../client/charmhub/cache.ts";
+import { fetchArchive, fetchResource } from "../../client/charmhub/fetch.ts";
+import { resolveRelease } from "../../client/charmhub/resolve.ts";
+import { storeAt } from "../../client/charmhub/store.ts";
+import { defineCommand } from "../command.ts";
+import { refuseTogether, text, toggle, usageError } from "../flags.ts";
+import { progress, readStoreName } from "../store.ts";
+import { baseOfFlags, platformFlags, releaseFlags, storeUrlFlag } from "../store-flags.ts";
+import { note } from "../terminal.ts";
+
+async function copy(from: string, to: string): Promise<void> {
+  const write = (path: string): Promise<void> => pipeline(createReadStream(from), createWriteStream(path));
+  try {
+    // A rename would replace a device or a pipe.
+    await (statSync(to, { throwIfNoEntry: false })?.isFile() === false ? write(to) : throughDraft(to, write));
+  } catch (cause) {
+    throw new GrigriError("storage-failed", `cannot write ${to}`, { cause, detail: describeError(cause) });
+  }
+}
+
+/** As `deploy` takes it, and safe to paste into a shell. */
+function asArgument(path: string, prefix = ""): string {
+  const word = `${prefix}${isAbsolute(path) || /^\.\.?\//.test(path) ? "" : "./"}${path}`;
+  return /^[\w./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+export const command = defineCommand({
+  summary: "Download a charm or bundle from Charmhub.",
+  details:
+    "It is saved here as NAME_rREVISION.charm or .bundle. With - it goes to stdout. The default architecture is amd64.",
+  arguments: "NAME [-]",
+  flags: {
+    ...releaseFlags,
+    ...platformFlags,
+    filepath: text("FILE", "Where to save it"),
+    resources: toggle("Save its resources beside it"),
+    "no-progress": toggle("Show no progress"),
+    ...storeUrlFlag,
+  },
+  examples: ["postgresql --channel 14/stable --resources", "postgresql --revision 429 --filepath pg.charm"],
+  async run([source = "", dash], flags) {
+    if (dash !== undefined && dash !== "-")
+      throw usageError(`unexpected argument "${dash}"`, "name a file with --filepath");
+    if (dash && (flags.resources || flags.filepath))
+      throw usageError("- cannot be combined with --resources or --filepath");
+    refuseTogether(flags, ["revision", "channel"], ["revision", "arch"], ["revision", "base"], ["revision", "series"]);
+    const { name, ...named } = readStoreName(source);
+    const store = storeAt(flags["charmhub-url"], flags["no-progress"] ? {} : { progress });
+    const { channel, revision } = flags;
+    const platform = {
+      base: baseOfFlags(flags) ?? named.base,
+      architecture: flags.arch ?? named.architecture ?? "amd64",
+    };
+    const release = await resolveRelease(store, { name, channel, revision, ...platform });
+    const archive = await fetchArchive(store, release);
+    if (dash) return pipeline(createReadStream(archive), process.stdout, { end: false });
+
+    const { kind, origin } = release;
+    const path = flags.filepath ?? `${name}_r${origin.revision}.${kind}`;
+    const files = [{ from: archive, to: path, argument: asArgument(path) }];
+    for (const resource of flags.resources ? release.resources : []) {
+      // The store chooses these words, and must not choose the folder.
+      const parts = ["resource", resource.name, `r${resource.revision}`, basename(resource.filename)];
+      const to = join(
+        dirname(path),
+        parts
+          .filter(Boolean)
+          .join("_")
+          .replaceAll(/[^\w.-]/g, "_"),
+      );
+      const { path: from } = await fetchResource(store, name, resource);
+      files.push({ from, to, argument: `--resource ${asArgument(to, `${resource.name}=`)}` });
+    }
+    for (const { from, to } of files) await copy(from, to);
+    const released =
+      revision === undefined
+        ? ` in channel ${origin.channel}${origin.base ? `, for ${origin.base} on ${origin.architecture}` : ""}`
+        : "";
+    note(`Saved ${kind} "${name}", revision ${origin.revision}${released}. To deploy it:`);
+    note(`  grigri deploy ${files.map(({ argument }) => argument).join(" ")}`);
+  },
+});
