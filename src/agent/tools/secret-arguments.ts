@@ -1,5 +1,6 @@
 /** The arguments that the secret tools share. None that could be content is quoted in an error. */
 import { parseDuration } from "../../base/duration.ts";
+import { GrigriError, hasCode } from "../../base/errors.ts";
 import {
   parseSecretUri,
   rotatePolicies,
@@ -78,9 +79,11 @@ export async function chosenContent(
 ): Promise<SecretContent | undefined> {
   const file = flags.get("file");
   const document = file ? { file, text: await (file === "-" ? io.readStdin() : io.readFile(file)) } : undefined;
-  return readSecretContent({
-    words,
-    document,
-    readBase64: async (path) => Buffer.from(await io.readFile(path)).toString("base64"),
-  });
+  try {
+    return await readSecretContent({ words, document, readBase64: (path) => io.readFile(path, "base64") });
+  } catch (error) {
+    // A tool's error is one line, so the place of the first fault has to be part of it.
+    const problem = hasCode(error, "invalid") ? error.problems?.[0] : undefined;
+    throw problem ? new GrigriError("invalid", `${problem.at}: ${problem.message}`) : error;
+  }
 }
