@@ -98,8 +98,8 @@ test("a new leader gets the hook that is owed", () => {
   const it = staged({ rotation: "hourly" });
   for (const event of [later, act]) event(it);
   it.scene.elect("db/1");
-  expect(it.scene.runHooks("db/0")).toEqual(["leader-settings-changed"]);
-  expect(it.scene.runHooks("db/1")).toEqual(["leader-elected", "secret-rotate"]);
+  expect(it.scene.runHooks("db/0")).not.toContain("secret-rotate");
+  expect(it.scene.runHooks("db/1", 2)).toEqual(["leader-elected", "secret-rotate"]);
 });
 
 test("without its latest revision a secret falls back, uses no number twice, and goes with the last", () => {

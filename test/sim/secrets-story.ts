@@ -40,7 +40,7 @@ export function tellSecrets(script) {
     };
     await ask("deploy", { application: "db", charm: charmSha256, units: 2 });
     await ask("deploy", { application: "web", charm: charmSha256 });
-    await run("integrate", { endpoints: ["db:out", "web:in"] });
+    await run("integrate", { ends: ["db:out", "web:in"] });
     const model = () => site.running.controller.engine.state.world.models().find(({ row }) => row.name === "m");
     const { leader } = model().applications.need("db");
     await script({

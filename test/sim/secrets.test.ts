@@ -62,7 +62,7 @@ test("only owners and grantees read, only a manager writes, and grants end with 
 
     await within(leader, (sh, relation) => sh(`secret-grant ${personal} -r ${relation}`));
     expect(await readBy("web/1")).toBe("unit");
-    await run("remove-relation", { endpoints: ["db", "web"] });
+    await run("remove-relation", { relation: ["db", "web"] });
     await tool(leader, `secret-set ${personal} word=new`);
     expect([await readBy("web/1"), hooks()]).toEqual([denied, [`${leader} secret-remove 1`]]);
 
