@@ -17,8 +17,8 @@ interface Sources {
 export async function readSecretContent({ words, document, readBase64 }: Sources): Promise<SecretContent | undefined> {
   const pairs = words.map(splitPair);
   if (document) {
-    const { parseSettingsFile } = await import("../charm/settings-file.ts");
-    pairs.unshift(...Object.entries(parseSettingsFile(document.text, document.file)));
+    const { parseSecretFile } = await import("../charm/secret-file.ts");
+    pairs.unshift(...parseSecretFile(document.text, document.file));
   }
   const encoded = new Map<string, string>();
   for (const [name, value] of pairs) {

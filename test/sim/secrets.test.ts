@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
+import { charm } from "./charm.ts";
 import { tellSecrets } from "./secrets-story.ts";
+import { tell } from "./story.ts";
 
 const denied = "1 ERROR permission denied";
 const idOf = (uri) => uri.slice(-20);
@@ -146,4 +148,17 @@ test("a user's secret is granted to applications, and pruned as its readers move
     const { uuid } = await ask("destroy-model");
     await site.watch("watch-removal", { model: uuid }, 600_000);
     expect(model()).toBeUndefined();
+  }));
+
+test("config warns of a secret that the application could not read", () =>
+  tell(async ({ site, ask, deploy }) => {
+    const sha256 = "d".repeat(64);
+    site.charms.set(sha256, { ...charm, options: { ...charm.options, login: { type: "secret", description: "" } } });
+    await deploy("web", { charm: sha256, units: 0 });
+    const set = async (login) => (await ask("set-config", { application: "web", set: { login } })).warnings;
+    const { uri } = await ask("add-secret", { name: "login", content: encoded("one") });
+    expect(await set(uri)).toEqual([expect.stringContaining(`grigri grant-secret ${idOf(uri)} web`)]);
+    expect(await set(`secret:${"0".repeat(20)}`)).toEqual([expect.stringContaining("has no secret:")]);
+    await ask("grant-secret", { secret: "login", applications: ["web"] });
+    expect([await set(uri), await set("")]).toEqual([[], []]);
   }));

@@ -10,7 +10,7 @@ import { callTool } from "./index.ts";
 const model = "01234567-0123-4123-8123-0123456789ab";
 const [old, fresh, unknown] = ["a", "0", "c"].map((digit) => digit.repeat(20));
 const relations = [{ id: 3, endpoint: "db", peer: false, remoteApplication: "db", units: [], broken: false }];
-const files = { "map.yaml": "word: 1.10\nblob#base64: aGk=", "bad.yaml": "word: [hunter2]", bytes: Buffer.from([255, 0]) };
+const files = { "map.yaml": "word: 1.10\nblob#base64: aGk=", "bad.yaml": "word: [hunter2]", "comment.yaml": "word: #hunter2", bytes: Buffer.from([255, 0]) };
 
 /** A leader whose application has one secret, labelled `kept`. */
 async function hook(script) {
@@ -72,6 +72,7 @@ test.each([
   ["add word=a hunter2", "2 ERROR key value 2 not valid: expected KEY=VALUE"],
   ["add aHVudGVyMg==", "2 ERROR key value 1 not valid: expected KEY=VALUE"],
   ["add --file bad.yaml", expect.stringMatching(/^(?!.*hunter2)1 .*bad.yaml:1/)],
+  ["add --file comment.yaml", '1 ERROR comment.yaml:1:1: "word" has no value'],
   ["set word=hunter2", "2 ERROR missing secret URI"],
   ["add ab=c", '2 ERROR key "ab" not valid'],
   ["add word#base64=*", '2 ERROR the value of key "word" is not base64'],
