@@ -49,13 +49,28 @@ test.each([
   ["an unused one is reported", {}, [revise, refresh], "retire-revision: no unit tracks revision 1"],
   ["and only once", {}, [revise, refresh, act], "rest"],
   ["a user's stays", { owner: modelOwner }, [revise, refresh], "rest"],
-  ["unless pruned", { owner: modelOwner, autoPrune: true }, [revise, refresh], "prune-revision: no unit tracks revision 1"],
+  [
+    "unless pruned",
+    { owner: modelOwner, autoPrune: true },
+    [revise, refresh],
+    "prune-revision: no unit tracks revision 1",
+  ],
   ["a revoked reader holds none", {}, [revise, (it) => it.revoke()], "retire-revision: no unit tracks revision 1"],
   ["rotation waits", { rotation: "daily" }, [later], "rest"],
   ["and falls due", { rotation: "hourly" }, [later], "ask-for-rotation: it rotates hourly"],
   ["unless turned off", { rotation: "hourly" }, [later, (it) => it.edit({ rotation: "never" })], "rest"],
-  ["a repeated policy defers nothing", { rotation: "hourly" }, [later, (it) => it.edit({ rotation: "hourly" })], "ask-for-rotation: it rotates hourly"],
-  ["an old revision expires too", { expires: hour }, [revise, later], "expire-revision: revision 1 expired at 1970-01-01T01:00:00Z"],
+  [
+    "a repeated policy defers nothing",
+    { rotation: "hourly" },
+    [later, (it) => it.edit({ rotation: "hourly" })],
+    "ask-for-rotation: it rotates hourly",
+  ],
+  [
+    "an old revision expires too",
+    { expires: hour },
+    [revise, later],
+    "expire-revision: revision 1 expired at 1970-01-01T01:00:00Z",
+  ],
   ["unless put off", { expires: hour }, [later, act, (it) => it.edit({ expires: 9 * hour })], "rest"],
 ])("%s", (_, first, events, step) => {
   const it = staged(first);
@@ -66,6 +81,8 @@ test.each([
 test("a secret sleeps until the first of its times", () => {
   const { scene } = staged({ rotation: "daily", expires: 2 * hour });
   expect(planSecret(scene, id)).toEqual({ is: "rest", until: 2 * hour });
+  const slept = { model: scene.model, now: 0, wall: hour };
+  expect(planSecret(slept, id), "the steady clock stands still while the host sleeps").toMatchObject({ until: hour });
   expect(nextRotation("quarterly", Date.parse("2024-11-15T10:00:00Z"))).toBe(Date.parse("2025-02-15T10:00:00Z"));
 });
 
@@ -115,7 +132,8 @@ test("without its latest revision a secret falls back, uses no number twice, and
 test("a reader's label can pass to another secret only once the first is out of reach", () => {
   const { scene, model, secret, revoke } = staged();
   const other = scene.change((at) => addSecret(model, { id: "b".repeat(20), owner: "db", sealed: "" }, at));
-  const label = (row) => scene.change(() => track(model, row, "web/0", false) && setLabel(model, row, "web/0", "login"));
+  const label = (row) =>
+    scene.change(() => track(model, row, "web/0", false) && setLabel(model, row, "web/0", "login"));
   label(secret());
   expect(() => label(other)).toThrow('secret with label "login" already exists');
   revoke();

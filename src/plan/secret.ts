@@ -13,8 +13,7 @@ export type SecretAction =
   | Readonly<{ do: "expire-revision" | "retire-revision" | "prune-revision"; revision: number }>;
 
 export function planSecret(view: View, id: string): Step {
-  const { model, now } = view;
-  const wall = now;
+  const { model, now, wall } = view;
   const secret = model.secrets.get(id);
   if (!secret) return rest;
   let soonest = secret.rotating === "due" ? null : secret.rotates;

@@ -39,7 +39,9 @@ describeLocal("secrets", {}, (suite) => {
     const kept = readdirSync(sandbox.data, { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile() && /\.(db|db-wal|log|jsonl)$/.test(entry.name))
       .map((entry) => join(entry.parentPath, entry.name));
-    expect(kept).toEqual(expect.arrayContaining([/model\.db$/, /run\.jsonl$/].map((name) => expect.stringMatching(name))));
+    expect(kept).toEqual(
+      expect.arrayContaining([/model\.db$/, /run\.jsonl$/].map((name) => expect.stringMatching(name))),
+    );
     const telling = ["hunter2", ...["first-hunter2", "made-second-hunter2"].map(btoa)];
     expect(kept.filter((path) => telling.some((text) => readFileSync(path).includes(text)))).toEqual([]);
   });

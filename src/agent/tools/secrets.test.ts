@@ -10,7 +10,12 @@ import { callTool } from "./index.ts";
 const model = "01234567-0123-4123-8123-0123456789ab";
 const [old, fresh, unknown] = ["a", "0", "c"].map((digit) => digit.repeat(20));
 const relations = [{ id: 3, endpoint: "db", peer: false, remoteApplication: "db", units: [], broken: false }];
-const files = { "map.yaml": "word: 1.10\nblob#base64: aGk=", "bad.yaml": "word: [hunter2]", "comment.yaml": "word: #hunter2", bytes: Buffer.from([255, 0]) };
+const files = {
+  "map.yaml": "word: 1.10\nblob#base64: aGk=",
+  "bad.yaml": "word: [hunter2]",
+  "comment.yaml": "word: #hunter2",
+  bytes: Buffer.from([255, 0]),
+};
 
 /** A leader whose application has one secret, labelled `kept`. */
 async function hook(script) {
@@ -94,7 +99,10 @@ test.each([
 });
 
 test.each([
-  [`set ${old} word=a --expire 1h; set ${old} --owner unit --label x`, { sealed: "sealed", expires: 3_600_000, label: "x" }],
+  [
+    `set ${old} word=a --expire 1h; set ${old} --owner unit --label x`,
+    { sealed: "sealed", expires: 3_600_000, label: "x" },
+  ],
   [`set ${old} --expire 1970-01-01T02:00:00.250000+02:00`, { expires: 250 }],
   [`grant ${old} -r 3; revoke ${old} -r db:3`, { access: [{ allow: false, target: "db", relation: 3 }] }],
   [`revoke ${old} --app db`, { access: [{ allow: false, target: "db", relation: null }] }],
@@ -110,5 +118,7 @@ test("content over the limit is refused", async () => {
 test("what a hook reads or writes is hidden, but for short values under harmless keys", async () => {
   const { secrets } = await hook(`get ${old}; add password=it's port=80`);
   expect(secrets.mask(`stored ${btoa("stored")} 'it'\\''s' on 80`)).toBe("[hidden] [hidden] '[hidden]' on 80");
-  expect(secrets.mask("++ secret-add --label=x 'word=not yet' more=seen")).toBe("++ secret-add --label=x 'word=[hidden]");
+  expect(secrets.mask("++ secret-add --label=x 'word=not yet' more=seen")).toBe(
+    "++ secret-add --label=x 'word=[hidden]",
+  );
 });
