@@ -102,7 +102,7 @@ describe("a commit", () => {
     { name: "a leader that is no unit", change: (m) => m.applications.update({ name: "db" }, { leader: "db/9" }) },
     {
       name: "data without its relation",
-      change: (m) => m.bags.put({ relation: 9, owner: "db", data: {}, version: 1 }),
+      change: (m) => m.bags.put({ relation: 9, owner: "db", family: null, data: {}, version: 1 }),
     },
     { name: "rows without their model", change: ({ world, row }) => world.tables.models.delete(row) },
   ])("that would leave $name is refused whole", async ({ change }) => {

@@ -66,9 +66,8 @@ export class Checker {
 
   checkConverged(world: World): void {
     const wanted = world.models().flatMap((model) => model.machines.all().map(({ instance }) => instance));
-    const containersOn = ({ name }: SimInstance): SimInstance[] => [
-      ...(this.#site.containers.servers.get(name)?.instances.values() ?? []),
-    ];
+    const containersOn = ({ name }: SimInstance): SimInstance[] =>
+      [...(this.#site.containers.servers.get(name)?.instances.values() ?? [])].filter(({ foreign }) => !foreign);
     const running = [...this.ours(), ...this.ours().flatMap(containersOn)].map(({ name, state }) =>
       state === "running" ? name : `${name} (${state})`,
     );
