@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { StandInStore } from "../../test/charmhub/stand-in.ts";
 import { folderOf } from "../../test/support/charm-fixtures.ts";
+import { temporaryFolder } from "../client/stand-in.fixture.ts";
 import { cli } from "./run.fixture.ts";
 
 const files = {
@@ -154,6 +155,13 @@ test("download saves a charm with its resources, and says how to deploy them", a
   expect(readFileSync(join(folder, "resource_seed_r2_seed.sql"), "utf8")).toBe("two");
   expect((await grigri(stderr.trim().split("grigri ").at(-1))).code).toBe(0);
   expect(sent("deploy")).toMatchObject([{ resources: { seed: { size: 3 } } }]);
+});
+
+test("download takes a revision's resources from a channel", async () => {
+  const { browse } = await scene();
+  const line = `download db --revision 1 --resources --filepath ${temporaryFolder()}/db.charm`;
+  expect((await browse(`${line} --channel 14/beta`)).stderr).toContain("resource_seed_r2_seed.sql");
+  expect((await browse(`${line} --channel 14/stable`)).stderr).toContain("WARNING channel 14/stable has no resources");
 });
 
 test("charm-resources lists those of a channel", async () => {

@@ -10,7 +10,7 @@ import { defineCommand } from "../command.ts";
 import { refuseTogether, text, toggle, usageError } from "../flags.ts";
 import { progress, readStoreName } from "../store.ts";
 import { baseOfFlags, platformFlags, releaseFlags, storeUrlFlag } from "../store-flags.ts";
-import { note } from "../terminal.ts";
+import { note, warn } from "../terminal.ts";
 
 async function copy(from: string, to: string): Promise<void> {
   const write = (path: string): Promise<void> => pipeline(createReadStream(from), createWriteStream(path));
@@ -47,7 +47,11 @@ export const command = defineCommand({
       throw usageError(`unexpected argument "${dash}"`, "name a file with --filepath");
     if (dash && (flags.resources || flags.filepath))
       throw usageError("- cannot be combined with --resources or --filepath");
-    refuseTogether(flags, ["revision", "channel"], ["revision", "arch"], ["revision", "base"], ["revision", "series"]);
+    if (dash && process.stdout.isTTY)
+      throw usageError("an archive cannot be shown on a terminal", "send it to a file or a pipe");
+    refuseTogether(flags, ["revision", "arch"], ["revision", "base"], ["revision", "series"]);
+    // With a revision, a channel can only say which resources to take.
+    if (!flags.resources) refuseTogether(flags, ["revision", "channel"]);
     const { name, ...named } = readStoreName(source);
     const store = storeAt(flags["charmhub-url"], flags["no-progress"] ? {} : { progress });
     const { channel, revision } = flags;
@@ -75,6 +79,8 @@ export const command = defineCommand({
       const { path: from } = await fetchResource(store, name, resource);
       files.push({ from, to, argument: `--resource ${asArgument(to, `${resource.name}=`)}` });
     }
+    if (flags.resources && revision !== undefined && release.resources.length === 0)
+      warn(`channel ${origin.channel} has no resources for this revision; if the charm needs any, name its --channel`);
     for (const { from, to } of files) await copy(from, to);
     const released =
       revision === undefined

@@ -1,4 +1,4 @@
-/** Downloads, kept under their hashes. A file gets its name only once it is whole, so clients need no lock. */
+/** Downloads, kept under their names and hashes. A file gets its name only once it is whole, so clients need no lock. */
 import { createHash, randomUUID } from "node:crypto";
 import {
   closeSync,
@@ -140,7 +140,7 @@ export async function cached(store: Store, { label, name, download, mostBytes }:
   if (size > mostBytes) throw new GrigriError("too-large", `cannot ${what}: it is over ${mostBytes / 2 ** 20} MiB`);
   if (!/^https?:\/\//.test(url) || !URL.canParse(url))
     throw new GrigriError("unavailable", `cannot ${what}: the store gives no web address for it`);
-  const path = join(store.cache, `${name.replaceAll(/[^\w-]/g, "_").slice(0, 100)}.${sha256}`);
+  const path = join(store.cache, `${name.replaceAll(/[^\w-]/g, "_").slice(0, 100)}.${sha256.slice(0, 16)}`);
   if (await isSound(path, sha256)) return path;
   onDisk(store.cache, () => {
     mkdirSync(store.cache, { recursive: true, mode: 0o700 });

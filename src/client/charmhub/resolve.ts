@@ -142,7 +142,8 @@ export async function resolveRelease(store: Store, given: Wanted): Promise<Relea
     origin: { name: charm.name, id, channel, revision: charm.revision, architecture, ...(base && { base }) },
     sha256: download["hash-sha-256"],
     download,
-    resources: released?.charm.resources ?? charm.resources,
+    resources:
+      released && (wanted.channel || charm.resources.length === 0) ? released.charm.resources : charm.resources,
     summary: charm,
   };
 }
