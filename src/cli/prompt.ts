@@ -16,8 +16,9 @@ async function ask(question: string): Promise<string | undefined> {
     answer = line.trim();
     break;
   }
-  // A pipe that stays open would keep the command from ending.
-  process.stdin.destroy();
+  // A pipe that stays open would keep the command from ending. A terminal may be asked again.
+  if (process.stdin.isTTY) process.stdin.pause();
+  else process.stdin.destroy();
   if (answer === undefined || !process.stdin.isTTY) tell("");
   return answer;
 }

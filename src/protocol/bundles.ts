@@ -1,7 +1,16 @@
 import * as z from "zod";
+import type { BaseTarget } from "../charm/base.ts";
 import type { Bundle } from "../charm/bundle.ts";
-import { deployment, howMany, networks, sha256, text } from "./fields.ts";
+import type { BundleChange, BundleDiff, ExportedBundle } from "../charm/bundle-plan.ts";
+import type { CharmDefinition } from "../charm/definition.ts";
+import type { Origin } from "../charm/origin.ts";
+import { charmDefinition } from "./charm-definition.ts";
+import { origin } from "./deploy.ts";
+import { deployment, flag, howMany, model, networks, sha256, text } from "./fields.ts";
+import { type ResourceContents, suppliedResources } from "./resources.ts";
 import type { Changed } from "./results.ts";
+
+const annotations = z.record(text, z.string()).optional();
 
 const bundle: z.ZodType<Bundle, Bundle> = z.object({
   applications: z.array(
@@ -29,20 +38,64 @@ const bundle: z.ZodType<Bundle, Bundle> = z.object({
       storage: z.record(text, text).optional(),
       trust: z.boolean().optional(),
       bindings: z.record(text, text).optional(),
+      channel: text.optional(),
+      revision: z.int().min(0).optional(),
+      resources: z.record(text, z.union([z.int().min(0), text])).optional(),
+      annotations,
     }),
   ),
-  machines: z.array(z.object({ at: text, id: text, base: text.optional(), constraints: text })),
+  machines: z.array(z.object({ at: text, id: text, base: text.optional(), constraints: text, annotations })),
   relations: z.array(z.object({ at: text, ends: z.tuple([text, text]) })),
 });
 
-export const bundleCalls = {
-  "deploy-bundle": z.object({
-    ...deployment,
-    bundle,
-    /** By each `charm` in the bundle. */ charms: z.record(text, sha256),
-  }),
+const machines = z
+  .object({ existing: z.boolean(), pairs: z.record(text, text) })
+  .default({ existing: false, pairs: {} });
+
+const desired = {
+  ...deployment,
+  bundle,
+  /** By application. */
+  charms: z.record(text, z.object({ sha256, origin: origin.nullable().default(null), resources: suppliedResources })),
+  machines,
+  prune: flag,
+  /** The volumes of the units that are pruned go too. */
+  destroyStorage: flag,
 };
 
+export const bundleCalls = {
+  "deployed-charms": z.object({ model }),
+  /** It needs nothing uploaded: `definitions` has, by hash, each charm that the model lacks. */
+  "plan-bundle": z.object({ ...desired, definitions: z.record(sha256, charmDefinition).default({}) }),
+  /** With `plan`, it refuses unless that is still the id of what it would do. */
+  "deploy-bundle": z.object({ ...desired, plan: text.optional() }),
+  /** `names` has the name of each application's charm, where the bundle gives a path. */
+  "diff-bundle": z.object({ model, bundle, names: z.record(text, text), machines, annotations: flag }),
+  "export-bundle": z.object({ model, charmDefaults: flag }),
+};
+
+export interface DeployedCharms {
+  readonly target: BaseTarget;
+  /** By hash. */
+  readonly charms: Readonly<Record<string, { revision: number; definition: CharmDefinition }>>;
+  readonly applications: Readonly<
+    Record<string, { sha256: string; origin: Origin | null; base: string; resources: ResourceContents }>
+  >;
+}
+
+export interface BundlePlan {
+  /** The same only for the same changes to the same model. */
+  readonly id: string;
+  readonly changes: readonly BundleChange[];
+  /** How many things and settings only pruning changes, whether or not this plan prunes. */
+  readonly prunable: number;
+  readonly warnings: readonly string[];
+}
+
 export interface BundleResults {
+  "deployed-charms": DeployedCharms;
+  "plan-bundle": BundlePlan;
   "deploy-bundle": Changed;
+  "diff-bundle": BundleDiff;
+  "export-bundle": ExportedBundle;
 }

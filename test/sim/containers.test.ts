@@ -58,9 +58,10 @@ test("a bundle puts containers on its machines, and a second deploy changes noth
       application("web", inside({ kind: "unit", application: "db", unit: 1 })),
     ];
     const bundle = { applications, machines: [{ at: "", id: "3", constraints: "" }], relations: [] };
-    await run("deploy-bundle", { bundle, charms: { "/c": charmSha256 } });
+    const charms = { db: { sha256: charmSha256 }, web: { sha256: charmSha256 } };
+    await run("deploy-bundle", { bundle, charms });
     expect(await machinesOf(ask)).toEqual(["0", "0/lxd/0", "1", "1/lxd/0", "1/lxd/1"]);
-    expect((await run("deploy-bundle", { bundle, charms: { "/c": charmSha256 } })).changes).toEqual([]);
+    expect((await run("deploy-bundle", { bundle, charms })).changes).toEqual([]);
   }));
 
 test("a container waits on its stopped host, is made again on that one's replacement, and holds up no teardown", () =>
