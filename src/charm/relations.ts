@@ -103,7 +103,10 @@ export function matchEndpoints(a: RelationSide, b: RelationSide): Match {
   const matches = declared.length > 0 ? declared : usable;
   if (matches.length > 1) {
     const choices = matches.map(({ provider, requirer }) => `"${formatEnd(requirer)} ${formatEnd(provider)}"`);
-    throw invalid(`ambiguous relation ${between}`, `name the endpoints: ${choices.slice(0, 8).join(" or ")}`);
+    throw invalid(
+      `ambiguous relation: several pairs of endpoints fit ${between}`,
+      `name the endpoints: ${choices.slice(0, 8).join(" or ")}`,
+    );
   }
   if (matches[0]) return matches[0];
   throw invalid(

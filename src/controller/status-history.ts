@@ -41,6 +41,14 @@ function follow(model: Model, change: Change, at: Moment): void {
       if (change.before?.instance === change.after?.instance) return;
       for (const { name } of model.units.where("machine", change.key)) ofUnit(name);
       return;
+    case "reboots":
+      for (const { name } of model.units.where("machine", change.key)) ofUnit(name);
+      return;
+    case "tasks": {
+      const unit = (change.after ?? change.before)?.unit;
+      if (unit && change.before?.status !== change.after?.status) ofUnit(unit);
+      return;
+    }
     case "attempts":
       if (change.after?.machine) ofMachine(change.after.machine);
       return;

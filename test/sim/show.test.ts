@@ -117,3 +117,17 @@ test("a failed hook is in the agent's history, and a talkative charm fills only 
     },
     { "automatically-retry-hooks": "false" },
   ));
+
+test("status selects by state and by leadership", () =>
+  tell(async ({ site, ask, run, deploy }) => {
+    await deploy("web", { units: 2 });
+    await deploy("db");
+    await run("expose", { application: "db" });
+    site.script = async ({ unit }, host) => void (unit === "web/1" && (await host.tool("status-set", ["blocked"], {})));
+    await run("set-config", { application: "web", set: { value: "1" } });
+    const unitsFor = async (...only) =>
+      Object.values((await ask("status", { only })).status.applications).flatMap(({ units }) => Object.keys(units));
+    expect(await unitsFor("blocked")).toEqual(["web/1"]);
+    expect(await unitsFor("web/leader", "exposed")).toEqual(["web/0", "db/0"]);
+    expect([await unitsFor("started"), await unitsFor("error", "down")]).toEqual([["web/0", "web/1", "db/0"], []]);
+  }));

@@ -155,6 +155,53 @@ test("a subordinate is given no units and no constraints by hand", () =>
     await expect(ask("set-constraints", { application: "log", constraints: "mem=1G" })).rejects.toThrow("subordinate");
   }));
 
+test("a subordinate is removed by hand only to hurry one that is already going", () =>
+  withLog(async ({ site, ask, run, relate, pairs }) => {
+    await relate("log:info", "web");
+    await expect(ask("remove-unit", { units: ["log/0"], force: true })).rejects.toThrow("is a subordinate");
+    site.script = async ({ unit }) => {
+      if (unit === "log/0") throw new Error("exit status 1");
+    };
+    const { changes } = await ask("remove-unit", { units: ["web/0"] });
+    expect(changes).toEqual(["Removing unit web/0", "Removing unit log/0", "Removing machine 0"]);
+    await site.scheduler.sleep(2000);
+    const [chain] = (await ask("why", { entity: "web/0" })).chains;
+    expect(chain.map(({ subject }) => subject).slice(-2)).toEqual(["unit web/0", "unit log/0"]);
+    await run("remove-unit", { units: ["log/0"], force: true });
+    expect(pairs()).toEqual(["log/1 web/1"]);
+  }));
+
+test("a unit reads the data of its own family only, even after that has gone, and goal-state agrees", () =>
+  withLog(async ({ site, run, deploy, relate }) => {
+    await deploy("db");
+    await relate("log:host", "web:out");
+    await relate("log:host", "db:out");
+    const seen = {};
+    site.script = async ({ unit, hook, principal }, host) => {
+      const readable = [];
+      for (const owner of ["web/0", "web/1", "log/0", "log/1"])
+        if ((await host.tool("relation-get", ["-r", "3", "-", owner], {})).code === 0) readable.push(owner);
+      const { units, relations } = JSON.parse((await host.tool("goal-state", ["--format=json"], {})).stdout);
+      const goals = [units, ...Object.values(relations)].map((each) => Object.keys(each).join(" "));
+      seen[`${unit} ${hook.kind}`] = { principal, readable, goals };
+    };
+    for (const application of ["web", "log"]) await run("set-config", { application, set: { value: "1" } });
+    expect([seen["web/0 config-changed"], seen["log/1 config-changed"]]).toEqual([
+      { readable: ["web/0", "log/0"], goals: ["web/0 web/1", "log log/0"] },
+      { principal: "web/1", readable: ["web/1", "log/1"], goals: ["log/0 log/1 log/2", "web web/1"] },
+    ]);
+    await run("remove-application", { applications: ["log"], force: true });
+    expect(seen["web/1 relation-broken"].readable).toEqual(["web/1", "log/1"]);
+  }));
+
+test("a teardown runs every subordinate's last hooks", () =>
+  withLog(async ({ site, ask, relate, hooksOf }) => {
+    await relate("log:info", "web");
+    const { uuid } = await ask("destroy-model");
+    expect((await site.watch("watch-removal", { model: uuid }, 600_000)).notes).toEqual([]);
+    expect(["log/0", "log/1"].flatMap((unit) => hooksOf(unit).slice(-2))).toEqual(["stop", "remove", "stop", "remove"]);
+  }));
+
 test("the two charms need a base in common", () =>
   withLog(async ({ site, ask, deploy }) => {
     const on = (...bases) => bases.map((base) => ({ base, architectures: [] }));
@@ -185,7 +232,8 @@ test("a subordinate comes with its storage, and waits for a mount point that is 
       ).toEqual(["log/0", "log/1"]);
       await ask("add-unit", { application: "web", to: ["0"] });
       await site.scheduler.sleep(60_000);
-      expect(pairs()).toHaveLength(2);
+      const { chains } = await ask("why", { entity: "log" });
+      expect(chains[0][0]).toMatchObject({ subject: "unit web/2", reason: expect.stringContaining("is at /srv") });
       await run("remove-unit", { units: ["web/0"] });
       expect(pairs()).toEqual(["log/1 web/1", "log/2 web/2"]);
     },

@@ -10,7 +10,7 @@ import { note } from "../terminal.ts";
 export const command = defineCommand({
   summary: "Show a model's applications, units and machines.",
   details:
-    "A selector is an application, a unit or a machine, and * in it matches any text. A principal and its subordinates are shown together.",
+    "A selector is an application, a unit, a machine or a status, and * in a name matches any text. A principal and its subordinates are shown together.",
   arguments: "[SELECTOR...]",
   flags: {
     ...modelFlag,
@@ -20,21 +20,23 @@ export const command = defineCommand({
       ...duration("Show each change, at most this often (default 250ms)"),
       optional: { implied: "250ms", matches: /^\d[\d.]*[a-z]/ },
     },
-    ...formatFlags("tabular", "json", "yaml"),
+    ...formatFlags("tabular", "json", "yaml", "short", "line", "oneline", "summary"),
     ...colorFlags,
     ...utcFlag,
   },
   unsupported: ["--retry-count", "--retry-delay"],
-  examples: ["--relations --storage", "'web/*' --watch 1s", "--format json"],
+  examples: ["--relations --storage", "'web/*' --watch 1s", "error blocked --format short", "--format json"],
   async run(only, flags) {
     refuseTogether(flags, ["watch", "output"]);
-    const { format } = flags;
+    const format = flags.format === "json" || flags.format === "yaml" ? flags.format : "tabular";
     const style = { color: wantsColor(flags), relations: flags.relations, storage: flags.storage, zone: zoneOf(flags) };
     const { connection, model } = await openModel(flags.model);
     const render = async (report: StatusReport): Promise<string> => {
       const status = { ...report.status, model: { ...report.status.model, controller: connection.name } };
-      if (format === "tabular") return statusTable({ ...report, status }, style);
-      return serialize(statusDocument(status, style.zone), format);
+      if (format !== "tabular") return serialize(statusDocument(status, style.zone), format);
+      if (flags.format === "tabular") return statusTable({ ...report, status }, style);
+      const { statusLines, statusSummary } = await import("../render/brief-status.ts");
+      return (flags.format === "summary" ? statusSummary : statusLines)(status, style.color);
     };
     if (flags.watch !== undefined) {
       const { watchStatus } = await import("../watch.ts");

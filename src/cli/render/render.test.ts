@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { statusLines, statusSummary } from "./brief-status.ts";
 import { logLine } from "./log.ts";
 import { statusDocument, statusTable } from "./status.ts";
 import { printable } from "./text.ts";
@@ -76,6 +77,50 @@ Machine  State    Address   Inst id  Base          AZ  Message
 
 Integration provider  Requirer   Interface  Type  Message
 web:peers             web:peers  peers      peer
+`);
+});
+
+test("subordinates are under their principals, and count toward their own application", () => {
+  const [active, idle] = [{ current: "active" }, { current: "idle" }];
+  const acting = { current: "executing", message: "running action rotate" };
+  const log = unit(undefined, active, acting, {
+    leader: true,
+    "public-address": "10.0.0.2",
+    "open-ports": ["514/udp"],
+  });
+  const application = { "charm-name": "c", "charm-rev": 1, "application-status": active };
+  const applications = {
+    log: { ...application, "charm-channel": "1/edge" },
+    web: {
+      ...application,
+      exposed: true,
+      units: { "web/0": unit("2", active, idle, { subordinates: { "log/4": log } }) },
+    },
+  };
+  const nested = { ...status, applications };
+  expect(statusTable({ status: nested, relations }, style)).toContain(`
+App  Version  Status  Scale  Charm  Channel  Rev  Exposed  Message
+log           active      1  c      1/edge     1  no
+web           active      1  c                 1  yes
+
+Unit      Workload  Agent      Machine  Public address  Ports    Message
+web/0     active    idle       2
+  log/4*  active    executing           10.0.0.2        514/udp  (rotate)
+`);
+  expect(`\n${statusLines(nested, false)}${statusSummary(nested, false)}`).toBe(`
+- web/0:  (agent:idle, workload:active)
+  - log/4: 10.0.0.2 (agent:executing, workload:active) 514/udp
+Utilizing ports: 514/udp
+
+# Machines: (1)
+  started: 1
+
+# Units: (2)
+  active: 2
+
+# Applications: (2)
+  log  1/1
+  web  1/1  exposed
 `);
 });
 

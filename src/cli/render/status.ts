@@ -63,12 +63,18 @@ export function unitsIn({ applications }: StatusDocument): [string, UnitStatus][
     .flatMap((entry) => [entry, ...sorted(entry[1].subordinates ?? {})]);
 }
 
-function applicationSection(status: StatusDocument, color: boolean): string {
+/** How many units each application has, and how many of their agents are up. */
+export function scalesIn(status: StatusDocument): Map<string, { up: number; all: number }> {
   const scales = new Map<string, { up: number; all: number }>();
   for (const [name, unit] of unitsIn(status)) {
     const { up = 0, all = 0 } = scales.get(applicationOf(name)) ?? {};
     scales.set(applicationOf(name), { up: up + Number(healthy.includes(unit["juju-status"].current)), all: all + 1 });
   }
+  return scales;
+}
+
+function applicationSection(status: StatusDocument, color: boolean): string {
+  const scales = scalesIn(status);
   const rows = sorted(status.applications).map(([name, application]): Cell[] => {
     const { up = 0, all = 0 } = scales.get(name) ?? {};
     const version = [...oneLine(application.version ?? "")];
@@ -112,7 +118,7 @@ function unitSection(status: StatusDocument, color: boolean): string {
 }
 
 /** `80,443/tcp 53/udp`. */
-function groupPorts(ports: readonly string[]): string {
+export function groupPorts(ports: readonly string[]): string {
   const byProtocol = new Map<string, string[]>();
   for (const port of ports) {
     const [range = "", protocol] = port.split("/");
@@ -123,7 +129,9 @@ function groupPorts(ports: readonly string[]): string {
 }
 
 function unitMessage({ "workload-status": workload, "juju-status": agent }: UnitStatus): string {
-  const hook = agent.current === "executing" ? /^running (\S+) hook/.exec(agent.message ?? "")?.[1] : undefined;
+  const running =
+    agent.current === "executing" ? /^running (?:(\S+) hook|action (\S+))/.exec(agent.message ?? "") : null;
+  const hook = running?.[1] ?? running?.[2];
   return hook ? `(${hook}) ${workload.message ?? ""}` : workload.message || agent.message || "";
 }
 

@@ -85,6 +85,7 @@ function keysOf(model: Model, entity: string | undefined): Key[] {
   return [
     key("machine", entity),
     key("ports", entity),
+    key("tasks", entity),
     ...model.attempts.where("origin", entity).map(({ name }) => key("instance", name)),
     ...containersOn(model, entity).map(({ id }) => key("machine", id)),
   ];

@@ -9,8 +9,7 @@ function goal(status: string, since: number): Goals[string] {
 }
 
 /** The units that the asker's application is meant to have, and those that it is meant to see, running or not. */
-export function goalState(model: ModelView, from: UnitRow | string): AgentResults["goal-state"] {
-  const asker = typeof from === "string" ? model.units.need(model.units.first("application", from)?.name ?? "") : from;
+export function goalState(model: ModelView, asker: UnitRow): AgentResults["goal-state"] {
   const goalsOf = (units: readonly UnitRow[]): Goals =>
     Object.fromEntries(
       units.map((unit) => {

@@ -1,4 +1,5 @@
 import { hostOf } from "../../base/names.ts";
+import type { MachineRow, UnitRow } from "../../model/entities.ts";
 import { headOf } from "../../model/family.ts";
 import type { ModelView } from "../../model/world.ts";
 
@@ -21,19 +22,35 @@ function matches(pattern: string, name: string): boolean {
   return from >= 0 && name.length - from >= last.length && name.endsWith(last);
 }
 
+export type Statuses = Readonly<{ ofUnit(unit: UnitRow): string[]; ofMachine(machine: MachineRow): string[] }>;
+
 /** What `status` shows for some selectors: whatever they name, with the units, applications and machines that go with it. */
-export function select(model: ModelView, patterns: readonly string[]): Selection {
+export function select(model: ModelView, patterns: readonly string[], statuses: Statuses): Selection {
   const named = (name: string): boolean => patterns.length === 0 || patterns.some((pattern) => matches(pattern, name));
+  // A word that names no application may be a status.
+  const words = patterns.filter((pattern) => /^[a-z]+$/.test(pattern) && !model.applications.get(pattern));
+  const isIn = (current: () => string[]): boolean => words.length > 0 && current().some((word) => words.includes(word));
   const withHost = (machine: string): string[] => [machine, hostOf(machine) ?? machine];
+  const applications = model.applications
+    .all()
+    .filter(({ name, exposed }) => named(name) || isIn(() => (exposed ? ["exposed"] : [])));
+  const machines = model.machines
+    .all()
+    .filter((machine) => withHost(machine.id).some(named) || isIn(() => statuses.ofMachine(machine)));
+  const holders = new Set([...applications.map(({ name }) => name), ...machines.map(({ id }) => id)]);
+  const isChosen = (unit: UnitRow): boolean =>
+    holders.has(unit.application) ||
+    holders.has(unit.machine) ||
+    named(unit.name) ||
+    (patterns.includes(`${unit.application}/leader`) &&
+      model.applications.need(unit.application).leader === unit.name) ||
+    isIn(() => statuses.ofUnit(unit));
   const all = model.units.all();
-  const families = new Set(
-    all.filter((unit) => [unit.name, unit.application, ...withHost(unit.machine)].some(named)).map(headOf),
-  );
+  const families = new Set(all.filter(isChosen).map(headOf));
   const units = all.filter((unit) => families.has(headOf(unit)));
-  const machines = model.machines.keys().filter((id) => withHost(id).some(named));
   return {
     units: new Set(units.map((unit) => unit.name)),
-    applications: new Set([...model.applications.keys().filter(named), ...units.map((unit) => unit.application)]),
-    machines: new Set([...machines, ...units.map((unit) => unit.machine)].flatMap(withHost)),
+    applications: new Set([...applications.map(({ name }) => name), ...units.map((unit) => unit.application)]),
+    machines: new Set([...machines.map(({ id }) => id), ...units.map((unit) => unit.machine)].flatMap(withHost)),
   };
 }

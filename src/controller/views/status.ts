@@ -37,7 +37,10 @@ export function statusReport(
 ): Doc.StatusReport {
   const { model } = view;
   const { row, cloud } = model;
-  const shown = select(model, patterns);
+  const shown = select(model, patterns, {
+    ofUnit: (unit) => [workloadStatus(model, unit).status, agentStatus(view, unit).status],
+    ofMachine: (machine) => [machineState(view, machine)],
+  });
   const applications = model.applications.all().filter(({ name }) => shown.applications.has(name));
   const machines = model.machines.all().filter(({ id }) => shown.machines.has(id) && hostOf(id) === undefined);
   const relations = model.relations
@@ -85,13 +88,17 @@ function isLost(view: View, machine: MachineRow): boolean {
   return view.now - awaySince >= lostAfterMs || outage(view, machine) !== undefined;
 }
 
+function machineState(view: View, machine: MachineRow): string {
+  return isLost(view, machine) ? "down" : machineAgentStatus(machine);
+}
+
 function machineEntry(view: View, machine: MachineRow, shown: Selection): Doc.MachineStatus {
   const { id, facts, since, life, constraints } = machine;
   const attempt = view.model.attempts.first("machine", id);
   const cause = explain(view, { kind: "machine", name: id }).at(-1);
   const failing =
     machine.instance === null && life === "alive" && (machine.failure !== null || cause?.trouble !== undefined);
-  const agent = isLost(view, machine) ? "down" : machineAgentStatus(machine);
+  const agent = machineState(view, machine);
   const down = outage(view, machine);
   const idle = life === "dying" ? "stopping" : attempt ? "allocating" : "pending";
   const instance = failing
@@ -201,12 +208,9 @@ function unitEntry(view: View, unit: UnitRow): Doc.UnitStatus {
   const published = (application.exposed ? (machine.published ?? []) : []).filter(({ protocol, port }) =>
     unit.ports.some((range) => range.protocol === protocol && range.from <= port && port <= range.to),
   );
-  const lost = isLost(view, machine);
+  const agent = { ...agentStatus(view, unit), since: unit.since };
+  const lost = agent.status === "lost";
   const unheard = { status: "unknown", message: `agent lost, see "grigri why ${unit.name}"`, since: unit.since };
-  const agent = {
-    ...(lost ? { status: "lost", message: "agent is not communicating with the server" } : agentStatus(view, unit)),
-    since: unit.since,
-  };
   return {
     "workload-status": entry(lost && !unit.failure ? unheard : workloadStatus(view.model, unit), unit.life),
     "juju-status": { ...entry(agent), ...(address && { version: jujuVersion }) },
@@ -224,8 +228,11 @@ function unitEntry(view: View, unit: UnitRow): Doc.UnitStatus {
 
 /** A unit with a hook due is never idle, so a client that polls cannot take a gap between hooks for the end. */
 function agentStatus(view: View, unit: UnitRow): Pick<Status, "status" | "message"> {
-  if (view.model.machines.need(unit.machine).instance === null) return { status: "allocating", message: "" };
+  const machine = view.model.machines.need(unit.machine);
+  if (machine.instance === null) return { status: "allocating", message: "" };
   const activity = activityOf(view.model, unit);
+  if (activity?.status !== "rebooting" && isLost(view, machine))
+    return { status: "lost", message: "agent is not communicating with the server" };
   if (activity) return activity;
   const step = plan(view, { kind: "unit", name: unit.name });
   if (step.is === "rest" || unit.failure) return { status: "idle", message: "" };
