@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { GrigriError } from "../base/errors.ts";
 import { applicationOf } from "../base/names.ts";
 import type { Connection } from "../client/connection.ts";
-import { follow } from "../client/follow.ts";
+import { follow, followLog } from "../client/follow.ts";
 import { sendSaves } from "../client/refresh-watch.ts";
 import { showFailure } from "./failure.ts";
 import { noteReconnecting, openModel } from "./session.ts";
@@ -28,8 +28,9 @@ export async function watchCharm(
     for await (const save of sendSaves(connection, folder, { ...params, model })) {
       if (!isWatching) {
         note(`Watching ${folder} for "${params.application}". Ctrl-C ends this, and leaves the charm as it is then.`);
-        // Whatever ends this is reported by the next save.
-        showUnits(connection, model, params.application, over.signal).catch(() => {});
+        // Whatever ends these is reported by the next save.
+        for (const show of [showUnits, showErrors])
+          show(connection, model, params.application, over.signal).catch(() => {});
       }
       isWatching = true;
       if ("error" in save) {
@@ -70,4 +71,19 @@ async function showUnits(
       shown.set(name, `${agent.since} ${line}`);
     }
   }
+}
+
+/** These are a failed hook's last lines, and the tracebacks that ops logs. */
+async function showErrors(
+  connection: Connection,
+  model: string,
+  application: string,
+  signal: AbortSignal,
+): Promise<void> {
+  for await (const entries of followLog(
+    connection,
+    { model, include: [application], level: "ERROR", backlog: 0 },
+    { signal },
+  ))
+    for (const { entity, message } of entries) note(`${entity}: ${message.replaceAll("\n", "\n  ")}`);
 }

@@ -1,4 +1,5 @@
 /** How a unit comes by its application's new charm: through `upgrade-charm`, or by force while it is in error. */
+import { hookName } from "../base/hooks.ts";
 import { wantedCharm } from "../model/charms.ts";
 import type { HookFailure, UnitRow } from "../model/entities.ts";
 import type { Change, ModelView } from "../model/world.ts";
@@ -17,10 +18,10 @@ export function* upgradeHooks(model: ModelView, unit: UnitRow): Generator<Due> {
   yield { hook: { kind: "upgrade-charm" }, tells: { ...wanted, config: untold }, because };
 }
 
-export function planForcedRefresh({ model }: View, unit: UnitRow, _failure: HookFailure): Step | undefined {
+export function planForcedRefresh({ model }: View, unit: UnitRow, failure: HookFailure): Step | undefined {
   if (!model.applications.need(unit.application).forceUnits) return undefined;
   if (unit.told.charm === wantedCharm(model, unit).charm) return undefined;
-  return act({ do: "force-charm" }, "it is in error, and the refresh was forced on such units");
+  return act({ do: "force-charm" }, `its ${hookName(failure.delivery.hook)} hook failed, and the refresh was forced`);
 }
 
 export function wokenByRefresh(model: ModelView, change: Change): Key[] {

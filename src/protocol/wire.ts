@@ -38,7 +38,7 @@ export const limits = {
   /** Status messages and workload versions are cut to this. */
   statusLength: 4096,
   /** One resource's file. */
-  resourceBytes: 8 * 2 ** 30,
+  resourceBytes: 4 * 2 ** 30,
   unitsPerCall: 10_000,
 } as const;
 

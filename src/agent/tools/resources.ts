@@ -5,7 +5,7 @@ export const resourceTools: Tools = {
   "resource-get": {
     summary: "Download one of the charm's resources, and print its path.",
     args: { usage: "NAME", most: 1 },
-    prints: true,
+    verbatim: true,
     async run({ context, args }) {
       const name = required(args[0], "resource name");
       try {

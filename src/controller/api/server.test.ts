@@ -1,5 +1,6 @@
+import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { request } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -15,6 +16,7 @@ import { RuntimeStore } from "../../host/runtime-store.ts";
 import { limits, routes, serverName } from "../../protocol/wire.ts";
 import type { Controller } from "../controller.ts";
 import { CharmStore } from "../daemon/charm-store.ts";
+import { FileStore } from "../daemon/file-store.ts";
 import { listenOnLoopback } from "../daemon/listeners.ts";
 import { greetingBytes } from "./agent-socket.ts";
 import type { Backend } from "./backend.ts";
@@ -194,6 +196,24 @@ describe("charms", async () => {
     const sent = begin(routes.charm + sha256, { method: "PUT", auth: "machine-3@uuid:credential" });
     expect(await refusalOf(sent.end(Buffer.alloc(8 * 2 ** 20)))).toBe("401 unauthorized");
   });
+});
+
+test("a resource is streamed up, checked by its hash and size, and goes down to an agent that may have it", async () => {
+  const resources = new FileStore(join(folder, "resources"), "resource", { steady: () => 0 });
+  Object.assign(backend, { resources });
+  const [file, content] = [join(folder, "seed"), Buffer.alloc(2 ** 20, "seed")];
+  const sha256 = createHash("sha256").update(content).digest("hex");
+  writeFileSync(file, content);
+  await expect(client.uploadResource(file, "0".repeat(64))).rejects.toMatchObject({ code: "invalid" });
+  const headers = { "content-length": limits.resourceBytes + 1 };
+  const huge = begin(routes.resource + sha256, { method: "PUT", auth: "admin:pass:word", headers });
+  huge.write("x");
+  expect(await refusalOf(huge)).toBe("413 too-large");
+  await client.uploadResource(file, sha256);
+  expect(readdirSync(join(folder, "resources"))).toEqual([`${sha256}.resource`]);
+  const download = (auth) => begin(routes.resource + sha256, { method: "GET", auth }).end();
+  expect(content.equals(await buffer(await responseTo(download("machine-3@uuid:credential"))))).toBe(true);
+  expect(await refusalOf(download("machine-4@uuid:credential"))).toBe("401 unauthorized");
 });
 
 test("the runtime goes only to a machine that the controller knows", async () => {

@@ -59,7 +59,7 @@ export class FileStore implements StoredFiles, ResourceLibrary {
           hint: "if the file changed while it was being sent, repeat the command",
         });
       }
-      await this.check?.(draft);
+      await this.check?.(draft, sha256);
       renameSync(draft, this.#path(sha256));
       flush(this.#folder);
       this.#reserved.set(sha256, this.#clock.steady());
@@ -85,7 +85,7 @@ export class FileStore implements StoredFiles, ResourceLibrary {
   }
 
   /** Rejects if an upload is not fit to keep. */
-  protected check?(draft: string): Promise<unknown>;
+  protected check?(draft: string, sha256: string): Promise<unknown>;
 
   #path(sha256: string): string {
     return join(this.#folder, `${sha256}.${this.#kind}`);
