@@ -13,7 +13,7 @@ const files = {
 };
 
 describeLocal("the store", { isolation: "processes" }, (suite) => {
-  test("deploys a charm with its resource, after a download that was interrupted and one that was corrupt", async () => {
+  test("gives a charm, its resource and a bundle, after an interrupted download and a corrupt one", async () => {
     const hub = await StandInStore.start();
     onTestFinished(() => hub.close());
     await hub.publish({ name: "greeter", files, channels: ["2/edge"], revision: 7, resources: { words: "hello" } });
@@ -35,8 +35,13 @@ describeLocal("the store", { isolation: "processes" }, (suite) => {
     expect((await model.run("deploy", ...flags)).stderr).toMatch(
       /corrupt.*trying again.*revision 7 in channel 2\/edge/s,
     );
-    await model.wait();
-    expect((await model.status()).applications.greeter).toMatchObject({
+    const bundle = "applications: {more: {charm: greeter, channel: 2/edge}}";
+    await hub.publish({ name: "stack", files: { "bundle.yaml": bundle } });
+    expect((await model.run("deploy", "stack", "--force", "--dry-run")).stdout).toContain("more");
+    await model.settle("deploy", "stack", "--force", "--allow-unisolated");
+    const { applications } = await model.status();
+    expect(applications.more["charm-rev"]).toBe(7);
+    expect(applications.greeter).toMatchObject({
       "charm-origin": "charmhub",
       "charm-channel": "2/edge",
       "charm-rev": 7,

@@ -4,12 +4,14 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { StandInStore } from "../../../test/charmhub/stand-in.ts";
 import { folderOf, rejectionOf } from "../../../test/support/charm-fixtures.ts";
 import { definitionOf } from "./definition.ts";
-import { fetchCharm } from "./fetch.ts";
+import { fetchRelease } from "./fetch.ts";
 import { resolveRelease } from "./resolve.ts";
 import { storeAt, storeOfModel } from "./store.ts";
 
 const metadata = "name: db\nresources:\n  seed: {type: file, filename: seed.sql}\n";
 const db = { name: "db", architecture: "amd64" };
+
+const fetchCharm = async (store, wanted, choices) => fetchRelease(store, await resolveRelease(store, wanted), choices);
 
 async function scene(options = {}) {
   const hub = await StandInStore.start();

@@ -9,7 +9,7 @@ import { type LocalCharm, readCharm } from "../../host/charm-source.ts";
 import { limits } from "../../protocol/wire.ts";
 import type { ResourceSource } from "../resources.ts";
 import { cached } from "./cache.ts";
-import { type Release, resolveRelease, resolveResource, type Wanted } from "./resolve.ts";
+import { type Release, resolveResource } from "./resolve.ts";
 import type { StoreResource } from "./shapes.ts";
 import type { Store } from "./store.ts";
 
@@ -77,14 +77,4 @@ export async function fetchRelease(store: Store, release: Release, choices?: Res
   const resources = await fetchResources(store, release, charm.definition.resources, choices);
   // Slips in a published charm's files are not the user's to mend.
   return { ...charm, warnings: [], origin, resources };
-}
-
-export async function fetchCharm(store: Store, wanted: Wanted, choices?: ResourceChoices): Promise<StoreCharm> {
-  return fetchRelease(store, await resolveRelease(store, wanted), choices);
-}
-
-export async function fetchBundle(store: Store, wanted: Wanted): Promise<string> {
-  const release = await resolveRelease(store, wanted);
-  if (release.kind === "bundle") return fetchArchive(store, release);
-  throw new GrigriError("invalid", `"${wanted.name}" is a charm, and a bundle is needed here`);
 }
