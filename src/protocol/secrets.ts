@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { type RotatePolicy, rotatePolicies, type SecretContent, secretLimits } from "../base/secrets.ts";
 import { flag, model, names, text } from "./fields.ts";
+import type { Changed } from "./results.ts";
 
 const id = z.string().regex(/^[\da-z]{20}$/);
 const words = z.string().min(1).max(secretLimits.textLength);
@@ -80,10 +81,7 @@ type SecretRevisionDetails = Readonly<{
   expires?: string | undefined;
 }>;
 
-/** As `Changed` in results.ts, which imports this file. */
-type Told = Readonly<{ changes: readonly string[]; warnings: readonly string[] }>;
-
-export type SecretResults = Record<"update-secret" | "remove-secret" | "grant-secret" | "revoke-secret", Told> & {
+export type SecretResults = Record<"update-secret" | "remove-secret" | "grant-secret" | "revoke-secret", Changed> & {
   "add-secret": { readonly uri: string };
   /** By id. */
   secrets: Readonly<Record<string, SecretDetails>>;

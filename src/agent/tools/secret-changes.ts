@@ -15,7 +15,13 @@ import type { SecretInfo, SecretWrite } from "../../protocol/secrets.ts";
 import type { ControllerCalls } from "../link.ts";
 import type { Secrets } from "../secrets.ts";
 
-type Surroundings = Readonly<{ controller: ControllerCalls; secrets: Secrets; random: Random; clock: Clock }>;
+type Surroundings = Readonly<{
+  model: string;
+  controller: ControllerCalls;
+  secrets: Secrets;
+  random: Random;
+  clock: Clock;
+}>;
 type Reading = Omit<AgentParams<"read-secret">, "run">;
 type Stored = AgentResults["own-secrets"];
 
@@ -32,7 +38,7 @@ export class SecretChanges {
   readonly #contents = new Map<string, SecretContent>();
   #fetched: Stored | undefined;
 
-  constructor(run: HookRun, surroundings: Surroundings & Readonly<{ model: string }>) {
+  constructor(run: HookRun, surroundings: Surroundings) {
     this.#run = run.id;
     this.#around = surroundings;
   }
@@ -47,6 +53,7 @@ export class SecretChanges {
     return new Map([...this.#own(stored)].filter(([, { owner }]) => stored.leader || owner === "unit"));
   }
 
+  /** Returns its URI. */
   async add(owner: SecretInfo["owner"], content: SecretContent, settings: SecretSettings): Promise<string> {
     const id = newSecretId(this.#around.random);
     const [sealed, stored] = await Promise.all([this.#seal(id, content), this.#stored()]);
@@ -54,7 +61,7 @@ export class SecretChanges {
     this.#checkLabel(stored, id, settings.label);
     this.#write(id, { ...settings, owner, sealed });
     this.#contents.set(id, content);
-    return id;
+    return `secret://${this.#around.model}/${id}`;
   }
 
   async set(id: string, content: SecretContent | undefined, settings: SecretSettings): Promise<void> {

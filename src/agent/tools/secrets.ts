@@ -31,11 +31,10 @@ export const secretTools: Tools = {
     flags: settingFlags,
     prints: true,
     async run(call) {
-      const { model, secretChanges } = call.context;
       const [owner, settings] = [chosenOwner(call), chosenSettings(call)];
       const content = await chosenContent(call, call.args);
       if (!content) throw badArgument("missing secret value or filename");
-      return `secret://${model}/${await secretChanges.add(owner, content, settings)}`;
+      return call.context.secretChanges.add(owner, content, settings);
     },
   },
   "secret-set": {
