@@ -1,9 +1,9 @@
-/** The simulated charm. It uses the real hook tools, remembers what it is told, and checks the order of its hooks. */
+/** The simulated charm and its subordinate. They use the real hook tools, and remember what they are told. */
 
 import type { HookHost } from "../../src/agent/ports.ts";
-import type { StorageHook } from "../../src/base/hooks.ts";
-import type { CharmDefinition, Endpoint } from "../../src/charm/definition.ts";
+import type { ActionSpec, CharmDefinition, Endpoint } from "../../src/charm/definition.ts";
 import type { HookRun } from "../../src/protocol/agent.ts";
+import type { UnitMemory } from "./memory.ts";
 
 const endpoint = (name: string, role: Endpoint["role"], kind: string): Endpoint => ({
   name,
@@ -14,6 +14,14 @@ const endpoint = (name: string, role: Endpoint["role"], kind: string): Endpoint 
   optional: false,
 });
 
+const action = (parallel: boolean): ActionSpec => ({
+  description: "",
+  parallel,
+  executionGroup: "",
+  schema: { type: "object" },
+});
+
+export const subordinateSha256 = "5".repeat(64);
 export const charmSha256 = "c".repeat(64);
 
 export const charm: CharmDefinition = {
@@ -44,100 +52,26 @@ export const charm: CharmDefinition = {
     },
   ],
   resources: [],
-  actions: {},
+  actions: { poke: action(false), peek: action(true) },
   unmetAssumptions: [],
   lxdProfile: null,
   revision: 0,
 };
 
-/** What one unit keeps on its machine's disk. */
-export class UnitMemory {
-  value: unknown;
-  leads = false;
-  /** By relation, the value last read from each remote unit and from the remote application. */
-  readonly relations = new Map<number, Map<string, unknown>>();
-  readonly storage = new Set<string>();
-  readonly #ran = new Set<string>();
-  readonly #broken = new Set<number>();
-  #previous = "";
-  #owed = new Map<number, string>();
+export const subordinate: CharmDefinition = {
+  ...charm,
+  name: "sub",
+  subordinate: true,
+  endpoints: [...charm.endpoints, { ...endpoint("host", "requirer", "juju-info"), scope: "container" }],
+};
 
-  /** Why this hook may not come next, if it may not. A hook may always be repeated: it can have been cut short. */
-  admit({ hook }: HookRun): string | undefined {
-    const repeated = JSON.stringify(hook) === this.#previous;
-    this.#previous = JSON.stringify(hook);
-    if (repeated) return undefined;
-    const ran = (kind: string): boolean => this.#ran.has(kind);
-    if ("storage" in hook) return this.#admitStorage(hook);
-    const rules: [boolean, string][] = [
-      [ran("install") === (hook.kind === "install"), "install comes first, and once"],
-      [hook.kind === "stop" && this.storage.size > 0, "storage-detaching precedes stop"],
-      [ran("remove"), "nothing follows remove"],
-      [ran("stop") && hook.kind !== "remove", "only remove follows stop"],
-      [hook.kind === "start" && !ran("config-changed"), "config-changed precedes start"],
-      [hook.kind === "stop" && !ran("start"), "start precedes stop"],
-      [
-        hook.kind === "stop" &&
-          [...this.relations.values()].some((seen) => [...seen.keys()].some((name) => name.includes("/"))),
-        "every departed precedes stop",
-      ],
-      ...("relation" in hook ? this.#admitInRelation(hook) : []),
-    ];
-    this.#ran.add(hook.kind);
-    return rules.find(([broken]) => broken)?.[1];
-  }
-
-  #admitStorage({ kind, storage }: StorageHook): string | undefined {
-    const had = this.storage.delete(storage);
-    if (kind === "storage-attached") this.storage.add(storage);
-    if (this.#ran.has("stop")) return "only remove follows stop";
-    return had === (kind === "storage-attached") ? "attached and detaching take turns" : undefined;
-  }
-
-  #admitInRelation({
-    kind,
-    relation,
-    endpoint,
-    remoteUnit,
-  }: Extract<HookRun["hook"], { relation: number }>): [boolean, string][] {
-    const seen = this.relations.get(relation);
-    const known = remoteUnit !== undefined && seen?.has(remoteUnit) === true;
-    const owed = this.#owed.get(relation);
-    const rules: [boolean, string][] = [
-      [this.#broken.has(relation), "nothing follows broken"],
-      [
-        kind !== "relation-broken" && (seen === undefined) !== (kind === "relation-created"),
-        "created comes first, and once",
-      ],
-      [kind === "relation-joined" && (known || !this.#ran.has("start")), "a unit joins once, after start"],
-      [remoteUnit !== undefined && kind !== "relation-joined" && !known, "joined precedes changed and departed"],
-      [owed !== undefined && (kind !== "relation-changed" || remoteUnit !== owed), "changed follows joined"],
-      [kind === "relation-broken" && endpoint === "ring", "a peer relation never breaks"],
-      [
-        kind === "relation-broken" && [...(seen?.keys() ?? [])].some((name) => name.includes("/")),
-        "every departed precedes broken",
-      ],
-    ];
-    this.#owed.delete(relation);
-    if (kind === "relation-created") this.relations.set(relation, new Map());
-    if (kind === "relation-joined" && remoteUnit) {
-      seen?.set(remoteUnit, undefined);
-      this.#owed.set(relation, remoteUnit);
-    }
-    if (kind === "relation-departed" && remoteUnit) seen?.delete(remoteUnit);
-    if (kind === "relation-broken") {
-      this.relations.delete(relation);
-      this.#broken.add(relation);
-    }
-    return rules;
-  }
-}
+type Tool = (name: string, ...args: string[]) => Promise<ReturnType<typeof JSON.parse>>;
 
 const noFiles = { readStdin: async () => "", readFile: async () => "", writeFile: async () => {} };
 
-/** Passes its configured value to every relation, and notes each run in its state, so that lost and doubled writes show. */
-export async function runCharm(run: HookRun, host: HookHost, memory: UnitMemory): Promise<void> {
-  const tool = async (name: string, ...args: string[]) => {
+/** Passes its configured value to every relation, and notes each run in its state, so that lost and doubled writes show. A lively one also uses secrets, and reboots. */
+export async function runCharm(run: HookRun, host: HookHost, memory: UnitMemory, isLively: boolean): Promise<void> {
+  const tool: Tool = async (name, ...args) => {
     const { code, stdout, stderr } = await host.tool(name, [...args, "--format=json"], noFiles);
     if (code !== 0) throw new Error(`${name}: ${stderr}`);
     return stdout ? JSON.parse(stdout) : null;
@@ -167,4 +101,41 @@ export async function runCharm(run: HookRun, host: HookHost, memory: UnitMemory)
     }
     await tool("state-set", `runs=${(await tool("state-get", "runs")) ?? ""} ${run.id}`);
   }
+  if (!isLively) return;
+  await shareSecret(run, tool, memory);
+  await readSecrets(run, tool, memory);
+  const reason = hook.kind === "install" ? "--now" : hook.kind === "upgrade-charm" ? run.charm : "";
+  if (reason && run.id % 4 === 0 && !memory.reboots.has(reason)) {
+    memory.reboots.add(reason);
+    await tool("juju-reboot", ...(reason === "--now" ? [reason] : []));
+  }
+}
+
+/** The leader keeps the configured value in a secret too, whose first revision soon expires. */
+async function shareSecret({ hook, id: runId, relations }: HookRun, tool: Tool, memory: UnitMemory): Promise<void> {
+  const isOwners = "secret" in hook && hook.kind !== "secret-changed";
+  if (!isOwners && !["config-changed", "relation-created", "leader-elected"].includes(hook.kind)) return;
+  if (!memory.leads || !(await tool("is-leader"))) return;
+  const content = [`value=${await tool("config-get", "value")}`, `run=${runId}`];
+  const [known] = await tool("secret-ids");
+  const uri = known ?? (await tool("secret-add", "--rotate=hourly", "--expire=20s", ...content));
+  if (known && hook.kind !== "secret-remove" && hook.kind !== "relation-created")
+    await tool("secret-set", uri, ...content);
+  if ("revision" in hook && hook.kind === "secret-remove")
+    await tool("secret-remove", uri, `--revision=${hook.revision}`);
+  for (const { id } of relations.filter(({ endpoint }) => endpoint === "out")) {
+    await tool("secret-grant", uri, "-r", String(id));
+    await tool("relation-set", "-r", String(id), "--app", `secret=${String(uri).slice(-20)}`);
+  }
+}
+
+async function readSecrets({ hook }: HookRun, tool: Tool, memory: UnitMemory): Promise<void> {
+  const isOffered = hook.kind === "relation-changed" && hook.endpoint === "in" && !hook.remoteUnit;
+  const offered = isOffered && (await tool("relation-get", "secret", "--app", hook.remoteApplication));
+  const uri = hook.kind === "secret-changed" ? hook.secret : offered && `secret:${offered}`;
+  if (!uri) return;
+  // The controller counts it as a reader even if the answer is lost.
+  memory.secrets.set(uri, "unread");
+  // Its owner may have gone, or left the relation.
+  memory.secrets.set(uri, await tool("secret-get", uri, "value", "--refresh").catch(() => "refused"));
 }

@@ -3,11 +3,12 @@
 import { hostOf } from "../../src/base/names.ts";
 import { same } from "../../src/base/records.ts";
 import { idOf } from "../../src/engine/loop.ts";
-import { membersFacing, relationsOf, sideOf } from "../../src/model/relations.ts";
+import { belongsIn, membersFacing, relationsOf, sideOf } from "../../src/model/relations.ts";
 import { instanceFor, isPersistent } from "../../src/model/storage.ts";
 import { type Change, type Model, World, within } from "../../src/model/world.ts";
 import { slotMs } from "../../src/plan/admission.ts";
 import { everyKey, plan } from "../../src/plan/planners.ts";
+import { hearsOf } from "../../src/plan/relation-hooks.ts";
 import { type SimInstance, usualCores } from "./cloud.ts";
 import { FirewallChecker } from "./firewall-checker.ts";
 import type { Site } from "./site.ts";
@@ -76,6 +77,7 @@ export class Checker {
       `each machine needs exactly one instance: wanted ${wanted}, found ${running}`,
     );
     for (const model of world.models()) for (const unit of model.units.keys()) this.#checkUnit(model, unit);
+    for (const model of world.models()) this.#checkFamilies(model);
     const drift = this.firewall?.drift(world) ?? [];
     this.#require(drift.length === 0, `the firewall is not as wanted: ${drift.join("; ")}`);
     this.#checkVolumes(world);
@@ -196,6 +198,23 @@ export class Checker {
     }
   }
 
+  /** Each principal has one unit of each subordinate that it is related to, and no other subordinate is left. */
+  #checkFamilies(model: Model): void {
+    const ties = model.relations.all().filter(({ requirerEndpoint }) => requirerEndpoint === "host");
+    const wanted = ties.flatMap(({ provider, requirer }) =>
+      model.units
+        .where("application", provider)
+        .filter(({ principal }) => !principal)
+        .map(({ name, machine }) => `${requirer} beside ${name} on ${machine}`),
+    );
+    const found = model.units
+      .all()
+      .flatMap(({ application, principal, machine }) =>
+        principal ? `${application} beside ${principal} on ${machine}` : [],
+      );
+    this.#require(same(found.sort(), wanted.sort()), `wanted subordinates ${wanted}, found ${found}`);
+  }
+
   /** Each charm ends up knowing exactly what is so. */
   #checkUnit(model: Model, name: string): void {
     const unit = model.units.need(name);
@@ -216,11 +235,14 @@ export class Checker {
         `${name} knows ${what} as ${JSON.stringify(known)}, not ${JSON.stringify(actual)}`,
       );
     expect("its value", memory?.value, application.config.value ?? 0);
+    expect("its charm", memory?.charm, application.charm);
     const storage = model.storage.where("unit", name).map(({ id }) => id);
     expect("its storage", [...(memory?.storage ?? [])].sort(), storage.sort());
     expect("whether it leads", memory?.leads, application.leader === name);
     this.#require(application.leader !== null, `${application.name} has no leader`);
-    const relations = relationsOf(model, unit.application);
+    const relations = relationsOf(model, unit.application).filter(
+      (each) => belongsIn(model, unit, each) && hearsOf(each, unit),
+    );
     expect("its relations", [...(memory?.relations.keys() ?? [])].sort(), relations.map(({ id }) => id).sort());
     for (const relation of relations) {
       const remote = sideOf(relation, unit.application).remoteApplication;
@@ -229,6 +251,11 @@ export class Checker {
       );
       const bags = owners.flatMap((owner) => model.bags.get(within(relation.id, owner)) ?? []);
       const actual = Object.fromEntries(bags.map(({ owner, data }) => [owner, data.value ?? null]));
+      const secret =
+        relation.requirerEndpoint === "in" && remote === relation.provider && model.secrets.first("owner", remote);
+      const { leader, config } = model.applications.need(remote);
+      if (secret && leader)
+        expect(`the secret of ${remote}`, memory?.secrets.get(`secret:${secret.id}`), String(config.value ?? 0));
       expect(`relation ${relation.id}`, Object.fromEntries(memory?.relations.get(relation.id) ?? []), actual);
     }
   }

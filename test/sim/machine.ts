@@ -14,8 +14,9 @@ import { hookName } from "../../src/base/hooks.ts";
 import type { Channel } from "../../src/base/ports.ts";
 import type { StorageContext } from "../../src/base/volumes.ts";
 import type { AgentSeed, HookRun, TaskRun } from "../../src/protocol/agent.ts";
-import { runCharm, UnitMemory } from "./charm.ts";
+import { runCharm } from "./charm.ts";
 import type { SimInstance } from "./cloud.ts";
+import { UnitMemory } from "./memory.ts";
 import { Process, type Scheduler } from "./scheduler.ts";
 import type { SimVolume } from "./volumes.ts";
 
@@ -29,6 +30,10 @@ export interface Surroundings {
   volume(serial: string): SimVolume | undefined;
   /** Whether hooks of this unit may have been skipped, so that their order proves nothing. */
   mayHaveSkipped(model: string, unit: string): boolean;
+  /** Models whose charms use secrets and ask for reboots. */
+  readonly lively: Set<string>;
+  /** Models in which a user has forced a charm on units in error. */
+  readonly forcing: Set<string>;
   /** Of `<model> <run id>`. Nothing that they wrote may be stored. */
   readonly failedRuns: Set<string>;
 }
@@ -200,7 +205,7 @@ export class SimMachine {
             else failedRuns.delete(`${this.seed.model} ${run.id}`);
             end(fails ? new Error("exit status 1") : undefined);
           };
-          (this.#around.script ?? runCharm)(run, host, memory).then(
+          (this.#around.script ?? runCharm)(run, host, memory, this.#around.lively.has(this.seed.model)).then(
             () => hangs || agent.clock.after(chance.between(1, 80), () => this.#kill === kill && exit()),
             end,
           );
@@ -247,7 +252,14 @@ export class SimMachine {
     if (this.#kill) scheduler.violate(`${name} began while another hook held the machine`);
     if (this.#isTaken(true, run.unit)) scheduler.violate(`${name} began while a task held its unit or the machine`);
     this.#hookOf = run.unit;
-    const rule = this.#around.script ? undefined : memory.admit(run);
+    const rule = this.#around.script ? undefined : memory.admit(run, this.#around.forcing.has(this.seed.model));
+    if (
+      run.principal &&
+      !this.units.get(run.principal)?.hasRun("install") &&
+      !this.#around.script &&
+      !mayHaveSkipped(this.seed.model, run.unit)
+    )
+      scheduler.violate(`${name} is out of order: its principal installs first`);
     if (rule && !mayHaveSkipped(this.seed.model, run.unit)) scheduler.violate(`${name} is out of order: ${rule}`);
     this.units.set(run.unit, memory);
     this.hasRunHook = true;

@@ -1,6 +1,7 @@
 /** Whole runs, each decided by its seed alone. */
 
 import { setImmediate } from "node:timers/promises";
+import { subordinate, subordinateSha256 } from "./charm.ts";
 import { Checker } from "./checker.ts";
 import type { SimFirewall } from "./firewall.ts";
 import { Site } from "./site.ts";
@@ -46,7 +47,9 @@ async function converge({ site, checker, user }: Stage): Promise<void> {
 /** Long enough for the slow full pass to come round. */
 async function stayQuiet({ scheduler, disk, cloud }: Site): Promise<void> {
   const stirs = (): number =>
-    scheduler.trace.findLastIndex((line) => /update-status|controller dies|agent on .* dies/.test(line));
+    scheduler.trace.findLastIndex((line) =>
+      /update-status|secret-(rotate|expired)|controller dies|agent on .* dies/.test(line),
+    );
   const { firewall, volumes } = cloud;
   const effort = (): number =>
     disk.commits + cloud.writes + volumes.writes + (firewall?.writes ?? 0) + (firewall?.surveys ?? 0);
@@ -120,8 +123,8 @@ async function deployContainers({ site, checker, user }: Stage): Promise<void> {
 }
 
 /**
- * Random commands under random faults, then calm, then a teardown under faults again. Odd seeds have a firewall, and
- * every seventh has containers.
+ * Random commands under random faults, then calm, then a teardown under faults again. Odd seeds have a firewall, every
+ * third uses the whole charm contract, and every seventh has containers.
  */
 export function randomRun(seed: number): Promise<Result> {
   return play(seed, seed % 2 === 1, async (stage) => {
@@ -129,6 +132,8 @@ export function randomRun(seed: number): Promise<Result> {
     const { scheduler, cloud } = site;
     const { chance } = scheduler;
     cloud.cores = chance.between(1, 4);
+    user.isLively = seed % 3 === 0;
+    site.charms.set(subordinateSha256, subordinate);
     const stranger = {
       version: 1,
       controller: "other",
@@ -151,6 +156,8 @@ export function randomRun(seed: number): Promise<Result> {
         await scheduler.sleep(chance.pick([0, 50, 1000, 5000, 20_000]) ?? 0);
       }
       calm();
+      // Long enough for secrets to rotate, and for `update-status`.
+      if (seed % 30 === 0) await scheduler.sleep(3_600_000);
       await converge(stage);
       await stayQuiet(site);
       if (cloud.firewall) await healWipe(stage, cloud.firewall);

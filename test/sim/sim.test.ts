@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { unitHookKinds } from "../../src/base/hooks.ts";
 import { bundledScenarios } from "./bundled.ts";
 
 const { halfBlindRun, randomRun } = await bundledScenarios();
@@ -22,6 +23,12 @@ test("200 seeds of random commands and faults keep every rule", async () => {
     /vanished from the port/,
     /is held by rule/,
     /removing 1 rule/,
+    /hook: sub-.* host-relation-departed/,
+    /task: .* poke/,
+    /reboot/,
+    ...[...unitHookKinds, ...["changed", "rotate", "expired", "remove"].map((kind) => `secret-${kind}`)].map(
+      (kind) => new RegExp(`hook: \\S+ ${kind} `),
+    ),
   ];
   for (let seed = 0; seed < 200; seed++) {
     const { failure, trace } = await randomRun(seed);

@@ -43,6 +43,8 @@ export class Site implements Surroundings {
   readonly machines = new Map<string, SimMachine>();
   /** The size of each that has been uploaded, by SHA-256. */
   readonly resources = new Map<string, number>();
+  readonly lively = new Set<string>();
+  readonly forcing = new Set<string>();
   readonly failedRuns = new Set<string>();
   /** Units, as `<model> <unit>`, and whole models, that a user told to skip hooks. */
   readonly skipping = new Set<string>();

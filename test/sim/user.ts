@@ -1,7 +1,7 @@
 /** What a user does: commands, repeated as a person would when they are interrupted. */
 import { describeError, hasCode } from "../../src/base/errors.ts";
 import type { Model, World } from "../../src/model/world.ts";
-import { charmSha256 } from "./charm.ts";
+import { charmSha256, subordinate, subordinateSha256 } from "./charm.ts";
 import type { Checker } from "./checker.ts";
 import type { Site } from "./site.ts";
 
@@ -19,6 +19,8 @@ const refusals = ["conflict", "not-found", "already-exists", "invalid", "unsuppo
 export class User {
   readonly #site: Site;
   readonly #checker: Checker;
+  /** It also refreshes, adds subordinates and runs tasks, and its charms use secrets and reboot. */
+  isLively = false;
   #counter = 0;
 
   constructor(site: Site, checker: Checker) {
@@ -74,6 +76,7 @@ export class User {
     if (!found || chance.happens(0.03))
       return void (await this.insist(() => site.call("add-model", { name: `m${++this.#counter}`, config })));
     const { uuid: model } = found.row;
+    if (this.isLively && found.applications.size === 0) site.lively.add(model);
     const [application = "", other = ""] = [
       chance.pick(found.applications.keys()),
       chance.pick(found.applications.keys()),
@@ -97,6 +100,7 @@ export class User {
     const commands: (() => Promise<unknown>)[] = [
       ...[deploy, deploy, integrate, integrate, integrate, configure, configure],
       () => this.insist(() => site.call("add-unit", { model, application, to })),
+      ...(site.lively.has(model) ? this.#charmCommands(found, application, unit?.name ?? "none/0") : []),
       ...this.#storageCommands(found, unit?.name ?? "none/0"),
       ...(site.cloud.firewall ? this.#firewallCommands(model, application) : []),
       () => this.insist(() => site.call("add-machine", { model })),
@@ -147,6 +151,43 @@ export class User {
     for (const promise of this.#checker.promises.keys())
       if (promise.startsWith(model)) this.#checker.promises.delete(promise);
     await this.insist(() => this.#site.call("destroy-model", { model, storage }));
+  }
+
+  #charmCommands(
+    { row, applications, charms, tasks }: Model,
+    application: string,
+    unit: string,
+  ): (() => Promise<unknown>)[] {
+    const site = this.#site;
+    const { chance } = site.scheduler;
+    const model = row.uuid;
+    const isSubordinate = (name: string): boolean =>
+      charms.get(applications.get(name)?.charm ?? "")?.definition.subordinate === true;
+    const sleep = chance.pick([10, 3000, 30_000]);
+    const refresh = () => {
+      const [charm, forceUnits] = [chance.hex(32).padEnd(64, "0"), chance.happens(0.3)];
+      if (isSubordinate(application)) site.charms.set(charm, subordinate);
+      if (forceUnits) site.forcing.add(model);
+      return this.insist(() => site.call("refresh", { model, application, charm, forceUnits }));
+    };
+    const adjoin = async () => {
+      const name = chance.pick(["sub-a", "sub-a", "sub-b"]) ?? "";
+      await this.insist(() => site.call("deploy", { model, application: name, charm: subordinateSha256 }));
+      if (!isSubordinate(application))
+        await this.insist(() => site.call("integrate", { model, ends: [`${name}:host`, `${application}:juju-info`] }));
+    };
+    return [
+      ...[refresh, refresh, refresh, adjoin, adjoin, adjoin],
+      () =>
+        this.insist(() =>
+          site.call("run", { model, units: [unit], action: chance.pick(["poke", "peek"]) ?? "", params: { sleep } }),
+        ),
+      () =>
+        this.insist(() =>
+          site.call("exec", { model, all: true, command: `sleep ${sleep}`, parallel: chance.happens(0.5) }),
+        ),
+      () => this.insist(() => site.call("cancel-task", { model, tasks: [Number(chance.pick(tasks.keys()) ?? 0)] })),
+    ];
   }
 
   #storageCommands({ row, storage }: Model, unit: string): (() => Promise<unknown>)[] {
