@@ -1,6 +1,6 @@
 /** What runs on a simulated instance: the real agent, over a disk that outlives it. */
 
-import { startAgent } from "../../src/agent/agent.ts";
+import { type Agent, startAgent } from "../../src/agent/agent.ts";
 import type {
   AgentPorts,
   HookHost,
@@ -46,6 +46,8 @@ export class SimMachine {
   hasRunHook = false;
   isUninstalled = false;
   agent: Process | undefined;
+  /** What `juju-exec` calls. */
+  exec: Agent["exec"] | undefined;
 
   readonly #instance: SimInstance;
   readonly #around: Surroundings;
@@ -92,7 +94,8 @@ export class SimMachine {
       if (boot !== this.#boots || this.#instance.state !== "running" || this.isUninstalled) return;
       this.agent = new Process(scheduler, `agent on ${this.#instance.name}`);
       this.agent.onCrash(() => this.#startAgentIn(500));
-      startAgent(this.seed, this.#ports(this.agent));
+      const started = startAgent(this.seed, this.#ports(this.agent));
+      this.exec = (call) => started.exec(call);
     });
   }
 
