@@ -10,6 +10,8 @@ import type { TaskExit } from "./ports.ts";
 import { cut } from "./text.ts";
 import { RunningAction } from "./tools/actions.ts";
 
+const exitMs = 2000;
+
 export function failedTask(message: string, results: TaskOutcome["results"] = {}): TaskOutcome {
   return { status: "failed", message: cut(message, longestLogMessage), results };
 }
@@ -37,10 +39,13 @@ export async function runTask(task: TaskRun, services: Services, cancel: AbortCo
     const context = task.context && !signal.aborted ? await execution.open(task.context, action) : undefined;
     if (!signal.aborted) {
       const running = runner.runTask({ ...task, context: context?.run ?? null }, execution.host(task.action, record));
-      // What it printed before it was killed is still worth having.
       await Promise.race([running, execution.interrupted]);
       if (signal.aborted) await execution.kill();
-      exit = await running;
+      // What it printed before it was killed is worth a short wait, but one that cannot be killed must still end.
+      const patience = signal.aborted
+        ? [new Promise<undefined>((over) => clock.after(exitMs, () => over(undefined)))]
+        : [];
+      exit = await Promise.race([running, ...patience]);
     }
   } catch (error) {
     trouble = describeError(error);

@@ -40,7 +40,7 @@ export function narrate(key: Key, action: Action): { level: LogLevel; doing: str
       if (action.skipped.length === 0) return { level: "INFO", doing: "removing it" };
       return { level: "WARNING", doing: `removing it without the ${action.skipped.join(", ")}` };
     case "start-task":
-      return { level: "INFO", doing: `starting task ${action.task}` };
+      return { level: "INFO", doing: "starting a task" };
     case "drop-task":
       return { level: "WARNING", doing: `ending task ${action.task}` };
     case "add-subordinate":

@@ -4,6 +4,7 @@ import { agentCalls } from "../../protocol/agent.ts";
 import { limits } from "../../protocol/wire.ts";
 import { Secrets } from "../secrets.ts";
 import { sampleRun, sampleStorage } from "../testing/samples.ts";
+import { RunningAction } from "./actions.ts";
 import { HookContext } from "./context.ts";
 import { callTool, toolNames } from "./index.ts";
 
@@ -18,7 +19,7 @@ const storage = [
 const inStorage = { storage, hook: { kind: "storage-attached", storage: "data/2" } };
 const cloud = { type: "lxd", credential: { "auth-type": "userpass", attrs: { password: "pw" } } };
 
-function hook({ leader = true, stdin = "", ...run } = {}) {
+function hook({ leader = true, stdin = "", action = undefined, ...run } = {}) {
   const bags = { "web/0": { old: "1" }, web: {}, "store/0": { user: "u", host: "h" }, store: { name: "shop" } };
   const calls = [];
   const logged = [];
@@ -33,6 +34,7 @@ function hook({ leader = true, stdin = "", ...run } = {}) {
     "status-set": ({ application }) => (application && !leader ? refuse() : null),
     "status-get": ({ application }) => (application && !leader ? refuse() : { ...status, units: { "web/0": status } }),
     "version-set": () => null,
+    "action-log": () => null,
     "goal-state": () => ({ units: {}, relations: {} }),
     "credential-get": () => (leader ? cloud : refuse()),
   };
@@ -46,6 +48,7 @@ function hook({ leader = true, stdin = "", ...run } = {}) {
     model: "m",
     controller,
     secrets: new Secrets(),
+    action,
     log: (...entry) => logged.push(entry),
   });
   const io = {
@@ -269,4 +272,28 @@ test("storage-get names its hook's storage in its help, and refuses an unknown a
   const { sh } = hook(inStorage);
   expect(await sh("storage-get --help")).toMatch(/^-s\s+\(=\s+data\/2\)\s*$/m);
   expect(await sh("storage-get size")).toBe('1 ERROR invalid storage attribute "size"');
+});
+
+const inAction = () => ({ action: new RunningAction({ name: "x", file: { level: 3, parts: [{ a: 1 }] } }) });
+
+test.each([
+  ["action-get --format=json", '{"name":"x","file":{"level":3,"parts":[{"a":1}]}}\n'],
+  ["action-get file.level", "3\n"],
+  ["action-get file.parts", "- a: 1\n"],
+  ["action-get name.constructor --format=json", "null\n"],
+  ["action-set a", '2 ERROR argument "a" must be of the form key...=value'],
+  ["action-set a.B=1", '2 ERROR key "B" must be lower-case letters and digits, with hyphens only between them'],
+  ["action-set stdout=1", '2 ERROR cannot set reserved action key "stdout"'],
+  [`action-set a=${"x".repeat(2 ** 19)}; action-set b=${"x".repeat(2 ** 19)}`, "1 ERROR the results would pass 1 MiB"],
+  ["juju-reboot", "1 ERROR juju-reboot is not supported when running an action"],
+])("in an action, case %#", async (script, expected) => {
+  expect(await hook(inAction()).sh(script)).toBe(expected);
+});
+
+test("an action's results nest and merge, and its log hides secrets", async () => {
+  const { sh, context, calls } = hook(inAction());
+  context.secrets.add("pw");
+  await sh("action-set a=1 c.d=x=y; action-set a.b=pw c.e=; action-fail -- -no; action-log use pw; action-log done");
+  expect(context.action).toMatchObject({ results: { a: { b: "pw" }, c: { d: "x=y", e: "" } }, failure: "-no" });
+  expect(calls.map(([, { line, message }]) => `${line} ${message}`)).toEqual(["0 use [hidden]", "1 done"]);
 });

@@ -36,10 +36,14 @@ function describe({ keyword, instanceLocation, error }: OutputUnit, schema: Valu
     return known.includes(name) ? undefined : { at, message: "there is no such parameter", hint: suggest(name, known) };
   }
   const message = error
-    .replace(/^Instance/, "the value")
-    .replace(/^the value does not have required property/, "missing");
+    .replace(
+      /^Instance type (\S+) is invalid\. Expected (.*)\.$/,
+      (_, given, wanted) => `expected ${wanted}, not ${given}`,
+    )
+    .replace(/^Instance does not have required property/, "missing")
+    .replace(/^Instance/, "the value");
   const hint = keyword === "type" && error.endsWith('"string".') ? "--string-args takes values as they are" : undefined;
-  return { at, message: message.replace(/\.$/, ""), hint };
+  return { at, message: message.replaceAll(/ +/g, " ").replace(/\.$/, ""), hint };
 }
 
 function propertiesOf({ properties }: Values): Values {
