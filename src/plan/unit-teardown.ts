@@ -56,5 +56,5 @@ export function planCutShort(view: View, unit: UnitRow, patient: Step): Step {
 
 function countDown(patient: Wait, leftMs: number, until: number): Wait {
   const reason = `${patient.reason}; skipping it in ${formatDuration(leftMs)}`;
-  return { is: "wait", reason, until, next: "repeat the command with --force to skip it now" };
+  return { is: "wait", reason, until, watch: patient.watch, next: "repeat the command with --force to skip it now" };
 }

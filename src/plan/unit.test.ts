@@ -117,6 +117,21 @@ test.each([
   expect(planOf(after(...given))).toMatch(plan);
 });
 
+test("in a teardown, a failed install that waits for a slot still hears of a free one", () => {
+  const scene = after(
+    (s) => s.addUnit("app"),
+    (s) => s.failHook("app/2"),
+    tearDown,
+    pass(10_000),
+  );
+  scene.host = { cores: 1, memory: 4096, freeMemory: 4096 };
+  scene.taken = [{ holder: "machine 9", takenAt: scene.now }];
+  expect(planUnit(scene, scene.unit("app/2"))).toMatchObject({
+    reason: expect.stringContaining("skipping"),
+    watch: "slot",
+  });
+});
+
 test("only install needs a slot", () => {
   const scene = after(configure, (s) => s.addUnit("app"));
   scene.host = { cores: 1, memory: 4096, freeMemory: 4096 };
