@@ -14,7 +14,7 @@ import { act, deadline, type Key, keysOf, rest, type Step, type View, type Wait,
 export type TaskAction = Readonly<{ do: "start-task" | "drop-task"; task: number }> | Readonly<{ do: "end-reboot" }>;
 
 /** The hooks that go before a task. Juju's, and `upgrade-charm`, so that a task runs the charm that it was checked against. */
-const urgentHooks = /^(relation-created|leader-|secret-|upgrade-charm)/;
+const urgentHooks = /^(start|relation-created|leader-|secret-|upgrade-charm)/;
 
 const tasksKey = (machine: string): Key => ({ kind: "tasks", name: machine });
 const keyOf = ({ unit, machine }: TaskRow): Key => (unit === null ? tasksKey(machine) : { kind: "unit", name: unit });
@@ -52,14 +52,15 @@ export function planUnitTasks(view: View, unit: UnitRow): Step | undefined {
   const running = runningTaskOf(model, unit);
   if (running) return waitForTask(view, running);
   const own = unfinishedOn(model, unit.machine).filter((task) => task.unit === unit.name);
-  if (own.length === 0 || model.row.teardown || (!unit.failure && hasUrgentHook(model, unit))) return undefined;
-  return planQueue(view, own);
-}
-
-function hasUrgentHook(model: ModelView, unit: UnitRow): boolean {
-  if (unit.stage === "new" || unit.stage === "removed") return true;
-  const kind = nextHook(model, unit)?.hook.kind ?? "";
-  return urgentHooks.test(kind) || (kind === "start" && unit.stage === "started");
+  if (own.length === 0 || model.row.teardown) return undefined;
+  if (unit.failure) return planQueue(view, own);
+  if (unit.stage !== "started" && unit.stage !== "stopped") return undefined;
+  const due = nextHook(model, unit)?.hook.kind;
+  if (due === undefined) return planQueue(view, own);
+  if (urgentHooks.test(due)) return undefined;
+  // Daemons that call `juju-exec` in a loop would otherwise keep the hooks waiting for ever.
+  const byUsers = own.filter(({ operation }) => !model.operations.need(operation).local);
+  return planQueue(view, byUsers);
 }
 
 /** Starts the oldest that can start, or says why the oldest cannot. */
