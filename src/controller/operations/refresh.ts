@@ -87,7 +87,9 @@ export function refreshApplication(change: Edit, application: ApplicationRow, wa
   const isNew = sha256 !== old.sha256;
   if (definition.beneath && !archivesOf(old).includes(definition.beneath))
     throw new GrigriError("conflict", `"${name}" no longer has the charm that these changes were made over`);
-  const base = wanted.base ? settleBase(change, undefined, wanted.base, false, application) : application.base;
+  const base = wanted.base
+    ? settleBase(change, undefined, wanted.base, wanted.force ?? false, application)
+    : application.base;
   const problems = [
     ...(isNew
       ? [...checkDeployable(definition, wanted.force), ...refreshProblems(model, application, definition)]
