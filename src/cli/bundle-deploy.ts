@@ -1,10 +1,14 @@
 /** What `deploy`, `plan`, `apply` and `diff-bundle` share. */
 
+import { existsSync } from "node:fs";
+import { GrigriError } from "../base/errors.ts";
 import type { MachineMap } from "../charm/bundle-plan.ts";
 import { isMachineId } from "../charm/bundle-syntax.ts";
 import { applyBundle, type BundleRequest, type PreparedBundle, planBundle, prepareBundle } from "../client/bundles.ts";
 import type { Connection } from "../client/connection.ts";
 import { type Deployment, withWarnings } from "../client/deploy.ts";
+import { isBundle } from "../host/bundle-source.ts";
+import { bundlePath } from "./bundle-source.ts";
 import { commaList, type Flag, type FlagValues, list, toggle, usageError } from "./flags.ts";
 import { reportChanges, wantsColor } from "./output.ts";
 import { renderPlan } from "./render/plan.ts";
@@ -50,6 +54,18 @@ export function readPruning(
   return { force: flags.force, prune: flags.prune, destroyStorage: flags["destroy-storage"] };
 }
 
+/** No name in the store ends as a file's does, so such a path needs no `./`. */
+export async function findBundle(
+  source: string,
+  flags: FlagValues<typeof channelFlag & typeof modelFlag>,
+): Promise<string> {
+  const path = await bundlePath(/^[^./~].*\.(ya?ml|zip)$/.test(source) ? `./${source}` : source, flags);
+  if (!existsSync(path) || (await isBundle(path))) return path;
+  throw new GrigriError("invalid", `${source} is not a bundle`, {
+    hint: 'give a bundle\'s file, or a folder or zip with bundle.yaml; for one charm, use "grigri deploy --dry-run"',
+  });
+}
+
 export async function openBundle(
   path: string,
   flags: FlagValues<typeof bundleFlags & typeof modelFlag>,
@@ -72,11 +88,12 @@ export async function deployBundleFrom(
   how: Omit<Deployment, "model"> & { dryRun?: boolean },
 ): Promise<void> {
   const { connection, prepared } = await openBundle(path, flags, how);
-  const isLocal = [...prepared.supplies.values()].every(({ charm }) => !charm.released);
-  // What the model would refuse is better found before a long download.
-  const plan = how.dryRun || !isLocal ? await planBundle(connection, prepared) : undefined;
-  if (!plan || !how.dryRun)
+  if (!how.dryRun) {
+    // What the model would refuse is better found before a long download.
+    if ([...prepared.supplies.values()].some(({ charm }) => charm.released)) await planBundle(connection, prepared);
     return reportChanges(withWarnings(await applyBundle(connection, prepared), prepared.warnings));
+  }
+  const plan = await planBundle(connection, prepared);
   for (const warning of plan.warnings) warn(warning);
   await print(renderPlan(plan.changes, wantsColor({ color: false, "no-color": false, output: undefined })));
   note("This was a dry run: nothing has changed.");

@@ -87,7 +87,7 @@ export async function openDesk(traits = {}) {
     expect(await scheduler.run(site.watch("wait", { model }, 1_200_000))).toMatchObject({ state: "settled" });
 
   return {
-    ...{ site, connection, uploads, write, prepare, settle, call: connection.call },
+    ...{ site, connection, uploads, folder, write, prepare, settle, call: connection.call },
     model: (name = "m") => site.running.controller.engine.state.world.models().find(({ row }) => row.name === name),
     plan: async (bundle, request) => planBundle(connection, await prepare(bundle, request)),
     export: (params) => exportBundle(connection, { model: "m", ...params }),

@@ -59,9 +59,7 @@ test("planning an exported bundle finds no changes, and applying it elsewhere ma
   const property = fc.asyncProperty(history, fc.boolean(), async ([a, b, c, rest], charmDefaults) => {
     const desk = await openDesk(withSpaces);
     const upload = async (name) => {
-      const { archive, sha256 } = await readCharm(
-        desk.write(`${name}/dispatch`, "#!/bin/sh\n").replace(/dispatch$/, ""),
-      );
+      const { archive, sha256 } = await readCharm(`${desk.folder}/${name}`);
       await desk.connection.uploadCharm(archive, sha256);
       return sha256;
     };

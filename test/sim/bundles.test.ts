@@ -276,7 +276,14 @@ test("an export warns of what a bundle cannot say", async () => {
   await desk.apply(bundleOf({ db: "num_units: 1, resources: { seed: ./seed }" }));
   await desk.call("set-config", { application: "db", set: { motd: "include-file://seed" }, reset: [] });
   await desk.call("add-machine");
+  await desk.call("refresh", {
+    application: "db",
+    charm: desk.model().applications.need("db").charm,
+    base: "ubuntu@22.04",
+  });
   const { text, warnings } = await desk.export();
-  expect(warnings).toEqual([/resource "seed"/, /"motd"/, /left out: 1$/].map((each) => expect.stringMatching(each)));
+  expect(warnings).toEqual(
+    [/base of "db"/, /resource "seed"/, /"motd"/, /left out: 1$/].map((each) => expect.stringMatching(each)),
+  );
   expect(await desk.plan(text)).toMatchObject({ changes: [], prunable: 2 });
 });

@@ -1,7 +1,6 @@
 import { GrigriError } from "../../base/errors.ts";
 import { applyBundle, planBundle } from "../../client/bundles.ts";
-import { desiredFlags, openBundle, readPruning } from "../bundle-deploy.ts";
-import { bundlePath } from "../bundle-source.ts";
+import { desiredFlags, findBundle, openBundle, readPruning } from "../bundle-deploy.ts";
 import { defineCommand } from "../command.ts";
 import { askConsent } from "../consent.ts";
 import { text, toggle } from "../flags.ts";
@@ -29,7 +28,7 @@ if --prune has something to remove. "grigri wait" follows the rest.`,
   async run([source = ""], flags) {
     const color = wantsColor({ ...flags, output: undefined });
     const how = { ...readPruning(flags), trust: flags.trust, allowUnisolated: flags["allow-unisolated"], askConsent };
-    const { connection, prepared } = await openBundle(await bundlePath(source, flags), flags, how);
+    const { connection, prepared } = await openBundle(await findBundle(source, flags), flags, how);
     const plan = await planBundle(connection, prepared);
     for (const warning of plan.warnings) warn(warning);
     await print(renderPlan(plan.changes, color));

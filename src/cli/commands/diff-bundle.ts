@@ -1,6 +1,5 @@
 import { diffBundle } from "../../client/bundles.ts";
-import { bundleFlags } from "../bundle-deploy.ts";
-import { bundlePath } from "../bundle-source.ts";
+import { bundleFlags, findBundle } from "../bundle-deploy.ts";
 import { defineCommand } from "../command.ts";
 import { toggle } from "../flags.ts";
 import { emitDocument, formatFlags } from "../output.ts";
@@ -22,7 +21,7 @@ export const command = defineCommand({
   unsupported: ["--arch", "--base", "--series"],
   examples: ["./bundle.yaml", "./bundle.yaml --overlay ./small.yaml --map-machines 3=4"],
   async run([source = ""], flags) {
-    const path = await bundlePath(source, flags);
+    const path = await findBundle(source, flags);
     const { connection, model } = await openModel(flags.model);
     const { overlay: overlays, "map-machines": machines, annotations } = flags;
     const { diff, warnings } = await diffBundle(connection, path, { model, overlays, machines, annotations });

@@ -1,6 +1,6 @@
 /** Takes the steps of a bundle's comparison, with the code of the commands that a user would otherwise run. */
 import { GrigriError, type Problem } from "../../base/errors.ts";
-import { applicationOf } from "../../base/names.ts";
+import { applicationOf, hostOf } from "../../base/names.ts";
 import { own, type Strings, same, without } from "../../base/records.ts";
 import type { BundleApplication } from "../../charm/bundle.ts";
 import { isContained } from "../../charm/bundle-placement.ts";
@@ -25,6 +25,7 @@ import { refreshApplication } from "./refresh.ts";
 import { integrate } from "./relations.ts";
 import { attachResources } from "./resources.ts";
 import { rebind } from "./spaces.ts";
+import { requirePrincipal } from "./subordinates.ts";
 
 type Leave = Readonly<{ force: boolean; trust: boolean; destroyStorage: boolean }>;
 
@@ -143,6 +144,7 @@ export class BundleSteps {
     const options = differs("option") ? setConfig(model, present(), terms.config) : [];
     if (options.length > 0) changes.push(`Changed ${options.join(", ")} of "${name}"`);
     if (differs("constraints")) {
+      if (!/^(arch=\S*)?$/.test(terms.constraints)) requirePrincipal(model, name, "set the constraints of");
       const constraints = settleConstraints(this.#edit, terms.constraints, isContained(wanted));
       model.applications.update(present(), { constraints });
       changes.push(`Set the constraints of "${name}" to ${constraints || "none"}`);
@@ -213,7 +215,9 @@ export class BundleSteps {
       purpose: "units",
     } as const;
     const taken = this.#machines.values();
-    const host = parent === undefined ? undefined : this.#machines.get(parent);
+    const holder = parent === undefined ? undefined : this.#machines.get(parent);
+    // The unit that it goes beside may have been deployed in a container, whatever the bundle now says.
+    const host = holder && edit.model.machines.need(hostOf(holder.id) ?? holder.id);
     // The host's own problem has been reported.
     if (parent !== undefined && !host) return;
     const made = host

@@ -134,7 +134,7 @@ function newUnits({ model, bundle, matching }: Context): BundleStep[] {
   const made = new Set(matching.machines.keys());
   const listedBy = new Map(bundle.machines.map((listed) => [`machine:${listed.id}`, listed]));
   const needs = bundle.applications.flatMap((wanted) =>
-    (missing.get(wanted.name) ?? []).map((key) => ({ key, wanted })),
+    (missing.get(wanted.name) ?? []).flatMap((key) => (made.has(key) ? [] : { key, wanted })),
   );
   const direct = new Map(needs.toReversed().map(({ key, wanted }) => [key, wanted]));
   const hosting = new Map(needs.toReversed().map(({ key, wanted }) => [parents.get(key), wanted]));

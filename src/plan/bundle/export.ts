@@ -44,7 +44,12 @@ class Exporter {
     const { name, origin, config } = application;
     const charm = this.#model.charms.need(application.charm);
     const { definition } = charm;
-    const to = countedUnits(this.#model, name).map(({ machine }, index) => this.#place(`${name}/${index}`, machine));
+    const units = countedUnits(this.#model, name);
+    // After `refresh --base`, older units are on another base than the application's, which a bundle cannot say.
+    const isMixed = units.some(({ machine }) => this.#model.machines.need(machine).base !== application.base);
+    if (isMixed)
+      this.warnings.push(`the base of "${name}" is left out: not all of its units are on ${application.base}`);
+    const to = units.map(({ machine }, index) => this.#place(`${name}/${index}`, machine));
     const options = Object.entries(charmDefaults ? effectiveConfig(definition, config) : config);
     const stores = definition.storage.flatMap((store) => {
       const terms = own(application.storage, store.name);
@@ -59,7 +64,7 @@ class Exporter {
       charm: origin?.name ?? localCharmUrl(charm),
       channel: origin?.channel,
       revision: origin?.revision,
-      base: application.base,
+      base: !isMixed && application.base,
       resources: Object.fromEntries(resources),
       num_units: to.length || undefined,
       to,

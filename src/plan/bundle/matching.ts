@@ -28,7 +28,7 @@ export function countedUnits(model: ModelView, application: string): UnitRow[] {
     .sort((a, b) => compareNames(a.name, b.name));
 }
 
-function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
+function append<K, T>(lists: Map<K, T[]>, key: K, item: T): void {
   if (!lists.get(key)?.push(item)) lists.set(key, [item]);
 }
 
@@ -49,34 +49,38 @@ function shared(a: readonly string[], b: readonly string[]): number {
   return a.filter((tenant) => left.includes(tenant) && left.splice(left.indexOf(tenant), 1)).length;
 }
 
-/** Each gives a label to a key and to a machine. Among machines that are alike, equal labels are paired first. */
-type Clue = readonly [(key: string) => string | undefined, (id: string) => string | undefined];
+/** A key and a machine fit if they have the same label. */
+type Clue = Readonly<{ ofKey(key: string): string | undefined; ofMachine(id: string): string | undefined }>;
 
-/** Pairs keys with machines, those with the most tenants in common first. */
-function pairUp(wanted: Tenancy, actual: Tenancy, clues: readonly Clue[], found: Map<string, string>): void {
+const anyOrder: Clue = { ofKey: () => "", ofMachine: () => "" };
+
+function pairBy({ ofKey, ofMachine }: Clue, keys: Kind, ids: Kind, found: Map<string, string>): void {
+  const labelled = new Map<string | undefined, string[]>();
+  for (const id of ids.members.toReversed()) append(labelled, ofMachine(id), id);
+  labelled.delete(undefined);
+  const taken = new Set<string>();
+  for (const key of keys.members) {
+    const id = labelled.get(ofKey(key))?.pop();
+    if (id === undefined) continue;
+    found.set(key, id);
+    taken.add(id);
+  }
+  keys.members = keys.members.filter((key) => !found.has(key));
+  ids.members = ids.members.filter((id) => !taken.has(id));
+}
+
+/** Each round tries its clues on every pair of kinds, those with the most tenants in common first. */
+function pairUp(wanted: Tenancy, actual: Tenancy, rounds: readonly Clue[][], found: Map<string, string>): void {
   const machines = kindsOf(actual);
   const pairs = kindsOf(wanted).flatMap((keys) =>
     machines.flatMap((ids) => {
       const common = shared(keys.tenants, ids.tenants);
-      return common > 0 ? { keys, ids, common, others: keys.tenants.length + ids.tenants.length } : [];
+      return common > 0 ? { keys, ids, common, all: keys.tenants.length + ids.tenants.length } : [];
     }),
   );
-  const anyOrder: Clue = [() => "", () => ""];
-  for (const { keys, ids } of pairs.sort((a, b) => b.common - a.common || a.others - b.others)) {
-    for (const [labelOfKey, labelOfMachine] of [...clues, anyOrder]) {
-      const labelled = new Map<string, string[]>();
-      for (const id of ids.members.toReversed()) append(labelled, labelOfMachine(id) ?? "none", id);
-      const taken = new Set<string>();
-      for (const key of keys.members) {
-        const label = labelOfKey(key);
-        const id = label === undefined ? undefined : labelled.get(label)?.pop();
-        if (id === undefined) continue;
-        found.set(key, id);
-        taken.add(id);
-      }
-      keys.members = keys.members.filter((key) => !found.has(key));
-      ids.members = ids.members.filter((id) => !taken.has(id));
-    }
+  pairs.sort((a, b) => b.common - a.common || a.all - b.all);
+  for (const clues of rounds) {
+    for (const { keys, ids } of pairs) for (const clue of clues) pairBy(clue, keys, ids, found);
   }
 }
 
@@ -97,14 +101,16 @@ function mappedMachines(model: ModelView, bundle: Bundle, { existing, pairs }: M
   );
 }
 
-function cluesOf(model: ModelView, bundle: Bundle): Clue[] {
+/** Annotations were put there by a bundle, so they say more than a number, which may agree by chance. */
+function cluesOf(model: ModelView, bundle: Bundle): Clue[][] {
   const listed = new Map(bundle.machines.map((machine) => [`machine:${machine.id}`, machine]));
   const label = (annotations: Strings = {}): string | undefined =>
     Object.keys(annotations).length > 0 ? JSON.stringify(Object.entries(annotations).sort()) : undefined;
-  return [
-    [(key) => label(listed.get(key)?.annotations), (id) => label(model.machines.need(id).annotations)],
-    [(key) => listed.get(key)?.id, (id) => id],
-  ];
+  const annotated: Clue = {
+    ofKey: (key) => label(listed.get(key)?.annotations),
+    ofMachine: (id) => label(model.machines.need(id).annotations),
+  };
+  return [[annotated], [{ ofKey: (key) => listed.get(key)?.id, ofMachine: (id) => id }, anyOrder]];
 }
 
 /** Hosts are paired first, and then the containers of each pair. */
@@ -136,7 +142,18 @@ function matchMachines(
   }
   pairUp(wanted.hosts, actual.hosts, cluesOf(model, bundle), found);
   for (const [key, id] of [...found])
-    pairUp(wanted.containers.get(key) ?? new Map(), actual.containers.get(id) ?? new Map(), [], found);
+    pairUp(wanted.containers.get(key) ?? new Map(), actual.containers.get(id) ?? new Map(), [[anyOrder]], found);
+}
+
+/** What the bundle places with a unit that is elsewhere goes to where that unit really is. */
+function follow({ machine }: UnitRow, key: string, { parents }: Placements, machines: Map<string, string>): void {
+  if (key.startsWith("new:") && !machines.has(key)) machines.set(key, machine);
+  const [hostKey, host] = [parents.get(key) ?? key, hostOf(machine) ?? machine];
+  if (machines.has(hostKey)) return;
+  // Two listed machines are never taken for one, since their annotations would contend.
+  const isListed = (each: string): boolean => each.startsWith("machine:");
+  if (!isListed(hostKey) || ![...machines].some(([each, id]) => id === host && isListed(each)))
+    machines.set(hostKey, host);
 }
 
 export function matchBundle(model: ModelView, bundle: Bundle, map: MachineMap): Matching {
@@ -154,17 +171,19 @@ export function matchBundle(model: ModelView, bundle: Bundle, map: MachineMap): 
     const open = keys.filter((key) => !byMachine.get(machines.get(key) ?? "")?.shift());
     const unplaced = new Set([...byMachine.values()].flat());
     const rest = units.filter((unit) => unplaced.has(unit));
+    // They stand for units that could be anywhere before they stand for those on a listed machine.
+    const isListed = (key: string): number => Number((placements.parents.get(key) ?? key).startsWith("machine:"));
+    const filled = new Map([...open.entries()].sort(([, a], [, b]) => isListed(a) - isListed(b)).slice(0, rest.length));
+    const places = [...filled.values()];
     for (const [index, unit] of rest.entries()) {
-      const key = open[index];
+      const key = places[index];
       (key === undefined ? surplus : elsewhere).push(unit);
-      // What the bundle places with this unit goes to where the unit really is.
-      if (!key?.startsWith("new:") || machines.has(key)) continue;
-      machines.set(key, unit.machine);
-      const parent = placements.parents.get(key);
-      if (parent?.startsWith("host:") && !machines.has(parent))
-        machines.set(parent, hostOf(unit.machine) ?? unit.machine);
+      if (key !== undefined) follow(unit, key, placements, machines);
     }
-    missing.set(application, open.slice(rest.length));
+    missing.set(
+      application,
+      open.filter((_, index) => !filled.has(index)),
+    );
   }
   return { ...placements, machines, missing, elsewhere, surplus };
 }
