@@ -1,11 +1,4 @@
 import type { Catalogue } from "./command.ts";
-import { bundleCommands } from "./groups/bundles.ts";
-import { refreshCommands } from "./groups/refresh.ts";
-import { secretCommands } from "./groups/secrets.ts";
-import { showCommands } from "./groups/show.ts";
-import { storeCommands } from "./groups/store.ts";
-import { taskCommands } from "./groups/tasks.ts";
-import { validateCommands } from "./groups/validate.ts";
 
 /** Every command. Only the one that runs is loaded. */
 export const catalogue: Catalogue = {
@@ -40,19 +33,47 @@ export const catalogue: Catalogue = {
     expose: { load: () => import("./commands/expose.ts") },
     unexpose: { load: () => import("./commands/unexpose.ts") },
     trust: { load: () => import("./commands/trust.ts") },
+    refresh: { load: () => import("./commands/refresh.ts") },
+    resources: { load: () => import("./commands/resources.ts"), aliases: ["list-resources"] },
+    "attach-resource": { load: () => import("./commands/attach-resource.ts") },
     "add-unit": { load: () => import("./commands/add-unit.ts") },
     resolved: { load: () => import("./commands/resolved.ts"), aliases: ["resolve"] },
     "remove-unit": { load: () => import("./commands/remove-unit.ts") },
     "remove-relation": { load: () => import("./commands/remove-relation.ts") },
     "remove-application": { load: () => import("./commands/remove-application.ts") },
   },
-  Actions: taskCommands,
-  Secrets: secretCommands,
-  Charmhub: storeCommands,
-  "Charms and resources": refreshCommands,
-  Bundles: bundleCommands,
-  Files: validateCommands,
-  Details: showCommands,
+  Bundles: {
+    validate: { load: () => import("./commands/validate.ts") },
+    plan: { load: () => import("./commands/plan.ts") },
+    apply: { load: () => import("./commands/apply.ts") },
+    "diff-bundle": { load: () => import("./commands/diff-bundle.ts") },
+    "export-bundle": { load: () => import("./commands/export-bundle.ts") },
+  },
+  Charmhub: {
+    find: { load: () => import("./commands/find.ts") },
+    info: { load: () => import("./commands/info.ts") },
+    download: { load: () => import("./commands/download.ts") },
+    "charm-resources": { load: () => import("./commands/charm-resources.ts"), aliases: ["list-charm-resources"] },
+  },
+  Actions: {
+    actions: { load: () => import("./commands/actions.ts"), aliases: ["list-actions"] },
+    "show-action": { load: () => import("./commands/show-action.ts") },
+    run: { load: () => import("./commands/run.ts") },
+    exec: { load: () => import("./commands/exec.ts") },
+    operations: { load: () => import("./commands/operations.ts"), aliases: ["list-operations"] },
+    "show-operation": { load: () => import("./commands/show-operation.ts") },
+    "show-task": { load: () => import("./commands/show-task.ts") },
+    "cancel-task": { load: () => import("./commands/cancel-task.ts") },
+  },
+  Secrets: {
+    "add-secret": { load: () => import("./commands/add-secret.ts") },
+    secrets: { load: () => import("./commands/secrets.ts"), aliases: ["list-secrets"] },
+    "show-secret": { load: () => import("./commands/show-secret.ts") },
+    "update-secret": { load: () => import("./commands/update-secret.ts") },
+    "grant-secret": { load: () => import("./commands/grant-secret.ts") },
+    "revoke-secret": { load: () => import("./commands/revoke-secret.ts") },
+    "remove-secret": { load: () => import("./commands/remove-secret.ts") },
+  },
   Machines: {
     "add-machine": { load: () => import("./commands/add-machine.ts") },
     machines: { load: () => import("./commands/machines.ts"), aliases: ["list-machines"] },
@@ -102,6 +123,10 @@ export const catalogue: Catalogue = {
   },
   Watching: {
     status: { load: () => import("./commands/status.ts") },
+    "show-application": { load: () => import("./commands/show-application.ts") },
+    "show-unit": { load: () => import("./commands/show-unit.ts") },
+    "show-machine": { load: () => import("./commands/show-machine.ts") },
+    "show-status-log": { load: () => import("./commands/show-status-log.ts") },
     firewall: { load: () => import("./commands/firewall.ts") },
     wait: { load: () => import("./commands/wait.ts") },
     "debug-log": { load: () => import("./commands/debug-log.ts") },
