@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { applyBundle, diffBundle } from "../../src/client/bundles.ts";
 import { rejectionOf } from "../support/charm-fixtures.ts";
 import { openDesk, summary, topology, withSpaces } from "./bundle-desk.ts";
+import { addHost } from "./story.ts";
 
 const prune = { prune: true };
 const bundleOf = (applications, rest = "") =>
@@ -286,4 +287,20 @@ test("an export warns of what a bundle cannot say", async () => {
     [/base of "db"/, /resource "seed"/, /"motd"/, /left out: 1$/].map((each) => expect.stringMatching(each)),
   );
   expect(await desk.plan(text)).toMatchObject({ changes: [], prunable: 2 });
+});
+
+test("on a cloud that makes no machines, a bundle takes free hosts, and pruning leaves them", async () => {
+  const desk = await openDesk({ machines: "given" });
+  const { site } = desk;
+  const ask = (name, params) => site.call(name, { model: "m", ...params });
+  for (const host of ["root@a", "root@b", "root@c"]) await site.scheduler.run(addHost({ site, ask }, host));
+  const bundle = (units) => bundleOf({ db: `num_units: ${units}` });
+  expect(await rejectionOf(desk.plan(bundle(4)))).toContain("no free host");
+  expect(summary(await desk.apply(bundle(2), prune))).toEqual([
+    "+application db",
+    "+unit db/0 machine=0",
+    "+unit db/1 machine=1",
+  ]);
+  expect(summary(await desk.apply(bundle(1), prune))).toEqual(["-unit db/1"]);
+  expect(desk.model().machines.keys()).toEqual(["0", "1", "2"]);
 });
