@@ -9,7 +9,7 @@ import { Catalogue } from "./catalogue.ts";
 export type Route = "refresh" | "info" | "find" | "download";
 
 /** A number is an HTTP status. `cut` and `stall` send half of the reply first; `page` sends HTML. */
-export type Fault = number | "drop" | "cut" | "stall" | "corrupt" | "longer" | "page";
+export type Fault = number | "drop" | "cut" | "stall" | "corrupt" | "longer" | "page" | { retryAfter: string };
 
 export class StandInStore extends Catalogue {
   /** `url` is as it was sent, so it is whole when the stand-in was used as a proxy. */
@@ -66,6 +66,7 @@ export class StandInStore extends Catalogue {
 
 function answer(response: ServerResponse, status: number, bytes: Buffer, fault: Fault | undefined): void {
   if (typeof fault === "number") response.writeHead(fault).end();
+  else if (typeof fault === "object") response.writeHead(429, { "retry-after": fault.retryAfter }).end();
   else if (fault === "drop") response.destroy();
   else if (fault === "page") response.end("<html>Log in to use this network</html>");
   else if (fault === "corrupt") response.end(bytes.map((byte, index) => (index === 0 ? byte ^ 1 : byte)));

@@ -1,12 +1,18 @@
+import { once } from "node:events";
 import { readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { createServer } from "node:https";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { StandInStore } from "../../../test/charmhub/stand-in.ts";
 import { folderOf, rejectionOf } from "../../../test/support/charm-fixtures.ts";
+import { createCertificates, localNames } from "../../host/certificates.ts";
 import { definitionOf } from "./definition.ts";
 import { fetchRelease } from "./fetch.ts";
 import { resolveRelease } from "./resolve.ts";
 import { storeAt, storeOfModel } from "./store.ts";
+
+const pause = vi.hoisted(() => vi.fn());
+vi.mock("node:timers/promises", async (original) => ({ ...(await original()), setTimeout: pause }));
 
 const metadata = "name: db\nresources:\n  seed: {type: file, filename: seed.sql}\n";
 const db = { name: "db", architecture: "amd64" };
@@ -67,6 +73,7 @@ test.each([
     told: "\n  14/stable: ubuntu@22.04 (amd64), ubuntu@24.04 (amd64), ubuntu@24.04 (arm64)\n",
   },
   { wanted: { base: "ubuntu@20.04" }, told: "\n  stable: ubuntu@20.04 (amd64)" },
+  { wanted: { base: "ubuntu@20.04", channel: "14" }, told: "\nor add --force to take the one for ubuntu@24.04" },
   { wanted: { architecture: "s390x", force: true }, told: "no release in channel stable for s390x" },
   { wanted: { revision: 9 }, told: '"db" has no revision 9 (run "grigri info db"' },
   { wanted: { channel: "14/stabel" }, told: 'is not a channel (did you mean "stable"?)' },
@@ -125,6 +132,25 @@ test("gives up on a silent store, and at once on what is not a store", async () 
   await expect(resolveRelease({ ...store, silenceMs: 20 }, db)).rejects.toMatchObject({
     detail: "nothing came for 0.02s",
   });
+});
+
+test("pauses for as long as the store asks, within a limit", async () => {
+  const { hub, store } = await scene();
+  vi.spyOn(Date, "now").mockReturnValue(Date.UTC(2030, 0));
+  onTestFinished(() => void vi.restoreAllMocks());
+  hub.inject("refresh", ...["7", "Tue, 01 Jan 2030 00:00:09 GMT", "86400"].map((retryAfter) => ({ retryAfter })));
+  pause.mockClear();
+  await resolveRelease(store, db);
+  expect(pause.mock.calls.flat()).toEqual([7000, 9000, 30_000]);
+});
+
+test("says at once what to do about a certificate that it does not trust", async () => {
+  const keys = await createCertificates(join(folderOf(), "keys"), "test", localNames("hub"), Date.now());
+  const server = createServer(keys.server);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  const store = storeAt(`https://127.0.0.1:${server.address().port}`, { proxies: {} });
+  expect(await rejectionOf(resolveRelease(store, db))).toContain("is not trusted");
 });
 
 test("a corrupt resource is refused too", async () => {

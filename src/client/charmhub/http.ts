@@ -5,6 +5,7 @@ import type * as z from "zod";
 import { describeError, GrigriError } from "../../base/errors.ts";
 import { scrub } from "../../base/scrub.ts";
 import { traced } from "../../host/debug.ts";
+import { errnoOf } from "../../host/files.ts";
 import { askUrl } from "../../host/http-get.ts";
 import { faultsReply } from "./shapes.ts";
 import type { Store } from "./store.ts";
@@ -12,6 +13,8 @@ import type { Store } from "./store.ts";
 const mostTries = 4;
 const longestPauseMs = 30_000;
 const mostReplyBytes = 32 * 2 ** 20;
+/** The codes of OpenSSL and Node for a certificate that does not check out, which no second try will mend. */
+const untrusted = /CERT|^UNABLE_TO_VERIFY_LEAF_SIGNATURE$/;
 
 export type Reader<T> = (status: number, body: AsyncIterable<Buffer>) => Promise<T>;
 
@@ -20,7 +23,8 @@ class Busy extends Error {
 
   constructor({ statusCode, headers }: IncomingMessage) {
     super(`HTTP ${statusCode}`);
-    this.askedMs = Number(headers["retry-after"]) * 1000 || 0;
+    const after = headers["retry-after"] ?? "";
+    this.askedMs = (/^\d+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now()) || 0;
   }
 }
 
@@ -65,6 +69,17 @@ export async function request<T>(store: Store, what: string, url: string, json: 
       if (cause instanceof GrigriError) throw cause;
       // Node reports the failures of a host's several addresses together, under no message.
       const detail = scrub(describeError(cause instanceof AggregateError ? cause.errors[0] : cause));
+      if (untrusted.test(errnoOf(cause) ?? "")) {
+        throw new GrigriError(
+          "unavailable",
+          `cannot ${what}: the certificate at ${new URL(url).origin} is not trusted`,
+          {
+            cause,
+            detail,
+            hint: "for a private store, or a proxy that reads HTTPS, set NODE_EXTRA_CA_CERTS to its authority's PEM file",
+          },
+        );
+      }
       if (tries === mostTries) {
         throw new GrigriError("unavailable", `cannot ${what}: ${mostTries} tries at ${new URL(url).origin} failed`, {
           cause,

@@ -29,6 +29,8 @@ export interface Wanted {
   readonly preferredBases?: readonly string[] | undefined;
   /** If the base has no release, take another's. */
   readonly force?: boolean | undefined;
+  /** The flag that sets `force`, for the hint. */
+  readonly forceFlag?: string;
 }
 
 export interface Release {
@@ -56,6 +58,8 @@ export function baseName({ name, channel }: StoreBase): string | undefined {
   return [name, channel].includes("all") ? undefined : `${name}@${channel.split("/")[0]}`;
 }
 
+const short = (channel = "stable"): string => channel.replace(/^latest\//, "");
+
 function choose(bases: readonly StoreBase[], wanted: Wanted): string | undefined {
   const names = bases
     .filter(({ architecture }) => [wanted.architecture, "all"].includes(architecture))
@@ -79,7 +83,6 @@ async function byChannel(store: Store, wanted: Wanted): Promise<{ answer: Answer
   const answer = await inChannel(store, wanted);
   if (!("error" in answer)) return { answer, base: choose(answer.charm.bases, wanted) };
   const { extra } = answer.error;
-  const short = (channel = "stable"): string => channel.replace(/^latest\//, "");
   const released = (extra?.releases ?? []).filter(({ channel }) => short(channel) === short(wanted.channel));
   const base = choose([...(extra?.["default-bases"] ?? []), ...released.flatMap((each) => each.base ?? [])], wanted);
   return base ? { answer: await inChannel(store, wanted, base), base } : { answer };
@@ -104,6 +107,10 @@ function refusal({ code, message, extra }: StoreFault, wanted: Wanted): GrigriEr
     places.set(release.channel, (places.get(release.channel) ?? new Set<string>()).add(place));
   }
   const lines = [...places].map(([each, bases]) => `  ${each}: ${[...bases].sort(compareNames).join(", ")}`);
+  lines.sort(compareNames);
+  const others = (extra?.releases ?? []).flatMap((each) => (short(each.channel) === short(channel) && each.base) || []);
+  const forced = base && !wanted.force && choose(others, wanted);
+  if (forced) lines.push(`or add ${wanted.forceFlag ?? "--force"} to take the one for ${forced}`);
   const missing =
     revision === undefined
       ? `no release in channel ${channel} for ${base ? `${base} on ` : ""}${architecture}`
@@ -111,7 +118,7 @@ function refusal({ code, message, extra }: StoreFault, wanted: Wanted): GrigriEr
   return new GrigriError("not-found", `"${name}" has ${missing}`, {
     hint:
       lines.length > 0
-        ? ["choose a channel and a base that it has:", ...lines.sort(compareNames)].join("\n")
+        ? ["choose a channel and a base that it has:", ...lines].join("\n")
         : `run "grigri info ${name}" to see its releases`,
   });
 }
