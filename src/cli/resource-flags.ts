@@ -1,7 +1,6 @@
 /** `NAME=FILE` and `NAME=REVISION`, as `refresh --resource` and `attach-resource` take them. */
-import { homedir } from "node:os";
-import { resolve } from "node:path";
 import { GrigriError } from "../base/errors.ts";
+import { absolutePath } from "../client/deploy.ts";
 import type { ResourceSource } from "../client/resources.ts";
 import { readAssignments } from "./assignments.ts";
 
@@ -11,7 +10,7 @@ export type ResourceWords = Readonly<Record<string, number | ResourceSource>>;
 export function readResources(words: readonly string[]): ResourceWords {
   const entries = Object.entries(readAssignments(words, "NAME=FILE or NAME=REVISION")).map(([name, value]) => [
     name,
-    /^\d{1,9}$/.test(value) ? Number(value) : { path: resolve(value.replace(/^~(?=\/)/, homedir)), revision: null },
+    /^\d{1,9}$/.test(value) ? Number(value) : { path: absolutePath(value), revision: null },
   ]);
   return Object.fromEntries(entries);
 }

@@ -51,14 +51,19 @@ export function openStore(connection: Connection, model: string): Promise<Store>
   return storeOfModel(connection, model, { progress });
 }
 
-/** A revision is given by flag, as in Juju. One in a `cs:` name is passed over, since Charmhub's are not the same. */
+/** A revision in a `cs:` name is passed over, since Charmhub's are not the same. */
+export function readVersionedName(source: string): StoreName {
+  const named = parseStoreName(source);
+  if (!named.legacy) return named;
+  const at = named.revision === undefined ? "" : ", at its current revision";
+  warn(`the Charm Store is closed, so ${source} is read as Charmhub's "${named.name}"${at}`);
+  return { ...named, revision: undefined };
+}
+
+/** As in Juju, only `refresh --switch` takes a revision in the name. */
 export function readStoreName(source: string): Pick<StoreName, "name" | "base" | "architecture"> {
-  const { name, base, architecture, revision, legacy } = parseStoreName(source);
-  if (legacy)
-    warn(
-      `the Charm Store is closed, so ${source} is read as Charmhub's "${name}"${revision === undefined ? "" : ", at its current revision"}`,
-    );
-  else if (revision !== undefined)
+  const { name, base, architecture, revision } = readVersionedName(source);
+  if (revision !== undefined)
     throw usageError("a charm or bundle's name cannot hold a revision", `write ${name} --revision ${revision}`);
   return { name, base, architecture };
 }

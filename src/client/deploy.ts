@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve, sep } from "node:path";
+import { resolve, sep } from "node:path";
 import { GrigriError, hasCode } from "../base/errors.ts";
 import type { readCharm } from "../host/charm-source.ts";
 import { packageFile } from "../host/installation.ts";
@@ -21,10 +21,14 @@ export interface Deployment {
   readonly askConsent?: (refusal: GrigriError) => Promise<void>;
 }
 
+/** A shell leaves the `~` of `--flag=~/x` as it is. */
+export function absolutePath(typed: string): string {
+  return resolve(typed.replace(/^~(?=\/)/, homedir));
+}
+
 /** The absolute path of a charm or bundle. As in Juju, what does not look like a path is a name in the store. */
 export function localPath(source: string): string | undefined {
-  if (source.startsWith("~/")) return join(homedir(), source.slice(2));
-  if (/^[./]/.test(source)) return resolve(source);
+  if (/^([./]|~\/)/.test(source)) return absolutePath(source);
   if (!existsSync(source)) return undefined;
   throw new GrigriError("invalid", `"${source}" is read as a name in the charm store, but also exists here`, {
     hint: `write ./${source} for the local one, or ch:${source} for the store's`,

@@ -1,6 +1,7 @@
 /** Finds an application's next charm in the store. */
+import { GrigriError } from "../base/errors.ts";
 import { own } from "../base/records.ts";
-import { joinChannel, parseStoreName, splitChannel } from "../charm/origin.ts";
+import { joinChannel, type StoreName, splitChannel } from "../charm/origin.ts";
 import type { ApplicationCharm } from "../protocol/refresh.ts";
 import { fetchRelease, type ResourceChoices, type StoreCharm } from "./charmhub/fetch.ts";
 import { resolveRelease } from "./charmhub/resolve.ts";
@@ -8,7 +9,7 @@ import type { Store } from "./charmhub/store.ts";
 
 export interface StoreRefresh {
   /** Another charm's name in the store. */
-  readonly switchTo?: string | undefined;
+  readonly switchTo?: StoreName | undefined;
   readonly channel?: string | undefined;
   readonly revision?: number | undefined;
   readonly base?: string | undefined;
@@ -22,20 +23,25 @@ export async function fetchNextCharm(
   current: ApplicationCharm,
   asked: StoreRefresh,
 ): Promise<StoreCharm> {
-  const other = asked.switchTo === undefined ? undefined : parseStoreName(asked.switchTo);
+  const other = asked.switchTo;
+  if (other?.architecture && other.architecture !== current.architecture) {
+    throw new GrigriError("conflict", `the application runs on ${current.architecture}, not ${other.architecture}`, {
+      hint: `write --switch ${other.name}`,
+    });
+  }
   const name = other?.name ?? current.origin?.name ?? current.definition.name;
-
   const origin = current.origin?.name === name ? current.origin : undefined;
   const release = await resolveRelease(store, {
     name,
     channel: nextChannel(origin?.channel, asked.channel),
-    revision: asked.revision ?? (other?.legacy ? undefined : other?.revision),
+    revision: asked.revision ?? other?.revision,
     base: asked.base ?? other?.base ?? origin?.base ?? current.base,
     architecture: current.architecture,
     force: asked.forceBase,
+    forceFlag: "--force-base",
   });
   const kept = Object.entries(current.resources).filter(([resource, { revision, sha256 }]) => {
-    const released = release.resources.find((each) => each.name === resource);
+    const released = origin && release.resources.find((each) => each.name === resource);
     return revision === null || (released?.revision === revision && released.download["hash-sha-256"] === sha256);
   });
   const left = kept

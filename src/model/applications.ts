@@ -25,6 +25,7 @@ export function addApplication(
     origin: null,
     ...wanted,
     life: "alive",
+    charmRevision: wanted.origin?.revision ?? model.charms.need(wanted.charm).revision,
     charmVersion: 0,
     forceUnits: false,
     annotations: {},

@@ -8,6 +8,11 @@ export function addCharm(model: Model, sha256: string, definition: CharmDefiniti
   const known = model.charms.get(sha256);
   if (known) return known;
   if (storeRevision !== undefined) return model.charms.put({ sha256, revision: storeRevision, definition });
+  return addLocalRevision(model, sha256, definition);
+}
+
+/** Gives the archive the next revision of its name, even if the model has it already. */
+export function addLocalRevision(model: Model, sha256: string, definition: CharmDefinition): CharmRow {
   const counter = `charm ${definition.name}`;
   const revision = Math.max(definition.revision, model.counters.get(counter)?.next ?? 0);
   model.counters.put({ name: counter, next: revision + 1 });

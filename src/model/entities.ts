@@ -169,6 +169,8 @@ export type ApplicationRow = Readonly<{
   charm: string;
   /** Null for a local charm. */
   origin: Origin | null;
+  /** Kept here, since applications that share an archive may have it under different revisions. */
+  charmRevision: number;
   /** Rises with each new charm or resource, which its units are told of by `upgrade-charm`. */
   charmVersion: number;
   /** Units in error take the latest charm too. */

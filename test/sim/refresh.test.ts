@@ -109,6 +109,7 @@ test("a patch retries a failed upgrade by itself, and holds on to the archive be
     expect(filesOfModel(model())).toEqual([hash("d"), hash("a")]);
     expect(isFileOfMachine(model(), "0", hash("a"))).toBe(true);
     await expect(ask("refresh", patch("e", "f"))).rejects.toThrow("no longer has the charm");
+    await expect(ask("deploy", { charm: hash("d"), application: "bare" })).rejects.toThrow("it is a patch");
   }, noRetries));
 
 test("what would break the application is refused, and changes nothing", () =>
@@ -160,6 +161,43 @@ test("a value goes with its option or its type, and an exposure with its endpoin
     );
     const { config, exposed, trusted } = model().applications.need("app");
     expect([config, exposed, trusted]).toEqual([{ digits: 7, given: 3 }, false, true]);
+  }));
+
+test("a local charm's revision rises at each refresh, for that application alone", () =>
+  refreshing(async ({ start, define, run, model }) => {
+    await start();
+    await run("deploy", { ...define("a"), application: "twin" });
+    const revisions = [];
+    for (const letter of "aba") {
+      await run("refresh", { ...define(letter), again: true });
+      revisions.push(["app", "twin"].map((name) => model().applications.need(name).charmRevision).join());
+    }
+    expect(revisions).toEqual(["1,0", "2,0", "3,0"]);
+  }));
+
+test("a store keeps the terms that a directive leaves out", () =>
+  refreshing(async ({ define, run, model }) => {
+    const next = define("a", "storage: { data: { type: filesystem, multiple: { range: 1-3 } } }");
+    await run("deploy", { ...next, storage: { data: "tmpfs,2,50M" } });
+    await run("refresh", { ...next, storage: { data: "70M" } });
+    expect(model().applications.need("app").storage).toEqual({ data: { pool: "tmpfs", count: 2, size: 70 } });
+  }));
+
+test("a store's charm is another one unless its id is the same, and takes no other's resources", () =>
+  refreshing(async ({ site, start, define, ask, run, model }) => {
+    const declares = "resources: { seed: { filename: a }, mine: { filename: b } }";
+    const origin = (id) => ({ name: "app", id, channel: "latest/stable", revision: 7, architecture: "amd64" });
+    const file = (revision) => ({ sha256: hash("5"), size: 3, revision });
+    site.resources.set(hash("5"), 3);
+    await start(declares);
+    const first = { ...define("b", declares), origin: origin("x"), resources: { seed: file(2), mine: file(null) } };
+    await expect(ask("refresh", first)).rejects.toThrow('cannot refresh "app" to "app"');
+    await run("refresh", { ...first, switch: true });
+    await run("refresh", { ...define("d", `name: renamed\n${declares}`), origin: origin("x") });
+    expect(model().resources.size).toBe(2);
+    const { warnings } = await run("refresh", { ...define("e", declares), origin: origin("y"), switch: true });
+    expect(warnings).toEqual([expect.stringContaining('resource "seed" has no file yet')]);
+    expect(model().resources.all()).toMatchObject([{ name: "mine" }]);
   }));
 
 test("a resource reaches a unit through upgrade-charm, and goes with its declaration or its application", () =>

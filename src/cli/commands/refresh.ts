@@ -1,8 +1,6 @@
-import { homedir } from "node:os";
-import { resolve } from "node:path";
 import { GrigriError } from "../../base/errors.ts";
 import type { Origin } from "../../charm/origin.ts";
-import { localPath, uploadAndApply, withWarnings } from "../../client/deploy.ts";
+import { absolutePath, localPath, uploadAndApply, withWarnings } from "../../client/deploy.ts";
 import { type ResourceSource, uploadResources } from "../../client/resources.ts";
 import { type LocalCharm, readCharm } from "../../host/charm-source.ts";
 import { readAssignments } from "../assignments.ts";
@@ -14,7 +12,7 @@ import { reportChanges } from "../output.ts";
 import { onlyFiles, readResources } from "../resource-flags.ts";
 import { modelFlag, openModel } from "../session.ts";
 import { configFlag, readConfigFlag } from "../settings.ts";
-import { note } from "../terminal.ts";
+import { note, warn } from "../terminal.ts";
 
 const trustToggle = toggle("Let the charm read the cloud's credential; --trust=false takes that back");
 const trust: Flag<boolean | undefined> = {
@@ -55,9 +53,7 @@ that has failed is retried at once.`,
   async run([application = ""], flags) {
     refuseTogether(flags, ["path", "switch"], ["path", "revision"], ["path", "channel"], ["switch", "revision"]);
     const { base, channel, revision, force, "force-base": forceBase, "force-units": forceUnits } = flags;
-    const path = flags.path
-      ? resolve(flags.path.replace(/^~(?=\/)/, homedir))
-      : flags.switch && localPath(flags.switch);
+    const path = flags.path ? absolutePath(flags.path) : flags.switch && localPath(flags.switch);
     if (flags.watch) {
       if (!flags.path || !path) throw usageError("--watch needs --path, with the charm's folder");
       for (const other of ["base", "config", "resource", "storage", "bind"] as const)
@@ -77,11 +73,12 @@ that has failed is retried at once.`,
     let charm: NextCharm;
     if (path) charm = { resources: onlyFiles(given), ...(await readCharm(path)) };
     else if (current.origin || flags.switch) {
-      const [{ openStore }, { fetchNextCharm }] = await Promise.all([
+      const [{ openStore, readVersionedName }, { fetchNextCharm }] = await Promise.all([
         import("../store.ts"),
         import("../../client/refresh.ts"),
       ]);
-      const asked = { switchTo: flags.switch, channel, revision, base, forceBase, resources: given };
+      const switchTo = flags.switch === undefined ? undefined : readVersionedName(flags.switch);
+      const asked = { switchTo, channel, revision, base, forceBase, resources: given };
       charm = await fetchNextCharm(await openStore(connection, model), current, asked);
     } else {
       throw new GrigriError("invalid", "refreshing a local charm requires either --path or --switch", {
@@ -102,8 +99,8 @@ that has failed is retried at once.`,
     const result = await uploadAndApply(connection, [charm], consent, (allowUnisolated) =>
       connection.call("refresh", { model, application, ...which, ...terms, allowUnisolated }),
     );
-    if (result.changes.length + result.warnings.length === 0)
-      return note(`charm "${charm.definition.name}": already up-to-date`);
-    return reportChanges(withWarnings(result, charm.warnings));
+    if (result.changes.length > 0) return reportChanges(withWarnings(result, charm.warnings));
+    for (const warning of result.warnings) warn(warning);
+    note(`charm "${charm.definition.name}": already up-to-date`);
   },
 });

@@ -15,7 +15,7 @@ import { baseTarget, settleBase, settleConstraints } from "./machine-terms.ts";
 import { isContainerPlacement } from "./new-machines.ts";
 import { type Edit, findModel, type Handlers, type Params, requireAlive } from "./operation.ts";
 import { addUnits, grow } from "./placement.ts";
-import { attachResources, requireUploaded } from "./resources.ts";
+import { attachResources, missingResources, requireUploaded } from "./resources.ts";
 import { firstBindings } from "./spaces.ts";
 import { settleStorage } from "./unit-storage.ts";
 
@@ -41,15 +41,10 @@ export const deployOperations: Handlers<"deploy" | "deploy-target"> = {
       if (definition.subordinate)
         change.changes.push(`"${name}" is a subordinate: it gets units from "grigri integrate ${name} PRINCIPAL"`);
       if (params.trust) setTrust(change, name, true);
+      change.warnings.push(...missingResources(change.model, name));
       requireConsent(change.model, [definition.name], params.allowUnisolated || params.dryRun);
     });
-    const lacking = definition.resources
-      .filter((resource) => resource.type === "file" && !Object.hasOwn(params.resources, resource.name))
-      .map(
-        ({ name: resource }) =>
-          `resource "${resource}" has no file yet; to give it one: grigri attach-resource ${name} ${resource}=FILE`,
-      );
-    return { changes: params.dryRun ? changes.map(foretold) : changes, warnings: [...warnings, ...lacking] };
+    return { changes: params.dryRun ? changes.map(foretold) : changes, warnings };
   },
 
   "deploy-target"(context, params) {
@@ -114,6 +109,8 @@ export function createApplication(change: Edit, wanted: NewApplication): Applica
   const problems = checkDeployable(definition, wanted.force);
   if (problems.length > 0)
     throw new GrigriError("unsupported", `cannot deploy charm "${definition.name}"`, { problems });
+  // Its machines could fetch whatever archive it names.
+  if (definition.beneath) throw new GrigriError("invalid", "cannot deploy this archive: it is a patch over another");
   // An architecture alone only chooses the build.
   if (definition.subordinate && !/^(arch=\S*)?$/.test(wanted.constraints.trim()))
     throw notForSubordinate("--constraints");

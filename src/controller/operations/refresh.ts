@@ -6,22 +6,22 @@ import { checkDeployable } from "../../charm/deployable.ts";
 import { parseOption } from "../../charm/options.ts";
 import type { Origin } from "../../charm/origin.ts";
 import { charmOf, setConfig } from "../../model/applications.ts";
-import { addCharm, archivesOf, dropUnusedCharm } from "../../model/charms.ts";
+import { addCharm, addLocalRevision, archivesOf, dropUnusedCharm } from "../../model/charms.ts";
 import type { ApplicationRow } from "../../model/entities.ts";
 import { architectureOf } from "../../model/machines.ts";
 import { addRelation, isPeer, relationsOf, removeRelation } from "../../model/relations.ts";
+import { resourceKey } from "../../model/resource-rows.ts";
 import { forgetApplicationResources } from "../../model/resources.ts";
-import { addStorage, keptBy } from "../../model/storage.ts";
-import type { Model } from "../../model/world.ts";
+import type { Model, ModelView } from "../../model/world.ts";
 import type { SuppliedResources } from "../../protocol/resources.ts";
 import { parseOptions, requireConsent } from "./deploy.ts";
 import { setTrust } from "./firewall.ts";
 import { baseTarget, settleBase } from "./machine-terms.ts";
 import { type Edit, edit, findApplication, findModel, type Handlers, requireAlive } from "./operation.ts";
 import { refreshProblems, survives } from "./refresh-checks.ts";
-import { attachResources, contentsOf, requireUploaded } from "./resources.ts";
+import { growStorage, storageTerms } from "./refresh-storage.ts";
+import { attachResources, contentsOf, missingResources, requireUploaded } from "./resources.ts";
 import { rebind } from "./spaces.ts";
-import { settleStorage } from "./unit-storage.ts";
 
 export const refreshOperations: Handlers<"refresh" | "application-charm" | "charm-entries"> = {
   async refresh(context, params) {
@@ -29,7 +29,7 @@ export const refreshOperations: Handlers<"refresh" | "application-charm" | "char
     await requireUploaded(context, params.resources);
     return edit(context, params, (change) => {
       const application = findApplication(change.model, params.application);
-      const isOther = charmOf(change.model, application.name).definition.name !== definition.name;
+      const isOther = isAnotherCharm(change.model, application, definition, params.origin);
       if (isOther && !params.switch) {
         throw new GrigriError("conflict", `cannot refresh "${application.name}" to "${definition.name}"`, {
           hint: "that is another charm: to change over to it, use --switch",
@@ -37,6 +37,7 @@ export const refreshOperations: Handlers<"refresh" | "application-charm" | "char
       }
       refreshApplication(change, application, { ...params, sha256: params.charm, definition });
       if (params.trust !== undefined) setTrust(change, application.name, params.trust);
+      change.warnings.push(...missingResources(change.model, application.name));
       requireConsent(change.model, isOther ? [definition.name] : [], params.allowUnisolated);
     });
   },
@@ -57,6 +58,17 @@ export const refreshOperations: Handlers<"refresh" | "application-charm" | "char
     return { sha256, entries: await context.ports.charms.entries(sha256) };
   },
 };
+
+/** One from the store is known by its id, since a local charm of the same name may be anyone's. */
+export function isAnotherCharm(
+  model: ModelView,
+  application: ApplicationRow,
+  definition: CharmDefinition,
+  origin: Origin | null | undefined,
+): boolean {
+  if (origin) return origin.id !== application.origin?.id;
+  return definition.name !== charmOf(model, application.name).definition.name;
+}
 
 export type Refresh = Readonly<{
   sha256: string;
@@ -99,8 +111,10 @@ export function refreshApplication(change: Edit, application: ApplicationRow, wa
   if (problems.length > 0)
     throw new GrigriError("conflict", `cannot refresh "${name}" to charm "${definition.name}"`, { problems });
 
-  const { revision } = addCharm(model, sha256, definition, origin?.revision);
   const upgrades = isNew || wanted.again === true;
+  if (origin) addCharm(model, sha256, definition, origin.revision);
+  const revision =
+    origin?.revision ?? (upgrades ? addLocalRevision(model, sha256, definition).revision : application.charmRevision);
   const config = parseOptions(definition, wanted.config ?? {});
   const endpoints = ["", ...definition.endpoints.map((endpoint) => endpoint.name), ...definition.extraBindings];
   const next: ApplicationRow = {
@@ -108,6 +122,7 @@ export function refreshApplication(change: Edit, application: ApplicationRow, wa
     charm: sha256,
     origin,
     base,
+    charmRevision: revision,
     charmVersion: application.charmVersion + Number(upgrades),
     forceUnits: forceUnits || (application.forceUnits && !upgrades),
     config: isNew ? keptConfig(change, application, definition, config) : application.config,
@@ -129,8 +144,7 @@ export function refreshApplication(change: Edit, application: ApplicationRow, wa
   if (isNew) {
     replacePeers(change, name, old.definition, definition);
     growStorage(change, next, old.definition, definition);
-    const declared = definition.resources.map((resource) => resource.name);
-    forgetApplicationResources(model, next, declared);
+    forgetApplicationResources(model, next, keptResources(model, application, definition, origin));
     dropUnusedCharm(model, old.sha256);
   }
   const changed = setConfig(model, model.applications.need(name), { ...next.config, ...config });
@@ -142,6 +156,19 @@ export function refreshApplication(change: Edit, application: ApplicationRow, wa
     if (next.forceUnits) changes.push(`${unit.name} is in error, and retries its hook on the new charm`);
     else warnings.push(`${unit.name} keeps its charm while it is in error: resolve it, or repeat with --force-units`);
   }
+}
+
+/** What the store released for one charm is not another's, and its revision would mean nothing there. */
+function keptResources(
+  model: Model,
+  application: ApplicationRow,
+  next: CharmDefinition,
+  origin: Origin | null,
+): string[] {
+  const isSwitched = origin && application.origin && origin.id !== application.origin.id;
+  const isUpload = (name: string): boolean =>
+    model.resources.get(resourceKey(application.name, name))?.content.revision === null;
+  return next.resources.flatMap(({ name, type }) => (type === "file" && (!isSwitched || isUpload(name)) ? name : []));
 }
 
 function only<T>(record: Readonly<Record<string, T>>, keys: readonly string[]): Record<string, T> {
@@ -185,37 +212,6 @@ function keptConfig({ warnings }: Edit, application: ApplicationRow, next: Charm
     }
   });
   return Object.fromEntries(kept);
-}
-
-/** A store that no directive names keeps its terms, raised to the new charm's minimums. */
-function storageTerms(
-  model: Model,
-  application: ApplicationRow,
-  next: CharmDefinition,
-  directives: Strings,
-): ApplicationRow["storage"] {
-  const terms = Object.entries(settleStorage(model, next, directives)).map(([name, fresh]) => {
-    const [old, store] = [own(application.storage, name), next.storage.find((each) => each.name === name)];
-    if (!old || !store || Object.hasOwn(directives, name)) return [name, fresh];
-    return [name, { ...old, size: Math.max(old.size, store.minimumSize), count: Math.max(old.count, store.minimum) }];
-  });
-  return Object.fromEntries(terms);
-}
-
-/** Existing units get a new store as a new unit would, and of an old one, only what the charm now requires. */
-function growStorage(change: Edit, application: ApplicationRow, old: CharmDefinition, next: CharmDefinition): void {
-  const { model, at, changes } = change;
-  const units = model.units.where("application", application.name).filter(({ life }) => life === "alive");
-  for (const store of next.storage) {
-    const terms = own(application.storage, store.name);
-    if (!terms) continue;
-    const least = old.storage.some(({ name }) => name === store.name) ? store.minimum : terms.count;
-    for (const unit of units) {
-      const count = least - keptBy(model, unit.name, store.name).length;
-      for (const { id } of count > 0 ? addStorage(model, unit, store, { ...terms, count }, at) : [])
-        changes.push(`Added storage ${id} to ${unit.name}: ${terms.size}M from pool "${terms.pool}"`);
-    }
-  }
 }
 
 /** A peer relation that goes gets no hooks: the charm that would run them does not know its endpoint. */

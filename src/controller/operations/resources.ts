@@ -2,6 +2,7 @@ import { GrigriError } from "../../base/errors.ts";
 import { findFileResource } from "../../charm/resources.ts";
 import { charmOf } from "../../model/applications.ts";
 import { type ResourceContent, resourceKey } from "../../model/resource-rows.ts";
+import type { ModelView } from "../../model/world.ts";
 import type { ResourceContents, SuppliedResources } from "../../protocol/resources.ts";
 import {
   type CallContext,
@@ -40,6 +41,18 @@ export const resourceOperations: Handlers<"resources" | "attach-resource"> = {
 
 export function contentsOf(rows: readonly Readonly<{ name: string; content: ResourceContent }>[]): ResourceContents {
   return Object.fromEntries(rows.map(({ name, content }) => [name, content]));
+}
+
+/** A warning for each that `resource-get` would not find. */
+export function missingResources(model: ModelView, application: string): string[] {
+  return charmOf(model, application)
+    .definition.resources.filter(
+      ({ name, type }) => type === "file" && !model.resources.get(resourceKey(application, name)),
+    )
+    .map(
+      ({ name }) =>
+        `resource "${name}" has no file yet; to give it one: grigri attach-resource ${application} ${name}=FILE`,
+    );
 }
 
 /** Rejects if one of them was not uploaded. */

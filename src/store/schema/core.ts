@@ -58,7 +58,8 @@ export const coreSchema = `
     config_version BIGINT NOT NULL, exposed BOOLEAN NOT NULL, exposure JSON_TEXT NOT NULL, bindings JSON_TEXT NOT NULL,
     storage JSON_TEXT NOT NULL, trusted BOOLEAN NOT NULL, leader TEXT, term BIGINT NOT NULL,
     leader_settings JSON_TEXT NOT NULL, leader_version BIGINT NOT NULL, status JSON_TEXT, workload_version TEXT NOT NULL,
-    origin JSON_TEXT, charm_version BIGINT NOT NULL, force_units BOOLEAN NOT NULL, annotations JSON_TEXT NOT NULL,
+    origin JSON_TEXT, charm_revision BIGINT NOT NULL, charm_version BIGINT NOT NULL, force_units BOOLEAN NOT NULL,
+    annotations JSON_TEXT NOT NULL,
     PRIMARY KEY (model_uuid, name), FOREIGN KEY (model_uuid, charm) REFERENCES charms,
     FOREIGN KEY (model_uuid, leader) REFERENCES units
   );
