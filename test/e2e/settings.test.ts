@@ -40,7 +40,7 @@ describeLocal("settings", {}, (suite) => {
       [["model-config", `authorized-keys-path=${sandbox.write("none.pub", "")}`], "holds no SSH key"],
     ])
       expect((await sandbox.attempt([...words, "-m", model.name])).stderr).toContain(refusal);
-    await model.run("remove-ssh-key", "a@laptop");
+    await model.run("remove-ssh-key", "a@laptop", sampleKey("a", "any comment"));
     expect((await model.run("ssh-keys")).stdout).toMatch(/^Keys used in model: \S+\n(\w\w:){15}\w\w \(b@laptop\)\n$/);
     const [keys, proxies] = [
       await machine.path("root/.ssh/authorized_keys"),

@@ -1,6 +1,6 @@
 /** A model's `authorized-keys`, one key at a time. */
 import { createHash } from "node:crypto";
-import { formatKey, type PublicKey, parseKeys } from "../../base/authorized-keys.ts";
+import { formatKey, type PublicKey, parseKeys, readKey } from "../../base/authorized-keys.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { quote } from "../../charm/findings.ts";
 import { parseModelConfig, setting, unusedOn } from "../../model/model-config.ts";
@@ -58,8 +58,10 @@ export const sshKeyOperations: Handlers<"ssh-keys" | "add-ssh-keys" | "remove-ss
     edit(context, params, ({ model, changes }) => {
       const held = keysOf(model);
       const removed = params.keys.flatMap((id) => {
+        const data = readKey(id)?.data;
         const named = held.filter(
-          (key) => id !== "" && [key.comment, ...fingerprints(key)].includes(id.replace(/^MD5:/, "")),
+          (key) =>
+            key.data === data || (id !== "" && [key.comment, ...fingerprints(key)].includes(id.replace(/^MD5:/, ""))),
         );
         if (named.length > 0) return named;
         throw new GrigriError("not-found", `the model has no SSH key ${quote(id)}`, {
