@@ -13,6 +13,7 @@ test.each([
   ["unexpose web --endpoints a", { endpoints: ["a"] }],
   ["trust web", { trusted: true }],
   ["trust web --remove", { trusted: false }],
+  ["trust web --scope cluster", { trusted: true }],
 ])("%s", async (line, params) => {
   const { grigri, sent } = await cli();
   await grigri(line);

@@ -1,5 +1,5 @@
 import { defineCommand } from "../command.ts";
-import { toggle } from "../flags.ts";
+import { choice, toggle } from "../flags.ts";
 import { reportChanges } from "../output.ts";
 import { modelFlag, openModel } from "../session.ts";
 
@@ -7,8 +7,11 @@ export const command = defineCommand({
   summary: "Let an application's charm read the cloud's credential.",
   details: `The charm can then do all that the credential allows, such as deleting the project's firewall rules.`,
   arguments: "APP",
-  flags: { ...modelFlag, remove: toggle("Take the trust back") },
-  unsupported: ["--scope"],
+  flags: {
+    ...modelFlag,
+    remove: toggle("Take the trust back"),
+    scope: choice(["cluster"], "Changes nothing: as in Juju, only Kubernetes has scopes"),
+  },
   examples: ["integrator", "integrator --remove"],
   async run([application = ""], flags) {
     const { connection, model } = await openModel(flags.model);
