@@ -1,4 +1,6 @@
+import { spawnSync } from "node:child_process";
 import { readdirSync, readlinkSync } from "node:fs";
+import { uptime } from "node:os";
 import { join } from "node:path";
 import { GrigriError } from "../../../base/errors.ts";
 import { endProcess, identify, isRunning, type ProcessId } from "../../../host/processes.ts";
@@ -31,6 +33,14 @@ export interface Enclosure {
   record(processes: Enclosed): void | Promise<void>;
 }
 
+let hasTimeNamespaces: boolean | undefined;
+
+/** Starts the machine's uptime at zero, by which a charm tells that it has rebooted. Takes util-linux 2.36. */
+function ownUptime(): string[] {
+  hasTimeNamespaces ??= spawnSync("unshare", ["--time", "true"], { env: { PATH: systemPath } }).status === 0;
+  return hasTimeNamespaces ? ["--time", `--boottime=${-Math.floor(uptime())}`] : [];
+}
+
 /** Runs a script as PID 1 of new namespaces, over an overlay of the host's root. */
 export async function enclose(spec: Enclosure): Promise<void> {
   const { name, folder } = spec;
@@ -43,6 +53,7 @@ export async function enclose(spec: Enclosure): Promise<void> {
     command: [
       "unshare",
       ...namespaces,
+      ...ownUptime(),
       "sh",
       script,
       folder,

@@ -4,6 +4,7 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { uptime } from "node:os";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test } from "vitest";
@@ -171,14 +172,17 @@ systemctl enable --now echo`,
     expect(await rig.cloud.publish(b, [tcp(917)], [])).toMatchObject([{ address: "127.0.0.1:8917" }]);
   });
 
-  test("is down once it has rebooted itself", async () => {
+  test("is down once it has rebooted itself, and then counts its uptime afresh", async () => {
     const ref = await rig.boot("a");
     await rig.inside(ref, "systemd-run sh -c 'until [ -e /run/go ]; do sleep 0.05; done; systemctl reboot'");
     // Signalled from outside, so that no visitor is left in the machine to delay its shutdown.
     writeFileSync(`/proc/${rig.recorded("run/a").init.pid}/root/run/go`, "");
     await eventually(async () => expect(await rig.states()).toEqual({ a: "down" }));
+    const before = uptime();
     await rig.cloud.start(ref);
     expect((await rig.agentStart(ref, 2)).boot).not.toBe((await rig.agentStart(ref, 1)).boot);
+    const own = Number.parseFloat(await rig.inside(ref, "nsenter --target 1 --time cat /proc/uptime"));
+    expect(own).toBeLessThan(uptime() - before + 2);
   });
 
   test("stops while a user has a shell in it", async () => {
