@@ -10,7 +10,17 @@ export const unitHookKinds = [
   "leader-settings-changed",
 ] as const;
 
-export type RelationHookKind = `relation-${"created" | "joined" | "changed" | "departed" | "broken"}`;
+export const relationHookKinds = [
+  "relation-created",
+  "relation-joined",
+  "relation-changed",
+  "relation-departed",
+  "relation-broken",
+] as const;
+export const storageHookKinds = ["storage-attached", "storage-detaching"] as const;
+export const secretHookKinds = ["secret-changed", "secret-rotate", "secret-expired", "secret-remove"] as const;
+
+export type RelationHookKind = (typeof relationHookKinds)[number];
 
 export interface RelationHook {
   readonly kind: RelationHookKind;
@@ -24,13 +34,13 @@ export interface RelationHook {
 }
 
 export interface StorageHook {
-  readonly kind: "storage-attached" | "storage-detaching";
+  readonly kind: (typeof storageHookKinds)[number];
   /** As in `data/0`. */
   readonly storage: string;
 }
 
 export interface SecretHook {
-  readonly kind: `secret-${"changed" | "rotate" | "expired" | "remove"}`;
+  readonly kind: (typeof secretHookKinds)[number];
   /** As the charm sees it in `JUJU_SECRET_ID`. */
   readonly secret: string;
   readonly label: string;

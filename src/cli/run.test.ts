@@ -1,4 +1,4 @@
-import { symlinkSync, writeFileSync } from "node:fs";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { eventLines, temporaryFolder } from "../client/stand-in.fixture.ts";
@@ -14,6 +14,13 @@ test("every command has help, and examples that it accepts", async () => {
     expect(await grigri(`${name} --help`)).toMatchObject({ code: 0, stdout: expect.stringContaining("Examples:") });
     for (const example of command.examples) parseCommandLine(example.split(" "), command.flags);
   }
+});
+
+test("docs/compatibility.md lists each flag that a command refuses", async () => {
+  const page = readFileSync(packageFile("docs/compatibility.md"), "utf8").replaceAll("`", "");
+  const rows = [...page.matchAll(/^\| (\S+) +\| (--.*?) +\|$/gm)].map(([, name, flags]) => [name, flags.split(" ")]);
+  for (const [name, { load }] of Object.values(catalogue).flatMap(Object.entries))
+    expect(Object.fromEntries(rows)[name], name).toEqual((await load()).command.unsupported);
 });
 
 test.each([

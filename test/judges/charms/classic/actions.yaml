@@ -1,0 +1,1 @@
+report: { description: Say what hookenv returns. }

@@ -1,0 +1,2 @@
+options:
+  word: { type: string, default: hello }
