@@ -66,5 +66,8 @@ describeLocal("refresh", { isolation: "processes" }, (suite) => {
       watch.kill();
       await ended;
     }
+
+    const back = ["refresh", "app", "-m", model.name, "--switch", "app", "--force-base"];
+    await expect(sandbox.run(...back)).rejects.toThrow("--allow-unisolated");
   });
 });

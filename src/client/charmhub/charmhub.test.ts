@@ -85,6 +85,13 @@ test.each([
   expect(await rejectionOf(fetchCharm(store, { ...db, ...wanted }, choices))).toContain(told);
 });
 
+test("warns of a revision whose channel has no release", async () => {
+  const { store } = await scene();
+  const warningsIn = async (channel) => (await fetchCharm(store, { ...db, revision: 2, channel })).warnings;
+  expect(await warningsIn("14")).toEqual([]);
+  expect(await warningsIn("41")).toEqual([expect.stringContaining("no release to follow in channel 41/stable")]);
+});
+
 test("describes a charm without downloading it", async () => {
   const { store } = await scene();
   const { summary } = await resolveRelease(store, { ...db, channel: "edge" });

@@ -75,6 +75,9 @@ export async function fetchRelease(store: Store, release: Release, choices?: Res
   if (kind !== "charm") throw new GrigriError("invalid", `"${origin.name}" is a bundle, and a charm is needed here`);
   const charm = await readCharm(await fetchArchive(store, release));
   const resources = await fetchResources(store, release, charm.definition.resources, choices);
-  // Slips in a published charm's files are not the user's to mend.
-  return { ...charm, warnings: [], origin, resources };
+  // The charm's own warnings are dropped: slips in its published files are not the user's to mend.
+  const warnings = release.isChannelEmpty
+    ? [`"${origin.name}" has no release to follow in channel ${origin.channel}; see "grigri info ${origin.name}"`]
+    : [];
+  return { ...charm, warnings, origin, resources };
 }

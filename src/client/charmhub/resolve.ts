@@ -41,6 +41,8 @@ export interface Release {
   readonly download: Download;
   /** Those released with it. */
   readonly resources: readonly StoreResource[];
+  /** It was chosen by revision, and its channel has no release: that may be a slip, or a channel since closed. */
+  readonly isChannelEmpty: boolean;
   /** For `definitionOf`. */
   readonly summary: Pick<Entity, "metadata-yaml" | "config-yaml" | "bases">;
 }
@@ -151,6 +153,7 @@ export async function resolveRelease(store: Store, given: Wanted): Promise<Relea
     download,
     resources:
       released && (wanted.channel || charm.resources.length === 0) ? released.charm.resources : charm.resources,
+    isChannelEmpty: released === undefined,
     summary: charm,
   };
 }
