@@ -1,4 +1,5 @@
 /** Reads a zip whose paths, links and sizes have been checked. */
+import { readFile, stat } from "node:fs/promises";
 import yauzl from "yauzl";
 import { describeError, GrigriError } from "../base/errors.ts";
 import { quote } from "../charm/findings.ts";
@@ -95,15 +96,24 @@ async function index(zip: yauzl.ZipFile, name: string): Promise<Zip> {
   return { layout, chunks, text, checksum: (path) => files.get(path)?.crc32 };
 }
 
+/** An index of thousands of files is read three times as fast from memory. */
+const mostInMemory = 64 * 2 ** 20;
+
+async function open(source: string | Buffer): Promise<yauzl.ZipFile> {
+  const options = { lazyEntries: true, autoClose: false };
+  if (typeof source !== "string") return yauzl.fromBufferPromise(source, options);
+  const found = await stat(source);
+  return found.isFile() && found.size <= mostInMemory
+    ? open(await readFile(source))
+    : yauzl.openPromise(source, options);
+}
+
 /** Opens a file or a buffer for the length of one job. `name` is for messages. */
 export async function withZip<T>(source: string | Buffer, name: string, job: (zip: Zip) => Promise<T>): Promise<T> {
-  const options = { lazyEntries: true, autoClose: false };
   const fail = (error: unknown): never => {
     throw unreadable(name, error);
   };
-  const opening =
-    typeof source === "string" ? yauzl.openPromise(source, options) : yauzl.fromBufferPromise(source, options);
-  const zip = await opening.catch(fail);
+  const zip = await open(source).catch(fail);
   try {
     return await job(await index(zip, name).catch(fail));
   } finally {

@@ -2,8 +2,6 @@
  * A charm as one archive, or as a patch over another. A patch is a charm archive that holds the definition files, the
  * files that differ, and a note. It never lies over another patch.
  */
-import { statSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { GrigriError } from "../base/errors.ts";
 import { Layout } from "../charm/layout.ts";
 import type { ListedEntry } from "../charm/refresh-rules.ts";
@@ -26,16 +24,9 @@ export interface Layers extends Pick<Zip, "layout" | "chunks"> {
   readonly patched: readonly string[];
 }
 
-/** An index of thousands of files is read three times as fast from memory. */
-const mostInMemory = 64 * 2 ** 20;
-
-async function withArchive<T>(file: string, job: (zip: Zip) => Promise<T>): Promise<T> {
-  return withZip(statSync(file).size <= mostInMemory ? await readFile(file) : file, file, job);
-}
-
 /** Undefined unless the archive is a patch. */
 export function readBeneath(file: string): Promise<string | undefined> {
-  return withArchive(file, async (zip) => (await readPatchNote(zip))?.beneath);
+  return withZip(file, file, async (zip) => (await readPatchNote(zip))?.beneath);
 }
 
 async function readPatchNote(zip: Zip): Promise<PatchNote | undefined> {
@@ -56,7 +47,10 @@ export async function withLayers<T>(
   fetch: (sha256: string) => Promise<string>,
   job: (layers: Layers) => Promise<T>,
 ): Promise<T> {
-  const open = async (hash: string, use: (zip: Zip) => Promise<T>): Promise<T> => withArchive(await fetch(hash), use);
+  const open = async (hash: string, use: (zip: Zip) => Promise<T>): Promise<T> => {
+    const file = await fetch(hash);
+    return withZip(file, file, use);
+  };
   return open(sha256, async (top) => {
     const note = await readPatchNote(top);
     if (!note) return job({ layout: top.layout, chunks: top.chunks, whole: sha256, patched: [] });
@@ -83,7 +77,7 @@ function merge(patch: Zip, note: PatchNote, whole: Zip): Layers {
 
 /** What a patch over this archive is compared with. */
 export function listArchive(file: string): Promise<ListedEntry[]> {
-  return withArchive(file, async ({ layout, checksum }) =>
+  return withZip(file, file, async ({ layout, checksum }) =>
     [...layout.entries.values()].map((entry) => ({ ...entry, checksum: checksum(entry.path) })),
   );
 }
