@@ -1,6 +1,6 @@
 /** From the text of a charm's files to its definition. */
 import { readActionSpecs } from "./action-specs.ts";
-import type { CharmDefinition } from "./definition.ts";
+import { type CharmDefinition, definitionFiles } from "./definition.ts";
 import { Findings } from "./findings.ts";
 import { readLxdProfile } from "./lxd-profile.ts";
 import { readBases, readPlatforms, toManifest } from "./manifest.ts";
@@ -8,16 +8,6 @@ import { metadataKeys, readMetadata } from "./metadata.ts";
 import { readOptionSpecs } from "./option-specs.ts";
 import { type Field, type Fields, get, type Tree, TreeReader } from "./tree.ts";
 import { readTree, writeTree, writeYaml } from "./yaml.ts";
-
-/** What a packed charm is defined by. */
-export const definitionFiles = [
-  "metadata.yaml",
-  "config.yaml",
-  "actions.yaml",
-  "manifest.yaml",
-  "lxd-profile.yaml",
-  "revision",
-] as const;
 
 /** What a source tree is defined by. */
 export const sourceFiles = [...definitionFiles, "charmcraft.yaml"] as const;

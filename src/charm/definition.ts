@@ -1,6 +1,16 @@
 import type { Strings } from "../base/records.ts";
 import type { StorageKind } from "../base/volumes.ts";
 
+/** What a packed charm is defined by. */
+export const definitionFiles = [
+  "metadata.yaml",
+  "config.yaml",
+  "actions.yaml",
+  "manifest.yaml",
+  "lxd-profile.yaml",
+  "revision",
+] as const;
+
 export type ConfigValue = string | number | boolean;
 export type Config = Readonly<Record<string, ConfigValue>>;
 

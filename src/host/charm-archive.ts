@@ -1,6 +1,6 @@
 import { GrigriError } from "../base/errors.ts";
-import { type CharmFile, definitionFiles, type ParsedCharm, parseCharm } from "../charm/charm-files.ts";
-import type { CharmDefinition } from "../charm/definition.ts";
+import { type CharmFile, type ParsedCharm, parseCharm } from "../charm/charm-files.ts";
+import { type CharmDefinition, definitionFiles } from "../charm/definition.ts";
 import { scriptFault } from "../charm/scripts.ts";
 import { withZip } from "./charm-zip.ts";
 

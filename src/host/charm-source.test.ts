@@ -63,6 +63,14 @@ test("an ops charm that holds its libraries gets a dispatch file, and its code g
   expect([modeOf(out, "dispatch"), modeOf(out, "src/charm.py")]).toEqual([0o755, 0o755]);
 });
 
+test("an archive's YAML is unpacked as UTF-8, and its other files as they are", async () => {
+  const wide = Buffer.from("\ufeffname: web\r\n", "utf16le");
+  const out = folderOf();
+  await unpackCharm(saved(await zipOf(["metadata.yaml", "data.yaml"].map((name) => [name, wide]))), out);
+  expect(readFileSync(join(out, "metadata.yaml"), "utf8")).toBe("name: web\n");
+  expect(readFileSync(join(out, "data.yaml"))).toEqual(wide);
+});
+
 test("an archive's hook that Linux cannot run is named", async () => {
   const { warnings } = await readCharm(saved(await zipOf([metadata, ["hooks/start", "status-set active\r\n"]], true)));
   expect(warnings).toEqual([expect.stringContaining("a.charm/hooks/start has Windows (CRLF) line ends")]);

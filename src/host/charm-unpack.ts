@@ -1,8 +1,11 @@
 import { lstatSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { describeError, GrigriError } from "../base/errors.ts";
+import { definitionFiles } from "../charm/definition.ts";
 import { withZip, type Zip } from "./charm-zip.ts";
+import { decodeText } from "./text-file.ts";
 
 /** Writes every folder, and the files and links that are `wanted`. */
 export async function writeOut(
@@ -12,6 +15,9 @@ export async function writeOut(
 ): Promise<void> {
   const entries = [...zip.layout.entries.values()].filter(({ kind, path }) => kind === "folder" || wanted(path));
   const programs = zip.layout.programs();
+  // Charms read these as UTF-8, however they were saved.
+  const isCharm = zip.layout.entries.has("metadata.yaml");
+  const texts = new Set(isCharm ? definitionFiles.map((name) => zip.layout.follow(name)?.path) : []);
   mkdirSync(destination, { recursive: true });
   // Whatever is in the way is removed, never opened: it may be a link that leads elsewhere.
   for (const entry of entries) {
@@ -22,7 +28,9 @@ export async function writeOut(
     if (entry.kind !== "file") continue;
     const file = await open(path, "wx", 0o600);
     try {
-      for await (const chunk of zip.chunks(entry.path)) await file.writeFile(chunk);
+      const chunks = zip.chunks(entry.path);
+      if (texts.has(entry.path)) await file.writeFile(decodeText(await buffer(chunks), entry.path));
+      else for await (const chunk of chunks) await file.writeFile(chunk);
       // Hooks run as root, so only the owner may write to them.
       await file.chmod((entry.mode & 0o755) | (programs.has(entry.path) ? 0o700 : 0o400));
     } finally {
