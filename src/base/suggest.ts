@@ -1,6 +1,8 @@
 import { GrigriError } from "./errors.ts";
 
 const longestCompared = 100;
+/** A generated file may misspell thousands of names, each among thousands. */
+const mostCompared = 500;
 
 /** Edits from one word to another, a swap of neighbours counting as one. */
 function distance(a: string, b: string): number {
@@ -20,10 +22,11 @@ function distance(a: string, b: string): number {
 
 /** The known name that `word` is most likely a slip for, if any is close. */
 export function closest(word: string, known: Iterable<string>): string | undefined {
-  if (word.length > longestCompared) return undefined;
+  const candidates = [...known];
+  if (word.length > longestCompared || candidates.length > mostCompared) return undefined;
   let best: string | undefined;
   let limit = Math.min(3, Math.floor((word.length + 1) / 3));
-  for (const candidate of known) {
+  for (const candidate of candidates) {
     if (Math.abs(candidate.length - word.length) > limit) continue;
     const edits = distance(word.toLowerCase(), candidate.toLowerCase());
     if (edits <= limit) [best, limit] = [candidate, edits - 1];

@@ -54,7 +54,8 @@ export class Findings {
     if (!(error instanceof GrigriError)) throw error;
     const message = error.detail ? `${error.message}: ${error.detail}` : error.message;
     for (const problem of error.problems ?? [{ message, hint: error.hint }]) {
-      this.problem(problem.at ?? at, problem.message, problem.hint);
+      const place = problem.at ?? (problem.message.startsWith(`cannot read ${at}:`) ? undefined : at);
+      this.problems.push({ ...problem, at: place });
     }
   }
 

@@ -92,6 +92,8 @@ export class TreeReader {
 
   count(tree: Tree | undefined, what: string): number | undefined {
     if (tree?.kind === "scalar" && /^\d{1,9}(\.0+)?$/.test(tree.text.trim())) return Number(tree.text);
+    if (tree?.kind === "scalar" && /^\d+$/.test(tree.text))
+      return this.findings.problem(tree.at, `${what} is too large`, "write at most 9 digits");
     return this.mismatch(tree, what, "a whole number", "write 0 or more, in digits");
   }
 

@@ -61,6 +61,13 @@ function* tokenize(text: string, lines: LineCounter, locate: Locate): Generator<
 /** The library blames a key for a tab before the first item of its list. */
 const tabUnderKey = /^[^\n#]*:[ \t]*(#.*)?\n([ \t]*(#.*)?\n)* *\t/;
 
+/** What shows that a file is not YAML yet. */
+const unfinished = [
+  [/^<{7} /m, "this is a merge conflict", "resolve it, and remove the lines that mark it"],
+  [/^ *\{%/m, "this is a template's statement", "render the template, and give the result"],
+  [/^<(!doctype html|html)/i, "this is a web page", "download the raw file"],
+] as const;
+
 function syntaxError(error: YAMLError, text: string, locate: Locate): GrigriError {
   const [offset] = error.pos;
   const lineStart = offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
@@ -68,6 +75,10 @@ function syntaxError(error: YAMLError, text: string, locate: Locate): GrigriErro
   if (tab || error.code === "TAB_AS_INDENT") {
     const at = locate(tab ? lineStart + tab[0].length - 1 : offset);
     return refusal(at, "a tab is used for indentation", "indent with spaces");
+  }
+  for (const [sign, message, hint] of unfinished) {
+    const found = text.slice(lineStart, Math.max(error.pos[1], lineStart + 20)).search(sign);
+    if (found >= 0) return refusal(locate(lineStart + found), message, hint);
   }
   const [line = ""] = text.slice(lineStart).split("\n", 1);
   if (line.startsWith("```")) return refusal(locate(lineStart), "this is a Markdown fence", "remove the ``` lines");

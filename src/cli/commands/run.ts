@@ -45,14 +45,9 @@ action exits with anything but 0. One that calls action-fail and exits with 0 ha
 });
 
 async function readParams(file: string): Promise<Values> {
-  const [{ readYaml }, { decodeText, readTextFile }] = await Promise.all([
-    import("../../charm/yaml.ts"),
-    import("../../host/text-file.ts"),
-  ]);
-  const name = file === "-" ? "standard input" : file;
-  const { buffer } = await import("node:stream/consumers");
-  const params =
-    readYaml(file === "-" ? decodeText(await buffer(process.stdin), name) : readTextFile(file), name) ?? {};
+  const [{ readYaml }, { readInput }] = await Promise.all([import("../../charm/yaml.ts"), import("../settings.ts")]);
+  const { text, file: name } = await readInput(file);
+  const params = readYaml(text, name) ?? {};
   if (isValues(params)) return params;
   throw new GrigriError("invalid", `cannot read ${name}: it is not a map`, {
     hint: 'write a line "KEY: VALUE" for each',
