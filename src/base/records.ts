@@ -9,6 +9,13 @@ export function without<T>(record: Readonly<Record<string, T>>, keys: readonly s
   return Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
 }
 
+export function mapValues<T, U>(
+  record: Readonly<Record<string, T>>,
+  to: (value: T, key: string) => U,
+): Record<string, U> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, to(value, key)]));
+}
+
 /** Juju's rule for writes to a string map: an empty value deletes. */
 export function patched(record: Strings, patch: Strings): Strings {
   return Object.fromEntries(Object.entries({ ...record, ...patch }).filter(([, value]) => value !== ""));

@@ -34,6 +34,10 @@ export function isSeries(name: string): boolean {
   return Object.hasOwn(baseBySeries, name);
 }
 
+export function seriesOfBase(base: string): string | undefined {
+  return Object.keys(baseBySeries).find((series) => baseBySeries[series] === base);
+}
+
 export function baseOfSeries(series: string): string {
   const base = own(baseBySeries, series);
   if (base) return base;

@@ -1,4 +1,5 @@
 /** A `Bundle` in the format's own keys again. Empty values are left out. */
+import { mapValues } from "../base/records.ts";
 import type { Bundle, BundleApplication, BundleMachine, BundlePlacement } from "./bundle.ts";
 import type { CharmDefinition } from "./definition.ts";
 import { parseOption } from "./options.ts";
@@ -25,10 +26,6 @@ export function withoutEmpty(document: Document): Document {
   return Object.fromEntries(Object.entries(document).filter(([, value]) => !isEmpty(value)));
 }
 
-export function mapValues<T>(record: Readonly<Record<string, T>> | undefined, change: (value: T) => unknown): Document {
-  return Object.fromEntries(Object.entries(record ?? {}).map(([key, value]) => [key, change(value)]));
-}
-
 export function formatPlacement({ container, target }: Omit<BundlePlacement, "at">): string {
   const prefix = container ? `${container}:` : "";
   if (target.kind !== "unit") return prefix + (target.kind === "new" ? "new" : target.id);
@@ -46,8 +43,10 @@ function applicationDocument(application: BundleApplication, how: DocumentOption
     charm: show(application.charm),
     ...{ channel, revision, base, num_units: application.units, to: application.to.map(formatPlacement) },
     ...{ constraints, options, expose, trust, storage, bindings, annotations },
-    resources: mapValues(application.resources, show),
-    "exposed-endpoints": mapValues(application.exposedEndpoints, (cidrs) => withoutEmpty({ "expose-to-cidrs": cidrs })),
+    resources: mapValues(application.resources ?? {}, show),
+    "exposed-endpoints": mapValues(application.exposedEndpoints ?? {}, (cidrs) =>
+      withoutEmpty({ "expose-to-cidrs": cidrs }),
+    ),
     ...how.remainder?.applications.get(name),
     ...(charm && { options }),
   });

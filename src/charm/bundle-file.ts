@@ -145,6 +145,8 @@ class BundleReader {
     read.warnOfUnknownKeys(fields, applicationKeys);
     const { charm, base } = this.charm(name, at, fields);
     const options = [...read.map(get(fields, "options"), '"options"')].flatMap(([option, { at, value: tree }]) => {
+      if (tree.kind === "null")
+        read.findings.warn(at, `option ${quote(option)} has no value, so it is left out; write "" for empty text`);
       const value = read.parsed(tree, `option ${quote(option)}`, (text) => this.include(text, tree));
       if (value === undefined || tree.kind !== "scalar") return [];
       return { at, name: option, value, likely: value === tree.text ? likelyValue(value, tree) : value };
@@ -189,6 +191,11 @@ class BundleReader {
       const reference = parseCharmReference(text);
       if (reference.kind === "store") {
         if (reference.legacy) this.legacyUrls.push(tree?.at ?? at);
+        const isBeside = (name: string): boolean => files.exists(files.resolve(tree?.file ?? "", `${text}/${name}`));
+        if (text === reference.name && ["metadata.yaml", "charmcraft.yaml"].some(isBeside)) {
+          const hint = `write ./${text} for the folder of that name, or ch:${text} for the store's`;
+          read.findings.warn(tree?.at ?? at, `${quote(text)} is taken from the store; ${hint}`);
+        }
         return { charm: reference.name, base: reference.base };
       }
       const path = files.resolve(tree?.file ?? "", reference.path);

@@ -75,7 +75,7 @@ relations: [[web, "db:db"]]`;
     ],
     machines: [{ id: "0", base: "ubuntu@22.04", constraints: "" }],
     relations: [{ ends: ["web", "db:db"] }],
-    warnings: [],
+    warnings: [expect.stringContaining('"port" has no value')],
   });
 });
 

@@ -1,5 +1,6 @@
 /** A `CharmDefinition` in the keys of a charm's own files again. Empty values are left out. */
-import { type Document, mapValues, withoutEmpty } from "./bundle-document.ts";
+import { mapValues } from "../base/records.ts";
+import { type Document, withoutEmpty } from "./bundle-document.ts";
 import type { ActionSpec, CharmDefinition, Endpoint, Store } from "./definition.ts";
 import { toManifest } from "./manifest.ts";
 import { jujuInfo } from "./relations.ts";

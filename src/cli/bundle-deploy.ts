@@ -1,14 +1,10 @@
 /** What `deploy`, `plan`, `apply` and `diff-bundle` share. */
 
-import { existsSync } from "node:fs";
-import { GrigriError } from "../base/errors.ts";
 import type { MachineMap } from "../charm/bundle-plan.ts";
 import { isMachineId } from "../charm/bundle-syntax.ts";
 import { applyBundle, type BundleRequest, type PreparedBundle, planBundle, prepareBundle } from "../client/bundles.ts";
 import type { Connection } from "../client/connection.ts";
 import { type Deployment, withWarnings } from "../client/deploy.ts";
-import { isBundle } from "../host/bundle-source.ts";
-import { bundlePath } from "./bundle-source.ts";
 import { commaList, type Flag, type FlagValues, list, toggle, usageError } from "./flags.ts";
 import { reportChanges, wantsColor } from "./output.ts";
 import { renderPlan } from "./render/plan.ts";
@@ -52,18 +48,6 @@ export function readPruning(
 ): Pick<BundleRequest, "force" | "prune" | "destroyStorage"> {
   if (flags["destroy-storage"] && !flags.prune) throw usageError("--destroy-storage needs --prune");
   return { force: flags.force, prune: flags.prune, destroyStorage: flags["destroy-storage"] };
-}
-
-/** No name in the store ends as a file's does, so such a path needs no `./`. */
-export async function findBundle(
-  source: string,
-  flags: FlagValues<typeof channelFlag & typeof modelFlag>,
-): Promise<string> {
-  const path = await bundlePath(/^[^./~].*\.(ya?ml|zip)$/.test(source) ? `./${source}` : source, flags);
-  if (!existsSync(path) || (await isBundle(path))) return path;
-  throw new GrigriError("invalid", `${source} is not a bundle`, {
-    hint: 'give a bundle\'s file, or a folder or zip with bundle.yaml; for one charm, use "grigri deploy --dry-run"',
-  });
 }
 
 export async function openBundle(

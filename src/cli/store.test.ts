@@ -25,6 +25,7 @@ async function scene(target = {}) {
   const answers = {
     "model-config": { "charmhub-url": { value: hub.url, source: "model" } },
     "deploy-target": { cloud: "lab", bases: null, architecture: "amd64", ...target },
+    "deployed-charms": { target: { cloud: "lab", bases: null, architecture: "amd64" } },
   };
   const { grigri, sent } = await cli(answers);
   const browse = (line) => grigri(`${line} --charmhub-url ${hub.url}`);
@@ -179,4 +180,19 @@ test("charm-resources lists those of a channel", async () => {
     },
   ]);
   expect((await grigri("charm-resources stack")).stderr).toBe("No resources to display.\n");
+});
+
+test("diff-bundle takes the store's bundle for the base and architecture that it is given", async () => {
+  const { hub, grigri, sent } = await scene();
+  const files = { "bundle.yaml": "applications: {old: {charm: db}}" };
+  await hub.publish({ name: "duo", files, bases: ["ubuntu@22.04"] });
+  await hub.publish({
+    name: "duo",
+    files: { "bundle.yaml": "applications: {next: {charm: db}}" },
+    bases: ["ubuntu@24.04"],
+  });
+  expect((await grigri("diff-bundle duo --series jammy --arch arm64")).code).toBe(0);
+  expect(sent("deploy-target")).toMatchObject([{ constraints: "arch=arm64" }]);
+  expect(sent("diff-bundle")).toMatchObject([{ bundle: { applications: [{ name: "old" }] } }]);
+  expect((await grigri("diff-bundle ./b.yaml --arch arm64")).stderr).toContain("--arch is for names in the store");
 });

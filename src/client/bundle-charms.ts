@@ -8,6 +8,7 @@ import type { CharmDefinition } from "../charm/definition.ts";
 import { invalid, quote } from "../charm/findings.ts";
 import type { Origin } from "../charm/origin.ts";
 import { findFileResource } from "../charm/resources.ts";
+import { withBundleFile } from "../host/bundle-source.ts";
 import { type LocalCharm, readCharm } from "../host/charm-source.ts";
 import type { DeployedCharms } from "../protocol/bundles.ts";
 import type { SuppliedResources } from "../protocol/resources.ts";
@@ -28,8 +29,8 @@ export interface BundleCharm {
 
 export interface BundleResource {
   readonly id: SuppliedResources[string];
-  /** Absent if the application has it. */
-  readonly fetch?: () => Promise<ResourceSource>;
+  /** Its file lasts as long as `job`. Absent if the application has it. */
+  readonly withFile?: <T>(job: (source: ResourceSource) => Promise<T>) => Promise<T>;
 }
 
 /** The store's client loads zod, which a bundle of local charms does without. */
@@ -80,9 +81,14 @@ export class CharmFinder {
     return (await found).sha256 === present?.sha256 ? this.#held(present.sha256, (await found).origin) : found;
   }
 
-  /** Those that the bundle names, and those that come with a new charm unless the user has uploaded their own. */
-  async resources(application: BundleApplication, charm: BundleCharm): Promise<Record<string, BundleResource>> {
-    const present = own(this.#deployed.applications, application.name)?.resources ?? {};
+  /** Those that the bundle at `source` names, and those that come with a new charm unless the user has uploaded their own. */
+  async resources(
+    source: string,
+    application: BundleApplication,
+    charm: BundleCharm,
+  ): Promise<Record<string, BundleResource>> {
+    const deployed = own(this.#deployed.applications, application.name);
+    const present = deployed?.resources ?? {};
     const found = new Map<string, BundleResource>();
     for (const resource of charm.released ?? []) {
       const isDeclared = charm.definition.resources.some(({ name, type }) => name === resource.name && type === "file");
@@ -91,10 +97,12 @@ export class CharmFinder {
     }
     for (const [name, choice] of Object.entries(application.resources ?? {})) {
       findFileResource(charm.definition, name);
-      const held = own(present, name);
+      // A revision of another charm's resource is another file.
+      const held = deployed?.origin?.id === charm.origin?.id ? own(present, name) : undefined;
       if (typeof choice === "string") {
-        const source = { path: choice, revision: null };
-        found.set(name, { id: await readResource(source), fetch: async () => source });
+        const withFile: BundleResource["withFile"] = (job) =>
+          withBundleFile(source, choice, (path) => job({ path, revision: null }));
+        found.set(name, { id: await withFile(readResource), withFile });
       } else if (held?.revision === choice)
         found.set(name, { id: { sha256: held.sha256, size: held.size, revision: choice } });
       else if (charm.origin) {
@@ -168,7 +176,7 @@ export class CharmFinder {
     const { revision, download } = resource;
     return {
       id: { sha256: download["hash-sha-256"], size: download.size, revision },
-      fetch: async () => (await storeClient()).fetchResource(await this.#store(), charm, resource),
+      withFile: async (job) => job(await (await storeClient()).fetchResource(await this.#store(), charm, resource)),
     };
   }
 }

@@ -62,7 +62,7 @@ export async function prepareBundle(
     const local = isLocal(application) ? found.get(application.name) : undefined;
     const charm = local ?? (await finder.find(application, finder.basesAround(bundle, application, found)));
     found.set(application.name, charm);
-    supplies.set(application.name, { charm, resources: await finder.resources(application, charm) });
+    supplies.set(application.name, { charm, resources: await finder.resources(path, application, charm) });
   };
   const rank = ({ name }: BundleApplication): number => Number(found.get(name)?.definition.subordinate);
   for (const application of bundle.applications.toSorted((a, b) => rank(a) - rank(b)))
@@ -98,9 +98,10 @@ export async function applyBundle(connection: Connection, prepared: PreparedBund
   const sent: Record<string, SuppliedResources> = {};
   for (const [name, { charm, resources }] of prepared.supplies) {
     if (charm.fetch && !archives.has(charm.sha256)) archives.set(charm.sha256, await charm.fetch());
-    const files = [];
-    for (const [resource, { fetch }] of Object.entries(resources)) if (fetch) files.push([resource, await fetch()]);
-    sent[name] = await uploadResources(connection, charm.definition, Object.fromEntries(files));
+    for (const [resource, { withFile }] of Object.entries(resources)) {
+      const uploaded = await withFile?.((file) => uploadResources(connection, charm.definition, { [resource]: file }));
+      sent[name] = { ...own(sent, name), ...uploaded };
+    }
   }
   return uploadAndApply(connection, [...archives.values()], prepared.request, (allowUnisolated) =>
     connection.call("deploy-bundle", { ...paramsOf(prepared, sent), allowUnisolated, plan }),

@@ -9,8 +9,9 @@ import { bundleDocument, type Document, type Remainder } from "../charm/bundle-d
 import { type BundleFiles, parseBundle } from "../charm/bundle-file.ts";
 import type { CharmDefinition } from "../charm/definition.ts";
 import { Findings, inFileOrder, invalid, quote } from "../charm/findings.ts";
+import { reportAbsent } from "./absent-charm.ts";
 import { type LocalCharm, readCharm } from "./charm-source.ts";
-import { unpackCharm } from "./charm-unpack.ts";
+import { unpackCharm, writeOut } from "./charm-unpack.ts";
 import { withZip } from "./charm-zip.ts";
 import { readSmallFile, readTextFile } from "./text-file.ts";
 
@@ -109,14 +110,6 @@ async function load<Found extends FoundCharm>(file: string, options: Reading<Fou
   const parsed = parseBundle([file, ...(options.overlays ?? [])], files, findings);
   if (!parsed) throw findings.error(failure);
   const { bundle, remainder } = parsed;
-  for (const { at, resources = {} } of bundle.applications) {
-    if (Object.values(resources).some((source) => isPacked(`${source}`)))
-      findings.unsupported(
-        at,
-        "a resource's file cannot be taken from a zip",
-        "unpack the bundle, and give its folder",
-      );
-  }
 
   const find = async (application: BundleApplication, at: string): Promise<LocalCharm | Found | undefined> => {
     const { charm } = application;
@@ -124,9 +117,10 @@ async function load<Found extends FoundCharm>(file: string, options: Reading<Fou
       findings.warn(at, `${quote(charm)} is not a path here, so it deploys only to a model that has that charm`);
     const found = isLocal(application) && files.exists(charm) ? undefined : await options.resolve?.(application);
     if (found || !isLocal(application)) return found;
+    if (!files.exists(charm)) return reportAbsent(locate(charm), at, findings, lenient && !isPacked(charm));
     const local = await readCharm(locate(charm), { lenient });
     findings.warnings.push(...local.warnings);
-    return { ...local, path: charm };
+    return { ...local, path: unpacked && isPacked(charm) ? unpacked.zip : charm };
   };
   const charms = new Map<string, LocalCharm | Found>();
   const tried = new Set<string>();
@@ -143,8 +137,20 @@ async function load<Found extends FoundCharm>(file: string, options: Reading<Fou
   return { file, bundle, remainder, charms, warnings: [...new Set(findings.warnings)] };
 }
 
-async function loadZip<Found extends FoundCharm>(zip: string, options: Reading<Found>): Promise<Loaded<Found>> {
+async function withScratch<T>(job: (folder: string) => Promise<T>): Promise<T> {
   const folder = mkdtempSync(join(tmpdir(), "grigri-bundle-"));
+  try {
+    return await job(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+async function loadZip<Found extends FoundCharm>(
+  zip: string,
+  folder: string,
+  options: Reading<Found>,
+): Promise<Loaded<Found>> {
   const shown = (text: string): string => text.replaceAll(folder, () => zip);
   try {
     await unpackCharm(zip, folder);
@@ -156,14 +162,12 @@ async function loadZip<Found extends FoundCharm>(zip: string, options: Reading<F
       ({ at, message, hint }): Problem => ({ at: at && shown(at), message: shown(message), hint: hint && shown(hint) }),
     );
     throw new GrigriError(error.code, error.message, { problems: inFileOrder(problems) });
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
   }
 }
 
 function loadAny<Found extends FoundCharm>(path: string, options: Reading<Found>): Promise<Loaded<Found>> {
   const kind = kindOf(path);
-  if (kind === "zip") return loadZip(resolve(path), options);
+  if (kind === "zip") return withScratch((folder) => loadZip(resolve(path), folder, options));
   return load(kind === "folder" ? join(path, "bundle.yaml") : path, options);
 }
 
@@ -174,6 +178,21 @@ export async function readBundle<Found extends FoundCharm = never>(
 ): Promise<LocalBundle<Found>> {
   const { bundle, charms, warnings } = await loadAny(path, options);
   return { bundle, charms, warnings };
+}
+
+/** Gives `job` a real file for a path that the bundle at `source` names. One in its zip is written out meanwhile. */
+export function withBundleFile<T>(source: string, path: string, job: (file: string) => Promise<T>): Promise<T> {
+  const zip = resolve(source);
+  if (!path.startsWith(`${zip}/`) || kindOf(zip) !== "zip") return job(path);
+  return withScratch(async (folder) => {
+    const inner = await withZip(zip, zip, async (archive) => {
+      const entry = archive.layout.follow(relative(zip, path));
+      if (entry?.kind !== "file") throw invalid(`cannot use ${path}: it is not a file`);
+      await writeOut(archive, folder, (each) => each === entry.path);
+      return entry.path;
+    });
+    return job(join(folder, inner));
+  });
 }
 
 /** As `readBundle`, but it accepts what cannot be deployed. Paths in the document are relative to the bundle's file. */

@@ -24,20 +24,11 @@ const lacksCharm = /cannot read .*(\.charm|\/charm|\/keystone): no such file/;
 
 /** Why each refused file is refused. All others must be valid. */
 const refusals = {
-  // These name a packed charm or a folder that is not in the corpus.
-  "ceph/ceph-osd-noble-caracal.yaml": lacksCharm,
-  "ceph/microceph-storage.yaml": lacksCharm,
-  "landscape/scalable-legacy.yaml": lacksCharm,
-  "landscape/scalable-postgres14.yaml": lacksCharm,
-  "landscape/scalable-postgres16.yaml": lacksCharm,
+  // These name a charm's folder, or a packed charm in a folder, that is not in the corpus.
   "libjuju/bundle-include-base64.yaml": lacksCharm,
   "libjuju/bundle-include-file.yaml": lacksCharm,
   "libjuju/kubernetes-model.yaml": lacksCharm,
-  "openstack/hacluster-noble-caracal.yaml": lacksCharm,
   "openstack/keystone-bionic-train-cmr.yaml": lacksCharm,
-  "openstack/keystone-noble-caracal.yaml": lacksCharm,
-  "openstack/nova-compute-noble-caracal.yaml": lacksCharm,
-  "openstack/vault-raft-cluster.yaml": lacksCharm,
   // Its includes are for each user to write.
   "landscape/deployer-format.yaml": /(repo|license)-file: no such file/,
   // These two are included by others, and are not bundles.

@@ -101,3 +101,23 @@ test("a charm takes no overlay", async () => {
     "--overlay is for bundles",
   );
 });
+
+test.each([
+  ["./web_amd64.charm", /^accepted: .*web_amd64.charm does not exist.*deploy will refuse it.*charmcraft pack/],
+  ["./db_arm64.charm", /:1:\d+ cannot read .*did you mean "db_amd64.charm"/],
+  ["./build/web.charm", /:1:\d+ cannot read .*no such file/],
+  ["./my wbe", /:1:\d+ cannot read .*did you mean "my web"/],
+])("a bundle whose charm %j is absent is valid only if a build may yet make it", async (path, told) => {
+  const folder = folderOf({ ...charm, "db_amd64.charm": "", "bundle.yaml": `applications: {a: {charm: ${path}}}` });
+  const outcome = await rejectionOf(validate(folder));
+  expect(outcome === "accepted" ? `accepted: ${(await validate(folder)).warnings}` : outcome).toMatch(told);
+  expect(await rejectionOf(readBundle(folder))).toContain("no such file");
+});
+
+test.each([
+  ["charm: web", '"web" is taken from the store; write ./web'],
+  ["charm: ch:web, options: {motd: }", 'option "motd" has no value'],
+])("warns of the likely slip in %j", async (entry, told) => {
+  const folder = folderOf({ "web/metadata.yaml": "name: web", "bundle.yaml": `applications: {a: {${entry}}}` });
+  expect((await validate(folder)).warnings).toEqual([expect.stringContaining(told)]);
+});

@@ -71,7 +71,7 @@ export const bundleCalls = {
   "deploy-bundle": z.object({ ...desired, plan: text.optional() }),
   /** `names` has the name of each application's charm, where the bundle gives a path. */
   "diff-bundle": z.object({ model, bundle, names: z.record(text, text), machines, annotations: flag }),
-  "export-bundle": z.object({ model, charmDefaults: flag }),
+  "export-bundle": z.object({ model, charmDefaults: flag, series: flag }),
 };
 
 export interface DeployedCharms {

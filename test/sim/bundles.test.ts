@@ -1,7 +1,7 @@
 /** Bundles as desired state: the real client and controller, on the simulated cloud. */
 import { expect, test } from "vitest";
 import { applyBundle, diffBundle } from "../../src/client/bundles.ts";
-import { rejectionOf } from "../support/charm-fixtures.ts";
+import { rejectionOf, zipOf } from "../support/charm-fixtures.ts";
 import { openDesk, summary, topology, withSpaces } from "./bundle-desk.ts";
 import { addHost } from "./story.ts";
 
@@ -303,4 +303,40 @@ test("on a cloud that makes no machines, a bundle takes free hosts, and pruning 
   ]);
   expect(summary(await desk.apply(bundle(1), prune))).toEqual(["-unit db/1"]);
   expect(desk.model().machines.keys()).toEqual(["0", "1", "2"]);
+});
+
+test("a zipped bundle brings its own charm and resource", async () => {
+  const desk = await openDesk();
+  const zip = await zipOf([
+    ["bundle.yaml", bundleOf({ db: "resources: { seed: ./data/seed }" })],
+    ["app/metadata.yaml", "name: app\nresources: { seed: { type: file, filename: seed } }"],
+    ["data/seed", "12345"],
+  ]);
+  await desk.apply(desk.write("b.zip", zip));
+  const [{ content }] = desk.model().resources.all();
+  expect([content.size, desk.site.resources.get(content.sha256)]).toEqual([5, 5]);
+});
+
+test("an export with series still plans no changes", async () => {
+  const desk = await openDesk();
+  await desk.apply(bundleOf({ db: "num_units: 1, base: ubuntu@24.04" }));
+  const { text } = await desk.export({ series: true });
+  expect([text.match(/series: .*/g), summary(await desk.plan(text))]).toEqual([["series: noble", "series: noble"], []]);
+});
+
+test("a switch to another's charm of the same name needs consent, and takes that charm's resources", async () => {
+  const desk = await openDesk({ isolated: false });
+  const hub = await desk.openHub();
+  const files = { "metadata.yaml": "name: pg\nresources: { seed: { type: file, filename: seed } }" };
+  await hub.publish({ name: "pg", files, resources: { seed: "one" } });
+  await hub.publish({ name: "fork", files: { ...files, extra: "" }, resources: { seed: "another" } });
+  const bundle = (charm) => bundleOf({ db: `charm: ${charm}, resources: { seed: 1 }` });
+  const consent = { allowUnisolated: true };
+  await desk.apply(bundle("pg"), consent);
+  expect(await rejectionOf(desk.apply(bundle("fork")))).toContain("would run as you");
+  await desk.apply(bundle("fork"), consent);
+  expect(desk.model().resources.all()).toMatchObject([{ content: { size: "another".length } }]);
+
+  desk.write("app/metadata.yaml", "name: pg");
+  expect(summary(await desk.plan(bundleOf({ db: "" })))).toEqual([expect.stringContaining("resource.seed=null")]);
 });

@@ -1,12 +1,13 @@
 import { GrigriError } from "../../base/errors.ts";
 import { applyBundle, planBundle } from "../../client/bundles.ts";
-import { desiredFlags, findBundle, openBundle, readPruning } from "../bundle-deploy.ts";
+import { desiredFlags, openBundle, readPruning } from "../bundle-deploy.ts";
+import { findBundle } from "../bundle-source.ts";
 import { defineCommand } from "../command.ts";
 import { askConsent } from "../consent.ts";
 import { text, toggle } from "../flags.ts";
 import { colorFlags, wantsColor } from "../output.ts";
 import { confirm, noPromptFlag } from "../prompt.ts";
-import { describePrunable, renderPlan } from "../render/plan.ts";
+import { describePrunable, questionFor, renderPlan } from "../render/plan.ts";
 import { modelFlag } from "../session.ts";
 import { note, print, warn } from "../terminal.ts";
 
@@ -38,8 +39,8 @@ if --prune has something to remove. "grigri wait" follows the rest.`,
       });
     }
     if (plan.changes.length > 0) {
-      if (flags.prune && plan.prunable > 0 && !flags["no-prompt"])
-        await confirm("Apply this plan, with its removals?", "nothing was changed");
+      const question = flags.prune && !flags["no-prompt"] && questionFor(plan);
+      if (question) await confirm(question, "nothing was changed");
       const { warnings } = await applyBundle(connection, prepared, plan.id);
       for (const warning of warnings) if (!plan.warnings.includes(warning)) warn(warning);
       note('Applied. "grigri wait" follows the rest.');

@@ -14,13 +14,13 @@ to another, put the charm's path there.`,
     ...modelFlag,
     filename: text("FILE", "Write to this file instead of stdout"),
     "include-charm-defaults": toggle("Also list the options that have their charm's default"),
+    "include-series": toggle("Also give each base by its old name, for older tools"),
   },
-  unsupported: ["--include-series"],
   examples: ["", "--filename bundle.yaml --include-charm-defaults"],
   async run(_, flags) {
     const { connection, model } = await openModel(flags.model);
     const charmDefaults = flags["include-charm-defaults"];
-    const exported = await exportBundle(connection, { model, charmDefaults });
+    const exported = await exportBundle(connection, { model, charmDefaults, series: flags["include-series"] });
     for (const warning of exported.warnings) warn(warning);
     await emit(escapeUpperControls(exported.text), flags.filename);
     if (flags.filename) note(`Bundle successfully exported to ${flags.filename}`);

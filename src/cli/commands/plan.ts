@@ -1,5 +1,6 @@
 import { planBundle } from "../../client/bundles.ts";
-import { desiredFlags, findBundle, openBundle, readPruning } from "../bundle-deploy.ts";
+import { desiredFlags, openBundle, readPruning } from "../bundle-deploy.ts";
+import { findBundle } from "../bundle-source.ts";
 import { defineCommand } from "../command.ts";
 import { colorFlags, emit, emitDocument, formatFlags, wantsColor } from "../output.ts";
 import { describePrunable, renderPlan } from "../render/plan.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { renderPlan } from "./plan.ts";
+import { questionFor, renderPlan } from "./plan.ts";
 
 const changed = (...settings) => [{ action: "change", kind: "application", name: "web", reason: "why", settings }];
 const option = (from, to) => ({ field: "option", key: "motd", from, to });
@@ -30,4 +30,16 @@ test("colours what changes and not why, and ends with the totals", () => {
     "Plan: 0 to add, 1 to change, 0 to remove.",
     "",
   ]);
+});
+
+test.each([
+  { changes: [{ action: "add", kind: "unit" }], prunable: 0, asks: undefined },
+  { changes: changed(option("a", null)), prunable: 1, asks: "Apply this plan, with its removals?" },
+  {
+    changes: [{ action: "remove", kind: "storage", name: "data/3" }],
+    prunable: 1,
+    asks: "Apply this plan, and delete the data in storage data/3 for good?",
+  },
+])("a plan that prunes asks $asks", ({ asks, ...plan }) => {
+  expect(questionFor(plan)).toBe(asks);
 });

@@ -1,6 +1,7 @@
 /** A bundle's plan, as a diff: a sign, what changes, and after a `#`, why. */
 import { count } from "../../base/names.ts";
 import type { BundleChange, Difference } from "../../charm/bundle-plan.ts";
+import type { BundlePlan } from "../../protocol/bundles.ts";
 import { escapeUpperControls, oneLine, paint } from "./text.ts";
 
 const styles = {
@@ -63,4 +64,12 @@ export function renderPlan(changes: readonly BundleChange[], color: boolean): st
 
 export function describePrunable(prunable: number): string {
   return `The model also has what the bundle does not: --prune would make ${count(prunable, "more change")}.`;
+}
+
+/** What to ask before a plan that prunes, or undefined if it takes nothing away. */
+export function questionFor({ changes, prunable }: Pick<BundlePlan, "changes" | "prunable">): string | undefined {
+  const removed = changes.filter(({ action }) => action === "remove");
+  const lost = removed.flatMap(({ kind, name }) => (kind === "storage" ? name : []));
+  if (lost.length > 0) return `Apply this plan, and delete the data in storage ${lost.join(", ")} for good?`;
+  return removed.length > 0 || prunable > 0 ? "Apply this plan, with its removals?" : undefined;
 }

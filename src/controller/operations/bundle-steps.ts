@@ -11,9 +11,11 @@ import { anyone } from "../../model/firewall.ts";
 import { destinationOf } from "../../model/machines.ts";
 import { mayHaveMade } from "../../model/models.ts";
 import { destroyRelation, relationsOf } from "../../model/relations.ts";
+import { resourceKey } from "../../model/resource-rows.ts";
 import { destroyStorage, isPersistent } from "../../model/storage.ts";
 import type { StorageRow } from "../../model/storage-rows.ts";
 import { destroyMachine, destroyUnit } from "../../model/units.ts";
+import { describeResource } from "../../plan/bundle/settings.ts";
 import type { BundleStep, StepOf } from "../../plan/bundle/steps.ts";
 import { createApplication } from "./deploy.ts";
 import { expose, setTrust } from "./firewall.ts";
@@ -23,7 +25,7 @@ import type { Edit } from "./operation.ts";
 import { placeUnit } from "./placement.ts";
 import { refreshApplication } from "./refresh.ts";
 import { integrate } from "./relations.ts";
-import { attachResources } from "./resources.ts";
+import { attachResources, missingResources } from "./resources.ts";
 import { rebind } from "./spaces.ts";
 import { requirePrincipal } from "./subordinates.ts";
 
@@ -127,6 +129,7 @@ export class BundleSteps {
       force: this.#leave.force,
     });
     attachResources(this.#edit, wanted.name, charm.resources);
+    this.#edit.warnings.push(...missingResources(model, wanted.name));
     this.#setAccess(step);
     model.applications.update(model.applications.need(wanted.name), { annotations: step.terms.annotations });
     const settings: Difference[] = step.settings.map(({ field, key, to }) => ({ field, key, from: null, to }));
@@ -139,6 +142,7 @@ export class BundleSteps {
     const { name } = wanted;
     const differs = (field: Field): boolean => settings.some((each) => each.field === field);
     const present = (): ApplicationRow => model.applications.need(name);
+    const resources = model.resources.where("application", name);
     const grown = differs("charm") || differs("channel") ? this.#refresh(step) : [];
     attachResources(this.#edit, name, charm.resources);
     const options = differs("option") ? setConfig(model, present(), terms.config) : [];
@@ -163,7 +167,19 @@ export class BundleSteps {
       changes.push(`Changed the annotations of "${name}"`);
     }
     this.#setAccess(step);
-    this.#note(step, name, settings);
+    const reason = "the new charm does not take it";
+    const dropped = resources
+      .filter((each) => !model.resources.get(resourceKey(name, each.name)))
+      .map(
+        ({ name: key, content }): Difference => ({
+          field: "resource",
+          key,
+          from: describeResource(content),
+          to: null,
+          reason,
+        }),
+      );
+    this.#note(step, name, [...settings, ...dropped]);
     for (const { id, unit } of grown)
       this.#note({ kind: "add-storage", reason: `the new charm needs it on ${unit}`, at: wanted.at }, id);
   }

@@ -17,6 +17,7 @@ import { requireConsent } from "./deploy.ts";
 import { baseTarget } from "./machine-terms.ts";
 import { type Edit, findModel, type Handlers, type Params } from "./operation.ts";
 import { grow } from "./placement.ts";
+import { isAnotherCharm } from "./refresh.ts";
 import { contentsOf, requireUploaded } from "./resources.ts";
 
 type Request = Omit<Params<"deploy-bundle">, "plan">;
@@ -63,7 +64,10 @@ export const bundleOperations: Handlers<keyof typeof bundleCalls> = {
     return grow(context, params, (change) => {
       const { model } = change;
       const desired = desiredBy(model, params, definitions);
-      const arriving = [...desired.charms].filter(([name]) => !model.applications.get(name));
+      const arriving = [...desired.charms].filter(([name, { definition, origin }]) => {
+        const present = model.applications.get(name);
+        return !present || isAnotherCharm(model, present, definition, origin);
+      });
       const changes = reconcile(change, desired, params);
       if (params.plan !== undefined && params.plan !== idOf(model, changes)) {
         throw new GrigriError("conflict", "the plan has changed since it was shown, so nothing was changed", {
@@ -86,7 +90,7 @@ export const bundleOperations: Handlers<keyof typeof bundleCalls> = {
 
   "export-bundle"(context, params) {
     const model = findModel(context, params.model);
-    if (liveApplications(model).length > 0) return exportBundle(model, params.charmDefaults);
+    if (liveApplications(model).length > 0) return exportBundle(model, params);
     throw new GrigriError("not-found", "nothing to export as there are no applications");
   },
 };

@@ -8,7 +8,7 @@ import { formatEnd, matchEndpoints, parseRelationEnd, type RelationSide } from "
 import { relationKey } from "../../model/relations.ts";
 import type { ModelView } from "../../model/world.ts";
 import { countedUnits, type Matching, matchBundle } from "./matching.ts";
-import { removals } from "./prune.ts";
+import { makesRoom, removals } from "./prune.ts";
 import { compareCharms, compareResources, compareTerms, compareValues, noTerms, wantedTerms } from "./settings.ts";
 import type { BundleStep, Desired, WantedCharm } from "./steps.ts";
 
@@ -41,12 +41,16 @@ export function compareBundle(model: ModelView, desired: Desired): Comparison {
     (each) => findings.attempt(each.at, () => relationOf(context, each)) ?? [],
   );
   const related = new Set(model.relations.all().flatMap((each) => (each.life === "alive" ? relationKey(each) : [])));
+  const added = relations.filter(({ name }) => !related.has(name));
+  const removed = desired.prune ? removals(model, desired, matching, new Set(relations.map(({ name }) => name))) : [];
+  const early = new Set(removed.filter((step) => makesRoom(model, step, added)));
   const steps = [
     ...applications,
     ...bundle.machines.flatMap((listed) => compareMachine(context, listed)),
     ...newUnits(context),
-    ...relations.filter(({ name }) => !related.has(name)),
-    ...(desired.prune ? removals(model, desired, matching, new Set(relations.map(({ name }) => name))) : []),
+    ...early,
+    ...added,
+    ...removed.filter((step) => !early.has(step)),
   ];
   warnOfPlaces(context);
   return { steps, machines: matching.machines, warnings: findings.warnings, problems: findings.problems };

@@ -1,10 +1,9 @@
 /** A bundle beside a model, in the shape that Juju's `diff-bundle` prints. It needs none of the bundle's charms. */
 import { compareNames, hostOf } from "../../base/names.ts";
-import { own, type Strings, same } from "../../base/records.ts";
+import { mapValues, own, type Strings, same } from "../../base/records.ts";
 import type { Bundle, BundleApplication } from "../../charm/bundle.ts";
 import { withoutEmpty } from "../../charm/bundle-document.ts";
-import type { BundleDiff } from "../../charm/bundle-plan.ts";
-import { followedChannel, localCharmUrl, type MachineMap } from "../../charm/bundle-plan.ts";
+import { type BundleDiff, followedChannel, localCharmUrl, type MachineMap } from "../../charm/bundle-plan.ts";
 import type { CharmDefinition, ConfigValue } from "../../charm/definition.ts";
 import { Findings } from "../../charm/findings.ts";
 import { effectiveConfig, parseOption } from "../../charm/options.ts";
@@ -12,7 +11,7 @@ import type { ApplicationRow } from "../../model/entities.ts";
 import type { ModelView } from "../../model/world.ts";
 import { listedRelations, liveApplications } from "./export.ts";
 import { countedUnits, matchBundle } from "./matching.ts";
-import { exposureOf, mapValues } from "./settings.ts";
+import { exposureOf } from "./settings.ts";
 
 type Options = Readonly<{ names: Strings; machines: MachineMap; annotations: boolean }>;
 type Sides = Readonly<{ bundle: unknown; model: unknown }>;
@@ -58,7 +57,7 @@ function diffApplication(
     charm: isSameLocal ? undefined : sides(wanted.charm, deployed),
     base: sides(wanted.base, present.base),
     channel: isSameChannel ? undefined : sides(wanted.channel, origin?.channel ?? ""),
-    revision: sides(wanted.revision, origin?.revision ?? charm.revision),
+    revision: sides(wanted.revision, present.charmRevision),
     num_units: sides(wanted.units, countedUnits(model, name).length),
     expose: sides(!same(exposure, {}), present.exposed),
     exposed_endpoints: sidesByKey(networks(exposure), networks(present.exposure), null),

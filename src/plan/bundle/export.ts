@@ -1,16 +1,16 @@
 /** A model as a bundle, which compares equal to it. */
 import { compareNames, hostOf } from "../../base/names.ts";
-import { own, same } from "../../base/records.ts";
+import { mapValues, own, same } from "../../base/records.ts";
+import { seriesOfBase } from "../../charm/base.ts";
 import { withoutEmpty } from "../../charm/bundle-document.ts";
-import type { ExportedBundle } from "../../charm/bundle-plan.ts";
-import { localCharmUrl } from "../../charm/bundle-plan.ts";
+import { type ExportedBundle, localCharmUrl } from "../../charm/bundle-plan.ts";
 import { effectiveConfig } from "../../charm/options.ts";
 import type { ApplicationRow } from "../../model/entities.ts";
 import { anyone } from "../../model/firewall.ts";
 import { isPeer, relationKey } from "../../model/relations.ts";
 import type { ModelView } from "../../model/world.ts";
 import { countedUnits } from "./matching.ts";
-import { formatStorage, mapValues } from "./settings.ts";
+import { formatStorage } from "./settings.ts";
 
 export function liveApplications(model: ModelView): ApplicationRow[] {
   return model.applications
@@ -29,18 +29,23 @@ function isOpenToAll({ exposure }: ApplicationRow): boolean {
   return same(exposure, { "": anyone });
 }
 
+/** What an export has only on request. */
+type Extras = Readonly<{ charmDefaults: boolean; series: boolean }>;
+
 class Exporter {
   readonly warnings: string[] = [];
   readonly hosts = new Set<string>();
   /** For each container, the unit that a bundle makes it for. */
   readonly #firstIn = new Map<string, string>();
   readonly #model: ModelView;
+  readonly #extras: Extras;
 
-  constructor(model: ModelView) {
+  constructor(model: ModelView, extras: Extras) {
+    this.#extras = extras;
     this.#model = model;
   }
 
-  application(application: ApplicationRow, charmDefaults: boolean): object {
+  application(application: ApplicationRow): object {
     const { name, origin, config } = application;
     const charm = this.#model.charms.need(application.charm);
     const { definition } = charm;
@@ -50,7 +55,7 @@ class Exporter {
     if (isMixed)
       this.warnings.push(`the base of "${name}" is left out: not all of its units are on ${application.base}`);
     const to = units.map(({ machine }, index) => this.#place(`${name}/${index}`, machine));
-    const options = Object.entries(charmDefaults ? effectiveConfig(definition, config) : config);
+    const options = Object.entries(this.#extras.charmDefaults ? effectiveConfig(definition, config) : config);
     const stores = definition.storage.flatMap((store) => {
       const terms = own(application.storage, store.name);
       return terms?.count && !store.shared ? [[store.name, formatStorage(terms)]] : [];
@@ -64,7 +69,7 @@ class Exporter {
       charm: origin?.name ?? localCharmUrl(charm),
       channel: origin?.channel,
       revision: origin?.revision,
-      base: !isMixed && application.base,
+      ...(!isMixed && this.#system(application.base)),
       resources: Object.fromEntries(resources),
       num_units: to.length || undefined,
       to,
@@ -80,11 +85,19 @@ class Exporter {
 
   machine(id: string): object {
     const { base, constraints, annotations } = this.#model.machines.need(id);
-    return withoutEmpty({ base, constraints, annotations: this.#literal(`annotation of machine ${id}`, annotations) });
+    return withoutEmpty({
+      ...this.#system(base),
+      constraints,
+      annotations: this.#literal(`annotation of machine ${id}`, annotations),
+    });
   }
 
   holds(machine: string): boolean {
     return this.hosts.has(machine) || this.#firstIn.has(machine);
+  }
+
+  #system(base: string): object {
+    return { base, series: this.#extras.series && seriesOfBase(base) };
   }
 
   #place(unit: string, machine: string): string {
@@ -107,10 +120,10 @@ class Exporter {
   }
 }
 
-export function exportBundle(model: ModelView, charmDefaults: boolean): ExportedBundle {
-  const exporter = new Exporter(model);
+export function exportBundle(model: ModelView, extras: Extras): ExportedBundle {
+  const exporter = new Exporter(model, extras);
   const rows = liveApplications(model);
-  const applications = Object.fromEntries(rows.map((row) => [row.name, exporter.application(row, charmDefaults)]));
+  const applications = Object.fromEntries(rows.map((row) => [row.name, exporter.application(row)]));
   const machines = Object.fromEntries([...exporter.hosts].map((id) => [id, exporter.machine(id)]));
   const limited = rows
     .filter((row) => row.exposed && !isOpenToAll(row))

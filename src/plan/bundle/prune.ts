@@ -5,7 +5,7 @@ import { destinationOf } from "../../model/machines.ts";
 import { isPeer, relationKey } from "../../model/relations.ts";
 import type { ModelView } from "../../model/world.ts";
 import { countedUnits, type Matching } from "./matching.ts";
-import type { BundleStep, Desired } from "./steps.ts";
+import type { BundleStep, Desired, StepOf } from "./steps.ts";
 
 const unlisted = "the bundle does not have it";
 
@@ -40,6 +40,19 @@ export function removals(
       (name): BundleStep => ({ kind: "remove-machine", name, reason: "no unit of the bundle is on it" }),
     ),
   ];
+}
+
+/**
+ * Whether the step removes a relation from an endpoint that a new one takes. It then comes first, since the endpoint may
+ * have a limit. A subordinate that stays with its principal is never left without a relation.
+ */
+export function makesRoom(model: ModelView, step: BundleStep, added: readonly StepOf<"add-relation">[]): boolean {
+  if (step.kind !== "remove-relation") return false;
+  const { scope, provider, requirer } = model.relations.need(step.id);
+  const isSamePair = (ends: readonly string[]): boolean =>
+    ends.every((end) => end.startsWith(`${provider}:`) || end.startsWith(`${requirer}:`));
+  if (scope === "container" && added.some(({ ends }) => isSamePair(ends))) return false;
+  return step.name.split(" ").some((end) => added.some(({ ends }) => ends.includes(end)));
 }
 
 /** Containers come before their hosts. A bundle cannot describe an added host or the controller's machine, so they stay. */

@@ -1,6 +1,6 @@
 /** The settings that an application has, those that a bundle gives it, and how the two differ. */
 import { parseCidr } from "../../base/cidr.ts";
-import { own, type Strings, without } from "../../base/records.ts";
+import { mapValues, own, type Strings, without } from "../../base/records.ts";
 import type { BundleApplication } from "../../charm/bundle.ts";
 import type { Difference, Field } from "../../charm/bundle-plan.ts";
 import { formatConstraints, parseConstraints } from "../../charm/constraints.ts";
@@ -28,13 +28,6 @@ export const noTerms: Terms = {
   trusted: false,
   annotations: {},
 };
-
-export function mapValues<T, U>(
-  record: Readonly<Record<string, T>>,
-  to: (value: T, key: string) => U,
-): Record<string, U> {
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, to(value, key)]));
-}
 
 export function exposureOf({ expose, exposedEndpoints = {} }: BundleApplication): Terms["exposure"] {
   if (expose) return { "": anyone };
@@ -153,11 +146,12 @@ export function compareCharms(
 
 type Resources = Readonly<Record<string, ResourceId>>;
 
+export function describeResource({ sha256, revision }: ResourceId): string {
+  return revision === null ? `file ${sha256.slice(0, 12)}` : `revision ${revision}`;
+}
+
 export function compareResources(wanted: BundleApplication, present: Resources, given: Resources): Difference[] {
-  const describe = (resources: Resources): Strings =>
-    mapValues(resources, ({ sha256, revision }) =>
-      revision === null ? `file ${sha256.slice(0, 12)}` : `revision ${revision}`,
-    );
+  const describe = (resources: Resources): Strings => mapValues(resources, describeResource);
   return compareValues("resource", describe(present), describe({ ...present, ...given })).map((each) =>
     own(wanted.resources ?? {}, each.key ?? "") === undefined ? { ...each, reason: "it comes with the charm" } : each,
   );
