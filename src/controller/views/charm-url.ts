@@ -2,8 +2,9 @@ import type { ApplicationRow } from "../../model/entities.ts";
 import type { ModelView } from "../../model/world.ts";
 
 /** Juju's name for the application's charm, or for an earlier archive of it. */
-export function charmUrl(model: ModelView, { charm, origin }: ApplicationRow, sha256 = charm): string {
-  const { definition, revision } = model.charms.need(sha256);
+export function charmUrl(model: ModelView, { charm, charmRevision, origin }: ApplicationRow, sha256 = charm): string {
+  const { definition, revision: earlier } = model.charms.need(sha256);
+  const revision = sha256 === charm ? charmRevision : earlier;
   if (!origin) return `local:${definition.name}-${revision}`;
-  return `ch:${origin.architecture}/${origin.name}-${sha256 === charm ? origin.revision : revision}`;
+  return `ch:${origin.architecture}/${origin.name}-${revision}`;
 }

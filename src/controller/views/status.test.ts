@@ -9,7 +9,12 @@ const backup = { action: "backup", params: {}, parallel: false, executionGroup: 
 
 const refresh = ({ model }, rest = {}) => {
   addCharm(model, "next", model.charms.need("app").definition);
-  model.applications.update(model.applications.need("app"), { charm: "next", charmVersion: 1, ...rest });
+  model.applications.update(model.applications.need("app"), {
+    charm: "next",
+    charmVersion: 1,
+    charmRevision: rest.origin?.revision ?? 1,
+    ...rest,
+  });
 };
 const act = ({ model }, at) => {
   addOperation(model, backup, [{ machine: "0", unit: "app/0" }], at);

@@ -144,7 +144,7 @@ function machineEntry(view: View, machine: MachineRow, shown: Selection): Doc.Ma
 function applicationEntry(view: View, application: ApplicationRow, shown: Selection): Doc.ApplicationStatus {
   const { model } = view;
   const { name, life, origin, workloadVersion } = application;
-  const { definition, revision } = model.charms.need(application.charm);
+  const { definition } = model.charms.need(application.charm);
   const all = model.units.where("application", name);
   const units = all.filter((unit) => unit.principal === null && shown.units.has(unit.name));
   const relations = new Map<string, Doc.RelatedApplication[]>();
@@ -162,7 +162,7 @@ function applicationEntry(view: View, application: ApplicationRow, shown: Select
     base: baseEntry(application.base),
     "charm-origin": origin ? "charmhub" : "local",
     "charm-name": origin?.name ?? definition.name,
-    "charm-rev": origin?.revision ?? revision,
+    "charm-rev": application.charmRevision,
     ...(origin?.channel && { "charm-channel": origin.channel }),
     exposed: application.exposed,
     ...(application.exposed &&
