@@ -1,5 +1,5 @@
-import type { UnitRow } from "../model/entities.ts";
-import { belongsIn, isPeer, membershipsOf, relationsOf } from "../model/relations.ts";
+import type { RelationRow, UnitRow } from "../model/entities.ts";
+import { belongsIn, isPeer, membershipsOf, relationsOf, sideOf } from "../model/relations.ts";
 import { type ModelView, within } from "../model/world.ts";
 import { hearsOf } from "./relation-hooks.ts";
 import { act, type Step } from "./step.ts";
@@ -18,7 +18,19 @@ export function planMembership(model: ModelView, unit: UnitRow): Step | undefine
     (relation) =>
       relation.life === "alive" &&
       !model.members.get(within(relation.id, unit.name)) &&
-      belongsIn(model, unit, relation),
+      belongsIn(model, unit, relation) &&
+      hasRoom(model, unit, relation),
   );
   return missing && act({ do: "enter-relation", relation: missing.id }, "its application is in the relation");
+}
+
+/** A charm never sees more relations than its endpoint's limit, so those that are dying must be left first. */
+function hasRoom(model: ModelView, unit: UnitRow, wanted: RelationRow): boolean {
+  const { endpoint } = sideOf(wanted, unit.application);
+  const held = membershipsOf(model, unit).filter(
+    ({ relation }) => sideOf(relation, unit.application).endpoint === endpoint,
+  );
+  if (held.every(({ relation }) => relation.life === "alive")) return true;
+  const { endpoints } = model.charms.need(model.applications.need(unit.application).charm).definition;
+  return held.length < (endpoints.find(({ name }) => name === endpoint)?.limit ?? Infinity);
 }

@@ -51,8 +51,11 @@ export function integrate(change: Edit, ends: Ends, existing: "may exist" | "mus
   );
 }
 
+/** A dying relation does not count: each unit leaves it before it enters the new one. */
 function requireRoom(model: Model, application: string, { name, limit }: Endpoint, key: string): void {
-  const used = relationsOf(model, application).filter((relation) => sideOf(relation, application).endpoint === name);
+  const used = relationsOf(model, application).filter(
+    (relation) => relation.life === "alive" && sideOf(relation, application).endpoint === name,
+  );
   if (limit === null || limit === 0 || used.length < limit) return;
   throw new GrigriError("conflict", `cannot add relation "${key}": ${application}:${name} takes only ${limit}`, {
     hint: `first remove ${used.map((relation) => `"${relationKey(relation)}"`).join(" or ")}`,
