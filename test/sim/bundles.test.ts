@@ -305,6 +305,27 @@ test("on a cloud that makes no machines, a bundle takes free hosts, and pruning 
   expect(desk.model().machines.keys()).toEqual(["0", "1", "2"]);
 });
 
+test("an endpoint with a limit changes partners in one apply, and its charm never sees both", async () => {
+  const desk = await openDesk();
+  desk.write("sub/metadata.yaml", "name: one\nrequires: { in: { interface: pipe, limit: 1 } }");
+  const applications = { web: "charm: ./sub, num_units: 1", old: "num_units: 1", next: "num_units: 1" };
+  await desk.apply(bundleOf(applications, "relations: [[web, old]]"));
+  const swapped = bundleOf(applications, "relations: [[web, next]]");
+  expect(await rejectionOf(desk.plan(swapped))).toContain("web:in takes only 1");
+  const seen = [];
+  desk.site.script = async ({ unit, hook }, host) => {
+    if (unit !== "web/0") return;
+    const { stdout } = await host.tool("relation-ids", ["in"], {});
+    seen.push(`${hook.kind} ${stdout}`.trim());
+  };
+  expect(summary(await desk.apply(swapped, prune))).toEqual(["-relation web:in old:out", "+relation web:in next:out"]);
+  expect(seen.slice(0, 3)).toEqual([
+    expect.stringMatching(/^relation-departed in:\d+$/),
+    "relation-broken",
+    expect.stringMatching(/^relation-created in:\d+$/),
+  ]);
+});
+
 test("a zipped bundle brings its own charm and resource", async () => {
   const desk = await openDesk();
   const zip = await zipOf([
