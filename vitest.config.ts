@@ -10,15 +10,30 @@ delete process.env.NODE_EXTRA_CA_CERTS;
 // Not an address, so a test that names no stand-in store fails before it dials.
 process.env.CHARMHUB_URL = "none";
 
-export default defineConfig({
+export const common = {
   plugins: [scriptsAsText],
   test: {
-    include: ["src/**/*.test.ts", "test/**/*.test.ts"],
-    exclude: ["test/labs/**"],
     // Most files wait on processes, so no core is kept spare.
     maxWorkers: "100%",
     // Time-outs only catch hangs: no test asserts on speed.
     testTimeout: 600_000,
     hookTimeout: 180_000,
+  },
+};
+
+/** These replace no module and change nothing in their process, so they can share one, and load the source once. */
+const sharing = ["src/{base,charm,engine,model,plan}/**/*.test.ts", "test/sim/**/*.test.ts"];
+
+export default defineConfig({
+  ...common,
+  test: {
+    ...common.test,
+    projects: [
+      { extends: true, test: { name: "shared", include: sharing, isolate: false } },
+      {
+        extends: true,
+        test: { name: "apart", include: ["{src,test}/**/*.test.ts"], exclude: ["test/labs/**", ...sharing] },
+      },
+    ],
   },
 });

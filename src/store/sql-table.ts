@@ -10,7 +10,7 @@ export class SqlTable {
   readonly #table: TableName;
   readonly #columns: readonly Column[];
   readonly #key: readonly Column[];
-  readonly #statements: Readonly<Record<"select" | "upsert" | "delete", Statement>>;
+  readonly #statements: Readonly<Record<"select" | "upsert" | "delete", () => Statement>>;
 
   constructor(database: Database, table: TableName) {
     const name = table.replaceAll(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
@@ -23,18 +23,23 @@ export class SqlTable {
     const list = (columns: readonly Column[], each: (name: string) => string, between = ", "): string =>
       columns.map((column) => each(`"${column.name}"`)).join(between);
     const rest = this.#columns.filter((column) => column.pk === 0);
+    // Most tables are never written, and preparing their statements would slow every start.
+    const lazily = (sql: string): (() => Statement) => {
+      let statement: Statement | undefined;
+      return () => (statement ??= database.prepare(sql));
+    };
     this.#statements = {
-      select: database.prepare(`SELECT * FROM ${name} ORDER BY rowid`),
-      upsert: database.prepare(
+      select: lazily(`SELECT * FROM ${name} ORDER BY rowid`),
+      upsert: lazily(
         `INSERT INTO ${name} VALUES (${list(this.#columns, () => "?")}) ON CONFLICT (${list(this.#key, String)})
          DO UPDATE SET ${list(rest, (column) => `${column} = excluded.${column}`)}`,
       ),
-      delete: database.prepare(`DELETE FROM ${name} WHERE ${list(this.#key, (column) => `${column} = ?`, " AND ")}`),
+      delete: lazily(`DELETE FROM ${name} WHERE ${list(this.#key, (column) => `${column} = ?`, " AND ")}`),
     };
   }
 
   *load(): Generator<StoredRow> {
-    for (const stored of this.#statements.select.all() as Record<string, SqlValue>[]) {
+    for (const stored of this.#statements.select().all() as Record<string, SqlValue>[]) {
       const row: Record<string, unknown> = {};
       for (const { name, field, type } of this.#columns) {
         const value = stored[name];
@@ -47,11 +52,11 @@ export class SqlTable {
   }
 
   put(model: string | null, row: object): void {
-    this.#statements.upsert.run(...encode(this.#columns, model, row));
+    this.#statements.upsert().run(...encode(this.#columns, model, row));
   }
 
   delete(model: string | null, row: object): void {
-    this.#statements.delete.run(...encode(this.#key, model, row));
+    this.#statements.delete().run(...encode(this.#key, model, row));
   }
 }
 

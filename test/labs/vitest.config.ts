@@ -1,14 +1,13 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
-import base from "../../vitest.config.ts";
+import { common } from "../../vitest.config.ts";
 
 export default defineConfig({
-  ...base,
+  ...common,
   root: fileURLToPath(new URL("../..", import.meta.url)),
   test: {
-    ...base.test,
+    ...common.test,
     include: ["test/labs/**/*.test.ts"],
-    exclude: [],
     // The files share one lab, and some of them cut its power.
     fileParallelism: false,
     testTimeout: 1_200_000,

@@ -264,6 +264,15 @@ export class SimMachine {
     )
       scheduler.violate(`${name} is out of order: its principal installs first`);
     if (rule && !mayHaveSkipped(this.seed.model, run.unit)) scheduler.violate(`${name} is out of order: ${rule}`);
+    const { hook } = run;
+    const isLocal = "relation" in hook && hook.endpoint === "host" && hook.kind === "relation-joined";
+    if (
+      isLocal &&
+      run.principal &&
+      !this.units.has(hook.remoteUnit ?? "") &&
+      !mayHaveSkipped(this.seed.model, run.unit)
+    )
+      scheduler.violate(`${name}: in container scope, a unit meets only those beside it`);
     this.units.set(run.unit, memory);
     this.hasRunHook = true;
     return memory;

@@ -57,10 +57,6 @@ export class UnitMemory {
         "every departed precedes stop",
       ],
       [hook.kind === "update-status" && !ran("start"), "start precedes update-status"],
-      [
-        "relation" in hook && hook.endpoint === "host" && (hook.remoteUnit ?? run.principal) !== run.principal,
-        "a subordinate sees only its own principal",
-      ],
       ...("secret" in hook ? [this.#admitSecret(hook)] : []),
       ...("relation" in hook ? this.#admitInRelation(hook) : []),
     ];
