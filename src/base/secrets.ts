@@ -13,6 +13,8 @@ export const secretLimits = {
   textLength: 4096,
   revisions: 1000,
   perModel: 10_000,
+  /** Of all revisions, as they are stored. The controller holds them in memory. */
+  modelBytes: 128 * 2 ** 20,
   perHook: 1000,
 } as const;
 

@@ -10,6 +10,9 @@ import type { Model, ModelView, Moment } from "./world.ts";
 /** How soon `secret-rotate` or `secret-expired` is repeated for an owner that did nothing about it. */
 const reminderMs = 300_000;
 
+/** A running total, so that no write has to add up every revision. */
+const bytesCounter = "secret bytes";
+
 /** What is left out stays as it is. `sealed` makes a new revision, and `expires` is the latest revision's. */
 export type SecretEdit = Readonly<{
   sealed?: string | undefined;
@@ -66,25 +69,46 @@ export function editSecret(model: Model, before: SecretRow, edit: SecretEdit, at
 
 function addRevision(model: Model, secret: SecretRow, sealed: string, at: Moment): SecretRow {
   const { id, owner } = secret;
-  const revisions = revisionsOf(model, id);
-  if (revisions.length >= secretLimits.revisions) {
-    // Many charms ignore `secret-remove`, and must still be able to rotate. A user can be asked.
-    const oldest = owner !== modelOwner && revisions.find((each) => isUnused(model, secret, each));
-    const hint = 'remove some with "grigri remove-secret --revision", or use "grigri update-secret --auto-prune"';
-    if (!oldest)
-      throw new GrigriError("too-large", `a secret has at most ${secretLimits.revisions} revisions`, { hint });
-    model.secretRevisions.delete(oldest);
-  }
+  makeRoom(model, secret, sealed.length);
   const revision = secret.highest + 1;
   const fresh = { expires: null, reminder: null, expiredDue: false, unused: "no" } as const;
   model.secretRevisions.put({ secret: id, revision, owner, sealed, ...fresh, created: at.wall, updated: at.wall });
+  model.counters.put({ name: bytesCounter, next: storedBytes(model) + sealed.length });
   return model.secrets.update(secret, { latest: revision, highest: revision });
+}
+
+/** Many charms ignore `secret-remove` and must still be able to rotate, so their unused revisions go. A user is asked. */
+function makeRoom(model: Model, secret: SecretRow, bytes: number): void {
+  const revisions = revisionsOf(model, secret.id);
+  const spare = secret.owner === modelOwner ? [] : revisions.filter((each) => isUnused(model, secret, each));
+  for (let count = revisions.length; ; count--) {
+    const isFull = storedBytes(model) + bytes > secretLimits.modelBytes;
+    if (!isFull && count < secretLimits.revisions) return;
+    const oldest = spare.shift();
+    if (!oldest) {
+      const message = isFull
+        ? `a model holds at most ${secretLimits.modelBytes / 2 ** 20} MiB of secrets`
+        : `a secret has at most ${secretLimits.revisions} revisions`;
+      const hint = 'remove some with "grigri remove-secret --revision", or use "grigri update-secret --auto-prune"';
+      throw new GrigriError("too-large", message, { hint });
+    }
+    deleteRevision(model, oldest);
+  }
+}
+
+function storedBytes(model: ModelView): number {
+  return model.counters.get(bytesCounter)?.next ?? 0;
+}
+
+function deleteRevision(model: Model, revision: SecretRevisionRow): void {
+  model.secretRevisions.delete(revision);
+  model.counters.put({ name: bytesCounter, next: storedBytes(model) - revision.sealed.length });
 }
 
 /** A secret goes with its last revision. Without its latest, the one before takes that place. */
 export function removeRevision(model: Model, removed: SecretRevisionRow, at: Moment): void {
   const secret = model.secrets.need(removed.secret);
-  model.secretRevisions.delete(removed);
+  deleteRevision(model, removed);
   if (removed.revision !== secret.latest) return;
   const previous = revisionsOf(model, secret.id).at(-1);
   if (previous) {
@@ -96,7 +120,7 @@ export function removeRevision(model: Model, removed: SecretRevisionRow, at: Mom
 export function removeSecret(model: Model, secret: SecretRow): void {
   for (const reader of model.secretReaders.where("secret", secret.id)) model.secretReaders.delete(reader);
   for (const grant of model.secretGrants.where("secret", secret.id)) model.secretGrants.delete(grant);
-  for (const revision of model.secretRevisions.where("secret", secret.id)) model.secretRevisions.delete(revision);
+  for (const revision of model.secretRevisions.where("secret", secret.id)) deleteRevision(model, revision);
   model.secrets.delete(secret);
 }
 

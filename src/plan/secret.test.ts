@@ -148,3 +148,16 @@ test("at the limit a charm loses its oldest unused revision, and a user is refus
   expect(revisionsOf(charm.model, id).slice(0, 2)).toMatchObject([{ revision: 1 }, { revision: 3 }]);
   expect(() => revise(user)).toThrow("at most 1000 revisions");
 });
+
+test("so it is when the model's secrets grow too large, until some are removed", () => {
+  const sealed = "x".repeat(secretLimits.modelBytes / 4);
+  const grow = ({ scene, model, secret }) => scene.change((at) => editSecret(model, secret(), { sealed }, at));
+  const [charm, user] = [staged(), staged({ owner: modelOwner })];
+  for (const it of [charm, user, charm, user, charm, user, charm]) grow(it);
+  expect(revisionsOf(charm.model, id).map(({ revision }) => revision)).toEqual([1, 3, 4, 5]);
+  expect(() => grow(user)).toThrow("at most 128 MiB of secrets");
+  user.removeRevision(2);
+  expect(grow(user).latest).toBe(5);
+  user.scene.change(() => removeSecret(user.model, user.secret()));
+  expect(user.model.counters.get("secret bytes").next).toBe(0);
+});
