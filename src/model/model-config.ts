@@ -101,11 +101,11 @@ type Settings = typeof settings;
 
 export const fixedKeys = ["name", "type", "uuid", "agent-version"];
 
-export const inertKeys: readonly string[] = `agent-stream backup-dir container-inherit-properties development
-  disable-telemetry egress-subnets fan-config logforward-enabled logging-output max-action-results-age
-  max-action-results-size max-status-history-age max-status-history-size mode net-bond-reconfigure-delay
-  policy-target-group saas-ingress-allow secret-backend syslog-ca-cert syslog-client-cert syslog-client-key syslog-host
-  test-mode transmit-vendor-metrics use-openstack-gbp`.split(/\s+/);
+export const inertKeys: readonly string[] = `agent-stream backup-dir cloudimg-base-url container-image-reference
+  container-inherit-properties development disable-telemetry egress-subnets fan-config logforward-enabled logging-output
+  max-action-results-age max-action-results-size max-status-history-age max-status-history-size mode
+  net-bond-reconfigure-delay policy-target-group saas-ingress-allow secret-backend syslog-ca-cert syslog-client-cert
+  syslog-client-key syslog-host test-mode transmit-vendor-metrics use-openstack-gbp`.split(/\s+/);
 
 /** All settings travel to every agent, or may. */
 const longestValue = 256 * 1024;
