@@ -2,9 +2,9 @@ import type { UnitRow } from "../model/entities.ts";
 import { subordinatesOf } from "../model/family.ts";
 import { noteInReport } from "../model/models.ts";
 import { addSubordinate } from "../model/subordinates.ts";
-import { destroyUnit, runOf } from "../model/units.ts";
-import { describeHook, dueHooks } from "../plan/next-hook.ts";
+import { destroyUnit } from "../model/units.ts";
 import type { Action } from "../plan/step.ts";
+import { unfinishedHooks } from "../plan/unit-teardown.ts";
 import type { ActionContext } from "./effect.ts";
 
 export function onSubordinates(context: ActionContext, unit: UnitRow, action: Action): void {
@@ -16,8 +16,7 @@ export function onSubordinates(context: ActionContext, unit: UnitRow, action: Ac
 
 /** A principal that is cut short takes its subordinates with it, and what they miss is named too. */
 function noteSkipped({ model, reason, log }: ActionContext, unit: UnitRow): void {
-  const stuck = runOf(model, unit)?.delivery ?? unit.failure?.delivery;
-  const skipped = [...new Set([...(stuck ? [stuck] : []), ...dueHooks(model, unit)].map(describeHook))].join(", ");
+  const skipped = unfinishedHooks(model, unit).join(", ");
   if (skipped === "") return;
   noteInReport(model, `${unit.name}: skipped the ${skipped}, because it went with ${unit.principal}: ${reason}`);
   log("WARNING", `removing its subordinate ${unit.name} without the ${skipped}`);

@@ -2,6 +2,7 @@
 import { formatDuration } from "../base/duration.ts";
 import type { UnitRow } from "../model/entities.ts";
 import { runOf } from "../model/units.ts";
+import type { ModelView } from "../model/world.ts";
 import { describeHook, dueHooks } from "./next-hook.ts";
 import { outage } from "./sighting.ts";
 import { act, deadline, type Step, type View, type Wait } from "./step.ts";
@@ -15,10 +16,7 @@ export function planCutShort(view: View, unit: UnitRow, patient: Step): Step {
   const { teardown } = model.row;
   const run = runOf(model, unit);
   const stuck = run?.delivery ?? unit.failure?.delivery;
-  const abandon = (reason: string): Step => {
-    const skipped = new Set([...(stuck ? [stuck] : []), ...dueHooks(model, unit)].map(describeHook));
-    return act({ do: "remove-unit", skipped: [...skipped] }, reason);
-  };
+  const abandon = (reason: string): Step => act({ do: "remove-unit", skipped: unfinishedHooks(model, unit) }, reason);
   if (unit.force) return abandon("its removal was forced");
 
   const machine = model.machines.need(unit.machine);
@@ -52,6 +50,12 @@ export function planCutShort(view: View, unit: UnitRow, patient: Step): Step {
   }
   const hung = `it was still running after ${grace}`;
   return within(run?.startedAt ?? 0, () => (unit.graceSpent ? abandon(`a second hook hung: ${hung}`) : skip(hung)));
+}
+
+/** What the unit would miss if it went now. */
+export function unfinishedHooks(model: ModelView, unit: UnitRow): string[] {
+  const stuck = runOf(model, unit)?.delivery ?? unit.failure?.delivery;
+  return [...new Set([...(stuck ? [stuck] : []), ...dueHooks(model, unit)].map(describeHook))];
 }
 
 function countDown(patient: Wait, leftMs: number, until: number): Wait {
