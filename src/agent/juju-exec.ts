@@ -1,7 +1,7 @@
 /** `juju-exec`, with which a cron job or a daemon runs a command as its unit's hooks are run. */
 import { describeError, GrigriError, hasCode } from "../base/errors.ts";
 import { isUnitName } from "../base/names.ts";
-import { commandLine } from "../base/tasks.ts";
+import { commandLine, outputOf } from "../base/tasks.ts";
 import type { TaskOutcome } from "../protocol/agent.ts";
 import type { ExecRequest } from "./tasks.ts";
 import { parseArguments } from "./tools/arguments.ts";
@@ -51,9 +51,7 @@ export async function jujuExec({ name, argv, context, gone }: ExecCall, machine:
     // The hook holds the lock that this would wait for.
     if (context !== "") throw badArgument(`${name} cannot be called from within a hook, have context "${context}"`);
     const { status, message, results } = await machine.exec(requestOf(parsed, machine.units), gone);
-    const bytes = (stream: string): Buffer =>
-      Buffer.from(String(results[stream] ?? ""), results[`${stream}-encoding`] ? "base64" : "utf8");
-    const [stdout, stderr] = [bytes("stdout"), bytes("stderr")];
+    const [stdout, stderr] = [outputOf(results, "stdout"), outputOf(results, "stderr")];
     if (status === "completed") return { code: Number(results["return-code"]), stdout, stderr };
     return { code: 1, stdout, stderr: Buffer.concat([stderr, Buffer.from(`ERROR ${message}\n`)]) };
   } catch (error) {

@@ -81,7 +81,7 @@ export class ControllerLink implements ControllerCalls {
 
   /** The wait before retry number `failures`. It never ends once the link has stopped. */
   pause(failures: number): Promise<void> {
-    const local = this.#seed.addresses.some((address) => address.startsWith("unix:"));
+    const local = isOnLocalCloud(this.#seed);
     const range = { firstMs: firstRetryMs, capMs: local ? retryCapMs.local : retryCapMs.remote };
     return new Promise((resolve) => this.#after(backOff(failures, range, this.#ports.random.fraction()), resolve));
   }
@@ -218,4 +218,9 @@ export class ControllerLink implements ControllerCalls {
     this.#identity = identity;
     return identity;
   }
+}
+
+/** Only a `local` machine reaches its controller through a socket file. */
+export function isOnLocalCloud({ addresses }: AgentSeed): boolean {
+  return addresses.some((address) => address.startsWith("unix:"));
 }

@@ -50,6 +50,11 @@ export function withValue(values: Values, [key = "", ...deeper]: readonly string
   return { ...values, [key]: deeper.length === 0 ? value : withValue(isValues(inner) ? inner : {}, deeper, value) };
 }
 
+/** What a task printed. Its results hold that in base64 if it is not UTF-8. */
+export function outputOf(results: Values, stream: "stdout" | "stderr"): Buffer {
+  return Buffer.from(String(results[stream] ?? ""), results[`${stream}-encoding`] ? "base64" : "utf8");
+}
+
 /**
  * As Juju joins them: one word is a whole script. Of several, only those with a space, a double quote, a dollar sign
  * or a backslash are quoted, so that `;` and `|` keep their meaning.

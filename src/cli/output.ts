@@ -56,10 +56,14 @@ export async function emitDocument(
   await emit(await serialize(value, format), output);
 }
 
-/** One setting's value: exact for a program, and harmless on a terminal. */
+/** Exact for a program, and harmless on a terminal. */
+export function emitPlain(text: string, file: string | undefined): Promise<void> {
+  return emit(file === undefined && process.stdout.isTTY ? printable(text) : text, file);
+}
+
+/** One setting's value. */
 export function emitValue(value: unknown, file: string | undefined): Promise<void> {
-  const exact = `${value ?? ""}\n`;
-  return emit(file === undefined && process.stdout.isTTY ? printable(exact) : exact, file);
+  return emitPlain(`${value ?? ""}\n`, file);
 }
 
 /** A dry run's lines are what was asked for, so they go to stdout. */

@@ -63,11 +63,21 @@ test("run prints Juju's document, and its log as it comes", async () => {
 
 test.each([
   [{ results: { "return-code": 3, stdout: "out" } }, "out\n", '- id "2" with return code 3'],
+  [
+    { results: { "return-code": 3, stdout: btoa("caf\xe9"), "stdout-encoding": "base64" } },
+    "caf\ufffd\n",
+    '- id "2" with return code 3',
+  ],
   [{ results: {}, status: "aborted", message: "why" }, "", '- id "2" was aborted: why'],
 ])("exec fails, in the words that jubilant reads, for %j", async (ended, stdout, problem) => {
   const { grigri } = await cli(ending(operation(ended)));
   const stderr = expect.stringContaining(`the following task failed:\n  ${problem}\n`);
   expect(await grigri("exec -u web/0 id")).toEqual({ code: 1, stdout, stderr });
+});
+
+test("a charm's reason for failing cannot steer a terminal, even through a pipe", async () => {
+  const { grigri } = await cli(ending(operation({ status: "failed", message: "no\x1b[2J" })));
+  expect((await grigri("run web/0 backup")).stdout).toBe("Action id 2 failed: no\n");
 });
 
 test("exec sets the command's limit from --wait, and none in the background", async () => {

@@ -6,9 +6,8 @@ import type { Connection } from "../client/connection.ts";
 import { lookAtTasks, type Subject, waitForTasks } from "../client/tasks.ts";
 import type { LogLine, OperationReport, TaskReport } from "../protocol/tasks.ts";
 import { duration, type Flag, type FlagValues, refuseTogether, toggle, usageError } from "./flags.ts";
-import { emit, emitDocument, formatFlags, utcFlag, zoneOf } from "./output.ts";
+import { emitDocument, emitPlain, formatFlags, utcFlag, zoneOf } from "./output.ts";
 import { tagOf, targetOf, taskDocument } from "./render/tasks.ts";
-import { printable } from "./render/text.ts";
 import { wallTime, type Zone } from "./render/time.ts";
 import { modelFlag, noteReconnecting, openModel } from "./session.ts";
 import { note } from "./terminal.ts";
@@ -45,11 +44,6 @@ export const lookFlags = {
 export function readId(word: string, kind: string): number {
   if (!/^\d{1,15}$/.test(word)) throw usageError(`"${word}" is not the id of ${kind}`, 'see "grigri operations"');
   return Number(word);
-}
-
-/** Exact for a program, and harmless on a terminal. */
-export function emitPlain(text: string, file: string | undefined): Promise<void> {
-  return emit(file === undefined && process.stdout.isTTY ? printable(text) : text, file);
 }
 
 function noteLog(zone: Zone): (line: LogLine) => void {

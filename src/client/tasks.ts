@@ -35,6 +35,6 @@ export async function waitForTasks(connection: Connection, subject: Subject, how
     unfinished = event.unfinished;
   }
   throw new GrigriError("timeout", `timed out waiting for results from: ${unfinished.join(", ")}`, {
-    hint: `to go on waiting, run: grigri show-${subject.of} ${subject.id} --watch`,
+    hint: `to see how it ends, run: grigri show-${subject.of} ${subject.id} --watch`,
   });
 }

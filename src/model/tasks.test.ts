@@ -44,3 +44,16 @@ test("a machine takes only so many unfinished tasks", () => {
   expect(() => queue(scene)).toThrow("machine 0 already has 100 unfinished tasks");
   expect(queue(scene, { machine: "1" })).toBe(2 * taskLimits.unfinishedPerMachine + 1);
 });
+
+test("an operation with many targets drops the output that would not fit", () => {
+  const scene = new Scene();
+  const { model } = scene;
+  const targets = Array.from({ length: 17 }, (_, id) => ({ machine: String(id), unit: null }));
+  const results = { stdout: "x".repeat(2 ** 22), "return-code": 3 };
+  scene.change((at) => {
+    addOperation(model, wanted, targets, at);
+    for (const task of model.tasks.all()) endTask(model, task, { status: "completed", message: "", results }, at);
+  });
+  expect(model.operations.need(1).size).toBeLessThan(taskLimits.keptCharacters);
+  expect(model.tasks.need(18).results).toEqual({ "return-code": 3, stderr: expect.stringContaining("at most 64 MiB") });
+});

@@ -1,6 +1,6 @@
 /** A task's life: queued, started, over, and at last forgotten. */
 import { GrigriError } from "../base/errors.ts";
-import { execAction, isOver, taskLimits } from "../base/tasks.ts";
+import { execAction, isOver, taskLimits, type Values } from "../base/tasks.ts";
 import type { UnitRow } from "./entities.ts";
 import { endTrustedRun, recordTrustedRun } from "./firewall-record.ts";
 import { logKey, type OperationRow, type TaskLogRow, type TaskRow } from "./task-rows.ts";
@@ -12,13 +12,22 @@ export type Ending = Pick<TaskRow, "status" | "message"> & Partial<Pick<TaskRow,
 /** Operations and tasks share one sequence, which starts at 1. */
 const nextId = (model: Model): number => nextNumber(model, "task") + 1;
 
-/** In the order in which they were queued. */
+/** In the order in which they were queued, which the index loses when a transaction is undone. */
 export function unfinishedOn(model: ModelView, machine: string): TaskRow[] {
-  return model.tasks.where("unfinished", machine);
+  return model.tasks.where("unfinished", machine).sort((a, b) => a.id - b.id);
 }
 
 export function runningOn(model: ModelView, machine: string): TaskRow[] {
   return unfinishedOn(model, machine).filter(({ run }) => run !== null);
+}
+
+/** The task that holds the machine lock. */
+export function lockingTaskOn(model: ModelView, machine: string): TaskRow | undefined {
+  return runningOn(model, machine).find(({ operation }) => !model.operations.need(operation).parallel);
+}
+
+export function isJujuExec(model: ModelView, task: TaskRow): boolean {
+  return model.operations.need(task.operation).local !== null;
 }
 
 export function runningTaskOf(model: ModelView, { name, machine }: UnitRow): TaskRow | undefined {
@@ -102,10 +111,20 @@ export function endTask(model: Model, task: TaskRow, { results = {}, ...ending }
     forgetOperation(model, operation);
     return;
   }
-  const logged = model.taskLogs.where("task", task.id).reduce((sum, { message }) => sum + message.length, 0);
-  const size = operation.size + logged + ending.message.length + JSON.stringify(results).length;
-  model.operations.update(operation, { size });
-  model.tasks.update(task, { ...ending, results, completed: at?.wall ?? null });
+  const log = model.taskLogs.where("task", task.id);
+  const sizeWith = (values: Values, lines: readonly TaskLogRow[]): number =>
+    lines.reduce((sum, { message }) => sum + message.length, ending.message.length + JSON.stringify(values).length);
+  // Pruning takes only whole operations, and one with many targets could fill the controller's memory by itself.
+  const fits = operation.size + sizeWith(results, log) <= taskLimits.keptCharacters;
+  const kept = fits ? results : withoutOutput(results);
+  if (!fits) for (const line of log) model.taskLogs.delete(line);
+  model.operations.update(operation, { size: operation.size + sizeWith(kept, fits ? log : []) });
+  model.tasks.update(task, { ...ending, results: kept, completed: at?.wall ?? null });
+}
+
+function withoutOutput({ "return-code": code }: Values): Values {
+  const stderr = `[results dropped: an operation keeps at most ${taskLimits.keptCharacters / 2 ** 20} MiB]\n`;
+  return { ...(typeof code === "number" && { "return-code": code }), stderr };
 }
 
 /** Ends a task without its agent's word. If it is running, the agent kills it on finding it no longer assigned. */

@@ -5,11 +5,11 @@
 import { formatDuration } from "../base/duration.ts";
 import type { UnitRow } from "../model/entities.ts";
 import type { TaskRow } from "../model/task-rows.ts";
-import { describeTask, runningOn, runningTaskOf, unfinishedOn } from "../model/tasks.ts";
+import { describeTask, isJujuExec, lockingTaskOn, runningOn, runningTaskOf, unfinishedOn } from "../model/tasks.ts";
 import type { Change, ModelView } from "../model/world.ts";
 import { nextHook } from "./next-hook.ts";
 import { absenceOf } from "./sighting.ts";
-import { act, deadline, type Key, keysOf, rest, type Step, type View, type Wait, wait } from "./step.ts";
+import { act, deadline, type Key, rest, type Step, type View, type Wait, wait } from "./step.ts";
 
 export type TaskAction = Readonly<{ do: "start-task" | "drop-task"; task: number }> | Readonly<{ do: "end-reboot" }>;
 
@@ -26,6 +26,8 @@ export function planMachineTasks(view: View, machine: string): Step {
   if (reboot) {
     if (teardown) return act({ do: "end-reboot" }, "the model is being destroyed");
     if (model.machines.need(machine).facts?.boot !== reboot.boot) return act({ do: "end-reboot" }, "it has rebooted");
+    const ahead = lockingTaskOn(model, machine);
+    if (ahead) return waitForTask(view, ahead, `the reboot that ${reboot.askedBy} asked for is due, but it is `);
     return wait(`machine ${machine} is rebooting, as ${reboot.askedBy} asked`, {
       next: `if this lasts, read /var/log/juju/machine-${machine}.log on it`,
     });
@@ -59,7 +61,7 @@ export function planUnitTasks(view: View, unit: UnitRow): Step | undefined {
   if (due === undefined) return planQueue(view, own);
   if (urgentHooks.test(due)) return undefined;
   // Daemons that call `juju-exec` in a loop would otherwise keep the hooks waiting for ever.
-  const byUsers = own.filter(({ operation }) => !model.operations.need(operation).local);
+  const byUsers = own.filter((task) => !isJujuExec(model, task));
   return planQueue(view, byUsers);
 }
 
@@ -95,12 +97,12 @@ export function waitForMachine(view: View, machine: string, due: string, needsLo
   if (!needsLock) return undefined;
   const unit = model.runs.get(machine)?.unit;
   if (unit) return wait(`${due}, but ${unit} holds the machine lock`, { on: { kind: "unit", name: unit } });
-  const task = runningOn(model, machine).find(({ operation }) => !model.operations.need(operation).parallel);
+  const task = lockingTaskOn(model, machine);
   return task && wait(`${due}, but task ${task.id} holds the machine lock`, { on: keyOf(task) });
 }
 
-function waitForTask(view: View, task: TaskRow): Wait {
-  const doing = `${task.status} ${describeTask(view.model, task)}`;
+function waitForTask(view: View, task: TaskRow, lead = ""): Wait {
+  const doing = `${lead}${task.status} ${describeTask(view.model, task)}`;
   if (view.model.row.teardown) return wait(doing, { on: tasksKey(task.machine) });
   if (view.awaySince(task.machine) !== null)
     return wait(`${doing}, but its agent is away`, { on: absenceOf(view, task.machine) });
@@ -113,8 +115,10 @@ export function wokenByTasks(model: ModelView, change: Change): Key[] {
   const machine = (change.after ?? change.before)?.machine ?? "";
   // As when a hook frees the lock, whoever has waited longest is asked first.
   const queue = model.units.where("machine", machine).sort((a, b) => a.lastRun - b.lastRun);
-  const units = queue.map(({ name }) => name);
-  return [tasksKey(machine), ...keysOf("unit", units)];
+  const units = queue.map(({ name }): Key => ({ kind: "unit", name }));
+  // The machine's own commands take turns with its units, so that a stream of them cannot keep hooks waiting.
+  const hadTurn = change.table === "tasks" && change.before?.unit === null;
+  return hadTurn ? [...units, tasksKey(machine)] : [tasksKey(machine), ...units];
 }
 
 export function taskKeysOn(model: ModelView, machine: string): Key[] {

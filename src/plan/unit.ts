@@ -4,7 +4,7 @@ import { formatDuration, parseDuration } from "../base/duration.ts";
 import type { Delivery, HookFailure, UnitRow } from "../model/entities.ts";
 import { setting } from "../model/model-config.ts";
 import { storageOf } from "../model/runs.ts";
-import { runningTaskOf } from "../model/tasks.ts";
+import { isJujuExec, runningTaskOf } from "../model/tasks.ts";
 import { runOf } from "../model/units.ts";
 import { type ModelView, within } from "../model/world.ts";
 import { waitForSlot } from "./admission.ts";
@@ -31,6 +31,9 @@ function planWork(view: View, unit: UnitRow): Step {
   const hooks = planHooks(view, unit);
   // Bookkeeping comes first, since it can change the charm or the relations that a task sees.
   if (hooks.is === "action" && hooks.action.do !== "run-hook" && hooks.action.do !== "remove-unit") return hooks;
+  // Callers of `juju-exec` may never pause, so it also yields to a retry and to `update-status`.
+  const starting = tasks?.is === "action" && tasks.action.do === "start-task" && tasks.action.task;
+  if (hooks.is === "action" && starting && isJujuExec(view.model, view.model.tasks.need(starting))) return hooks;
   // A task that waits for its execution group holds up no hook.
   return tasks && (tasks.is === "action" || hooks.is === "rest") ? tasks : hooks;
 }

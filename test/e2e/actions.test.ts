@@ -26,9 +26,10 @@ for (const isolation of new Set([bestIsolation, "processes"])) {
       await model.wait();
 
       const before = hostBoot();
-      const job = `"$GRIGRI_MACHINE_ROOT"/usr/bin/juju-exec c/0 'is-leader; juju-exec c/0 true; exit 4'; echo $?`;
+      const job = `"$GRIGRI_MACHINE_ROOT"/usr/bin/juju-exec c/0 'is-leader; juju-exec c/0 true; exit 4'; echo $?
+        juju-exec --no-context 'juju-exec c/0 true'; echo $?`;
       const { stdout } = await model.run("exec", "--machine", "0", job);
-      expect(stdout).toMatch(/^True\n4\nERROR juju-exec cannot be called from within a hook/);
+      expect(stdout).toMatch(/^True\n4\n2\nERROR juju-exec cannot be called from within a hook/);
       await model.run("exec", "--unit", "c/0", "juju-reboot");
 
       const { status, stdout: json, stderr } = await model.attempt("run", "c/leader", "greet", "--format", "json");

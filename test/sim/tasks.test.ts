@@ -61,6 +61,7 @@ test("an action's writes count if it exits with 0, and its results and log in an
     ]);
     const { operations } = await run("operations", { statuses: ["failed"], applications: ["a"], limit: 1 });
     expect(operations).toMatchObject([{ id: 3, params: { level: 4 } }]);
+    expect((await run("operations", { units: ["a/leader"] })).operations).toHaveLength(3);
   }));
 
 test("a bad target, action or parameter queues nothing", () =>
@@ -188,6 +189,46 @@ test("juju-exec runs under the lock, in a relation, and leaves no operation", ()
     expect(model().bags.need("0 a/0").data.saw).toBe("a/1");
     expect(await exec("-r", "7", "a/0", "x")).toMatchObject({ code: 1, stderr: "ERROR unknown relation id: 7\n" });
     expect(model().operations.keys()).toEqual(["1"]);
+  }));
+
+test.each([
+  { before: "a unit's hook", argv: ["--no-context", "sleep 1000"], fails: false },
+  { before: "the retry of a failed hook", argv: ["a/0", "sleep 1000"], fails: true },
+])("callers of juju-exec that never pause do not stay ahead of $before", ({ argv, fails }) =>
+  withUnits(async ({ site, on, ask, machine, hooks }) => {
+    let going = true;
+    const loop = async () => {
+      while (going) await machine.exec({ name: "juju-exec", argv, context: "", gone: new AbortController().signal });
+    };
+    const loops = [loop(), loop(), loop()];
+    if (fails) on["config-changed"] = () => Promise.reject(new Error("exit 1"));
+    await ask("set-config", { application: "a", set: { value: "1" } });
+    await site.scheduler.sleep(12_000);
+    const ran = hooks.filter((kind) => kind === "config-changed").length;
+    going = false;
+    delete on["config-changed"];
+    await Promise.all(loops);
+    expect(ran).toBeGreaterThan(Number(fails));
+  }),
+);
+
+test("a reboot that a parallel command asks for waits for the action that holds the lock", () =>
+  withUnits(async ({ site, on, ask, start, ended, hooks }) => {
+    const action = await start("backup", { sleep: 60_000 }, ["a/1"]);
+    await site.scheduler.sleep(1000);
+    on.task = (tool) => tool("juju-reboot");
+    await ended(await ask("exec", { command: "x", units: ["a/0"] }));
+    delete on.task;
+    expect(await ended(action)).toMatchObject([{ status: "completed" }]);
+    await site.watch("wait", { model: "m" }, 600_000);
+    expect(hooks).toEqual(["task", "start"]);
+  }));
+
+test("a refused cancellation leaves the queue in its order", () =>
+  withUnits(async ({ ask, start, ended }) => {
+    const [, first, second] = [await start("backup", { sleep: 5000 }), await start("backup"), await start("backup")];
+    await expect(ask("cancel-task", { tasks: [4, 99] })).rejects.toThrow("task 99 not found");
+    expect((await ended(first))[0].started).toBeLessThan((await ended(second))[0].started);
   }));
 
 test.each([

@@ -11,8 +11,8 @@ export function taskEnvironment(task: TaskRun, context: string, seed: AgentSeed,
   if (!task.context) {
     return {
       DEBIAN_FRONTEND: "noninteractive",
-      // Not Juju's name for it, under which `juju-exec` would refuse to run.
-      GRIGRI_CONTEXT_ID: context,
+      // Juju's name makes `juju-exec` refuse to run, as it must where it would wait for its own caller's lock.
+      [task.locks ? "JUJU_CONTEXT_ID" : "GRIGRI_CONTEXT_ID"]: context,
       HOME: homedir(),
       JUJU_MACHINE_ID: seed.machine,
       LANG: "C.UTF-8",

@@ -3,13 +3,14 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { localRebootFile } from "../../base/tasks.ts";
 import type { AgentSeed } from "../../protocol/agent.ts";
+import { isOnLocalCloud } from "../link.ts";
 import { command } from "./commands.ts";
 import type { Layout } from "./layout.ts";
 
 /** Any one of these signs is enough, so that losing one cannot bring a host down. */
-function sharesItsHost(layout: Layout, { addresses }: AgentSeed): boolean {
+function sharesItsHost(layout: Layout, seed: AgentSeed): boolean {
   const startedByLocalCloud = process.env.GRIGRI_BOOT_ID !== undefined;
-  return !layout.isWholeMachine || startedByLocalCloud || addresses.some((address) => address.startsWith("unix:"));
+  return !layout.isWholeMachine || startedByLocalCloud || isOnLocalCloud(seed);
 }
 
 /** A local machine runs no program and sends no signal. It leaves a file, and its cloud restarts it from outside. */

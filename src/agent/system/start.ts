@@ -11,6 +11,7 @@ import { readVersioned } from "../../host/files.ts";
 import { systemClock, systemRandom } from "../../host/system.ts";
 import type { AgentSeed, MachineFacts } from "../../protocol/agent.ts";
 import { type Agent, startAgent } from "../agent.ts";
+import { isOnLocalCloud } from "../link.ts";
 import { bootingFor } from "./booting.ts";
 import { searchPath } from "./commands.ts";
 import { type Dial, dialer } from "./dial.ts";
@@ -59,7 +60,7 @@ export async function startOnMachine(root: string, program: readonly string[]): 
   const pipes = new OutputPipes(join(layout.own, "output"), (message) => log("DEBUG", "daemon", message));
   const dial = dialer(seed, folder);
   // A local machine boots no image, and what it sees in /run may be its host's.
-  const isLocal = seed.addresses.some((address) => address.startsWith("unix:"));
+  const isLocal = isOnLocalCloud(seed);
   const tools = await listenForTools(layout.toolSocket, (call) => agent.exec(call));
   const agent: Agent = startAgent(seed, {
     clock: systemClock(),

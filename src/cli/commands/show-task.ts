@@ -1,7 +1,7 @@
 import { defineCommand } from "../command.ts";
-import { emitDocument, formatFlags, zoneOf } from "../output.ts";
+import { emitDocument, emitPlain, formatFlags, zoneOf } from "../output.ts";
 import { plainActions, taskDocument } from "../render/tasks.ts";
-import { emitPlain, lookFlags, lookOrWait } from "../tasks.ts";
+import { lookFlags, lookOrWait } from "../tasks.ts";
 
 export const command = defineCommand({
   summary: "Show a task's results.",

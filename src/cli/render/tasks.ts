@@ -1,9 +1,10 @@
 /** Operations and tasks, in the shapes that Juju prints. */
 import { compareNames, machineTag, unitTag } from "../../base/names.ts";
 import { without } from "../../base/records.ts";
-import { isOver, type Values } from "../../base/tasks.ts";
+import { isOver, outputOf, type Values } from "../../base/tasks.ts";
 import type { OperationReport, TaskReport } from "../../protocol/tasks.ts";
 import { table } from "./table.ts";
+import { printable } from "./text.ts";
 import { utcZone, wallTime, type Zone } from "./time.ts";
 
 type Times = Readonly<Record<"enqueued" | "started" | "completed", number | null>>;
@@ -106,9 +107,10 @@ export function operationTable(operations: readonly OperationReport[], zone: Zon
   return table(["ID", "Status", "Started", "Finished", "Task IDs", "Summary"], rows, { right: ["ID"] });
 }
 
+/** A byte that is not UTF-8 becomes U+FFFD, so that one of them does not turn a whole log into base64. */
 function printed({ results }: TaskReport): string {
-  const streams = [results.stdout, results.stderr].filter((text) => typeof text === "string");
-  return streams.map((text) => (text.endsWith("\n") ? text : `${text}\n`)).join("");
+  const streams = [outputOf(results, "stdout"), outputOf(results, "stderr")].map(String);
+  return streams.map((text) => (text === "" || text.endsWith("\n") ? text : `${text}\n`)).join("");
 }
 
 /** What the commands printed, under their targets' names if there are several. */
@@ -124,7 +126,9 @@ export async function plainActions(tasks: readonly TaskReport[]): Promise<string
   const resultsOf = (task: TaskReport): Promise<string> => yaml(without(task.results, outputKeys));
   const [task, second] = tasks;
   if (task && !second) {
-    const { id, status, message } = task;
+    const { id, status } = task;
+    // Unlike the output, this is for a person, who may be reading through a pipe.
+    const message = printable(task.message);
     const failure = status === "failed" ? `Action id ${id} failed: ${message}\n` : undefined;
     const state = status === "completed" ? "" : `Task ${id} ${status}${message && `: ${message}`}\n`;
     return (failure ?? state) + (await resultsOf(task)) + printed(task);

@@ -8,7 +8,7 @@ import { interfacesOf, publicAddressOf } from "../../model/machines.ts";
 import { isPeer, membershipsOf, sideOf } from "../../model/relations.ts";
 import { boundInterfaces } from "../../model/spaces.ts";
 import type { TaskRow } from "../../model/task-rows.ts";
-import { runningOn } from "../../model/tasks.ts";
+import { lockingTaskOn, runningOn } from "../../model/tasks.ts";
 import type { Model } from "../../model/world.ts";
 import type { Assignment, HookRun, RelationContext, TaskRun } from "../../protocol/agent.ts";
 import { hookVariables, machineSettings } from "./machine-settings.ts";
@@ -24,7 +24,8 @@ export function assignmentFor(model: Model, machine: string, apiAddresses: reado
     settings: machineSettings(model, machine),
     run: run ? hookRun(model, run, units, apiAddresses) : null,
     tasks: runningOn(model, machine).map((task) => taskRun(model, task, units, apiAddresses)),
-    reboot: model.reboots.get(machine)?.boot,
+    // A parallel command can ask for it while another unit is at work, which must not be cut short.
+    reboot: run || lockingTaskOn(model, machine) ? undefined : model.reboots.get(machine)?.boot,
   };
 }
 

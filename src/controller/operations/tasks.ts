@@ -117,8 +117,10 @@ export const taskOperations: Handlers<keyof TaskResults> = {
 
   exec: (context, params) => enqueue(context, params.model, (model) => decideExec(model, params)),
 
-  operations(context, { model: name, applications, units, machines, actions, statuses, offset, limit, brief }) {
+  operations(context, { model: name, applications, machines, actions, statuses, offset, limit, brief, ...params }) {
     const model = findModel(context, name);
+    // Any other name may be of a unit that has gone.
+    const units = params.units.map((unit) => (unit.endsWith("/leader") ? findUnit(model, unit).name : unit));
     const allows = <T>(wanted: readonly T[], value: T): boolean => wanted.length === 0 || wanted.includes(value);
     const anywhere = applications.length + units.length + machines.length === 0;
     const isTarget = ({ unit, machine }: TaskRow): boolean =>
