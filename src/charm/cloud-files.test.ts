@@ -28,7 +28,7 @@ test.each([
   ["clouds:\nlab: {type: lxd}", /c:2:1.*under a line/],
   ["credentials: {}", /add-credential reads/],
   ["clouds:\n  lab:\n    tpye: lxd", /c:2:3.*has no.*c:3:5.*did you mean \\"type/],
-  ["clouds:\n  a/b: {type: lxd}", /c:2:3.*valid cloud name/],
+  ["clouds:\n  a/b: {type: lxd}", /valid cloud name.*"at":"c:2:3"/],
   ["grigri-format: 2", /newer-format/],
 ])("clouds %j are refused", (text, expected) => {
   expect(failure(() => parseClouds(text, "c"))).toMatch(expected);

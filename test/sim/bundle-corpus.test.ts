@@ -1,6 +1,6 @@
 /** Real bundles, with their real charms' metadata in the stand-in store. GRIGRI_CORPUS names their folder. */
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readCharm } from "../../src/host/charm-source.ts";
 import { withZip } from "../../src/host/charm-zip.ts";
@@ -8,7 +8,7 @@ import { relationKey } from "../../src/model/relations.ts";
 import { folderOf } from "../support/charm-fixtures.ts";
 import { openDesk, summary, topology } from "./bundle-desk.ts";
 
-const corpus = process.env.GRIGRI_CORPUS ?? "";
+const corpus = process.env.GRIGRI_CORPUS && resolve(process.env.GRIGRI_CORPUS);
 if (!corpus) console.warn("Skipped deploying the real bundles: set GRIGRI_CORPUS to the corpus's folder.");
 const bundlePath = (name) => join(corpus, "bundles", name);
 
