@@ -1,4 +1,10 @@
 import type { Catalogue } from "./command.ts";
+import { accessCommands } from "./groups/access.ts";
+import { backupCommands } from "./groups/backups.ts";
+import { debuggingCommands } from "./groups/debugging.ts";
+import { healthCommands } from "./groups/health.ts";
+import { historyCommands } from "./groups/history.ts";
+import { upgradeCommands } from "./groups/upgrade.ts";
 
 /** Every command. Only the one that runs is loaded. */
 export const catalogue: Catalogue = {
@@ -139,6 +145,12 @@ export const catalogue: Catalogue = {
     "retry-provisioning": { load: () => import("./commands/retry-provisioning.ts") },
     "replace-machine": { load: () => import("./commands/replace-machine.ts") },
   },
+  Access: accessCommands,
+  Backups: backupCommands,
+  Upgrade: upgradeCommands,
+  History: historyCommands,
+  Health: healthCommands,
+  Debugging: debuggingCommands,
   About: {
     version: { load: () => import("./commands/version.ts") },
     help: { load: () => import("./commands/help.ts") },

@@ -2,9 +2,12 @@
 
 import { applicationOf } from "../base/names.ts";
 import type { Pool } from "../base/volumes.ts";
+import { accessControllerSpecs, accessSpecs } from "./access-rows.ts";
 import type * as E from "./entities.ts";
 import type * as F from "./firewall-rows.ts";
+import { historyControllerSpecs, historySpecs } from "./history-rows.ts";
 import { resourceSpecs } from "./resource-rows.ts";
+import { restoreControllerSpecs, restoreSpecs } from "./restore-rows.ts";
 import { secretSpecs } from "./secret-rows.ts";
 import { statusLogSpecs } from "./status-log-rows.ts";
 import type * as S from "./storage-rows.ts";
@@ -38,6 +41,9 @@ const controllerSpecs = {
     cloud: (row) => [row.cloud],
   }),
   reports: spec<E.ReportRow>((row) => row.model),
+  ...restoreControllerSpecs,
+  ...historyControllerSpecs,
+  ...accessControllerSpecs,
 };
 
 const modelSpecs = {
@@ -78,6 +84,9 @@ const modelSpecs = {
   ...secretSpecs,
   ...taskSpecs,
   ...resourceSpecs,
+  ...accessSpecs,
+  ...historySpecs,
+  ...restoreSpecs,
   ...statusLogSpecs,
 };
 

@@ -5,9 +5,14 @@ import type { CloudFacts, Mark, Space } from "../base/instances.ts";
 import type { ModelLogEntry } from "../base/log.ts";
 import type { Pool } from "../base/volumes.ts";
 import type { ConfigValue, OptionSpec } from "../charm/definition.ts";
+import type { AccessEvents, AccessResults } from "./access.ts";
+import type { BackupEvents, BackupResults } from "./backups.ts";
 import type { BundleResults } from "./bundles.ts";
+import type { DebuggingEvents, DebuggingResults } from "./debugging.ts";
 import type { DeployResults } from "./deploy.ts";
 import type { FirewallHistory, FirewallReport } from "./firewall.ts";
+import type { HealthEvents, HealthResults } from "./health.ts";
+import type { HistoryEvents, HistoryResults } from "./history.ts";
 import type { RefreshResults } from "./refresh.ts";
 import type { ResourceResults } from "./resources.ts";
 import type { SecretResults } from "./secrets.ts";
@@ -15,6 +20,7 @@ import type { ShowResults } from "./show.ts";
 import type { StatusReport } from "./status.ts";
 import type { StorageDocument } from "./storage.ts";
 import type { TaskEvents, TaskResults } from "./tasks.ts";
+import type { UpgradeEvents, UpgradeResults } from "./upgrade.ts";
 
 /** What a call changed, or would in a dry run, one line each. No lines means that all was so already. */
 export interface Changed {
@@ -99,7 +105,13 @@ export interface Finding extends Unmet {
 }
 
 export interface CallResults
-  extends DeployResults,
+  extends DebuggingResults,
+    HealthResults,
+    HistoryResults,
+    UpgradeResults,
+    BackupResults,
+    AccessResults,
+    DeployResults,
     BundleResults,
     TaskResults,
     SecretResults,
@@ -174,7 +186,14 @@ export interface CallResults
   "remove-machine": Changed;
 }
 
-export interface StreamEvents extends TaskEvents {
+export interface StreamEvents
+  extends DebuggingEvents,
+    HealthEvents,
+    HistoryEvents,
+    UpgradeEvents,
+    BackupEvents,
+    AccessEvents,
+    TaskEvents {
   "watch-status": StatusReport;
   /** With `settled`, `unmet` lists the units that are not active, for information. `failed` is a hook error. */
   wait: Progress & { readonly state: "waiting" | "settled" | "failed" };

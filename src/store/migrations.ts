@@ -1,5 +1,8 @@
+import { accessSchema } from "./schema/access.ts";
 import { coreSchema } from "./schema/core.ts";
+import { historySchema } from "./schema/history.ts";
 import { resourceSchema } from "./schema/resources.ts";
+import { restoreSchema } from "./schema/restore.ts";
 import { secretSchema } from "./schema/secrets.ts";
 import { statusLogSchema } from "./schema/status-log.ts";
 import { taskSchema } from "./schema/tasks.ts";
@@ -10,5 +13,15 @@ import { unitSchema } from "./schema/units.ts";
  * A column is the snake-case name of a row's field. JSON_TEXT and BOOLEAN tell the journal how to convert it.
  */
 export const migrations: readonly string[] = [
-  [coreSchema, unitSchema, secretSchema, taskSchema, resourceSchema, statusLogSchema].join("\n"),
+  [
+    coreSchema,
+    unitSchema,
+    secretSchema,
+    taskSchema,
+    resourceSchema,
+    accessSchema,
+    historySchema,
+    restoreSchema,
+    statusLogSchema,
+  ].join("\n"),
 ];

@@ -2,13 +2,18 @@ import { asGrigriError, GrigriError } from "../../base/errors.ts";
 import { own } from "../../base/records.ts";
 import { type Call, callParams, type Stream, streamParams } from "../../protocol/operations.ts";
 import { parseParams } from "../context.ts";
+import { accessFeeds, accessOperations } from "./access.ts";
 import { addHost } from "./add-host.ts";
 import { applicationOperations } from "./applications.ts";
+import { backupFeeds, backupOperations } from "./backups.ts";
 import { bundleOperations } from "./bundles.ts";
 import { cloudOperations } from "./clouds.ts";
 import { constraintOperations } from "./constraints.ts";
+import { debuggingFeeds, debuggingOperations } from "./debugging.ts";
 import { deployOperations } from "./deploy.ts";
 import { firewallOperations } from "./firewall.ts";
+import { healthFeeds, healthOperations } from "./health.ts";
+import { historyFeeds, historyOperations } from "./history.ts";
 import { ledgerOperations } from "./ledger.ts";
 import { machineOperations } from "./machines.ts";
 import { defaultsOperations } from "./model-defaults.ts";
@@ -27,6 +32,7 @@ import { storageOperations } from "./storage.ts";
 import { taskFeeds, taskOperations } from "./tasks.ts";
 import { teardownOperations, teardownStreams } from "./teardown.ts";
 import { unitOperations } from "./units.ts";
+import { upgradeFeeds, upgradeOperations } from "./upgrade.ts";
 import { why } from "./why.ts";
 
 const calls: Handlers<Call> = {
@@ -50,6 +56,12 @@ const calls: Handlers<Call> = {
   ...resourceOperations,
   ...refreshOperations,
   ...showOperations,
+  ...accessOperations,
+  ...backupOperations,
+  ...upgradeOperations,
+  ...historyOperations,
+  ...healthOperations,
+  ...debuggingOperations,
   ...unitOperations,
   ...deployOperations,
   why,
@@ -57,7 +69,17 @@ const calls: Handlers<Call> = {
   ...bundleOperations,
 };
 
-const streams: StreamHandlers<Stream> = { ...statusStreams, ...taskFeeds, ...teardownStreams };
+const streams: StreamHandlers<Stream> = {
+  ...statusStreams,
+  ...debuggingFeeds,
+  ...healthFeeds,
+  ...historyFeeds,
+  ...upgradeFeeds,
+  ...backupFeeds,
+  ...accessFeeds,
+  ...taskFeeds,
+  ...teardownStreams,
+};
 
 function unknown(name: string): GrigriError {
   return new GrigriError("unsupported", `this controller has no operation "${name}"`, {

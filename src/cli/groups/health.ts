@@ -1,0 +1,3 @@
+import type { Catalogue } from "../command.ts";
+
+export const healthCommands: Catalogue[string] = {};

@@ -1,0 +1,2 @@
+export const accessOperations = {};
+export const accessFeeds = {};

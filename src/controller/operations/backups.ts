@@ -1,0 +1,2 @@
+export const backupOperations = {};
+export const backupFeeds = {};

@@ -1,0 +1,2 @@
+export const debuggingOperations = {};
+export const debuggingFeeds = {};

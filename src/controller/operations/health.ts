@@ -1,0 +1,2 @@
+export const healthOperations = {};
+export const healthFeeds = {};

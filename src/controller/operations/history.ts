@@ -1,0 +1,2 @@
+export const historyOperations = {};
+export const historyFeeds = {};

@@ -1,0 +1,5 @@
+/** The controller's own tables. */
+export const accessControllerSpecs = {};
+
+/** Each model's. */
+export const accessSpecs = {};

@@ -1,0 +1,5 @@
+/** The controller's own tables. */
+export const historyControllerSpecs = {};
+
+/** Each model's. */
+export const historySpecs = {};

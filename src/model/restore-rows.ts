@@ -1,0 +1,5 @@
+/** The controller's own tables. */
+export const restoreControllerSpecs = {};
+
+/** Each model's. */
+export const restoreSpecs = {};

@@ -1,0 +1,4 @@
+export const accessCalls = {};
+export const accessStreams = {};
+export type AccessResults = {};
+export type AccessEvents = {};

@@ -1,0 +1,4 @@
+export const backupCalls = {};
+export const backupStreams = {};
+export type BackupResults = {};
+export type BackupEvents = {};

@@ -1,0 +1,4 @@
+export const debuggingCalls = {};
+export const debuggingStreams = {};
+export type DebuggingResults = {};
+export type DebuggingEvents = {};

@@ -1,0 +1,4 @@
+export const healthCalls = {};
+export const healthStreams = {};
+export type HealthResults = {};
+export type HealthEvents = {};

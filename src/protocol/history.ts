@@ -1,0 +1,4 @@
+export const historyCalls = {};
+export const historyStreams = {};
+export type HistoryResults = {};
+export type HistoryEvents = {};

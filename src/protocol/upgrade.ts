@@ -1,0 +1,4 @@
+export const upgradeCalls = {};
+export const upgradeStreams = {};
+export type UpgradeResults = {};
+export type UpgradeEvents = {};
