@@ -3,6 +3,7 @@ import type { CloudDefinition } from "../base/cloud-definition.ts";
 import { GrigriError } from "../base/errors.ts";
 import { own, same } from "../base/records.ts";
 import { notFound } from "../base/suggest.ts";
+import { publicClouds } from "../charm/public-clouds.ts";
 import { CloudFiles, type NamedCredential } from "../client/cloud-files.ts";
 import type { ClientFiles } from "../client/files.ts";
 import { definitionOfHost } from "../clouds/manual/index.ts";
@@ -32,6 +33,11 @@ export function clientClouds(files: ClientFiles): Record<string, CloudDefinition
   return { ...builtInClouds(), ...new CloudFiles(files.folder).clouds() };
 }
 
+/** One of Juju's, for which a client can only keep credentials. A cloud of the user's own may have such a name. */
+export function isPublicCloud(files: ClientFiles, name: string): boolean {
+  return publicClouds.includes(name) && !own(clientClouds(files), name);
+}
+
 /** `lxd` stands for `localhost`, unless there is a cloud of that very name. */
 export function cloudName(word: string, known: readonly string[]): string {
   return word === "lxd" && !known.includes(word) ? "localhost" : word;
@@ -54,6 +60,11 @@ export function findCloud(
   if (!definition && name === "manual") {
     throw new GrigriError("not-found", 'cloud "manual" has no host', {
       hint: "name it when you bootstrap: grigri bootstrap manual/USER@HOST",
+    });
+  }
+  if (isPublicCloud(files, name)) {
+    throw new GrigriError("unsupported", `grigri cannot use Juju's public cloud "${name}"`, {
+      hint: "start hosts there yourself, and use them over SSH: grigri bootstrap manual/USER@HOST",
     });
   }
   if (!definition) throw notFound("cloud", name, Object.keys(clouds));

@@ -10,6 +10,8 @@ export interface PublicKey {
 }
 
 export const keyLimits = { keys: 200, lineLength: 16_384 };
+/** Of the host keys that an agent reports. */
+export const sshFactLimits = { hostKeys: 8, keyLength: 4096 };
 
 /** A machine's copy of a line has a longer comment. */
 const longestRead = keyLimits.lineLength + 100;

@@ -122,4 +122,6 @@ export interface MachineFacts {
   readonly memory: number;
   /** The first holds the machine's preferred address. */
   readonly interfaces: readonly Readonly<{ name: string; mac: string; address: string; cidr: string }>[];
+  /** The account that gets the model's keys, and sshd's public keys. */
+  readonly ssh?: Readonly<{ user: string; hostKeys: readonly string[] }> | undefined;
 }

@@ -1,8 +1,10 @@
 /** Juju's `clouds.yaml` and `credentials.yaml`. No message quotes a value from them, since any may be a secret. */
+
 import type { CloudDefinition, Credential } from "../base/cloud-definition.ts";
 import { GrigriError } from "../base/errors.ts";
 import { closest, suggest } from "../base/suggest.ts";
 import { Findings, invalid, quote } from "./findings.ts";
+import { publicCloudIdentifiers, publicCloudSecrets } from "./public-clouds.ts";
 import { readBareScalar } from "./scalars.ts";
 import { type Fields, get, type Tree, TreeReader } from "./tree.ts";
 import { readTree, writeYaml } from "./yaml.ts";
@@ -25,6 +27,8 @@ export const knownAttributes: readonly string[] = [
   "maas-oauth",
   ...pemAttributes,
   ...openStackAttributes,
+  ...publicCloudIdentifiers,
+  ...publicCloudSecrets,
 ];
 
 export interface CloudCredentials {

@@ -79,7 +79,9 @@ export const catalogue: Catalogue = {
     machines: { load: () => import("./commands/machines.ts"), aliases: ["list-machines"] },
     "remove-machine": { load: () => import("./commands/remove-machine.ts") },
   },
-  "SSH keys": {
+  SSH: {
+    ssh: { load: () => import("./commands/ssh.ts") },
+    scp: { load: () => import("./commands/scp.ts") },
     "ssh-keys": { load: () => import("./commands/ssh-keys.ts"), aliases: ["list-ssh-keys"] },
     "add-ssh-key": { load: () => import("./commands/add-ssh-key.ts") },
     "import-ssh-key": { load: () => import("./commands/import-ssh-key.ts") },

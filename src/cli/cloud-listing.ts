@@ -3,6 +3,7 @@ import { clientClouds, secretAttributes } from "../admin/clouds.ts";
 import type { CloudDefinition, Credential } from "../base/cloud-definition.ts";
 import { own } from "../base/records.ts";
 import { type CloudCredentials, cloudEntry, knownAttributes } from "../charm/cloud-files.ts";
+import { publicCloudSecrets } from "../charm/public-clouds.ts";
 import { CloudFiles } from "../client/cloud-files.ts";
 import type { Scope } from "./cloud-scope.ts";
 import { toggle } from "./flags.ts";
@@ -53,7 +54,8 @@ export const showSecretsFlag = { "show-secrets": toggle("Include keys and tokens
 
 /** An attribute that we do not know may be a misspelt secret. */
 function withoutSecrets(credential: Credential): Credential {
-  const isPublic = (key: string): boolean => knownAttributes.includes(key) && !secretAttributes.includes(key);
+  const isPublic = (key: string): boolean =>
+    knownAttributes.includes(key) && ![...secretAttributes, ...publicCloudSecrets].includes(key);
   return Object.fromEntries(Object.entries(credential).filter(([key]) => isPublic(key)));
 }
 

@@ -2,6 +2,7 @@
 import { clientClouds, cloudName } from "../admin/clouds.ts";
 import { describeError, hasCode } from "../base/errors.ts";
 import { notFound } from "../base/suggest.ts";
+import { publicClouds } from "../charm/public-clouds.ts";
 import { CloudFiles } from "../client/cloud-files.ts";
 import type { Connection } from "../client/connection.ts";
 import { ClientFiles } from "../client/files.ts";
@@ -74,7 +75,7 @@ export function knownCloudName({ files, remote }: Pick<Scope, "files" | "remote"
     ...Object.keys(new CloudFiles(files.folder).credentials()),
   ];
   const name = cloudName(word, known);
-  if (!known.includes(name)) throw notFound("cloud", name, new Set(known));
+  if (!known.includes(name) && !publicClouds.includes(name)) throw notFound("cloud", name, new Set(known));
   return name;
 }
 

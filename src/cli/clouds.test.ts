@@ -140,3 +140,16 @@ test("a cloud is changed only by update-cloud, and a built-in one never", async 
   expect(store.clouds().lab.endpoint).toBe("https://moved.invalid");
   expect((await grigri("remove-cloud localhost")).stderr).toContain("built in");
 });
+
+test("a credential for one of Juju's public clouds is kept, with a warning, and its secret is not shown", async () => {
+  const { grigri, store } = await withLab();
+  const me = { "auth-type": "access-key", "access-key": "AKIA", "secret-key": "hunter2" };
+  const file = JSON.stringify({ credentials: { aws: { me, "default-region": "us-east-1" } } });
+  const added = await grigri("add-credential aws -f -", file);
+  expect(added).toMatchObject({ code: 0, stderr: expect.stringContaining('grigri cannot use cloud "aws"') });
+  expect(store.credential("aws").value).toEqual(me);
+  const { stdout } = await grigri("credentials aws --client --format yaml");
+  expect([stdout.includes("AKIA"), stdout.includes("hunter2")]).toEqual([true, false]);
+  expect((await grigri("remove-credential aws me")).code).toBe(0);
+  expect(store.credentialNames("aws")).toEqual([]);
+});

@@ -6,13 +6,15 @@ export interface Command<F extends Flags = Flags> {
   readonly details?: string;
   /** As in `APP [KEY...]`. The words also set how many are taken: `[X]` is optional, and `X...` repeats. */
   readonly arguments?: string;
+  /** From the first argument on, the words are another program's. The command checks them itself. */
+  readonly passesOn?: boolean;
   readonly flags: F;
   /** Flags that Juju's command of this name has, and ours lacks. */
   readonly unsupported?: readonly string[];
   /** Each is what follows the command's name. */
   readonly examples: readonly string[];
-  /** `args` has at least the required arguments. */
-  run(args: string[], flags: FlagValues<F>, catalogue: Catalogue): Promise<void>;
+  /** `args` has at least the required arguments. A number is the exit code. */
+  run(args: string[], flags: FlagValues<F>, catalogue: Catalogue): Promise<void> | Promise<number>;
 }
 
 export interface CatalogueEntry {

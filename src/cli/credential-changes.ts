@@ -1,6 +1,6 @@
 /** What `add-credential` and `update-credential` share. */
 import { dirname } from "node:path";
-import { checkCredential, finalizeCredential, findCloud } from "../admin/clouds.ts";
+import { checkCredential, finalizeCredential, findCloud, isPublicCloud } from "../admin/clouds.ts";
 import type { CloudDefinition } from "../base/cloud-definition.ts";
 import { GrigriError } from "../base/errors.ts";
 import { own, same } from "../base/records.ts";
@@ -32,6 +32,11 @@ export function definitionOf({ files, onClient, remote }: Scope, cloud: string):
   return remotely && !onClient ? remotely : findCloud(files, cloud).definition;
 }
 
+/** Undefined for a public cloud, whose credentials this client keeps unchecked. */
+function definitionToCheck(scope: Scope, cloud: string): CloudDefinition | undefined {
+  return !scope.remote && isPublicCloud(scope.files, cloud) ? undefined : definitionOf(scope, cloud);
+}
+
 /** Those of one cloud, or of one name, if given. */
 export async function readCredentialFile(
   scope: Scope,
@@ -44,14 +49,18 @@ export async function readCredentialFile(
   const { credentials, warnings } = parseCredentials(text, file, {
     wanted: (cloud, name) => isCloud(cloud) && (!only.name || name === only.name),
     pem: (attribute, value) => readPemAttribute(attribute, value, dirname(path)),
-    check: (cloud, value) => checkCredential(definitionOf(scope, knownCloudName(scope, cloud)), value),
+    check: (cloud, value) => {
+      const definition = definitionToCheck(scope, knownCloudName(scope, cloud));
+      if (definition) checkCredential(definition, value);
+    },
   });
   for (const warning of warnings) warn(warning);
   const found = Object.entries(credentials).flatMap(([word, { named, defaultCredential, defaultRegion }]) =>
     Object.entries(named).map(([name, value]) => {
       const cloud = knownCloudName(scope, word);
-      const regions = definitionOf(scope, cloud).regions.map((region) => region.name);
-      if (defaultRegion && !regions.includes(defaultRegion)) throw notFound("default-region", defaultRegion, regions);
+      const regions = definitionToCheck(scope, cloud)?.regions.map((region) => region.name);
+      if (defaultRegion && regions && !regions.includes(defaultRegion))
+        throw notFound("default-region", defaultRegion, regions);
       return { cloud, name, value, isDefault: name === defaultCredential, defaultRegion };
     }),
   );
@@ -88,9 +97,12 @@ export async function storeCredentials(
   const store = new CloudFiles(files.folder);
   for (const credential of credentials) checkHolders(scope, credential, options.replace);
   for (const { cloud, name, value: given, isDefault, defaultRegion } of credentials) {
-    const definition = definitionOf(scope, cloud);
-    checkCredential(definition, given);
-    const value = await withActivity(`Trading the token of "${name}"`, () => finalizeCredential(definition, given));
+    const definition = definitionToCheck(scope, cloud);
+    if (definition) checkCredential(definition, given);
+    else warn(`grigri cannot use cloud "${cloud}", so credential "${name}" is only stored`);
+    const value = definition
+      ? await withActivity(`Trading the token of "${name}"`, () => finalizeCredential(definition, given))
+      : given;
     try {
       if (remote)
         await reportChanges(await remote.connection.call("put-credential", { cloud, name, value, ...options }));

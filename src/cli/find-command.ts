@@ -9,9 +9,9 @@ export const absentCommands: readonly string[] = `add-k8s add-secret-backend add
   enable-destroy-controller enable-ha enable-user find-offers firewall-rules get-annotations grant grant-cloud
   help-action-commands help-hook-commands help-tool login logout metrics migrate move-to-space offer offers payloads
   regions register remove-k8s remove-offer remove-saas remove-secret-backend remove-space remove-user rename-space
-  resume-relation revoke revoke-cloud scale-application scp secret-backends set-annotations set-application-base
+  resume-relation revoke revoke-cloud scale-application secret-backends set-annotations set-application-base
   set-credential set-default-region set-firewall-rule set-meter-status show-offer show-secret-backend show-space
-  show-user ssh suspend-relation sync-agent-binary update-k8s update-public-clouds update-secret-backend
+  show-user suspend-relation sync-agent-binary update-k8s update-public-clouds update-secret-backend
   upgrade-controller upgrade-machine upgrade-model users wait-for whoami`.split(/\s+/);
 
 const nearest = new Map([

@@ -34,6 +34,11 @@ export function toggle(help: string, spelling?: Spelling): Flag<boolean> {
   return { ...spelling, help, read };
 }
 
+/** Undefined unless it is given, for a default that depends on something else. */
+export function optionalToggle(help: string): Flag<boolean | undefined> {
+  return { help, read: (values) => (values.length > 0 ? toggle(help).read(values) : undefined) };
+}
+
 /** Keeps every value of a flag that may be repeated. */
 export function list(placeholder: string, help: string, spelling?: Spelling): Flag<string[]> {
   return { ...spelling, placeholder, help, read: (values) => [...values] };
@@ -106,6 +111,7 @@ export function parseCommandLine<F extends Flags>(
   words: readonly string[],
   flags: F,
   unsupported: readonly string[] = [],
+  passesOn = false,
 ): { args: string[]; flags: FlagValues<F> } {
   const entries = Object.entries(flags).map(([name, flag]) => ({ name, flag, values: [] as string[] }));
   const bySpelling = new Map(entries.flatMap((each) => spellingsOf(each.name, each.flag).map((key) => [key, each])));
@@ -117,11 +123,14 @@ export function parseCommandLine<F extends Flags>(
     const spelling = long ?? short;
     if (spelling === undefined) {
       args.push(word);
+      if (passesOn) break;
       continue;
     }
     // `-model` is a slip for `--model`, not `-m odel`.
     if (word.length > 2 && bySpelling.has(`-${word}`)) throw usageError(`unknown flag ${word}`, `write -${word}`);
     const entry = bySpelling.get(spelling);
+    if (!entry && passesOn && short)
+      throw usageError(`unknown flag ${short}`, `if it is OpenSSH's, put "--" before it`);
     if (!entry) throw unknownFlag(spelling, [...bySpelling.keys()], unsupported);
     entry.values.push(longValue ?? shortValue ?? takeValue(spelling, entry.flag, rest));
   }

@@ -12,7 +12,7 @@ test("every command has help, and examples that it accepts", async () => {
   for (const [name, { load }] of Object.values(catalogue).flatMap(Object.entries)) {
     const { command } = await load();
     expect(await grigri(`${name} --help`)).toMatchObject({ code: 0, stdout: expect.stringContaining("Examples:") });
-    for (const example of command.examples) parseCommandLine(example.split(" "), command.flags);
+    for (const example of command.examples) parseCommandLine(example.split(" "), command.flags, [], command.passesOn);
   }
 });
 
@@ -25,7 +25,11 @@ test("docs/compatibility.md lists each flag that a command refuses", async () =>
 
 test.each([
   ["stauts", 'did you mean "status"?'],
-  ["ssh 0", 'Juju\'s command "ssh" is not supported'],
+  ["debug-hooks web/0", 'Juju\'s command "debug-hooks" is not supported'],
+  ["ssh web", '"web" is not a machine or a unit'],
+  ["ssh 0 --proxy", "grigri's own flags come first"],
+  ["scp -r a 0:", 'put "--" before it'],
+  ["scp a example.com:b", '"example.com" is not a machine or a unit'],
   ["deploy ./x --device a", "Juju's flag --device is not supported"],
   ["integrate web", "missing APP[:ENDPOINT]"],
   ["expose a b", 'unexpected argument "b"'],

@@ -12,8 +12,7 @@ const unsupportedEverywhere = ["--verbose", "-v", "--show-log", "--logging-confi
 /** Runs one command line, and resolves to its exit code. */
 export async function run(words: readonly string[]): Promise<number> {
   try {
-    await dispatch(words);
-    return 0;
+    return await dispatch(words);
   } catch (error) {
     showFailure(asGrigriError(error));
     if (words.includes("--debug")) showStacks(error);
@@ -21,7 +20,7 @@ export async function run(words: readonly string[]): Promise<number> {
   }
 }
 
-async function dispatch(words: readonly string[]): Promise<void> {
+async function dispatch(words: readonly string[]): Promise<number> {
   const globals = Object.entries(globalFlags).flatMap(([name, flag]) => spellingsOf(name, flag));
   const at = words.findIndex((word) => !globals.includes(word));
   const word = words[at] === "--version" ? "version" : words[at];
@@ -31,12 +30,13 @@ async function dispatch(words: readonly string[]): Promise<void> {
   const { name, command } = await findCommand(catalogue, word);
   try {
     const unsupported = [...unsupportedEverywhere, ...(command.unsupported ?? [])];
-    const { args, flags } = parseCommandLine(words.toSpliced(at, 1), { ...command.flags, ...globalFlags }, unsupported);
+    const known = { ...command.flags, ...globalFlags };
+    const { args, flags } = parseCommandLine(words.toSpliced(at, 1), known, unsupported, command.passesOn);
     if (flags.help) return await dispatch(["help", name]);
-    checkArguments(command.arguments ?? "", args);
+    if (!command.passesOn) checkArguments(command.arguments ?? "", args);
     beQuiet(flags.quiet);
     showRequests(flags.debug ? (line) => tell(`DEBUG ${line}`) : undefined);
-    await command.run(args, flags, catalogue);
+    return (await command.run(args, flags, catalogue)) ?? 0;
   } catch (error) {
     if (!hasCode(error, "usage") || error.hint) throw error;
     throw GrigriError.fromJSON({ ...error.toJSON(), hint: `see "grigri help ${name}"` });

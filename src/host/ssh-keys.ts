@@ -52,7 +52,12 @@ export class SshKeys {
   /** For the instance to run as root at every boot. It holds the private host key. */
   script(root = ""): string {
     const read = (name: string): string => readFileSync(join(this.#folder, name), "utf8").trim();
-    return withValues(accessScript, { root, host_key: read("host_key"), client_key: read("client_key.pub") });
+    return withValues(accessScript, {
+      root,
+      host_key: read("host_key"),
+      host_public_key: read("host_key.pub"),
+      client_key: read("client_key.pub"),
+    });
   }
 
   login(address: string): SshLogin {

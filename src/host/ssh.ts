@@ -125,7 +125,7 @@ export function runOpenSsh(
     });
     child.on("error", (cause) => {
       const detail = errnoOf(cause) === "ENOENT" ? "it is not on PATH" : cause.message;
-      const hint = "this cloud's machines are reached over SSH: install OpenSSH's client (on Debian, openssh-client)";
+      const hint = "install OpenSSH's client (on Debian, openssh-client)";
       reject(new GrigriError("unavailable", `cannot run ${program}`, { cause, detail, hint }));
     });
   });

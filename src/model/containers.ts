@@ -27,20 +27,23 @@ export function forgetContainers(model: Model, host: string): void {
   }
 }
 
-/** One for each application that has a unit in a container which a related unit, or the outside, cannot reach. */
-export function natWarnings(model: ModelView): string[] {
-  const { row, cloud, counters, machines, units } = model;
+/** Whether a machine's containers can be reached only from it. */
+export function hasNat({ row, cloud, machines }: ModelView, host: string): boolean {
   const mayBridge =
     !setting(row, "disable-network-management") && setting(row, "container-networking-method") !== "local";
-  const hasNat = (host: string): boolean =>
-    !(mayBridge && cloud.facts.bridgesContainers && isOnCloud(machines.need(host)));
+  return !(mayBridge && cloud.facts.bridgesContainers && isOnCloud(machines.need(host)));
+}
+
+/** One for each application that has a unit in a container which a related unit, or the outside, cannot reach. */
+export function natWarnings(model: ModelView): string[] {
+  const { counters, units } = model;
   if (!counters.find(({ name }) => name.startsWith(counterPrefix))) return [];
   return model.applications.keys().flatMap((name) => {
     const hosts = new Set(
       units
         .where("application", name)
         .flatMap(({ machine }) => hostOf(machine) ?? [])
-        .filter(hasNat),
+        .filter((host) => hasNat(model, host)),
     );
     const isCutOff = (other: string): boolean =>
       units.where("application", other).some(({ machine }) => hosts.size > 1 || !hosts.has(hostOf(machine) ?? machine));

@@ -83,7 +83,7 @@ const settings = {
   /** Chooses where the model lives, so it is fixed when the model is added. */
   project: text(""),
   "provisioner-harvest-mode": choice("destroyed", "unknown", "all", "none"),
-  "proxy-ssh": { ...flag(false), warnings: () => ["proxy-ssh has no effect: grigri has no ssh command"] },
+  "proxy-ssh": flag(false),
   "resource-tags": resourceTags,
   "snap-http-proxy": proxy,
   "snap-https-proxy": proxy,
@@ -166,6 +166,7 @@ type Reach = Pick<CloudRow, "name" | "type"> & {
 
 function hasEffect({ type, facts }: Reach, key: string): boolean {
   if ([...networkKeys, ...firewallKeys].includes(key)) return facts.firewall !== undefined;
+  if (key === "proxy-ssh") return type !== "local";
   if (key === "default-space") return facts.spaces !== undefined;
   if (imageKeys.includes(key)) return type === "lxd";
   if (key === "project") return type === "lxd" || type === "openstack";

@@ -1,6 +1,7 @@
 /** What an agent and its controller say to each other over one channel. */
 
 import * as z from "zod";
+import { sshFactLimits } from "../base/authorized-keys.ts";
 import type { ErrorJson } from "../base/errors.ts";
 import type { Hook } from "../base/hooks.ts";
 import { logLevels, longestLogMessage } from "../base/log.ts";
@@ -30,6 +31,12 @@ const machineFacts = z.object({
     .array(z.object({ name, mac: name, address: name, cidr: name }))
     .min(1)
     .max(256),
+  ssh: z
+    .object({
+      user: z.string().regex(/^\w[\w.-]{0,31}$/),
+      hostKeys: z.array(z.string().max(sshFactLimits.keyLength)).max(sshFactLimits.hostKeys),
+    })
+    .optional(),
 });
 
 /** What a hook asked for through the buffered tools. In string maps, an empty value deletes. */

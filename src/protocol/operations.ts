@@ -61,6 +61,8 @@ export const callParams = {
   /** The cloud may be left out if the controller has only one. */
   "model-defaults": z.object(defaultsScope),
   "set-model-defaults": z.object({ ...defaultsScope, set: settings, reset: names.default([]) }),
+  /** The target is a machine, a unit or `APP/leader`. Without `proxy`, the model's `proxy-ssh` decides. */
+  "ssh-route": z.object({ model, target: text, proxy: z.boolean().optional() }),
   "ssh-keys": z.object({ model }),
   "add-ssh-keys": z.object({ model, keys: z.array(z.string()) }),
   /** By fingerprint or comment. */

@@ -12,6 +12,7 @@ import type { RefreshResults } from "./refresh.ts";
 import type { ResourceResults } from "./resources.ts";
 import type { SecretResults } from "./secrets.ts";
 import type { ShowResults } from "./show.ts";
+import type { SshRoute } from "./ssh.ts";
 import type { StatusReport } from "./status.ts";
 import type { StorageDocument } from "./storage.ts";
 import type { TaskEvents, TaskResults } from "./tasks.ts";
@@ -134,6 +135,7 @@ export interface CallResults
   "model-config": Readonly<Record<string, { readonly value: ConfigValue; readonly source: ConfigSource }>>;
   "model-defaults": Readonly<Record<string, ModelDefault>>;
   "set-model-defaults": Changed;
+  "ssh-route": SshRoute;
   /** `label` is the fingerprint and the comment. */
   "ssh-keys": readonly { readonly line: string; readonly label: string }[];
   "add-ssh-keys": Changed;

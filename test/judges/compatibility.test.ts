@@ -36,8 +36,8 @@ test.each([
   ["Hook tools", present, toolNames.filter((name) => !refusals.has(name) && !payloads.includes(name))],
   ["Hook tools", noEffect, payloads],
   ["Hook tools", refused, [...refusals.keys()]],
-  ["Model settings", present, Object.keys(modelConfigDefaults).filter((key) => key !== "proxy-ssh")],
-  ["Model settings", noEffect, [...inertKeys, "proxy-ssh"]],
+  ["Model settings", present, Object.keys(modelConfigDefaults)],
+  ["Model settings", noEffect, inertKeys],
   ["Model settings", /^Fixed$/, fixedKeys],
   ["Controller settings", noEffect, inertControllerKeys],
 ])("%s: the rows %s have each name once", (heading, states, names) => {

@@ -15,9 +15,7 @@ export interface Suite {
 }
 
 const kubernetes: Exception = { outcome: "not run", reason: "it needs a Kubernetes model" };
-const ssh: Exception = { outcome: "failed", reason: "there is no ssh or scp command" };
 const offers: Exception = { outcome: "failed", reason: "there are no offers" };
-const aws: Exception = { outcome: "failed", reason: "there is no cloud named aws" };
 
 /** The slowest first, as several run at once. */
 export const suites: readonly Suite[] = [
@@ -36,7 +34,7 @@ export const suites: readonly Suite[] = [
       test_cli_input: kubernetes,
     },
   },
-  { judge: "jubilant", file: "test_machine.py", tests: 6, exceptions: { test_ssh: ssh, test_scp_directory: ssh } },
+  { judge: "jubilant", file: "test_machine.py", tests: 6 },
   {
     judge: "jubilant",
     file: "test_deployment.py",
@@ -53,5 +51,5 @@ export const suites: readonly Suite[] = [
   { judge: "jubilant", file: "test_secrets.py", tests: 4 },
   { judge: "jubilant", file: "test_model.py", tests: 2 },
   { judge: "jubilant", file: "test_cloud.py", tests: 2 },
-  { judge: "jubilant", file: "test_credentials.py", tests: 1, exceptions: { test_add_credential: aws } },
+  { judge: "jubilant", file: "test_credentials.py", tests: 1 },
 ];

@@ -108,6 +108,27 @@ test("the example goes active on SSH hosts, which removal and teardown leave as 
   const logIn = () => promisify(execFile)("ssh", [...asVisitor, site.login("one"), "whoami"]).catch((error) => error);
   await model.run("add-ssh-key", `${site.newKey("visitor").split(" ", 2).join(" ")} visitor`);
   await until("the added key to log in", async () => (await logIn()).stdout === "ubuntu\n");
+  const visitor = ["-i", `${site.folder}/visitor`];
+  const { machines } = await model.status();
+  const behind = Object.keys(machines).find((id) => machines[id]?.hostname === "two");
+  const asRoot = await sandbox.attempt(["ssh", "root@0", "true"]);
+  expect(asRoot).toMatchObject({ status: 255, stderr: expect.stringContaining("cannot log in to machine 0") });
+  const typed = await sandbox.attempt(["ssh", "0", ...visitor, "whoami; cat; exit 7"], "typed");
+  expect(typed).toMatchObject({ status: 7, stdout: "ubuntu\ntyped", stderr: "" });
+  expect((await model.run("ssh", "--pty", `${behind}`, "tty")).stdout).toContain("/dev/pts/");
+  await model.run("scp", "--proxy", sandbox.write("a b", "sent"), "0:/tmp/c $d");
+  expect(await site.on("one", "cat '/tmp/c $d'")).toBe("sent");
+  // With no .pub file, the agent cannot report the new key.
+  await site.on(
+    "one",
+    `cd /etc/ssh; ssh-keygen -q -t ed25519 -N '' -f other; rm other.pub
+    echo HostKey /etc/ssh/other >sshd_config.d/other.conf; systemctl restart ssh`,
+  );
+  expect((await model.attempt("ssh", "0", "true")).stderr).toContain("host key is not one that its agent reported");
+  await model.run("ssh", "--no-host-key-checks", "0", "true");
+  await site.on("one", "cd /etc/ssh; ssh-keygen -y -f other >other.pub");
+  await until("the new host key to be reported", async () => (await model.attempt("ssh", "0", "true")).status === 0);
+  await site.on("one", "cd /etc/ssh; rm other* sshd_config.d/other.conf '/tmp/c $d'; systemctl restart ssh");
   await model.run("remove-ssh-key", "visitor");
   await until("the removed key to be refused", async () => /Permission denied/.test((await logIn()).stderr));
   const { token } = JSON.parse(await site.on("one", "cat /var/lib/juju/seed.json"));

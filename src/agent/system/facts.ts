@@ -3,6 +3,7 @@ import { availableParallelism, hostname, networkInterfaces, totalmem } from "nod
 import { readIfPresent } from "../../host/files.ts";
 import type { MachineFacts } from "../../protocol/agent.ts";
 import type { Layout } from "./layout.ts";
+import { sshFacts } from "./ssh-facts.ts";
 
 type Interfaces = MachineFacts["interfaces"];
 
@@ -17,8 +18,13 @@ export function machineFacts(layout: Layout): MachineFacts {
     hostname: hostname(),
     cores: availableParallelism(),
     memory: Math.floor(memory / 2 ** 20),
-    interfaces: machineInterfaces(layout),
+    ...changingFacts(layout),
   };
+}
+
+/** Those that may change within one boot. */
+export function changingFacts(layout: Layout): Pick<MachineFacts, "interfaces" | "ssh"> {
+  return { interfaces: machineInterfaces(layout), ...(layout.isWholeMachine && { ssh: sshFacts(layout.root) }) };
 }
 
 function bootId(): string {
@@ -27,7 +33,7 @@ function bootId(): string {
 }
 
 /** IPv4 before IPv6, and the default route's interface before the bridges that a charm may add. */
-export function machineInterfaces(layout: Layout): Interfaces {
+function machineInterfaces(layout: Layout): Interfaces {
   if (!layout.isWholeMachine) return loopback;
   const preferred = /^(\S+)\t00000000\t/m.exec(readIfPresent("/proc/net/route") ?? "")?.[1];
   const rank = ({ name, address }: Interfaces[number]): number =>

@@ -16,7 +16,7 @@ import { bootingFor } from "./booting.ts";
 import { searchPath } from "./commands.ts";
 import { type Dial, dialer } from "./dial.ts";
 import { runErrand } from "./errands.ts";
-import { machineFacts, machineInterfaces } from "./facts.ts";
+import { changingFacts, machineFacts } from "./facts.ts";
 import { findProgram } from "./hook-file.ts";
 import { agentFolder, Layout } from "./layout.ts";
 import { LogFiles } from "./log-files.ts";
@@ -95,12 +95,12 @@ function readSeed(path: string): AgentSeed {
   });
 }
 
-/** Facts travel only in hello, so a change of address is told by connecting again. */
+/** Facts travel only in hello, so a change of address or host key is told by connecting again. */
 function connectionWithFacts(dial: Dial, layout: Layout): { connect(): Promise<Channel>; facts(): MachineFacts } {
   let channel: Channel | undefined;
   let told: MachineFacts | undefined;
   setInterval(() => {
-    if (told && !same(told.interfaces, machineInterfaces(layout))) channel?.close();
+    if (told && !same(told, { ...told, ...changingFacts(layout) })) channel?.close();
   }, addressCheckMs);
   return {
     async connect() {

@@ -1,7 +1,9 @@
+import { isPublicCloud } from "../../admin/clouds.ts";
 import { checkName } from "../../charm/cloud-files.ts";
 import { changesClient, knownCloudName, scopeToChange } from "../cloud-scope.ts";
 import { defineCommand } from "../command.ts";
 import { credentialFlags, definitionOf, readCredentialFile, storeCredentials } from "../credential-changes.ts";
+import { usageError } from "../flags.ts";
 import { askForCredential } from "../interview.ts";
 
 export const command = defineCommand({
@@ -15,10 +17,11 @@ ${changesClient}`,
   async run([named = ""], { file, ...flags }) {
     const scope = await scopeToChange(flags);
     const cloud = knownCloudName(scope, named);
-    const { type } = definitionOf(scope, cloud);
+    if (file === undefined && isPublicCloud(scope.files, cloud))
+      throw usageError(`grigri cannot use cloud "${cloud}", and stores a credential for it only from --file`);
     const credentials =
       file === undefined
-        ? [{ cloud, ...(await askForCredential(type)) }]
+        ? [{ cloud, ...(await askForCredential(definitionOf(scope, cloud).type)) }]
         : await readCredentialFile(scope, file, { cloud });
     for (const { name } of credentials) checkName("credential", name);
     await storeCredentials(scope, credentials, { replace: false });

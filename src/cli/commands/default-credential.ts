@@ -1,4 +1,4 @@
-import { findCloud } from "../../admin/clouds.ts";
+import { findCloud, isPublicCloud } from "../../admin/clouds.ts";
 import { own } from "../../base/records.ts";
 import { CloudFiles } from "../../client/cloud-files.ts";
 import { ClientFiles } from "../../client/files.ts";
@@ -16,7 +16,7 @@ export const command = defineCommand({
     if (reset && name !== undefined) throw usageError("either name a credential, or give --reset");
     const files = new ClientFiles();
     const store = new CloudFiles(files.folder);
-    const cloud = findCloud(files, named).name;
+    const cloud = isPublicCloud(files, named) ? named : findCloud(files, named).name;
     if (name !== undefined && !store.credentialNames(cloud).includes(name)) throw store.noSuchCredential(cloud, name);
     const isChange = reset || name !== undefined;
     if (isChange) store.saveDefault(cloud, "credential", name);

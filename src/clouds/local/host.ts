@@ -3,6 +3,7 @@ import { accessSync, constants } from "node:fs";
 import { availableParallelism, freemem, release, totalmem } from "node:os";
 import { join } from "node:path";
 import type { Capacity } from "../../base/instances.ts";
+import type { Strings } from "../../base/records.ts";
 import { readIfPresent } from "../../host/files.ts";
 
 /** Programs that run as root are looked for only here, never on the user's PATH. */
@@ -17,6 +18,12 @@ export function hasProgram(name: string, path = systemPath): boolean {
       return false;
     }
   });
+}
+
+/** The words that run a program with only these variables, and those that describe the user's terminal. */
+export function freshEnvironment(variables: Strings): string[] {
+  const { TERM = "dumb", LANG = "C.UTF-8" } = process.env;
+  return ["env", "-i", ...Object.entries({ TERM, LANG, ...variables }).map(([name, value]) => `${name}=${value}`)];
 }
 
 export function hostBase(): string {

@@ -20,6 +20,8 @@ export interface Isolation {
   publish(machine: Machine, ports: readonly Port[], previous: readonly Publication[]): Promise<Publication[]>;
   /** The folder that holds the files that the machine has written, at their own paths. */
   filesOf(place: Place): string;
+  /** The words that run the program after them on a machine that is up, in a user's home and with `SHELL` set. */
+  entrance(place: Place, user: string | undefined): string[];
   /** Ends what the machines share, and deletes its files. */
   haltShared(): Promise<void>;
 }

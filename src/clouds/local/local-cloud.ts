@@ -160,6 +160,18 @@ export class LocalCloud implements Cloud {
     });
   }
 
+  /** For a client on this host, in place of an sshd. */
+  entrance(ref: InstanceRef, user: string | undefined): Promise<string[]> {
+    return diagnosed(`enter ${ref.mark.name}`, async () => {
+      checkName(ref.mark.name);
+      const machine = this.#ours(ref);
+      if (machine && this.#isolation.isUp(machine)) return this.#isolation.entrance(machine, user);
+      throw new GrigriError("unavailable", `cannot enter machine ${ref.mark.machine}: it is not running on this host`, {
+        hint: `a local machine is entered from its controller's host; there, see "grigri why ${ref.mark.machine}"`,
+      });
+    });
+  }
+
   publish(ref: InstanceRef, ports: readonly PortRange[], previous: readonly Publication[]): Promise<Publication[]> {
     return this.#locked("publish the ports of", ref.mark.name, async () => {
       const wanted = eachPort(ref.mark.name, ports);

@@ -21,6 +21,7 @@ import { resourceOperations } from "./resources.ts";
 import { secretOperations } from "./secrets.ts";
 import { showOperations } from "./show.ts";
 import { spaceOperations } from "./spaces.ts";
+import { sshOperations } from "./ssh.ts";
 import { sshKeyOperations } from "./ssh-keys.ts";
 import { statusOperations, statusStreams } from "./status.ts";
 import { storageOperations } from "./storage.ts";
@@ -41,6 +42,7 @@ const calls: Handlers<Call> = {
   ...poolOperations,
   ...relationOperations,
   ...spaceOperations,
+  ...sshOperations,
   ...sshKeyOperations,
   ...statusOperations,
   ...storageOperations,

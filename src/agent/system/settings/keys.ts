@@ -21,15 +21,21 @@ import { errnoOf, readIfPresent } from "../../../host/files.ts";
 const ours = "grigri:";
 const { O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
 
-type Account = Readonly<{ home: string; uid: number; gid: number }>;
+type Account = Readonly<{ name: string; home: string; uid: number; gid: number }>;
 
-/** They go to `ubuntu`, as in Juju, or to root on a machine without that user. */
-export function writeKeys(root: string, keys: readonly string[]): void {
+/** The first gets the keys: `ubuntu`, as in Juju, or root on a machine without that user. */
+export function keyAccounts(root: string): Account[] {
   const users = (readIfPresent(join(root, "etc/passwd")) ?? "").split("\n").map((line) => line.split(":"));
-  const accounts = ["ubuntu", "root"].flatMap((name): Account[] => {
+  return ["ubuntu", "root"].flatMap((name): Account[] => {
     const [, , uid, gid, , home] = users.find(([user]) => user === name) ?? [];
-    return home && existsSync(join(root, home)) ? [{ home: join(root, home), uid: Number(uid), gid: Number(gid) }] : [];
+    return home && existsSync(join(root, home))
+      ? [{ name, home: join(root, home), uid: Number(uid), gid: Number(gid) }]
+      : [];
   });
+}
+
+export function writeKeys(root: string, keys: readonly string[]): void {
+  const accounts = keyAccounts(root);
   if (accounts.length === 0 && keys.length > 0) throw new Error("neither ubuntu nor root has a home folder");
   const lines = keys
     .flatMap((line) => readKey(line) ?? [])

@@ -14,6 +14,7 @@ import type { LocalSettings } from "../settings.ts";
 import { Cgroups } from "./cgroup.ts";
 import { identityFiles, layOutDisk } from "./disk.ts";
 import { type Enclosed, enclose, endEnclosed, isAlive } from "./enclosure.ts";
+import { entranceTo } from "./entrance.ts";
 import { freeAddress, Network } from "./network.ts";
 import prepareScript from "./prepare.sh";
 import { Relays } from "./relays.ts";
@@ -112,6 +113,12 @@ export class NamespaceMachines implements Isolation {
   /** The overlay's upper layer, which is there even while the machine is down, and has none of the host's files. */
   filesOf(place: Place): string {
     return join(place.folder, "upper");
+  }
+
+  entrance(place: Place, user: string | undefined): string[] {
+    const run = liveRun(place);
+    if (!run) throw new GrigriError("unavailable", `cannot enter ${place.name}: it is not running`);
+    return entranceTo(run.init, user);
   }
 
   haltShared(): Promise<void> {

@@ -1,12 +1,15 @@
 /** Machines that are a folder and some plain processes, for hosts where namespaces are not to be had. */
 import { randomUUID } from "node:crypto";
 import { copyFileSync, mkdirSync, realpathSync, symlinkSync } from "node:fs";
+import { userInfo } from "node:os";
 import { join } from "node:path";
+import { GrigriError } from "../../../base/errors.ts";
 import type { Publication } from "../../../base/port-range.ts";
 import type { Strings } from "../../../base/records.ts";
 import { writeDurably } from "../../../host/files.ts";
 import { packageFile } from "../../../host/installation.ts";
 import { isRunning, type ProcessId } from "../../../host/processes.ts";
+import { freshEnvironment, hasProgram, systemPath } from "../host.ts";
 import type { Machine, MachineRecord, Place } from "../inventory.ts";
 import { type Isolation, type Port, shutdownGraceMs } from "../isolation.ts";
 import { launch } from "../launch.ts";
@@ -90,6 +93,25 @@ export class ProcessMachines implements Isolation {
 
   filesOf(place: Place): string {
     return rootOf(place.folder);
+  }
+
+  /** The machine's folder stands in for a home, and the user for `ubuntu`. */
+  entrance(place: Place, user: string | undefined): string[] {
+    const own = userEnvironment();
+    if (user !== undefined && user !== "ubuntu" && user !== userInfo().username) {
+      throw new GrigriError(
+        "unsupported",
+        `cannot enter ${place.name} as ${user}: a process machine runs only as you`,
+        {
+          hint: "leave the user out",
+        },
+      );
+    }
+    const root = realpathSync(rootOf(place.folder));
+    const PATH = `${join(root, "usr/bin")}:${own.PATH ?? systemPath}`;
+    const SHELL = hasProgram("bash", "/bin") ? "/bin/bash" : "/bin/sh";
+    const variables = { ...own, PATH, SHELL, HOME: root, GRIGRI_MACHINE_ROOT: root };
+    return [...freshEnvironment(variables), "sh", "-c", 'cd && exec "$@"', "sh"];
   }
 
   /** These machines share nothing but the host. */

@@ -1,0 +1,20 @@
+import { readFileSync } from "node:fs";
+import type { ProcessId } from "../../../host/processes.ts";
+import { freshEnvironment, systemPath } from "../host.ts";
+import enterScript from "./enter.sh";
+
+function capabilitiesOf(pid: number | "self"): bigint {
+  return BigInt(`0x${/^CapBnd:\s*(\w+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0}`);
+}
+
+/** A visitor gives up what the machine has given up, such as setting the host's clock. */
+export function entranceTo({ pid }: ProcessId, user: string | undefined): string[] {
+  const surplus = capabilitiesOf("self") & ~capabilitiesOf(pid);
+  const dropped = [...Array(64).keys()].filter((bit) => (surplus >> BigInt(bit)) & 1n).map((bit) => `-cap_${bit}`);
+  return [
+    ...freshEnvironment({ PATH: systemPath }),
+    ...["nsenter", "--all", `--target=${pid}`],
+    ...(dropped.length > 0 ? ["setpriv", `--bounding-set=${dropped.join(",")}`] : []),
+    ...["sh", "-c", enterScript, "sh", user ?? ""],
+  ];
+}
