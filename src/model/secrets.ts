@@ -131,6 +131,11 @@ function forget(model: Model, name: string): void {
 
 export function forgetUnitSecrets(model: Model, unit: UnitRow): void {
   forget(model, unit.name);
+  forgetReading(model, unit);
+}
+
+/** A charm that is installed afresh has read nothing, and must not be held to an old revision. */
+export function forgetReading(model: Model, unit: UnitRow): void {
   for (const reader of model.secretReaders.where("unit", unit.name)) model.secretReaders.delete(reader);
 }
 

@@ -6,7 +6,7 @@ import { headOf, subordinatesOf } from "./family.ts";
 import { condemn, fateOfInstance } from "./machines.ts";
 import { membershipsOf, newcomer } from "./relations.ts";
 import { forgetUnitResources } from "./resources.ts";
-import { forgetUnitSecrets } from "./secrets.ts";
+import { forgetReading, forgetUnitSecrets } from "./secrets.ts";
 import { detachStorage, isPersistent } from "./storage.ts";
 import { abandonTasksOn, forgetUnitTasks } from "./tasks.ts";
 import { type Model, type ModelView, type Moment, nextNumber } from "./world.ts";
@@ -123,6 +123,7 @@ export function replaceMachine(model: Model, machine: MachineRow, reason: string
     // The old address is remembered, so that the new one replaces it in the unit's relation data.
     model.units.update(unit, { ...uninstalled, told: { ...uninstalled.told, address: unit.told.address } });
     dropUnusedCharm(model, unit.told.charm);
+    forgetReading(model, unit);
     model.unitStates.delete(model.unitStates.get(unit.name));
     for (const { member } of membershipsOf(model, unit)) model.members.update(member, newcomer);
     for (const storage of model.storage.where("unit", unit.name))

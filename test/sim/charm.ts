@@ -107,6 +107,7 @@ export async function runCharm(run: HookRun, host: HookHost, memory: UnitMemory,
   const reason = hook.kind === "install" ? "--now" : hook.kind === "upgrade-charm" ? run.charm : "";
   if (reason && run.id % 4 === 0 && !memory.reboots.has(reason)) {
     memory.reboots.add(reason);
+    if (reason === "--now") memory.undoInstall();
     await tool("juju-reboot", ...(reason === "--now" ? [reason] : []));
   }
 }

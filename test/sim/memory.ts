@@ -24,6 +24,12 @@ export class UnitMemory {
   #previous = "";
   #owed = new Map<number, string>();
 
+  /** `juju-reboot --now` has cut its `install` short. */
+  undoInstall(): void {
+    this.#ran.delete("install");
+    this.#previous = "";
+  }
+
   hasRun(kind: string): boolean {
     return this.#ran.has(kind);
   }

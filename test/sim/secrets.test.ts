@@ -162,3 +162,17 @@ test("config warns of a secret that the application could not read", () =>
     await ask("grant-secret", { secret: "login", applications: ["web"] });
     expect([await set(uri), await set("")]).toEqual([[], []]);
   }));
+
+test("a reader that is installed afresh on another machine has read nothing", () =>
+  tellSecrets(async ({ run, model, leader, within, tool, hooks }) => {
+    const uri = await within(leader, async (sh, relation) => {
+      const added = await sh("secret-add word=old");
+      await sh(`secret-grant ${added} -r ${relation}`);
+      return added;
+    });
+    expect(await tool("web/0", `secret-get ${uri} word`)).toBe("old");
+    await run("replace-machine", { machine: model().units.need("web/0").machine, force: true });
+    await tool(leader, `secret-set ${uri} word=new`);
+    expect(hooks().join()).not.toContain("secret-changed");
+    expect(await tool("web/0", `secret-get ${uri} word`)).toBe("new");
+  }));
