@@ -5,6 +5,7 @@ import type { LogLevel } from "../base/log.ts";
 import { hostOf } from "../base/names.ts";
 import type { Cancel, Random } from "../base/ports.ts";
 import type { Strings } from "../base/records.ts";
+import { eventOf, type Happening } from "../model/history.ts";
 import { destinationOf } from "../model/machines.ts";
 import type { Change, Model } from "../model/world.ts";
 import { everyKey, plan, subjectOf } from "../plan/planners.ts";
@@ -26,12 +27,14 @@ import { carryOut } from "./actions.ts";
 import { CallLog } from "./call-log.ts";
 import type { ActionContext, Effect } from "./effect.ts";
 import { logEvidence } from "./evidence.ts";
+import { actionHappening, failureHappening, returnHappening } from "./history.ts";
 import { idOf, Loop } from "./loop.ts";
 import { moduleOf, narrate } from "./narration.ts";
 import { type ObserverPorts, Observers } from "./observers.ts";
 import type { Poller } from "./poller.ts";
 import { Slots } from "./slots.ts";
 import type { State } from "./state.ts";
+import { Tally } from "./tally.ts";
 
 /** Every key is planned this often, in case a wake-up was missed. */
 const fullPassMs = 300_000;
@@ -53,6 +56,7 @@ export class Engine {
   readonly state: State;
   readonly loop: Loop;
   readonly observers: Observers;
+  readonly tally = new Tally();
   readonly #ports: EnginePorts;
   readonly #calls: CallLog;
   readonly #slots = new Slots();
@@ -122,6 +126,9 @@ export class Engine {
   setAgent(model: Model, machineId: string, connected: boolean): void {
     const machine = model.machines.get(machineId);
     if (!machine) return;
+    const left = this.#agents.get(`${model.row.uuid} ${machineId}`);
+    if (connected && typeof left === "number")
+      this.#record(model.row.uuid, returnHappening(machineId, this.#ports.clock.steady() - left));
     this.#agents.set(`${model.row.uuid} ${machineId}`, connected ? null : this.#ports.clock.steady());
     if (connected) this.observers.hurryHost(model, machineId);
     this.loop.wake(model.row.uuid, keysOnMachine(model, machine));
@@ -152,6 +159,10 @@ export class Engine {
     this.observers.stop();
   }
 
+  #record(model: string, happening: Happening | undefined): void {
+    if (happening) this.state.record([eventOf(model, this.#ports.clock.now(), happening)]);
+  }
+
   #siteOf(model: Model, machine: string): Site {
     const { cloud, instances } = this.observers.sourceOf(model, machine);
     const isShared = cloud.capacity && !destinationOf(model.machines.need(machine));
@@ -165,6 +176,7 @@ export class Engine {
   }
 
   #follow(change: Change): void {
+    this.tally.follow(change);
     if (change.table === "clouds") this.observers.reopen(change.key);
     if (change.table === "clouds" && change.before?.facts !== change.after?.facts) {
       for (const model of this.observers.modelsOn(change.key)) this.loop.wake(model.row.uuid, everyKey(model));
@@ -249,7 +261,10 @@ export class Engine {
         return path && `the evidence is in ${path}`;
       },
     };
+    // Before the action, which may remove the rows that say what it concerns.
+    const told = actionHappening(view, key, action, reason);
     const effect = this.state.transact((at) => carryOut({ model, view, key, reason, at, ...ports }, action));
+    this.#record(uuid, told?.(effect?.doing));
     const { level, doing } = narrate(key, action);
     log(level, `${effect?.doing ?? doing}: ${reason}`);
     if (effect) void this.#call(model, action, effect, log);
@@ -272,8 +287,11 @@ export class Engine {
     const call = { what: action.do, doing, watch, run };
     // If the intent could not be saved, this engine is finished and the call is never made.
     const failure = await this.#calls.make(idOf(uuid, effect.key), call).catch(() => undefined);
+    this.tally.call(action.do, failure === undefined);
     if (this.#stopped || !this.state.world.model(uuid)) return;
     if (failure !== undefined) log("WARNING", `${effect.doing} failed: ${failure}`);
+    if (failure !== undefined && this.#calls.get(idOf(uuid, effect.key)).failed?.count === 1)
+      this.#record(uuid, failureHappening(model, effect.key, doing, failure));
     this.observers.of(model, watch, effect.key).hurry();
     this.loop.wake(uuid, [effect.key]);
   }

@@ -1,3 +1,4 @@
+import type { HistoryEvent, HistoryQuery } from "../model/history.ts";
 import type { Change, StoredRow } from "../model/world.ts";
 
 /** Where the world is kept. One writer at a time. */
@@ -5,6 +6,10 @@ export interface Journal {
   /** Every row, parents before their children. */
   load(): Promise<Iterable<StoredRow>>;
   /** All or nothing, and on disk once it resolves. After a rejection, either may be true. */
-  commit(changes: readonly Change[]): Promise<void>;
+  commit(changes: readonly Change[], events?: readonly HistoryEvent[]): Promise<void>;
+  /** Oldest first. */
+  history?(query: HistoryQuery): HistoryEvent[];
+  /** Writes something that nobody reads, and throws if it cannot. */
+  probe?(): void;
   close(): void;
 }

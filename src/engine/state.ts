@@ -1,11 +1,19 @@
 /** The world in memory, and its way to the disk: the changes of many transactions share one commit. */
 import { describeError, GrigriError } from "../base/errors.ts";
 import type { Clock } from "../base/ports.ts";
+import type { HistoryEvent } from "../model/history.ts";
 import type { Change, Moment, World } from "../model/world.ts";
 import type { Journal } from "./journal.ts";
 
+/** A commit or a probe vouches for the disk this long, so that strangers cannot keep it busy. */
+const vouchedMs = 2000;
+
+/** Puts a transaction into words. It sees the world as the transaction has left it. */
+export type Chronicler = (world: World, changes: readonly Change[], at: Moment) => readonly HistoryEvent[];
+
 class Batch {
   readonly changes: Change[] = [];
+  readonly events: HistoryEvent[] = [];
   settle: (failure?: GrigriError) => void = () => {};
   readonly committed = new Promise<void>((resolve, reject) => {
     this.settle = (failure) => (failure ? reject(failure) : resolve());
@@ -23,79 +31,138 @@ export interface StatePorts {
   failed(error: unknown): void;
   /** Writes the rows that merely follow from a transaction's changes. They share its commit, and wake no listener. */
   derive?(world: World, changes: readonly Change[], at: Moment): void;
+  /** What any transaction may add to the history, whoever made it. Without it, no history is kept. */
+  readonly chronicle?: Chronicler;
+}
+
+/** What a state has in common with those that are signed from it. */
+class Shared {
+  readonly listeners: ((changes: readonly Change[]) => void)[] = [];
+  readonly commits = { count: 0, ms: 0, rows: 0 };
+  gathering: Batch | undefined;
+  writing: Batch | undefined;
+  closed: GrigriError | undefined;
+  disk = { writable: true, knownAt: Number.NEGATIVE_INFINITY };
 }
 
 export class State {
   readonly world: World;
   readonly #ports: StatePorts;
-  readonly #listeners: ((changes: readonly Change[]) => void)[] = [];
-  #gathering: Batch | undefined;
-  #writing: Batch | undefined;
-  #closed: GrigriError | undefined;
+  #shared = new Shared();
+  #author: Chronicler | undefined;
 
   constructor(world: World, ports: StatePorts) {
     this.world = world;
     this.#ports = ports;
   }
 
+  /** Since this state was loaded. */
+  get commits(): Readonly<Shared["commits"]> {
+    return this.#shared.commits;
+  }
+
+  /** The same state, whose transactions this author tells of in the history, in their own commit. */
+  signed(author: Chronicler): State {
+    const signed = new State(this.world, this.#ports);
+    [signed.#shared, signed.#author] = [this.#shared, author];
+    return signed;
+  }
+
   /** Listeners hear of a change before it is on disk, and must await `durable` before they act on it. */
   onChange(listener: (changes: readonly Change[]) => void): void {
-    this.#listeners.push(listener);
+    this.#shared.listeners.push(listener);
   }
 
   transact<T>(work: (at: Moment) => T, keep = true): T {
-    if (this.#closed) throw this.#closed;
-    const { clock, derive } = this.#ports;
+    if (this.#shared.closed) throw this.#shared.closed;
+    const { clock, derive, chronicle } = this.#ports;
     const at = { wall: clock.now(), steady: clock.steady() };
     const { result, changes } = this.world.transact(() => work(at), keep);
     if (changes.length === 0) return result;
     // Listeners go first, so that what the planners make of a change can join the same commit.
-    for (const listener of this.#listeners) listener(changes);
-    if (!this.#gathering && !this.#writing) clock.soon(() => void this.#write());
-    this.#gathering ??= new Batch();
-    for (const change of changes) this.#gathering.changes.push(change);
+    for (const listener of this.#shared.listeners) listener(changes);
+    const batch = this.#gather();
+    for (const change of changes) batch.changes.push(change);
+    this.record(this.#author?.(this.world, changes, at) ?? []);
+    this.record(chronicle?.(this.world, changes, at) ?? []);
     for (const change of this.world.transact(() => derive?.(this.world, changes, at)).changes)
-      this.#gathering.changes.push(change);
+      batch.changes.push(change);
     return result;
+  }
+
+  /** Adds to the history, in the same commit as the transactions of this turn. */
+  record(events: readonly HistoryEvent[]): void {
+    if (this.#shared.closed || !this.#ports.chronicle) return;
+    for (const event of events) this.#gather().events.push(event);
+  }
+
+  /** Tries the disk unless it was written lately. A failure here loses nothing, so it stops nothing. */
+  canCommit(): boolean {
+    const { clock, journal } = this.#ports;
+    if (this.#shared.closed) return false;
+    if (clock.steady() - this.#shared.disk.knownAt < vouchedMs) return this.#shared.disk.writable;
+    let writable = true;
+    try {
+      journal.probe?.();
+    } catch {
+      writable = false;
+    }
+    this.#shared.disk = { writable, knownAt: clock.steady() };
+    return writable;
   }
 
   /** Resolves once everything that has been read or written so far is on disk. */
   durable(): Promise<void> {
-    if (this.#closed) return Promise.reject(this.#closed);
-    return (this.#gathering ?? this.#writing)?.committed ?? Promise.resolve();
+    if (this.#shared.closed) return Promise.reject(this.#shared.closed);
+    return (this.#shared.gathering ?? this.#shared.writing)?.committed ?? Promise.resolve();
   }
 
   /** Lets what was accepted reach the disk, and accepts no more. */
   async close(): Promise<void> {
     const last = this.durable().catch(() => {});
-    this.#closed ??= new GrigriError("unavailable", "the controller is stopping", { hint: "try again in a moment" });
+    this.#shared.closed ??= new GrigriError("unavailable", "the controller is stopping", {
+      hint: "try again in a moment",
+    });
     await last;
   }
 
+  #gather(): Batch {
+    if (!this.#shared.gathering && !this.#shared.writing) this.#ports.clock.soon(() => void this.#write());
+    this.#shared.gathering ??= new Batch();
+    return this.#shared.gathering;
+  }
+
   async #write(): Promise<void> {
-    const batch = this.#gathering;
+    const { clock, journal } = this.#ports;
+    const batch = this.#shared.gathering;
     if (!batch) return;
-    [this.#gathering, this.#writing] = [undefined, batch];
+    [this.#shared.gathering, this.#shared.writing] = [undefined, batch];
+    const startedAt = clock.steady();
     try {
-      await this.#ports.journal.commit(batch.changes);
+      await journal.commit(batch.changes, batch.events);
     } catch (cause) {
       this.#fail(cause);
       return;
     }
-    this.#writing = undefined;
+    const { commits } = this.#shared;
+    commits.count += 1;
+    commits.ms += clock.steady() - startedAt;
+    commits.rows += batch.changes.length;
+    this.#shared.disk = { writable: true, knownAt: clock.steady() };
+    this.#shared.writing = undefined;
     batch.settle();
-    if (this.#gathering) this.#ports.clock.soon(() => void this.#write());
+    if (this.#shared.gathering) clock.soon(() => void this.#write());
   }
 
   #fail(cause: unknown): void {
-    this.#closed = new GrigriError("storage-failed", "the controller cannot save its state", {
+    this.#shared.closed = new GrigriError("storage-failed", "the controller cannot save its state", {
       cause,
       detail: describeError(cause),
       hint: "check the free space on its disk, then check whether the change took effect",
     });
-    this.#writing?.settle(this.#closed);
-    this.#gathering?.settle(this.#closed);
-    this.#gathering = undefined;
-    this.#ports.failed(this.#closed);
+    this.#shared.writing?.settle(this.#shared.closed);
+    this.#shared.gathering?.settle(this.#shared.closed);
+    this.#shared.gathering = undefined;
+    this.#ports.failed(this.#shared.closed);
   }
 }

@@ -9,7 +9,12 @@ import type { CallResults, Changed, StreamEvents } from "../../protocol/results.
 import type { Context } from "../context.ts";
 import type { Caller } from "../ports.ts";
 
-export type CallContext = Context & Readonly<{ caller: Caller }>;
+export type CallContext = Context &
+  Readonly<{
+    caller: Caller;
+    /** Gives the history its words for the transaction that is open. */
+    describe?(model: Model, lines: readonly string[]): void;
+  }>;
 export type Params<C extends Call> = z.output<(typeof callParams)[C]>;
 
 export type Handlers<Names extends Call> = {
@@ -40,10 +45,10 @@ export function edit(
 ): Changed {
   const model = findModel(context, params.model);
   const told = { changes: [] as string[], warnings: [] as string[] };
-  context.state.transact(
-    (at) => work({ model, at, ...told, removing: params.dryRun ? "Will remove" : "Removing" }),
-    !params.dryRun,
-  );
+  context.state.transact((at) => {
+    work({ model, at, ...told, removing: params.dryRun ? "Will remove" : "Removing" });
+    context.describe?.(model, told.changes);
+  }, !params.dryRun);
   return { changes: told.changes, warnings: [...new Set(told.warnings)] };
 }
 
