@@ -12,7 +12,7 @@ export interface Command<F extends Flags = Flags> {
   /** Flags that Juju's command of this name has, and ours lacks. */
   readonly unsupported?: readonly string[];
   /** Each is what follows the command's name. */
-  readonly examples: readonly string[];
+  readonly examples: readonly [string, ...string[]];
   /** `args` has at least the required arguments. A number is the exit code. */
   run(args: string[], flags: FlagValues<F>, catalogue: Catalogue): Promise<void> | Promise<number>;
 }

@@ -31,11 +31,13 @@ export class Disk {
     return {
       load: () => this.store.load(),
       close() {},
-      commit: async (changes) => {
+      history: (query) => this.store.history?.(query) ?? [],
+      probe: stumble,
+      commit: async (changes, events) => {
         await pause();
         stumble();
         await this.store
-          .commit(changes)
+          .commit(changes, events)
           .catch((error) => this.#scheduler.violate(`the store refused a commit: ${error}`));
         this.commits++;
         this.committed(changes);

@@ -6,7 +6,7 @@ function columns(rows: readonly (readonly [string, string])[], width: number): s
   return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join("\n");
 }
 
-function flagList(flags: Flags): string {
+export function flagList(flags: Flags): string {
   const rows = Object.entries(flags).map(([name, flag]): [string, string] => {
     const value = flag.optional ? `[${flag.placeholder}]` : (flag.placeholder ?? "");
     return [`${spellingsOf(name, flag).join(", ")} ${value}`.trim(), flag.help];
