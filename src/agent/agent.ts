@@ -1,5 +1,5 @@
 /** The agent's logic: it does what its latest assignment says, one hook at a time, with tasks beside them. */
-import { describeError, hasCode } from "../base/errors.ts";
+import { describeError, GrigriError, hasCode } from "../base/errors.ts";
 import { same } from "../base/records.ts";
 import type { AgentSeed, Assignment, HookRun, Outcome } from "../protocol/agent.ts";
 import { BootWait } from "./boot-wait.ts";
@@ -36,6 +36,7 @@ class MachineAgent implements Agent {
   #running: { readonly id: number; readonly cancel: AbortController } | undefined;
   #reportedRun: number | undefined;
   #keptUnits: readonly string[] | undefined;
+  #errands = 0;
   /** Steps are chained on this, so a run is dead before its folder goes or the next one begins. */
   #steps: Promise<void> = Promise.resolve();
 
@@ -52,7 +53,9 @@ class MachineAgent implements Agent {
         // Nothing may be written back after an uninstall. Other errands may need the proxies, or apt's lock.
         if (errand === "uninstall") this.#configuration.stop();
         else await this.#configuration.ready;
-        return ports.errand(errand, request, note);
+        if (errand === "upgrade") return this.#upgrade(seed, request);
+        this.#errands++;
+        return ports.errand(errand, request, note).finally(() => this.#errands--);
       },
       note: (level, message) => this.#log.noteLocally(level, message),
     });
@@ -100,6 +103,27 @@ class MachineAgent implements Agent {
     } finally {
       this.#saveOutcome(record.id, { kind: "interrupted" });
     }
+  }
+
+  /** The download runs beside hooks. The restart is a step, and so falls between two of them. */
+  async #upgrade({ machine, model }: AgentSeed, sha256: unknown): Promise<void> {
+    const { program } = this.#ports;
+    if (!program || typeof sha256 !== "string" || !/^[0-9a-f]{64}$/.test(sha256))
+      throw new GrigriError("unsupported", "this agent cannot take that upgrade");
+    await program.fetch(sha256, `machine-${machine}@${model}:${this.#link.credential}`);
+    const restarted = this.#steps.then(() => {
+      const assignment = this.#assignment;
+      // A task runs at most once, so a restart would fail it.
+      if (!assignment || assignment.tasks?.length || this.#errands > 0)
+        throw new GrigriError("unavailable", "this agent is busy");
+      program.choose(sha256);
+      this.#log.note("INFO", `restarting, to upgrade to agent ${sha256.slice(0, 12)}`);
+      this.#log.flush();
+      this.stop();
+      program.restart();
+    });
+    this.#steps = restarted.catch(() => {});
+    return restarted;
   }
 
   async #reboot(): Promise<void> {

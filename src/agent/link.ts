@@ -179,7 +179,8 @@ export class ControllerLink implements ControllerCalls {
 
   #hello({ credential, epoch }: Identity): AgentParams<"hello"> {
     const { model, machine, attempt, token } = this.#seed;
-    const facts = this.#ports.facts();
+    const agent = this.#ports.program?.describe();
+    const facts = { ...this.#ports.facts(), ...(agent && { agent }) };
     return { protocol: protocolVersion, epoch, model, machine, attempt, credential, token, facts };
   }
 
@@ -188,6 +189,7 @@ export class ControllerLink implements ControllerCalls {
       throw new Error(`refusing a controller of epoch ${epoch}: this agent has already seen epoch ${identity.epoch}`);
     }
     if (epoch > identity.epoch) this.#saveIdentity({ ...identity, epoch });
+    this.#ports.program?.cameUp();
     this.#greeted = true;
     this.#failures = 0;
     this.#events.note("INFO", "connected to the controller");

@@ -1,9 +1,11 @@
 /** The agent's command line: `node agent.mjs [--root DIR]`. Whoever starts it starts it again when it exits. */
 import { fileURLToPath } from "node:url";
 import { describeError, GrigriError, hasCode } from "../base/errors.ts";
+import { grigriVersion } from "../base/version.ts";
 import { forgetFlag } from "./system/settings/record.ts";
 import { restoreFlag } from "./system/storage/boot-unit.ts";
 import { hookToolFlag } from "./system/tool-folder.ts";
+import { runChosenProgram } from "./system/upgrade-record.ts";
 
 const program = [process.execPath, fileURLToPath(import.meta.url)];
 
@@ -12,6 +14,7 @@ async function serve(args: readonly string[]): Promise<void> {
   if (args.length > 0 && (flag !== "--root" || args.length !== 2)) {
     throw new GrigriError("usage", "usage: node agent.mjs [--root DIR]");
   }
+  if (await runChosenProgram(root)) return;
   const { startOnMachine } = await import("./system/start.ts");
   const agent = await startOnMachine(root, program);
   for (const signal of ["SIGTERM", "SIGINT"]) {
@@ -38,6 +41,8 @@ const args = process.argv.slice(2);
 if (args[0] === hookToolFlag) {
   const { callAgent } = await import("./system/tool-client.ts");
   process.exitCode = await callAgent(args.slice(1));
+} else if (args[0] === "--version") {
+  console.log(grigriVersion);
 } else {
   await (args[0] === restoreFlag ? restore() : args[0] === forgetFlag ? forget(args[1]) : serve(args)).catch(
     (error) => {

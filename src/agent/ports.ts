@@ -1,5 +1,6 @@
 /** All that the agent's logic needs from its machine. The real ones are in system/; the simulator has its own. */
 
+import type { AgentRelease } from "../base/instances.ts";
 import type { LogEntry, LogLevel } from "../base/log.ts";
 import type { Channel, Clock, Random } from "../base/ports.ts";
 import type { Values } from "../base/tasks.ts";
@@ -24,11 +25,24 @@ export interface AgentPorts {
   errand(errand: Errand, request: unknown, note: Note): Promise<unknown>;
   /** Resolves once the reboot is sure to come. The agent then stops. */
   reboot(): Promise<void>;
+  /** Absent where the agent cannot be replaced. */
+  readonly program?: AgentProgram;
   readonly saved: SavedState;
   readonly runner: HookRunner;
   readonly storage: MachineStorage;
   /** The machine's own log, which also gets what cannot be sent to the controller. Never throws. */
   log(entry: LogEntry): void;
+}
+
+export interface AgentProgram {
+  describe(): AgentRelease;
+  /** It has heard from the controller, which ends its trial if it is on one. */
+  cameUp(): void;
+  /** Resolves once the program is on disk, and matches its hash. `auth` is `user:password`. */
+  fetch(sha256: string, auth: string): Promise<void>;
+  /** Puts it on trial at the next start. Survives a power cut once it returns. */
+  choose(sha256: string): void;
+  restart(): void;
 }
 
 export interface Identity {

@@ -124,4 +124,13 @@ export interface MachineFacts {
   readonly interfaces: readonly Readonly<{ name: string; mac: string; address: string; cidr: string }>[];
   /** The account that gets the model's keys, and sshd's public keys. */
   readonly ssh?: Readonly<{ user: string; hostKeys: readonly string[] }> | undefined;
+  readonly agent?: AgentRelease | undefined;
+}
+
+/** The program that an agent runs. */
+export interface AgentRelease {
+  readonly version: string;
+  readonly sha256: string;
+  /** The last program that it tried, if that did not come up. */
+  readonly failure?: Readonly<{ sha256: string; reason: string }> | undefined;
 }

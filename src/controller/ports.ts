@@ -11,6 +11,7 @@ import type { ListedEntry } from "../charm/refresh-rules.ts";
 import type { Cloud, Trace } from "../clouds/cloud.ts";
 import type { Journal } from "../engine/journal.ts";
 import type { AgentSeed } from "../protocol/agent.ts";
+import type { UpgradePlan, UpgradeState } from "../protocol/upgrade.ts";
 
 /** Charm archives, by their SHA-256. */
 export interface CharmLibrary {
@@ -48,6 +49,15 @@ export interface Vault {
   open(sealed: string): string;
 }
 
+/** The controller's own release, and the way to another. */
+export interface Upgrades {
+  /** The SHA-256 of this release's agent. */
+  readonly agent: string;
+  state(): UpgradeState;
+  /** Resolves once the release has loaded a copy of the database. Unless it is a dry run, this controller then stops. */
+  begin(version: string, program: { controller: string; agent: string }, dryRun: boolean): Promise<UpgradePlan>;
+}
+
 export interface ControllerPorts {
   readonly clock: Clock;
   readonly random: Random;
@@ -56,6 +66,7 @@ export interface ControllerPorts {
   readonly resources: ResourceLibrary;
   readonly logs: LogBook;
   readonly vault: Vault;
+  readonly upgrades?: Upgrades;
   openCloud(place: Place, trace?: Trace): Cloud;
   /** Where the API is reached, as `host:port`. Machines of other clouds are given those that are not loopback. */
   addresses(): readonly string[];

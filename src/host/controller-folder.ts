@@ -18,6 +18,12 @@ export const controllerFiles = {
   /** Held by a command while it changes the manifest, or starts or stops the daemon. */
   adminLock: "admin.lock",
   database: "model.db",
+  /** These two exist only during an upgrade. */
+  rehearsalDatabase: "model.db.rehearsal",
+  savedDatabase: "model.db.before-upgrade",
+  /** A ReleaseRecord, and the programs that it names. */
+  release: "release.json",
+  releases: "releases",
   vaultKey: "vault-key.json",
   /** A PlacesNote. A hosted controller keeps it with its instance instead. */
   places: "places.json",

@@ -37,6 +37,13 @@ const machineFacts = z.object({
       hostKeys: z.array(z.string().max(sshFactLimits.keyLength)).max(sshFactLimits.hostKeys),
     })
     .optional(),
+  agent: z
+    .object({
+      version: name,
+      sha256: name,
+      failure: z.object({ sha256: name, reason: z.string().max(1000) }).optional(),
+    })
+    .optional(),
 });
 
 /** What a hook asked for through the buffered tools. In string maps, an empty value deletes. */
@@ -253,9 +260,10 @@ export interface Assignment {
 
 /**
  * What a controller can ask of an agent. `lxd` is work for the machine's own LXD. `uninstall` takes grigri off the
- * machine: the agent answers once that is done, and then ends.
+ * machine: the agent answers once that is done, and then ends. `upgrade` names a program by its SHA-256, which the
+ * agent fetches and restarts into. Every later release must be able to send that one to this.
  */
-export type Errand = "lxd" | "uninstall";
+export type Errand = "upgrade" | "lxd" | "uninstall";
 
 /** An errand is sent once, and dies with its channel. */
 export type ErrandReply = { readonly reply: number } & ({ readonly result: unknown } | { readonly error: ErrorJson });

@@ -1,16 +1,20 @@
 import { describeError, GrigriError } from "../base/errors.ts";
 import type { Journal } from "../engine/journal.ts";
 import { type Change, type StoredRow, type TableName, tableNames } from "../model/world.ts";
+import { historyOn } from "./history.ts";
 import { migrations } from "./migrations.ts";
 import { SqlTable } from "./sql-table.ts";
 import { type Database, openDatabase } from "./sqlite.ts";
+import { refuseNewer } from "./upgrade-format.ts";
+import { probeWriting } from "./write-probe.ts";
 
 /** The caller holds the lock that makes it the only writer. */
 export function openJournal(path: string): Journal {
   let database: Database | undefined;
   try {
+    refuseNewer(path, migrations.length);
     database = openDatabase(path);
-    migrate(database, path);
+    migrate(database);
     return journalOn(database);
   } catch (cause) {
     database?.close();
@@ -23,17 +27,8 @@ export function openJournal(path: string): Journal {
   }
 }
 
-function migrate(database: Database, path: string): void {
+function migrate(database: Database): void {
   const { user_version: format } = database.prepare("PRAGMA user_version").get() as { user_version: number };
-  if (format > migrations.length) {
-    throw new GrigriError(
-      "newer-format",
-      `cannot open ${path}: it has format ${format}, newer than ${migrations.length}`,
-      {
-        hint: "a newer grigri wrote it, and it has been left untouched; upgrade this one",
-      },
-    );
-  }
   database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
   if (format === migrations.length) return;
   inTransaction(database, () => {
@@ -62,12 +57,13 @@ function journalOn(database: Database): Journal {
     TableName,
     SqlTable
   >;
+  const history = historyOn(database);
   function* rows(): Generator<StoredRow> {
     for (const name of tableNames) yield* tables[name].load();
   }
   return {
     load: async () => rows(),
-    async commit(changes) {
+    async commit(changes, events = []) {
       const latest = new Map<string, Change>();
       for (const change of changes) latest.set(`${change.table} ${change.model} ${change.key}`, change);
       inTransaction(database, () => {
@@ -75,8 +71,11 @@ function journalOn(database: Database): Journal {
         for (const { table, model, before, after } of latest.values())
           if (before && !after) tables[table].delete(model, before);
         for (const { table, model, after } of latest.values()) if (after) tables[table].put(model, after);
+        history.append(events);
       });
     },
+    history: history.read,
+    probe: () => probeWriting(database),
     close: () => database.close(),
   };
 }

@@ -5,10 +5,10 @@ import { setTimeout as pause } from "node:timers/promises";
 import { describeError, type ErrorJson, GrigriError } from "../../base/errors.ts";
 import type { ControllerFolder, StartReport } from "../../host/controller-folder.ts";
 import { readIfPresent } from "../../host/files.ts";
-import { packageFile } from "../../host/installation.ts";
 import { tryLock } from "../../host/lock.ts";
 import { endProcess, isRunning, type ProcessId } from "../../host/processes.ts";
 import { mirrorVariable } from "../../host/runtime-node.ts";
+import { localProgram } from "../../host/upgrade-releases.ts";
 import { openDatabase } from "../../store/sqlite.ts";
 import { rivalPollMs } from "../exclusive.ts";
 import type { Reporter } from "../reporter.ts";
@@ -91,7 +91,7 @@ function launch(folder: ControllerFolder, signal: AbortSignal): Promise<StartRep
 function spawnDaemon(folder: ControllerFolder): ChildProcess {
   const output = openOutput(folder.path("output"));
   try {
-    return spawn(process.execPath, [packageFile("dist/controller.mjs"), folder.root], {
+    return spawn(process.execPath, [localProgram(folder), folder.root], {
       detached: true,
       cwd: folder.root,
       // It outlives this shell and behaves the same whoever revives it, so NODE_OPTIONS and the like stay behind.

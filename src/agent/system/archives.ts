@@ -15,7 +15,7 @@ import type { Dial } from "./dial.ts";
 const silenceMs = 30_000;
 const diskErrors = ["ENOSPC", "EDQUOT", "EACCES", "EROFS", "EIO"];
 
-type Kind = "charm" | "resource";
+type Kind = "charm" | "resource" | "runtime";
 
 export interface Download {
   readonly dial: Dial;

@@ -30,6 +30,7 @@ import { storagePlaces } from "./storage/places.ts";
 import { SystemStorage } from "./storage/system-storage.ts";
 import { linkExec, writeToolFolder } from "./tool-folder.ts";
 import { listenForTools } from "./tool-server.ts";
+import { machineProgram } from "./upgrade-program.ts";
 import { openChannel } from "./web-socket.ts";
 
 const addressCheckMs = 5000;
@@ -72,6 +73,7 @@ export async function startOnMachine(root: string, program: readonly string[]): 
     }),
     errand: (errand, request, note) => runErrand(layout, errand, request, note),
     reboot: () => reboot(layout, seed),
+    program: machineProgram(layout.root, dial),
     saved: savedFiles(layout.own),
     runner: processRunner({ seed, layout, dial, pipes, tools }),
     storage: new SystemStorage(storagePlaces(layout), program),

@@ -1,3 +1,5 @@
 import type { Catalogue } from "../command.ts";
 
-export const upgradeCommands: Catalogue[string] = {};
+export const upgradeCommands: Catalogue[string] = {
+  "upgrade-controller": { load: () => import("../commands/upgrade-controller.ts") },
+};

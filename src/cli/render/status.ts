@@ -148,10 +148,18 @@ export function machineSection(status: StatusDocument, color: boolean): string {
     machine["display-name"] ?? machine["instance-id"],
     `${machine.base.name}@${machine.base.channel}`,
     /availability-zone=(\S+)/.exec(machine.hardware ?? "")?.[1],
-    machine["machine-status"].message || machine["juju-status"].message,
+    [machine["machine-status"].message || machine["juju-status"].message, lagOf(machine, status)]
+      .filter(Boolean)
+      .join("; "),
   ]);
   const headings = ["Machine", "State", "Address", "Inst id", "Base", "AZ", "Message"];
   return rows.length === 0 ? "" : table(headings, rows, { color });
+}
+
+/** The table names an agent's release only while it is not the controller's. */
+function lagOf(machine: MachineStatus, { model }: StatusDocument): string | undefined {
+  const version = machine["juju-status"]["grigri-version"];
+  return version && version !== model["grigri-version"] ? `agent ${version}` : undefined;
 }
 
 function relationSection(relations: readonly RelationRow[]): string {

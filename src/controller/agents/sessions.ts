@@ -11,6 +11,7 @@ import type { AgentContext } from "./caller.ts";
 import { agentHandlers, type SessionCall } from "./calls.ts";
 import { Errands } from "./errands.ts";
 import { admit } from "./hello.ts";
+import { lagOf, Rollout } from "./upgrade-rollout.ts";
 
 const helloMs = 10_000;
 
@@ -20,10 +21,12 @@ export class AgentSessions {
   readonly #context: Context;
   readonly #sessions = new Map<string, Session>();
   readonly #outdated = new Set<Session>();
+  readonly #rollout: Rollout;
   #stopped = false;
 
   constructor(context: Context) {
     this.#context = context;
+    this.#rollout = new Rollout(context.ports.clock);
     context.state.onChange((changes) => {
       for (const change of changes) this.#follow(change);
     });
@@ -59,6 +62,7 @@ export class AgentSessions {
   stop(): void {
     this.#stopped = true;
     for (const { channel } of [...this.#sessions.values()]) channel.close();
+    this.#rollout.stop();
   }
 
   async #reply(channel: Channel, message: unknown, answer: (request: AgentRequest) => unknown): Promise<void> {
@@ -87,12 +91,21 @@ export class AgentSessions {
     previous?.channel.close();
     this.#context.engine.setAgent(model, hello.machine, true);
     this.#push(session);
+    this.#rollout.arrived(session.id);
+    this.#offerUpgrade(session);
     return session;
+  }
+
+  #offerUpgrade(session: Session | undefined): void {
+    const wanted = this.#context.ports.upgrades?.agent;
+    if (session && wanted && lagOf(session.model.machines.get(session.machine), wanted) === "behind")
+      this.#rollout.add(session.id, () => session.errands.send("upgrade", wanted));
   }
 
   #drop(session: Session): void {
     if (this.#sessions.get(session.id) !== session) return;
     this.#sessions.delete(session.id);
+    this.#rollout.left(session.id);
     const [uuid = ""] = session.id.split(" ");
     if (!this.#stopped && this.#context.world.model(uuid))
       this.#context.engine.setAgent(session.model, session.machine, false);
@@ -111,6 +124,8 @@ export class AgentSessions {
     if (change.table === "models" && change.after && change.before?.config !== change.after.config) {
       for (const session of this.#sessions.values()) if (session.id.startsWith(change.key)) this.#push(session);
     }
+    if (change.table === "machines" && change.before?.facts?.agent?.failure && !change.after?.facts?.agent?.failure)
+      this.#offerUpgrade(on(change.key));
     if (change.table === "runs" || change.table === "reboots") this.#push(on(change.key));
     if (change.table === "tasks" && change.before && !isOver(change.before.status))
       this.#push(on(change.before.machine));

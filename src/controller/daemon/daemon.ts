@@ -1,6 +1,7 @@
 /** Puts a controller together from its folder: the real ports, the API, and the chores. */
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
+import { setTimeout as pause } from "node:timers/promises";
 import { GrigriError } from "../../base/errors.ts";
 import type { Config } from "../../charm/definition.ts";
 import { openCloud } from "../../clouds/registry.ts";
@@ -18,11 +19,14 @@ import { useProxySettings } from "../../host/proxy.ts";
 import { mirrorVariable } from "../../host/runtime-node.ts";
 import { RuntimeStore } from "../../host/runtime-store.ts";
 import { systemClock, systemRandom } from "../../host/system.ts";
+import type { Release } from "../../host/upgrade-releases.ts";
 import { FileVault } from "../../host/vault.ts";
 import { proxyVariablesOf } from "../../model/model-config.ts";
 import type { World } from "../../model/world.ts";
 import { defaultApiPort, heartbeatMs, serverName } from "../../protocol/wire.ts";
+import { migrations } from "../../store/migrations.ts";
 import { openJournal } from "../../store/sqlite-journal.ts";
+import { refuseNewer } from "../../store/upgrade-format.ts";
 import type { Backend } from "../api/backend.ts";
 import { ApiServer } from "../api/server.ts";
 import { startController } from "../controller.ts";
@@ -37,18 +41,29 @@ import { placesNoter } from "./places.ts";
 import { runtimePorts } from "./runtime.ts";
 import { type Loaded, Supervisor } from "./supervisor.ts";
 import { keepSwept } from "./sweeper.ts";
+import { FolderUpgrades } from "./upgrade.ts";
 
 export interface Daemon {
   readonly port: number;
   stop(): Promise<void>;
 }
 
+export interface Succession {
+  /** Stops this daemon, and starts the release in its place. */
+  handOver(from: Release, to: Release): void;
+  /** Given while this release is on trial. Ends the trial, after which there is no way back. */
+  readonly confirm?: (() => void) | undefined;
+}
+
 const choresEveryMs = 600_000;
+/** Long enough for every key to be planned, which is where a bad release would crash. */
+const probationMs = 1000;
 
 /** The caller holds the folder's lock, has made it the working directory, and exits if this rejects. */
-export async function startDaemon(folder: ControllerFolder, note: Note): Promise<Daemon> {
+export async function startDaemon(folder: ControllerFolder, note: Note, succession: Succession): Promise<Daemon> {
   // Read under the lock, and before any write: our starter may be dead, and the controller parked or destroyed since.
   const manifest = runnableManifest(folder);
+  refuseNewer(folder.path("database"), migrations.length);
   const { hosted, listenAddress, apiPort } = manifest;
   const earlier = folder.daemonState();
   announce(folder, { port: earlier?.port ?? null, listenPort: earlier?.listenPort, ready: false });
@@ -69,15 +84,22 @@ export async function startDaemon(folder: ControllerFolder, note: Note): Promise
   const resources = new FileStore(folder.path("resources"), "resource", clock);
   let sweepFiles: (() => Promise<void>) | undefined;
   const logs = new SqliteLogBook(folder.path("logBook"), clock, note);
+  const upgrades = new FolderUpgrades(folder, succession.handOver);
+  let endTrial = (): void => {};
+  const trial =
+    succession.confirm &&
+    new Promise<void>((resolve) => {
+      endTrial = resolve;
+    });
   const ports: Omit<ControllerPorts, "journal" | "failed"> = {
-    ...{ clock, random: systemRandom, charms, resources, logs, vault, openCloud },
+    ...{ clock, random: systemRandom, charms, resources, logs, vault, upgrades, openCloud },
     addresses: () => addresses,
     ...runtimePorts(runtime, { ofController: ownConfig, of: (model) => world?.model(model)?.row.config }),
     notePlaces: placesNoter(folder, seed, () => supervisor.controller),
   };
   const supervisor: Supervisor = new Supervisor(
     async (failed) => {
-      const loaded = await load(folder, { ...ports, failed }, seed);
+      const loaded = await load(folder, { ...ports, failed }, seed, trial);
       world = loaded.controller.engine.state.world;
       sweepFiles = keepSwept(loaded.controller.engine.state, [charms, resources], (error) =>
         note("a sweep failed", error),
@@ -89,7 +111,11 @@ export async function startDaemon(folder: ControllerFolder, note: Note): Promise
   );
   useProxySettings(() => proxyVariablesOf(ownConfig()));
   const bug = (error: unknown): void => note("unexpected failure", error);
-  const backend: Backend = { serving: () => supervisor.serving(), charms, resources, runtime, bug, heartbeatMs };
+  const backend: Backend = {
+    serving: () => (trial ? trial.then(() => supervisor.serving()) : supervisor.serving()),
+    runtime: { find: (sha256) => runtime.find(sha256) ?? upgrades.findAgent(sha256) },
+    ...{ charms, resources, bug, heartbeatMs },
+  };
   const server = new ApiServer(backend, certificates.server);
 
   const port = hosted
@@ -105,6 +131,12 @@ export async function startDaemon(folder: ControllerFolder, note: Note): Promise
   if (listenPort !== earlier?.listenPort) announce(folder, { port, listenPort, ready: false });
   const stopTrying = outer && (await listenWhenPossible(server, outer.host, outer.port, note));
   await supervisor.start();
+  if (succession.confirm) {
+    await pause(probationMs);
+    await supervisor.serving();
+    succession.confirm();
+    endTrial();
+  }
   announce(folder, { port, listenPort, ready: true });
 
   const doChores = async (): Promise<void> => {
@@ -160,10 +192,16 @@ async function load(
   folder: ControllerFolder,
   ports: Omit<ControllerPorts, "journal">,
   seed: ControllerSeed,
+  trial: Promise<void> | undefined,
 ): Promise<Loaded> {
   const journal = openJournal(folder.path("database"));
   try {
-    const controller = await startController({ ...ports, journal }, seed);
+    // Intent comes before effect, so a release that cannot commit does nothing that going back would forget.
+    let held: Promise<void> | undefined;
+    const commit: typeof journal.commit = (...args) =>
+      held ? held.then(() => journal.commit(...args)) : journal.commit(...args);
+    const controller = await startController({ ...ports, journal: { ...journal, commit } }, seed);
+    held = trial;
     return { controller, unload: () => controller.stop().finally(() => journal.close()) };
   } catch (error) {
     await journal.close();

@@ -117,7 +117,11 @@ function machineEntry(view: View, machine: MachineRow, shown: Selection): Doc.Ma
     ? `manual:${destination}`
     : (attempt?.displayName && attempt.instanceId) || attempt?.name;
   return {
-    "juju-status": { ...entry({ status: agent, message: "", since }, life), ...(facts && { version: jujuVersion }) },
+    "juju-status": {
+      ...entry({ status: agent, message: "", since }, life),
+      ...(facts && { version: jujuVersion }),
+      ...(facts?.agent && { "grigri-version": facts.agent.version }),
+    },
     "machine-status": entry({ status: instance, message: cause?.reason ?? "Running", since }),
     "instance-id": (attempt?.listed ? listedAs : machine.instance) ?? "pending",
     ...(attempt?.displayName && !destination && { "display-name": attempt.displayName }),
