@@ -8,6 +8,8 @@ export const errorCodes = [
   "unsupported",
   "too-large",
   "unauthorized",
+  "forbidden",
+  "disabled",
   "consent-required",
   "cancelled",
   "unreachable",

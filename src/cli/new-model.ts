@@ -59,9 +59,15 @@ function mayHaveLanded(error: unknown): boolean {
 export async function addModel(
   files: ClientFiles,
   target: ControllerTarget,
-  wanted: { name: string; cloud?: string | undefined; credential?: string | undefined; config?: Strings },
+  wanted: {
+    name: string;
+    cloud?: string | undefined;
+    credential?: string | undefined;
+    owner?: string | undefined;
+    config?: Strings;
+  },
 ): Promise<string> {
-  const { name } = wanted;
+  const { name, owner } = wanted;
   const config = withKeysFromPath(wanted.config ?? {});
   const { controller, record } = target;
   const connection = connectTo(target);
@@ -75,7 +81,7 @@ export async function addModel(
   const project = config.project ?? `${defaults.project?.regions?.[0]?.value ?? defaults.project?.controller ?? ""}`;
   // Before the call, so that no crash can leave a model in a place that kill-controller does not know of.
   const forget = files.rememberPlace(controller, {
-    model: `${record.user}/${name}`,
+    model: `${owner ?? record.user}/${name}`,
     cloud,
     region,
     project: project || undefined,
@@ -83,6 +89,7 @@ export async function addModel(
   });
   const params = {
     name,
+    owner,
     config,
     credential,
     ownKeys: "authorized-keys" in config ? "" : ownKeys(warn),

@@ -127,11 +127,14 @@ export class Connection {
   }
 
   async #open(): Promise<TLSSocket> {
+    if (!this.#record.user) throw notLoggedIn(this.name);
     const started = performance.now();
     const attempt = (): Promise<TLSSocket> => dial(this.#record, this.name, this.#times.dialMs);
     const socket = await attempt().catch(async (failure: GrigriError) => {
       if (!this.#options.recover || failure.code !== "unreachable") throw failure;
-      this.#record = await this.#options.recover(failure, performance.now() - started);
+      // A login's password is not in the files that this reads.
+      const { user, password } = this.#record;
+      this.#record = { ...(await this.#options.recover(failure, performance.now() - started)), user, password };
       return attempt();
     });
     this.#hasAnswered = true;
@@ -217,6 +220,12 @@ export class Connection {
       hint: "check that it is a grigri controller, of a release that this client can talk to",
     });
   }
+}
+
+export function notLoggedIn(controller: string): GrigriError {
+  return new GrigriError("unauthorized", `you are not logged in to controller "${controller}"`, {
+    hint: `run: grigri login -c ${controller}`,
+  });
 }
 
 function encode(params: unknown): string {

@@ -61,14 +61,15 @@ export class ClientFiles extends ClientState {
     super(folder);
   }
 
-  saveController(name: string, record: ControllerRecord): void {
+  saveController(name: string, record: ControllerRecord, access?: string): void {
     const { uuid, addresses, caCert, cloud, region, type, user, password } = record;
     this.#change(() => {
       // python-libjuju cannot connect without a cookie jar, even an empty one.
       mkdirSync(join(this.folder, "cookies"), { recursive: true, mode: 0o700 });
       if (!existsSync(this.#cookieJar(name))) writeDurably(this.#cookieJar(name), "[]\n");
       // The entry in controllers.yaml comes last, so that whoever sees it also finds the account.
-      this.#patchEntry("accounts.yaml", name, { user, password, "last-known-access": "superuser" });
+      const account = { user, password, "last-known-access": access ?? this.access(name) ?? "superuser" };
+      this.#patchEntry("accounts.yaml", name, user ? account : undefined);
       this.#patchEntry("controllers.yaml", name, {
         uuid,
         "api-endpoints": addresses,
@@ -79,6 +80,12 @@ export class ClientFiles extends ClientState {
         "agent-version": jujuVersion,
       });
     });
+  }
+
+  /** With none, the client is logged out. */
+  saveAccount(controller: string, account?: Readonly<{ user: string; token: string; access: string }>): void {
+    const entry = account && { user: account.user, password: account.token, "last-known-access": account.access };
+    this.#change(() => this.#patchEntry("accounts.yaml", controller, entry));
   }
 
   removeController(name: string): void {

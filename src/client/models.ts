@@ -1,6 +1,11 @@
 import type { ModelInfo } from "../protocol/results.ts";
 import type { Connection } from "./connection.ts";
-import { type ClientFiles, qualifiedName } from "./files.ts";
+import { type ClientFiles, type KnownModel, qualifiedName } from "./files.ts";
+
+/** As the user would type it: with the owner, unless it is their own. */
+export function shortName(model: KnownModel, user: string): string {
+  return model.owner === user ? model.name : qualifiedName(model);
+}
 
 /** Lists the controller's models, and brings models.yaml into step with the answer. */
 export async function refreshModels(files: ClientFiles, connection: Connection): Promise<readonly ModelInfo[]> {

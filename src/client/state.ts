@@ -15,7 +15,9 @@ export interface ControllerRecord {
   readonly cloud: string;
   readonly region: string;
   readonly type: string;
+  /** Both are empty after a logout. */
   readonly user: string;
+  /** Or the token that a login gave for it. */
   readonly password: string;
 }
 
@@ -128,6 +130,7 @@ export abstract class ClientState {
     if (!Object.hasOwn(controllers.map("controllers"), name)) return undefined;
     const accounts = this.file("accounts.yaml");
     const entry = ["controllers", name];
+    const isLoggedIn = Object.hasOwn(accounts.map("controllers"), name);
     return {
       uuid: controllers.requiredText(...entry, "uuid"),
       addresses: controllers.addresses(...entry, "api-endpoints"),
@@ -135,9 +138,14 @@ export abstract class ClientState {
       cloud: controllers.text(...entry, "cloud") ?? "",
       region: controllers.text(...entry, "region") ?? "",
       type: controllers.text(...entry, "type") ?? "",
-      user: accounts.requiredText(...entry, "user"),
-      password: accounts.requiredText(...entry, "password"),
+      user: isLoggedIn ? accounts.requiredText(...entry, "user") : "",
+      password: isLoggedIn ? accounts.requiredText(...entry, "password") : "",
     };
+  }
+
+  /** The user's level on the controller, as last heard. */
+  access(controller: string): string | undefined {
+    return this.file("accounts.yaml").text("controllers", controller, "last-known-access");
   }
 
   /** As `owner/name`. */

@@ -13,10 +13,14 @@ import { isOnCloud } from "../model/machines.ts";
 import { cloudSettings } from "../model/model-config.ts";
 import { World } from "../model/world.ts";
 import { defaultApiPort } from "../protocol/wire.ts";
+import { authorize } from "./access/authorize.ts";
+import { Authenticator } from "./access/identity.ts";
+import type { Transfer } from "./access/permissions.ts";
 import { bootData } from "./agents/seed.ts";
 import { AgentSessions } from "./agents/sessions.ts";
 import type { Context } from "./context.ts";
 import { writeFirstRows } from "./first-rows.ts";
+import { chronicle } from "./history-events.ts";
 import { ModelLogs } from "./model-logs.ts";
 import { keepNoted } from "./note.ts";
 import { dispatchCall, dispatchStream } from "./operations/dispatch.ts";
@@ -28,7 +32,10 @@ import { recordStatuses } from "./status-history.ts";
 export interface Controller {
   /** For the simulator and the benchmarks to look inside. */
   readonly engine: Engine;
-  authenticateUser(name: string, password: string): Caller | undefined;
+  /** Rejects unless the secret is the user's, and they may log in. Failures are counted by `address`. */
+  authenticateUser(name: string, secret: string, address: string): Promise<Caller>;
+  /** Throws unless the caller may use that route. Calls and streams check for themselves. */
+  permit(caller: Caller, route: Transfer): void;
   agentMayFetch(model: string, machine: string, credential: string, sha256: string): boolean;
   /** Whether this is the token of an instance that is booting, or the credential of an enrolled one. */
   mayFetchRuntime(model: string, machine: string, secret: string): boolean;
@@ -52,7 +59,7 @@ export async function startController(
     halt();
     ports.failed(error);
   };
-  const state = new State(world, { journal, clock, failed, derive: recordStatuses });
+  const state = new State(world, { journal, clock, failed, derive: recordStatuses, chronicle });
   if (world.tables.controllers.size === 0) await writeFirstRows(state, ports, seed);
 
   const logs = new ModelLogs(ports.logs, world, clock);
@@ -82,6 +89,7 @@ export async function startController(
   });
   const context: Context = { ports: { ...ports, logs }, world, state, engine };
   const agents: AgentSessions = new AgentSessions(context);
+  const authenticator = new Authenticator(context);
   const stopNoting = keepNoted(context);
   halt = () => {
     stopNoting();
@@ -96,10 +104,8 @@ export async function startController(
 
   return {
     engine,
-    authenticateUser(name, password) {
-      const [scheme, hash] = world.tables.users.get(name)?.password.split(":") ?? [];
-      return matchesDigest(password, hash) && scheme === "sha256" ? { user: name } : undefined;
-    },
+    authenticateUser: (...credentials) => authenticator.authenticate(...credentials),
+    permit: (caller, route) => void authorize(world, caller, route, {}),
     agentMayFetch(uuid, machine, credential, sha256) {
       const model = world.model(uuid);
       if (!model || !matchesDigest(credential, model.machines.get(machine)?.credentialHash)) return false;

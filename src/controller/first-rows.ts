@@ -1,7 +1,9 @@
+import { firstUser } from "../base/access.ts";
 import type { CloudDefinition } from "../base/cloud-definition.ts";
 import { newUuid } from "../base/ports.ts";
 import type { Config } from "../charm/definition.ts";
 import type { State } from "../engine/state.ts";
+import { addAccount, onModel, setLevel } from "../model/access.ts";
 import { addMachine, recordStray } from "../model/machines.ts";
 import { inheritedFrom, layered, parseModelConfig } from "../model/model-config.ts";
 import { addModel } from "../model/models.ts";
@@ -38,9 +40,11 @@ export async function writeFirstRows(state: State, ports: ControllerPorts, seed:
     const settings = { ...cloud.settings, identity: facts.identity };
     tables.clouds.put({ ...cloud, id: cloud.name, settings, credential: credential?.name ?? null, facts });
     tables.controllers.put({ uuid, name, caCert, life: "alive", epoch: 1, cloud: cloud.name, modelDefaults });
-    tables.users.put({ name: "admin", password: `sha256:${seed.adminPasswordSha256}` });
-    const row = { uuid: hosted?.mark.model ?? newUuid(ports.random), name: "controller", owner: "admin" };
+    const password = `sha256:${seed.adminPasswordSha256}`;
+    addAccount(world, { name: firstUser, displayName: firstUser, password, level: "superuser" }, at);
+    const row = { uuid: hosted?.mark.model ?? newUuid(ports.random), name: "controller", owner: firstUser };
     const model = addModel(world, { ...row, isController: true, cloud: cloud.name, config }, at);
+    setLevel(world, firstUser, onModel(row.uuid), "admin");
     if (!hosted) return;
     const { id } = addMachine(model, { base: hosted.base, constraints: hosted.constraints, purpose: "controller" }, at);
     recordStray(model, { mark: hosted.mark, id: hosted.instanceId }, { machine: id, tokenHash: hosted.tokenSha256 });

@@ -64,6 +64,8 @@ export const callParams = {
   "show-model": z.object({ model }),
   "add-model": z.object({
     name: text,
+    /** By default, the caller. */
+    owner: text.optional(),
     /** `cloud` or `cloud/region`, known to the controller. */ cloud: text.optional(),
     credential: text.optional(),
     config: settings,

@@ -1,5 +1,6 @@
 /** What each call returns and each stream sends. */
 
+import type { Level } from "../base/access.ts";
 import type { CloudDefinition } from "../base/cloud-definition.ts";
 import type { CloudFacts, Mark, Space } from "../base/instances.ts";
 import type { ModelLogEntry } from "../base/log.ts";
@@ -42,6 +43,9 @@ export interface ModelInfo {
   readonly uuid: string;
   readonly name: string;
   readonly owner: string;
+  /** The caller's. */
+  readonly access: Level;
+  readonly users: readonly { readonly name: string; readonly displayName: string; readonly access: Level }[];
   readonly life: "alive" | "dying";
   readonly isController: boolean;
   readonly controllerUuid: string;

@@ -1,6 +1,6 @@
 /**
- * Where things are on the controller's TLS port. Callers authenticate with HTTP Basic: a user by name and password,
- * an agent (for downloads) as `machine-<id>@<model uuid>` with its credential. An error is an HTTP status of 400 or
+ * Where things are on the controller's TLS port. Callers authenticate with HTTP Basic: a user by name and password or
+ * token, an agent (for downloads) as `machine-<id>@<model uuid>` with its credential. An error is an HTTP status of 400 or
  * more with the body `{error: ErrorJson}`.
  */
 
@@ -26,6 +26,10 @@ export const routes = {
   runtime: "/grigri/v1/runtime/",
   /** The agents' WebSocket, one JSON message per frame. Its first call authenticates it. */
   agent: "/grigri/v1/agent",
+  /** GET: Prometheus' text format. */
+  metrics: "/metrics",
+  /** GET or HEAD, with no login: 200 or 503. */
+  health: "/health",
 } as const;
 
 /** How often a stream or a WebSocket shows that it is alive. Three missed in a row close it. */

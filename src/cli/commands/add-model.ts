@@ -1,6 +1,7 @@
 import { ClientFiles } from "../../client/files.ts";
 import { chooseController } from "../../client/target.ts";
 import { defineCommand } from "../command.ts";
+import { text } from "../flags.ts";
 import { addModel, credentialFlag } from "../new-model.ts";
 import { noSwitchFlag, select } from "../selection.ts";
 import { controllerFlag } from "../session.ts";
@@ -11,8 +12,13 @@ export const command = defineCommand({
   details:
     "A model holds applications and their machines. CLOUD defaults to the controller's. If the controller\nlacks that cloud or credential, it gets this client's.",
   arguments: "NAME [CLOUD[/REGION]]",
-  flags: { ...controllerFlag, ...credentialFlag, ...configFlag, ...noSwitchFlag },
-  unsupported: ["--owner"],
+  flags: {
+    owner: text("USER", "Who is to own it, if not you (for superusers)"),
+    ...controllerFlag,
+    ...credentialFlag,
+    ...configFlag,
+    ...noSwitchFlag,
+  },
   examples: [
     "shop",
     "shop localhost --config project=shop",
@@ -22,7 +28,13 @@ export const command = defineCommand({
     const config = await readConfigFlag(flags.config);
     const files = new ClientFiles();
     const target = chooseController(files, flags.controller);
-    const model = await addModel(files, target, { name, cloud, credential: flags.credential, config });
+    const model = await addModel(files, target, {
+      name,
+      cloud,
+      owner: flags.owner,
+      credential: flags.credential,
+      config,
+    });
     if (!flags["no-switch"]) select(files, target.controller, model);
   },
 });

@@ -40,8 +40,8 @@ export const command = defineCommand({
       const { uuid, addresses, caCert, cloud, region, user } = chooseController(files, name).record;
       const details = {
         "current-model": files.currentModel(name),
-        user,
-        access: "superuser",
+        user: user || undefined,
+        access: files.access(name),
         "recent-server": addresses[0],
         uuid,
         "api-endpoints": addresses,
@@ -63,8 +63,8 @@ export const command = defineCommand({
     const rows = entries.map(([name, each]) => [
       name === current ? `${name}*` : name,
       each["current-model"]?.replace(`${each.user}/`, "") ?? "-",
-      each.user,
-      each.access,
+      each.user ?? "-",
+      each.access ?? "-",
       cloudAndRegion(each),
       each["model-count"],
       each["machine-count"] ?? "-",

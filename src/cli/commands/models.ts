@@ -1,6 +1,6 @@
 import { compareNames } from "../../base/names.ts";
-import { ClientFiles, qualifiedName } from "../../client/files.ts";
-import { refreshModels } from "../../client/models.ts";
+import { ClientFiles, type KnownModel, qualifiedName } from "../../client/files.ts";
+import { refreshModels, shortName } from "../../client/models.ts";
 import { chooseController } from "../../client/target.ts";
 import { defineCommand } from "../command.ts";
 import { toggle } from "../flags.ts";
@@ -12,10 +12,10 @@ import { oneLine } from "../render/text.ts";
 import { connectTo, controllerFlag } from "../session.ts";
 
 export const command = defineCommand({
-  summary: "List a controller's models.",
+  summary: "List the models of a controller that you have access to.",
   flags: {
     ...controllerFlag,
-    all: toggle("List every user's models (there is only one user)"),
+    all: toggle("List every model that you can see, which is also the default"),
     uuid: toggle("Add each model's UUID to the table"),
     ...formatFlags("tabular", "json", "yaml"),
   },
@@ -25,21 +25,24 @@ export const command = defineCommand({
     const files = new ClientFiles();
     const target = chooseController(files, named);
     const { controller } = target;
-    const models = (await refreshModels(files, connectTo(target))).toSorted((a, b) => compareNames(a.name, b.name));
+    const nameOf = (model: KnownModel): string => shortName(model, target.record.user);
+    const models = (await refreshModels(files, connectTo(target))).toSorted((a, b) =>
+      compareNames(nameOf(a), nameOf(b)),
+    );
     const current = models.find((model) => qualifiedName(model) === files.currentModel(controller));
     if (format !== "tabular") {
       const documents = models.map((model) => modelDocument(model, controller));
-      return emitDocument({ models: documents, "current-model": current?.name }, { format, output });
+      return emitDocument({ models: documents, "current-model": current && nameOf(current) }, { format, output });
     }
     const rows = models.map((model) => [
-      model === current ? `${model.name}*` : model.name,
+      model === current ? `${nameOf(model)}*` : nameOf(model),
       ...(uuid ? [model.uuid] : []),
       cloudAndRegion(model),
       model.cloudType,
       modelState(model),
       model.machines.length,
       unitCount(model) || "-",
-      "admin",
+      model.access,
     ]);
     const headings = [
       "Model",

@@ -1,4 +1,5 @@
 import { jujuVersion } from "../../base/version.ts";
+import { shortName } from "../../client/models.ts";
 import { loadClientState } from "../../client/snapshot.ts";
 import { type ControllerTarget, chooseController } from "../../client/target.ts";
 import { defineCommand } from "../command.ts";
@@ -10,8 +11,9 @@ import { connectTo } from "../session.ts";
 async function describeController(target: ControllerTarget, showPassword: boolean): Promise<object> {
   const connection = connectTo(target);
   const { uuid, life, grigriVersion } = await connection.call("controller", {});
+  const { access } = await connection.call("show-user", {});
   const models = (await connection.call("models", {})).map((model) => [
-    model.name,
+    shortName(model, target.record.user),
     {
       uuid: model.uuid,
       "model-uuid": model.uuid,
@@ -36,14 +38,17 @@ async function describeController(target: ControllerTarget, showPassword: boolea
     },
     models: Object.fromEntries(models),
     "current-model": state.currentModel(target.controller),
-    account: { user, access: "superuser", password: showPassword ? password : undefined },
+    account: { user, access, password: showPassword ? password : undefined },
   };
 }
 
 export const command = defineCommand({
   summary: "Show a controller's addresses, models and account.",
   arguments: "[NAME...]",
-  flags: { "show-password": toggle("Include the account's password"), ...formatFlags("yaml", "json") },
+  flags: {
+    "show-password": toggle("Include the account's password, or its session's token"),
+    ...formatFlags("yaml", "json"),
+  },
   examples: ["", "dev --format json"],
   async run(names, flags) {
     const state = await loadClientState();

@@ -1,10 +1,10 @@
 import { GrigriError } from "../../base/errors.ts";
 import { notFound } from "../../base/suggest.ts";
 import { ClientFiles, qualifiedName } from "../../client/files.ts";
-import { refreshModels } from "../../client/models.ts";
+import { refreshModels, shortName } from "../../client/models.ts";
 import { chooseController, override, splitModelName } from "../../client/target.ts";
 import { defineCommand } from "../command.ts";
-import { refuseTogether } from "../flags.ts";
+import { refuseTogether, usageError } from "../flags.ts";
 import { oneLine } from "../render/text.ts";
 import { connectTo, controllerFlag, eitherName, modelFlag } from "../session.ts";
 import { note, print } from "../terminal.ts";
@@ -30,9 +30,12 @@ async function selectModel(files: ClientFiles, text: string): Promise<void> {
   const target = chooseController(files, named);
   if (wanted === undefined) return files.select(target.controller);
   const models = await refreshModels(files, connectTo(target));
-  const model = models.find((each) => [each.name, qualifiedName(each), each.uuid].includes(wanted));
+  const matches = models.filter((each) => [each.name, qualifiedName(each), each.uuid].includes(wanted));
+  const model = matches.length > 1 ? matches.find(({ owner }) => owner === target.record.user) : matches[0];
   if (model) return files.select(target.controller, qualifiedName(model));
-  const names = models.map(({ name }) => name);
+  if (matches.length > 1)
+    throw usageError(`several models are named "${wanted}"`, `give one of: ${matches.map(qualifiedName).join(", ")}`);
+  const names = models.map((each) => shortName(each, target.record.user));
   throw text.includes(":")
     ? notFound("model", wanted, names)
     : notFound("model or controller", wanted, [...names, ...files.controllerNames()]);

@@ -34,6 +34,9 @@ export function modelDocument(model: ModelInfo, controller: string): object {
     life: model.life,
     status: { current: modelState(model), since: wallTime(model.since, utcZone).date },
     machines: machines.length > 0 ? Object.fromEntries(machines) : undefined,
+    users: Object.fromEntries(
+      model.users.map(({ name, displayName, access }) => [name, { "display-name": displayName || undefined, access }]),
+    ),
     sla: "unsupported",
     "agent-version": jujuVersion,
   };

@@ -10,6 +10,8 @@ export interface Exchange {
 
 const statuses: Partial<Record<ErrorCode, number>> = {
   unauthorized: 401,
+  forbidden: 403,
+  disabled: 403,
   "not-found": 404,
   "already-exists": 409,
   conflict: 409,

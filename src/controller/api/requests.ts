@@ -1,4 +1,4 @@
-/** The HTTP routes. Each authenticates its caller before it reads a body. */
+/** The HTTP routes. Each but the health check authenticates its caller before it reads a body. */
 import { createReadStream, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { asGrigriError, GrigriError } from "../../base/errors.ts";
@@ -7,6 +7,7 @@ import type { Caller } from "../ports.ts";
 import type { Backend, Serving } from "./backend.ts";
 import { sendEvents } from "./event-stream.ts";
 import { basicCredentials, type Exchange, readBody, readJson, sendError, sendResult } from "./http.ts";
+import { sendHealth, sendMetrics } from "./monitoring.ts";
 
 interface Context extends Exchange, Serving {
   readonly backend: Backend;
@@ -25,12 +26,14 @@ const table: readonly { method: string; prefix: string; handle(context: Context)
     { method: "GET", prefix: routes[kind], handle: (context: Context) => downloadFile(context, kind) },
   ]),
   { method: "GET", prefix: routes.runtime, handle: downloadRuntime },
+  { method: "GET", prefix: routes.metrics, handle: metrics },
 ];
 
 /** Never rejects. */
 export async function handleRequest(backend: Backend, exchange: Exchange): Promise<void> {
   const { method, url = "" } = exchange.request;
   try {
+    if (url === routes.health && (method === "GET" || method === "HEAD")) return await sendHealth(backend, exchange);
     const route = table.find((route) => route.method === method && url.startsWith(route.prefix));
     if (!route) {
       throw new GrigriError("not-found", "the controller has no such route", {
@@ -44,7 +47,7 @@ export async function handleRequest(backend: Backend, exchange: Exchange): Promi
 }
 
 async function call(context: Context): Promise<void> {
-  const caller = authenticateUser(context);
+  const caller = await authenticateUser(context);
   const params = await readJson(context);
   context.ended.throwIfAborted();
   sendResult(context, await context.controller.call(caller, context.name, params));
@@ -52,7 +55,7 @@ async function call(context: Context): Promise<void> {
 
 async function stream(context: Context): Promise<void> {
   const { backend, controller, ended, name, response } = context;
-  const caller = authenticateUser(context);
+  const caller = await authenticateUser(context);
   const params = await readJson(context);
   await sendEvents(response, {
     open: (signal) => controller.stream(caller, name, params, signal),
@@ -62,14 +65,18 @@ async function stream(context: Context): Promise<void> {
   });
 }
 
+async function metrics(context: Context): Promise<void> {
+  sendMetrics(context, String(await context.controller.call(await authenticateUser(context), "metrics", {})));
+}
+
 async function hasFile(context: Context, kind: Kind): Promise<void> {
-  authenticateUser(context);
+  context.controller.permit(await authenticateUser(context), "upload");
   storedPath(context, kind, "reserve");
   context.response.end();
 }
 
 async function uploadFile(context: Context, kind: Kind): Promise<void> {
-  authenticateUser(context);
+  context.controller.permit(await authenticateUser(context), "upload");
   const sha256 = namedHash(context, kind);
   const most = kind === "charm" ? (await import("../../host/charm-archive.ts")).maxArchiveBytes : limits.resourceBytes;
   await context.backend[`${kind}s`].store(sha256, readBody(context, most));
@@ -107,13 +114,10 @@ function claimedMachine({ request }: Context): { model: string; machine: string;
   return { model, machine, secret: password };
 }
 
-function authenticateUser({ request, controller }: Context): Caller {
+function authenticateUser({ request, controller }: Context): Promise<Caller> {
   const credentials = basicCredentials(request);
-  const caller = credentials && controller.authenticateUser(credentials.name, credentials.password);
-  if (caller) return caller;
-  throw new GrigriError("unauthorized", "the controller did not accept the user name and password", {
-    hint: "check this controller's entry in accounts.yaml",
-  });
+  if (!credentials) throw new GrigriError("unauthorized", "the request has no user name and password");
+  return controller.authenticateUser(credentials.name, credentials.password, request.socket.remoteAddress ?? "socket");
 }
 
 function namedHash({ name }: Context, kind: Kind): string {

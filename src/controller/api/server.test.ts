@@ -38,7 +38,11 @@ let client: Connection;
 beforeEach(async () => {
   [ending, bugs] = [new AbortController(), []];
   controller = {
-    authenticateUser: (user, password) => (user === "admin" && password === "pass:word" ? { user } : undefined),
+    async authenticateUser(user, password) {
+      if (user === "admin" && password === "pass:word") return { user };
+      throw new GrigriError("unauthorized", "not accepted");
+    },
+    permit() {},
     agentMayFetch: (model, machine, credential) => `${model} ${machine} ${credential}` === "uuid 3 credential",
     call: async (caller, name, params) => ({ caller, name, params }),
   };

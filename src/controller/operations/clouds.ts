@@ -1,17 +1,21 @@
 /** The clouds and credentials that the controller knows. */
+
+import { accessLimits } from "../../base/access.ts";
 import type { Credential } from "../../base/cloud-definition.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { same } from "../../base/records.ts";
 import { notFound } from "../../base/suggest.ts";
 import { placeSettings } from "../../clouds/place.ts";
+import { forgetTheGone, has, isSuperuser, mayUseCredential, onCloud, onModel } from "../../model/access.ts";
 import type { CloudRow, CredentialRow } from "../../model/entities.ts";
 import { inheritedFrom } from "../../model/model-config.ts";
 import { credentialKey, type World } from "../../model/world.ts";
 import type { Changed } from "../../protocol/results.ts";
+import { denied } from "../access/authorize.ts";
 import { notePlaces } from "../note.ts";
 import { findDefinition, placeOf } from "../places.ts";
 import type { ControllerPorts } from "../ports.ts";
-import type { Handlers } from "./operation.ts";
+import type { CallContext, Handlers } from "./operation.ts";
 
 export function credentialRow(
   { vault }: ControllerPorts,
@@ -22,18 +26,35 @@ export function credentialRow(
   return { cloud, name, authType: value["auth-type"] ?? "empty", sealed: vault.seal(JSON.stringify(value)) };
 }
 
-function modelsOn({ tables }: World, places: readonly CloudRow[]): string[] {
-  return places.flatMap(({ id }) => tables.models.where("cloud", id).map((model) => model.name));
+/** Those that the caller may see. */
+function modelsOn({ world, caller }: CallContext, places: readonly CloudRow[]): string[] {
+  return places
+    .flatMap(({ id }) => world.tables.models.where("cloud", id))
+    .flatMap(({ uuid, name }) => (has(world, caller.user, "read", onModel(uuid)) ? name : []));
+}
+
+function credentialsOn({ world, caller }: CallContext, cloud: string): CredentialRow[] {
+  const stored = world.tables.credentials.where("cloud", cloud);
+  return stored.filter(({ name }) => mayUseCredential(world, caller.user, cloud, name));
+}
+
+function checkMayPut({ world, caller: { user } }: CallContext, cloud: string, name: string): void {
+  const { credentials, credentialOwners } = world.tables;
+  if (mayUseCredential(world, user, cloud, name)) return;
+  if (credentials.get(credentialKey(cloud, name)))
+    throw denied(`credential "${name}" for cloud "${cloud}" is another user's`, "give yours another name");
+  if (credentialOwners.where("account", user).length >= accessLimits.credentials)
+    throw new GrigriError("too-large", `a user has at most ${accessLimits.credentials} credentials on a controller`);
 }
 
 function placesUsing({ tables }: World, cloud: string, credential: string): CloudRow[] {
   return tables.clouds.where("name", cloud).filter((place) => place.credential === credential);
 }
 
-function refuseIfUsed(world: World, subject: string, places: readonly CloudRow[]): void {
+function refuseIfUsed(context: CallContext, subject: string, places: readonly CloudRow[]): void {
   if (places.length === 0) return;
   throw new GrigriError("conflict", `${subject} is in use`, {
-    hint: `first destroy these models: ${modelsOn(world, places).join(", ")}`,
+    hint: `first destroy these models: ${modelsOn(context, places).join(", ") || "those of other users"}`,
   });
 }
 
@@ -49,15 +70,22 @@ const changed = (...changes: string[]): Changed => ({ changes, warnings: [] });
 export const cloudOperations: Handlers<
   "clouds" | "put-cloud" | "remove-cloud" | "put-credential" | "remove-credential"
 > = {
-  clouds: ({ world }) =>
-    world.tables.definitions.all().map(({ name: cloud, definition }) => ({
+  clouds(context) {
+    const { world, caller } = context;
+    const visible = world.tables.definitions
+      .all()
+      .filter(({ name }) => has(world, caller.user, "add-model", onCloud(name)));
+    return visible.map(({ name: cloud, definition }) => ({
       name: cloud,
       definition,
-      models: modelsOn(world, world.tables.clouds.where("name", cloud)),
-      credentials: world.tables.credentials
-        .where("cloud", cloud)
-        .map(({ name, authType }) => ({ name, authType, models: modelsOn(world, placesUsing(world, cloud, name)) })),
-    })),
+      models: modelsOn(context, world.tables.clouds.where("name", cloud)),
+      credentials: credentialsOn(context, cloud).map(({ name, authType }) => ({
+        name,
+        authType,
+        models: modelsOn(context, placesUsing(world, cloud, name)),
+      })),
+    }));
+  },
 
   async "put-cloud"(context, { name, definition, replace }) {
     const { world, state, ports } = context;
@@ -102,22 +130,27 @@ export const cloudOperations: Handlers<
     return changed(`${old ? "Updated" : "Added"} cloud "${name}" on the controller`);
   },
 
-  "remove-cloud"({ world, state }, params) {
-    const { definitions, defaults, credentials, clouds } = world.tables;
+  "remove-cloud"(context, params) {
+    const { world, state } = context;
+    const { definitions, defaults, credentials, credentialOwners, clouds } = world.tables;
     const row = findDefinition(world, params.name);
-    refuseIfUsed(world, `cloud "${row.name}"`, clouds.where("name", row.name));
+    refuseIfUsed(context, `cloud "${row.name}"`, clouds.where("name", row.name));
     state.transact(() => {
       for (const credential of credentials.where("cloud", row.name)) credentials.delete(credential);
       for (const each of defaults.where("cloud", row.name)) defaults.delete(each);
+      for (const each of credentialOwners.all()) if (each.cloud === row.name) credentialOwners.delete(each);
       definitions.delete(row);
+      forgetTheGone(world);
     });
     return changed(`Removed cloud "${row.name}" from the controller`);
   },
 
-  async "put-credential"({ world, state, ports }, { name, value, replace, force, ...params }) {
-    const { credentials } = world.tables;
+  async "put-credential"(context, { name, value, replace, force, ...params }) {
+    const { world, state, ports, caller } = context;
+    const { credentials, credentialOwners } = world.tables;
     const cloud = findDefinition(world, params.cloud).name;
     checkName("credential", name);
+    checkMayPut(context, cloud, name);
     const old = credentials.get(credentialKey(cloud, name));
     if (old && same(JSON.parse(ports.vault.open(old.sealed)), value)) return changed();
     if (old && !replace) {
@@ -130,22 +163,30 @@ export const cloudOperations: Handlers<
     for (const place of force ? [] : placesUsing(world, cloud, name)) {
       await ports.openCloud({ ...place, credential: value }).list(world.controller.uuid);
     }
-    state.transact(() => credentials.put(credentialRow(ports, findDefinition(world, cloud).name, name, value)));
+    state.transact(() => {
+      credentials.put(credentialRow(ports, findDefinition(world, cloud).name, name, value));
+      if (!old && !isSuperuser(world, caller.user)) credentialOwners.put({ cloud, name, account: caller.user });
+    });
     return changed(`${old ? "Updated" : "Added"} credential "${name}" for cloud "${cloud}" on the controller`);
   },
 
-  "remove-credential"({ world, state }, { name, ...params }) {
-    const { credentials } = world.tables;
+  "remove-credential"(context, { name, ...params }) {
+    const { world, state } = context;
+    const { credentials, credentialOwners } = world.tables;
     const cloud = findDefinition(world, params.cloud).name;
-    const row = credentials.get(credentialKey(cloud, name));
+    const usable = credentialsOn(context, cloud);
+    const row = usable.find((each) => each.name === name);
     if (!row)
       throw notFound(
         "credential",
         name,
-        credentials.where("cloud", cloud).map((each) => each.name),
+        usable.map((each) => each.name),
       );
-    refuseIfUsed(world, `credential "${name}"`, placesUsing(world, cloud, name));
-    state.transact(() => credentials.delete(row));
+    refuseIfUsed(context, `credential "${name}"`, placesUsing(world, cloud, name));
+    state.transact(() => {
+      credentialOwners.delete(credentialOwners.get(credentialKey(cloud, name)));
+      credentials.delete(row);
+    });
     return changed(`Removed credential "${name}" for cloud "${cloud}" from the controller`);
   },
 };

@@ -1,8 +1,10 @@
 import { asGrigriError, GrigriError } from "../../base/errors.ts";
 import { own } from "../../base/records.ts";
 import { type Call, callParams, type Stream, streamParams } from "../../protocol/operations.ts";
+import { authorize } from "../access/authorize.ts";
+import { onAccessChange } from "../access/watch.ts";
 import { parseParams } from "../context.ts";
-import { accessFeeds, accessOperations } from "./access.ts";
+import { accessOperations } from "./access.ts";
 import { addHost } from "./add-host.ts";
 import { applicationOperations } from "./applications.ts";
 import { backupFeeds, backupOperations } from "./backups.ts";
@@ -14,6 +16,7 @@ import { deployOperations } from "./deploy.ts";
 import { firewallOperations } from "./firewall.ts";
 import { healthFeeds, healthOperations } from "./health.ts";
 import { historyFeeds, historyOperations } from "./history.ts";
+import { signed } from "./history-author.ts";
 import { ledgerOperations } from "./ledger.ts";
 import { machineOperations } from "./machines.ts";
 import { defaultsOperations } from "./model-defaults.ts";
@@ -78,7 +81,6 @@ const streams: StreamHandlers<Stream> = {
   ...historyFeeds,
   ...upgradeFeeds,
   ...backupFeeds,
-  ...accessFeeds,
   ...taskFeeds,
   ...teardownStreams,
 };
@@ -93,7 +95,8 @@ export async function dispatchCall(context: CallContext, name: string, params: u
   const handler = own(calls, name) as ((context: CallContext, params: unknown) => unknown) | undefined;
   if (!handler) throw unknown(name);
   try {
-    return await handler(context, parseParams(callParams[name as Call], name, params));
+    const allowed = authorize(context.world, context.caller, name, parseParams(callParams[name as Call], name, params));
+    return await handler(signed(context, name), allowed.params);
   } catch (error) {
     throw asGrigriError(error);
   } finally {
@@ -111,12 +114,32 @@ export async function* dispatchStream(
   type Handler = (context: CallContext, params: unknown, signal: AbortSignal) => AsyncIterable<unknown>;
   const handler = own(streams, name) as Handler | undefined;
   if (!handler) throw unknown(name);
+  const { world, state, caller } = context;
+  const lost = new AbortController();
+  const over = new AbortController();
+  const end = (): void => over.abort();
+  for (const each of [signal, lost.signal]) each.addEventListener("abort", end);
+  if (signal.aborted) end();
+  let stopWatching = (): void => {};
   try {
-    for await (const event of handler(context, parseParams(streamParams[name as Stream], name, params), signal)) {
-      await context.state.durable();
+    const allowed = authorize(world, caller, name, parseParams(streamParams[name as Stream], name, params));
+    stopWatching = onAccessChange(state, () => {
+      try {
+        allowed.recheck();
+      } catch (error) {
+        lost.abort(error);
+      }
+    });
+    for await (const event of handler(context, allowed.params, over.signal)) {
+      await state.durable();
+      if (lost.signal.aborted) break;
       yield event;
     }
+    lost.signal.throwIfAborted();
   } catch (error) {
-    throw asGrigriError(error);
+    throw asGrigriError(lost.signal.reason ?? error);
+  } finally {
+    stopWatching();
+    signal.removeEventListener("abort", end);
   }
 }

@@ -1,11 +1,23 @@
+import { accessLimits } from "../../base/access.ts";
 import { mergeKeys } from "../../base/authorized-keys.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { isModelName, longestName } from "../../base/names.ts";
 import { newUuid } from "../../base/ports.ts";
 import { same, without } from "../../base/records.ts";
+import { notFound } from "../../base/suggest.ts";
 import { grigriVersion, jujuVersion } from "../../base/version.ts";
 import type { Config } from "../../charm/definition.ts";
 import { placeKeys } from "../../clouds/place.ts";
+import {
+  forgetTheGone,
+  isSuperuser,
+  levelOn,
+  mayUseCredential,
+  modelsOf,
+  onModel,
+  setLevel,
+} from "../../model/access.ts";
+import { targetKey } from "../../model/access-rows.ts";
 import { keysToReset, layered, modelConfigDefaults, parseModelConfig, unusedOn } from "../../model/model-config.ts";
 import { cloudDefaults, defaultsIn, storedDefaults } from "../../model/model-defaults.ts";
 import { addModel } from "../../model/models.ts";
@@ -13,21 +25,31 @@ import { findPool } from "../../model/pools.ts";
 import { isPersistent } from "../../model/storage.ts";
 import type { Model, World } from "../../model/world.ts";
 import type { Changed, ConfigSource, ModelInfo } from "../../protocol/results.ts";
+import { cloudNamed, denied } from "../access/authorize.ts";
 import { withBaselineNarrowed } from "../note.ts";
 import { findDefinition, onPlace } from "../places.ts";
-import { edit, findModel, type Handlers, type Params, requireAlive } from "./operation.ts";
+import { type CallContext, edit, findModel, type Handlers, type Params, requireAlive } from "./operation.ts";
 import { checkSpace } from "./spaces.ts";
 
 function regionOf({ cloud }: Model): string {
   return cloud.settings.region ?? "localhost";
 }
 
-function modelInfo(model: Model): ModelInfo {
+/** Only a model's administrators are told of its other users. */
+function modelInfo(model: Model, user: string): ModelInfo {
+  const { grants, accounts } = model.world.tables;
+  const access = levelOn(model.world, user, onModel(model.row.uuid)) ?? "read";
+  const users = grants
+    .where("target", targetKey(onModel(model.row.uuid)))
+    .filter(({ account }) => access === "admin" || account === user)
+    .map(({ account, level }) => ({ name: account, displayName: accounts.need(account).displayName, access: level }));
   const { uuid, name, owner, isController, since, teardown } = model.row;
   return {
     uuid,
     name,
     owner,
+    access,
+    users,
     isController,
     since,
     life: teardown ? "dying" : "alive",
@@ -44,19 +66,41 @@ function modelInfo(model: Model): ModelInfo {
   };
 }
 
-function checkNewModel({ controller, tables }: World, name: string): void {
+function checkNewModel(world: World, owner: string, name: string): void {
+  const { controller, tables } = world;
   requireAlive("the controller", controller.life === "dying");
   if (!isModelName(name)) {
     throw new GrigriError("invalid", `"${name}" is not a valid model name`, {
       hint: `use up to ${longestName} lower-case letters, digits and hyphens, and do not start with a hyphen`,
     });
   }
-  const taken = tables.models.first("name", name);
+  if (!tables.accounts.get(owner)) throw notFound("user", owner, tables.accounts.keys());
+  const owned = tables.models.all().filter((row) => row.owner === owner);
+  if (owned.length >= accessLimits.models && !isSuperuser(world, owner))
+    throw new GrigriError("too-large", `a user owns at most ${accessLimits.models} models`);
+  // Nobody's model may pass for the controller's.
+  const taken = tables.models.where("name", name).find((row) => row.owner === owner || row.isController);
   requireAlive(`model "${name}"`, Boolean(taken?.teardown));
   if (taken)
     throw new GrigriError("already-exists", `model "${name}" already exists`, {
       hint: `run "grigri switch ${name}" to use it`,
     });
+}
+
+/** Left to choose, the controller would take its own credential, which is for superusers alone. */
+function credentialFor({ world, caller }: CallContext, params: Params<"add-model">): string | undefined {
+  if (isSuperuser(world, caller.user)) return params.credential;
+  const cloud = cloudNamed(world, params.cloud);
+  const stored = world.tables.credentials.where("cloud", cloud).map(({ name }) => name);
+  const own = stored.filter((name) => mayUseCredential(world, caller.user, cloud, name));
+  const chosen = params.credential ?? (own.length === 1 ? own[0] : undefined);
+  if (chosen === undefined ? stored.length === 0 : own.includes(chosen)) return chosen;
+  throw denied(
+    `a model on cloud "${cloud}" needs a credential of your own`,
+    own.length > 0
+      ? `add --credential with one of: ${own.join(", ")}`
+      : `run "grigri add-credential ${cloud}", and then add --credential NAME`,
+  );
 }
 
 function startingConfig(world: World, { cloud: place, ownKeys }: Params<"add-model">): Config {
@@ -78,28 +122,32 @@ export const modelOperations: Handlers<
     return { uuid, name, life, cloud, grigriVersion, addresses: ports.addresses() };
   },
 
-  models: ({ world }) => world.models().map(modelInfo),
+  models: ({ world, caller: { user } }) => modelsOf(world, user).map((model) => modelInfo(model, user)),
 
-  "show-model": (context, { model }) => modelInfo(findModel(context, model)),
+  "show-model": (context, { model }) => modelInfo(findModel(context, model), context.caller.user),
 
   async "add-model"(context, params) {
     const { world, state, ports, caller } = context;
-    const { name } = params;
-    checkNewModel(world, name);
+    const { name, owner = caller.user } = params;
+    checkNewModel(world, owner, name);
+    const credential = credentialFor(context, params);
     const { config: given, warnings } = parseModelConfig(params.config);
     const config = layered(startingConfig(world, params), given);
-    const model = await onPlace(context, { ...params, config }, (cloud) =>
+    const model = await onPlace(context, { ...params, credential, config }, (cloud) =>
       state.transact((at) => {
         // Again, since other calls have run while the cloud was being checked.
-        checkNewModel(world, name);
+        checkNewModel(world, owner, name);
+        credentialFor(context, { ...params, credential });
         if (!world.tables.clouds.get(cloud.id)) world.tables.clouds.put(cloud);
-        const row = { uuid: newUuid(ports.random), name, owner: caller.user, cloud: cloud.id, isController: false };
+        const row = { uuid: newUuid(ports.random), name, owner, cloud: cloud.id, isController: false };
         const added = addModel(world, { ...row, config }, at);
+        forgetTheGone(world);
+        setLevel(world, owner, onModel(row.uuid), "admin");
         if (given["default-space"]) checkSpace(added, String(given["default-space"]));
         return added;
       }),
     );
-    const info = modelInfo(model);
+    const info = modelInfo(model, caller.user);
     warnings.push(...unusedOn(model.cloud, Object.keys(config)));
     return { changes: [`Added model "${name}" on ${info.cloud}/${info.region}`], warnings, model: info };
   },
