@@ -83,7 +83,7 @@ function summary(command: string, changes: readonly Change[], touched: readonly 
   for (const { table, before, after } of changes) {
     if (table === "models" && after && !before) return `Added model "${after.name}"`;
     if (table === "models" && after?.teardown) return `Destroying model "${after.name}"`;
-    if (table === "secrets" && after && !before) return `Added secret "${after.label}"`;
+    if (table === "secrets" && after?.label && command === "add-secret") return `Added secret "${after.label}"`;
     if (table === "operations" && after && !before)
       return `Started ${command === "exec" ? "a command" : `action ${after.action}`}${on}, as operation ${after.id}`;
   }
