@@ -8,9 +8,9 @@ import { narrate } from "./narration.ts";
 
 const notableAbsenceMs = 60_000;
 
-/** Hooks and tasks have their own records, and the rest only note what was seen. */
+/** Hooks and tasks have their own records, and the rest is the ledger's bookkeeping. */
 const routine: ReadonlySet<Action["do"]> = new Set([
-  ...(["run-hook", "start-task", "publish", "restarted", "forget", "forget-group"] as const),
+  ...(["run-hook", "start-task", "publish", "restarted", "forget", "forget-group", "give-up-instance", "give-up-volume"] as const),
   ...(["record-instance", "record-address", "record-volume", "record-attachment"] as const),
 ]);
 

@@ -39,6 +39,11 @@ export function narrate(key: Key, action: Action): { level: LogLevel; doing: str
     case "remove-unit":
       if (action.skipped.length === 0) return { level: "INFO", doing: "removing it" };
       return { level: "WARNING", doing: `removing it without the ${action.skipped.join(", ")}` };
+    case "remove-application":
+    case "remove-relation":
+    case "remove-machine":
+    case "remove-storage":
+      return { level: "INFO", doing: "removing it" };
     case "start-task":
       return { level: "INFO", doing: "starting a task" };
     case "drop-task":

@@ -138,17 +138,19 @@ export class State {
     if (!batch) return;
     [this.#shared.gathering, this.#shared.writing] = [undefined, batch];
     const startedAt = clock.steady();
+    let writable = true;
     try {
       await journal.commit(batch.changes, batch.events);
     } catch (cause) {
-      this.#fail(cause);
-      return;
+      // With only history lost, memory is not ahead of the disk, and a delete that would free space may go on.
+      if (batch.changes.length > 0) return this.#fail(cause);
+      writable = false;
     }
     const { commits } = this.#shared;
-    commits.count += 1;
+    commits.count += Number(writable);
     commits.ms += clock.steady() - startedAt;
     commits.rows += batch.changes.length;
-    this.#shared.disk = { writable: true, knownAt: clock.steady() };
+    this.#shared.disk = { writable, knownAt: clock.steady() };
     this.#shared.writing = undefined;
     batch.settle();
     if (this.#shared.gathering) clock.soon(() => void this.#write());
