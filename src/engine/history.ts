@@ -10,7 +10,16 @@ const notableAbsenceMs = 60_000;
 
 /** Hooks and tasks have their own records, and the rest is the ledger's bookkeeping. */
 const routine: ReadonlySet<Action["do"]> = new Set([
-  ...(["run-hook", "start-task", "publish", "restarted", "forget", "forget-group", "give-up-instance", "give-up-volume"] as const),
+  ...([
+    "run-hook",
+    "start-task",
+    "publish",
+    "restarted",
+    "forget",
+    "forget-group",
+    "give-up-instance",
+    "give-up-volume",
+  ] as const),
   ...(["record-instance", "record-address", "record-volume", "record-attachment"] as const),
 ]);
 
