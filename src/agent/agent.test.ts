@@ -362,3 +362,20 @@ test("what credential-get gave is hidden in a hook's output, its log and its fai
   ]);
   expect(JSON.stringify([world.sent("finish"), world.disk])).not.toMatch(/it'|line/);
 });
+
+test("an upgrade is fetched during a hook, and restarts the agent after it and before the next", async () => {
+  const record = (event) => async () => void world.events.push(event);
+  const [fetch, choose, restart] = ["fetch", "choose", "restart"].map(record);
+  const world = machine(sampleSeed, { program: { describe() {}, cameUp() {}, fetch, choose, restart } });
+  await world.start();
+  await world.assign({ id: 1 });
+  world.peer.message({ errand: "upgrade", serial: 1, request: "a".repeat(64) });
+  await pass();
+  expect(world.events.slice(-2)).toEqual(["run 1", "fetch"]);
+  world.answers.finish = () => void world.assign({ id: 2 });
+  world.hook.exit();
+  await pass();
+  expect(world.outcomes()).toEqual(["1 completed"]);
+  expect(world.events.slice(-2)).toEqual(["choose", "restart"]);
+  expect(world.events).not.toContain("run 2");
+});

@@ -20,7 +20,7 @@ export const controllerFiles = {
   database: "model.db",
   /** These two exist only during an upgrade. */
   rehearsalDatabase: "model.db.rehearsal",
-  savedDatabase: "model.db.before-upgrade",
+  beforeUpgrade: "before-upgrade",
   /** A ReleaseRecord, and the programs that it names. */
   release: "release.json",
   releases: "releases",

@@ -62,7 +62,7 @@ describeLocal("upgrade-controller", {}, (suite) => {
     expect(read("release.json").current.version).toBe("92.0.0");
     expect(await good()).toMatchObject({ status: 0, stderr: expect.stringContaining("1 of 1") });
     expect(workload.map(isRunning)).toEqual([true]);
-    expect(existsSync(join(folder, "model.db.before-upgrade"))).toBe(false);
+    expect(existsSync(join(folder, "before-upgrade"))).toBe(false);
     expect(readdirSync(join(folder, "releases")).filter((name) => name !== "node_modules")).toHaveLength(1);
 
     // This client is now the older one, and starts the controller's release rather than its own.

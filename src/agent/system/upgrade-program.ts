@@ -15,7 +15,7 @@ export function machineProgram(root: string, dial: Dial): AgentProgram {
   return {
     describe() {
       const { failure } = programs.read();
-      return { version: grigriVersion, sha256: own, ...(failure && { failure }) };
+      return { version: grigriVersion, sha256: own, ...(failure && failure.sha256 !== own && { failure }) };
     },
     cameUp() {
       const { current, trial } = programs.read();

@@ -7,7 +7,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { describeError } from "../../base/errors.ts";
+import { describeError, hasCode } from "../../base/errors.ts";
 import { readVersioned, writeDurably } from "../../host/files.ts";
 import { agentFolder } from "./layout.ts";
 
@@ -45,7 +45,13 @@ export class Programs {
   }
 
   read(): ProgramRecord {
-    return readVersioned<ProgramRecord>(this.recordFile, 1) ?? { version: 1 };
+    try {
+      return readVersioned<ProgramRecord>(this.recordFile, 1) ?? { version: 1 };
+    } catch (error) {
+      // A damaged record costs one more upgrade, and must not cost the agent.
+      if (hasCode(error, "storage-failed")) return { version: 1 };
+      throw error;
+    }
   }
 
   write(record: Omit<ProgramRecord, "version">): void {

@@ -1,13 +1,14 @@
 /**
  * The hand-over from one release to the next. The new one answers nobody and commits nothing until its trial is over,
- * so going back to the saved database loses nothing. Each step but `watchTrial` needs the folder's lock.
+ * so going back to the saved files loses nothing. Each step but `watchTrial` needs the folder's lock.
  */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, renameSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { formatDuration } from "../../base/duration.ts";
 import { describeError, GrigriError } from "../../base/errors.ts";
-import type { ControllerFolder, StartReport } from "../../host/controller-folder.ts";
+import { type ControllerFolder, controllerFiles, type StartReport } from "../../host/controller-folder.ts";
 import { flush } from "../../host/files.ts";
 import { type Release, Releases } from "../../host/upgrade-releases.ts";
 import { openDatabase } from "../../store/sqlite.ts";
@@ -17,23 +18,27 @@ export const trialFlag = "--on-trial";
 /** For a release to migrate and load a database. */
 export const startWithinMs = 120_000;
 
+/** All that a release may give a newer format as it starts. */
+const databases = ["database", "logBook"] as const;
+const plainFiles = ["certificates", "daemonState", "places", "vaultKey"] as const;
+const logSuffixes = ["-wal", "-shm", "-journal"];
+
 export function removeDatabase(path: string): void {
-  for (const suffix of ["-wal", "-shm", "-journal", ""]) rmSync(path + suffix, { force: true });
+  for (const suffix of [...logSuffixes, ""]) rmSync(path + suffix, { force: true });
 }
 
 /** Consistent, even while the controller writes. */
-export function copyDatabase(folder: ControllerFolder, to: string): void {
+export function copyDatabase(from: string, to: string): void {
   removeDatabase(to);
-  const database = openDatabase(folder.path("database"));
+  const database = openDatabase(from);
   try {
     database.prepare("VACUUM INTO ?").run(to);
-    flush(to);
   } catch (cause) {
     removeDatabase(to);
-    throw new GrigriError("storage-failed", "cannot copy the controller's database", {
+    throw new GrigriError("storage-failed", `cannot copy ${from}`, {
       cause,
       detail: describeError(cause),
-      hint: "an upgrade needs free space for two copies of model.db",
+      hint: "an upgrade needs free space for a copy of model.db and of logs.db",
     });
   } finally {
     database.close();
@@ -42,7 +47,14 @@ export function copyDatabase(folder: ControllerFolder, to: string): void {
 
 /** The controller has stopped. */
 export function beginTrial(folder: ControllerFolder, current: Release, trial: Release): void {
-  copyDatabase(folder, folder.path("savedDatabase"));
+  const saved = folder.path("beforeUpgrade");
+  mkdirSync(saved, { recursive: true, mode: 0o700 });
+  for (const file of [...databases, ...plainFiles].filter((each) => existsSync(folder.path(each)))) {
+    const copy = join(saved, controllerFiles[file]);
+    (databases.some((each) => each === file) ? copyDatabase : copyFileSync)(folder.path(file), copy);
+    flush(copy);
+  }
+  flush(saved);
   new Releases(folder).save({ current, trial });
 }
 
@@ -78,7 +90,7 @@ export function enterTrial(folder: ControllerFolder): () => void {
   if (!trial) throw new GrigriError("conflict", "the upgrade has been undone");
   return () => {
     releases.save({ current: trial });
-    removeDatabase(folder.path("savedDatabase"));
+    rmSync(folder.path("beforeUpgrade"), { recursive: true, force: true });
     releases.keepOnly(trial);
   };
 }
@@ -88,17 +100,18 @@ export function undoTrial(folder: ControllerFolder, note: Note, failure = "the u
   const releases = new Releases(folder);
   const { current, trial } = releases.record() ?? {};
   if (!current) return;
-  const [saved, database] = [folder.path("savedDatabase"), folder.path("database")];
+  const saved = folder.path("beforeUpgrade");
   if (trial) {
-    if (existsSync(saved)) {
-      // The log must be gone for good first, or it would be replayed onto the saved copy.
-      for (const suffix of ["-wal", "-shm", "-journal"]) rmSync(database + suffix, { force: true });
+    for (const name of existsSync(saved) ? readdirSync(saved) : []) {
+      // A database's log must be gone for good first, or it would be replayed onto the saved copy.
+      for (const suffix of logSuffixes) rmSync(join(folder.root, name + suffix), { force: true });
       flush(folder.root);
-      renameSync(saved, database);
+      renameSync(join(saved, name), join(folder.root, name));
     }
     releases.save({ current, failure });
     note(`went back from grigri ${trial.version} to ${current.version}: ${failure}`);
   }
-  for (const copy of [saved, folder.path("rehearsalDatabase")]) removeDatabase(copy);
+  rmSync(saved, { recursive: true, force: true });
+  removeDatabase(folder.path("rehearsalDatabase"));
   releases.keepOnly(current);
 }

@@ -98,7 +98,7 @@ export class FolderUpgrades implements Upgrades {
         });
       });
     await run("agent", "has an agent that does not start", "--version");
-    copyDatabase(this.#folder, this.#folder.path("rehearsalDatabase"));
+    copyDatabase(this.#folder.path("database"), this.#folder.path("rehearsalDatabase"));
     const format = await run("controller", "failed on a copy of the database", this.#folder.root, rehearsalFlag);
     return Number(format) - migrations.length;
   }

@@ -37,7 +37,6 @@ export function otherRelease(
 }
 
 function replaced(text: string, pattern: string | RegExp, replacement: string): string {
-  const result = text.replace(pattern, replacement);
-  if (result === text) throw new Error(`the bundle no longer has ${pattern}`);
-  return result;
+  if (text.replace(pattern, "") === text) throw new Error(`the bundle no longer has ${pattern}`);
+  return text.replace(pattern, replacement);
 }
