@@ -15,7 +15,7 @@ import type { Action } from "../plan/step.ts";
 import { type ActionContext, type Effect, refOf } from "./effect.ts";
 import { onGroup, onPortGroups } from "./firewall-actions.ts";
 import { launch, onInstance } from "./instance-actions.ts";
-import { onRefresh } from "./refresh-actions.ts";
+import { onRefresh, onRollout } from "./refresh-actions.ts";
 import { onSecret } from "./secret-actions.ts";
 import { onStorage, onVolume } from "./storage-actions.ts";
 import { onSubordinates } from "./subordinate-actions.ts";
@@ -31,6 +31,7 @@ export function carryOut(context: ActionContext, action: Action): Effect | undef
   if (kind === "group" || action.do === "retire-group") return onGroup(context, action);
   if (kind === "ports" && action.do !== "publish") return onPortGroups(context, action);
   if (kind === "machine" || kind === "ports") return onMachine(context, action);
+  if (kind === "application") onRollout(context, action);
   if (kind === "unit") onUnit(context, action);
   else return onModel(context, action);
   return undefined;

@@ -73,6 +73,9 @@ export function destroyApplication(model: Model, application: ApplicationRow, fo
 export function removeApplication(model: Model, application: ApplicationRow): void {
   forgetApplicationSecrets(model, application);
   forgetApplicationResources(model, application);
+  const refresh = model.refreshes.get(application.name);
+  model.refreshes.delete(refresh);
   model.applications.delete(application);
+  if (refresh) dropUnusedCharm(model, refresh.previous.charm);
   dropUnusedCharm(model, application.charm);
 }

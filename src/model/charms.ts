@@ -1,6 +1,7 @@
 /** The archives that a model's applications and units use. */
 import type { CharmDefinition } from "../charm/definition.ts";
 import type { CharmRow, Delivery, Told, UnitRow } from "./entities.ts";
+import { isHeld } from "./refreshes.ts";
 import type { Model, ModelView } from "./world.ts";
 
 /** Each different archive of one name that is not from the store takes a higher revision than the last. */
@@ -20,13 +21,13 @@ export function addLocalRevision(model: Model, sha256: string, definition: Charm
 }
 
 export function dropUnusedCharm(model: Model, sha256: string): void {
-  if (!model.applications.first("charm", sha256) && !model.units.first("charm", sha256))
+  if (![model.applications, model.units, model.refreshes].some((table) => table.first("charm", sha256)))
     model.charms.delete(model.charms.get(sha256));
 }
 
 /** The charm that a unit should have. Nothing else decides that. */
 export function wantedCharm(model: ModelView, unit: UnitRow): Pick<Told, "charm" | "charmVersion"> {
-  const { charm, charmVersion } = model.applications.need(unit.application);
+  const { charm, charmVersion } = isHeld(model, unit) ? unit.told : model.applications.need(unit.application);
   return { charm, charmVersion };
 }
 
@@ -58,7 +59,11 @@ function charmDuring(model: ModelView, unit: UnitRow, delivery?: Delivery): Pick
 
 /** The hashes of the archives and resources that the controller must keep for a model. */
 export function filesOfModel(model: ModelView): string[] {
-  return [...model.charms.all().flatMap(archivesOf), ...model.resources.all().map(({ content }) => content.sha256)];
+  const resources = [
+    ...model.resources.all().map(({ content }) => content),
+    ...model.refreshes.all().flatMap(({ previous }) => Object.values(previous.resources)),
+  ];
+  return [...model.charms.all().flatMap(archivesOf), ...resources.map(({ sha256 }) => sha256)];
 }
 
 /** Whether a unit on the machine has this archive, or has asked for this resource. */

@@ -1,4 +1,5 @@
 /** The rows of a model's resources. See entities.ts for the conventions. */
+import { refreshSpecs } from "./refresh-rows.ts";
 import { spec } from "./table.ts";
 
 export type ResourceContent = Readonly<{
@@ -27,4 +28,5 @@ export const resourceSpecs = {
     application: (row) => [row.application],
   }),
   unitResources: spec<UnitResourceRow, "unit">((row) => resourceKey(row.unit, row.name), { unit: (row) => [row.unit] }),
+  ...refreshSpecs,
 };

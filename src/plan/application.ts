@@ -4,13 +4,14 @@ import { compareNames } from "../base/names.ts";
 import type { ApplicationRow, RelationRow } from "../model/entities.ts";
 import { membersOf, relationKey } from "../model/relations.ts";
 import { runOf } from "../model/units.ts";
+import { planRollout } from "./refresh-rollout.ts";
 import { act, deadline, rest, type Step, type View, wait } from "./step.ts";
 
 /** A charm may trust `is-leader` for 30 s, so a silent leader keeps its place for twice that. */
 const leaderPatienceMs = 60_000;
 
 export function planApplication(view: View, application: ApplicationRow): Step {
-  if (application.life === "alive") return planLeader(view, application);
+  if (application.life === "alive") return planAlive(view, application);
   const { units, relations } = view.model;
   const unit = units.first("application", application.name);
   if (unit) return wait(`unit ${unit.name} has to go first`, { on: { kind: "unit", name: unit.name } });
@@ -19,6 +20,14 @@ export function planApplication(view: View, application: ApplicationRow): Step {
   return wait(`relation "${relationKey(relation)}" has to go first`, {
     on: { kind: "relation", name: String(relation.id) },
   });
+}
+
+function planAlive(view: View, application: ApplicationRow): Step {
+  const leader = planLeader(view, application);
+  if (leader.is === "action") return leader;
+  const rollout = planRollout(view, application) ?? leader;
+  if (rollout.is === "action" || leader.until === undefined) return rollout;
+  return { ...rollout, until: Math.min(leader.until, rollout.until ?? leader.until) };
 }
 
 function planLeader(view: View, application: ApplicationRow): Step {

@@ -1,4 +1,5 @@
 import type { RelationRow, UnitRow } from "../model/entities.ts";
+import { isWithheld } from "../model/refreshes.ts";
 import { belongsIn, isPeer, membershipsOf, relationsOf, sideOf } from "../model/relations.ts";
 import { type ModelView, within } from "../model/world.ts";
 import { hearsOf } from "./relation-hooks.ts";
@@ -19,9 +20,16 @@ export function planMembership(model: ModelView, unit: UnitRow): Step | undefine
       relation.life === "alive" &&
       !model.members.get(within(relation.id, unit.name)) &&
       belongsIn(model, unit, relation) &&
+      !waitsForCharm(model, unit, relation) &&
       hasRoom(model, unit, relation),
   );
   return missing && act({ do: "enter-relation", relation: missing.id }, "its application is in the relation");
+}
+
+/** Every charm has `juju-info`, declared or not. */
+function waitsForCharm(model: ModelView, unit: UnitRow, relation: RelationRow): boolean {
+  const { endpoint } = sideOf(relation, unit.application);
+  return endpoint !== "juju-info" && isWithheld(model, unit, "endpoints", endpoint);
 }
 
 /** A charm never sees more relations than its endpoint's limit, so those that are dying must be left first. */

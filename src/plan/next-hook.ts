@@ -2,9 +2,10 @@
 
 import { hookName, type UnitHookKind } from "../base/hooks.ts";
 import type { Delivery, Told, UnitRow } from "../model/entities.ts";
+import { isWithheld } from "../model/refreshes.ts";
 import { membershipsOf } from "../model/relations.ts";
 import { boundAddresses } from "../model/spaces.ts";
-import { isWithinReach } from "../model/storage.ts";
+import { isWithinReach, storeName } from "../model/storage.ts";
 import type { ModelView } from "../model/world.ts";
 import { untold, upgradeHooks } from "./refresh.ts";
 import { createdHook, relationHooks } from "./relation-hooks.ts";
@@ -70,6 +71,7 @@ function* storageHooks(model: ModelView, unit: UnitRow): Generator<Due> {
   for (const storage of model.storage.where("unit", unit.name)) {
     const wanted = unit.life === "alive" && !storage.leaving;
     if (wanted === storage.told || (wanted && !isWithinReach(model, storage))) continue;
+    if (wanted && isWithheld(model, unit, "storage", storeName(storage.id))) continue;
     const hook = { kind: wanted ? "storage-attached" : "storage-detaching", storage: storage.id } as const;
     yield { hook, tells: {}, because: `storage ${storage.id} ${wanted ? "is ready" : "is being taken away"}` };
   }

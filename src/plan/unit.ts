@@ -3,7 +3,9 @@
 import { formatDuration, parseDuration } from "../base/duration.ts";
 import type { Delivery, HookFailure, UnitRow } from "../model/entities.ts";
 import { setting } from "../model/model-config.ts";
+import { isWithheld } from "../model/refreshes.ts";
 import { storageOf } from "../model/runs.ts";
+import { storeName } from "../model/storage.ts";
 import { isJujuExec, runningTaskOf } from "../model/tasks.ts";
 import { runOf } from "../model/units.ts";
 import { type ModelView, within } from "../model/world.ts";
@@ -54,7 +56,11 @@ function planHooks(view: View, unit: UnitRow): Step {
   const membership = planMembership(model, unit);
   if (membership) return membership;
   const due = nextHook(model, unit);
-  const awaited = due?.hook.kind === "install" && model.storage.where("unit", unit.name).find(({ told }) => !told);
+  const awaited =
+    due?.hook.kind === "install" &&
+    model.storage
+      .where("unit", unit.name)
+      .find(({ id, told }) => !told && !isWithheld(model, unit, "storage", storeName(id)));
   if (awaited)
     return wait(`storage ${awaited.id} has to be attached first`, { on: { kind: "storage", name: awaited.id } });
   if (due) {

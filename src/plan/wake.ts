@@ -10,14 +10,18 @@ import type { Change, ModelView } from "../model/world.ts";
 import { modelKey } from "./model.ts";
 import { everyKey } from "./planners.ts";
 import { wokenByProfiles } from "./profile.ts";
-import { wokenByRefresh } from "./refresh.ts";
+import { withRollouts, wokenByRefresh } from "./refresh.ts";
 import { wokenBySecrets } from "./secret.ts";
 import { type Key, type Kind, keysOf } from "./step.ts";
 import { taskKeysOn, wokenByTasks } from "./task.ts";
 
 const key = (kind: Kind, name: string | number): Key => ({ kind, name: String(name) });
 
-export function* wokenBy(model: ModelView, change: Change): Generator<Key> {
+export function wokenBy(model: ModelView, change: Change): Generator<Key> {
+  return withRollouts(model, wokenDirectly(model, change));
+}
+
+function* wokenDirectly(model: ModelView, change: Change): Generator<Key> {
   const { units, relations } = model;
   const differs = <Row>(pair: { before: Row | undefined; after: Row | undefined }, ...fields: (keyof Row)[]): boolean =>
     fields.some((field) => pair.before?.[field] !== pair.after?.[field]);

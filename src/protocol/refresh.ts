@@ -7,6 +7,15 @@ import { bindings, flag, model, settings, sha256, text } from "./fields.ts";
 import { type ResourceContents, suppliedResources } from "./resources.ts";
 import type { Changed } from "./results.ts";
 
+const batch = z.number().int().min(1).max(100_000);
+const timeoutMs = z
+  .number()
+  .int()
+  .min(1000)
+  .max(500 * 3_600_000);
+/** Absent if all units are to move at once. */
+const pace = z.object({ batch, timeoutMs }).optional();
+
 export const refreshCalls = {
   refresh: z.object({
     model,
@@ -31,6 +40,16 @@ export const refreshCalls = {
     forceBase: flag,
     forceUnits: flag,
     allowUnisolated: flag,
+    pace,
+  }),
+  "rollback-refresh": z.object({ model, application: text, pace }),
+  /** With `force`, it goes on without the units that are not well. */
+  "resume-refresh": z.object({
+    model,
+    application: text,
+    batch: batch.optional(),
+    timeoutMs: timeoutMs.optional(),
+    force: flag,
   }),
   "application-charm": z.object({ model, application: text }),
   /** What a patch for the application is to be made over. */
@@ -49,6 +68,8 @@ export interface ApplicationCharm {
 
 export interface RefreshResults {
   refresh: Changed;
+  "rollback-refresh": Changed;
+  "resume-refresh": Changed;
   "application-charm": ApplicationCharm;
   "charm-entries": Readonly<{ sha256: string; entries: readonly ListedEntry[] }>;
 }

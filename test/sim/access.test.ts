@@ -20,7 +20,8 @@ const table = [
   },
   {
     who: ["writer", "keeper", "root"],
-    may: `charm-entries disable-command enable-command deploy refresh deploy-bundle set-model-config add-ssh-keys
+    may: `charm-entries disable-command enable-command deploy refresh rollback-refresh resume-refresh
+      deploy-bundle set-model-config add-ssh-keys
       remove-ssh-keys set-constraints set-config expose unexpose bind reload-spaces integrate add-unit resolved
       add-machine add-host retry-provisioning add-storage attach-storage import-filesystem create-storage-pool
       update-storage-pool remove-storage-pool attach-resource run cancel-task add-secret update-secret grant-secret

@@ -62,7 +62,7 @@ test("upgrade-charm and config-changed come before the hooks of what only the ne
       "data-storage-attached b",
     ]);
     expect(model().relations.all()).toMatchObject([{ providerEndpoint: "new" }]);
-    expect(filesOfModel(model())).toEqual([hash("b")]);
+    expect(filesOfModel(model())).toEqual([hash("a"), hash("b")]);
 
     expect(await run("refresh", next)).toEqual({ changes: [], warnings: [] });
     await run("refresh", { ...next, again: true });
@@ -83,7 +83,7 @@ test("a unit in error keeps its charm until it is resolved", () =>
     scene.during = failOn();
     await run("resolved", { all: true });
     expect(news()).toEqual(["start a", "upgrade-charm b", "config-changed b"]);
-    expect(filesOfModel(model())).toEqual([hash("b")]);
+    expect(filesOfModel(model())).toEqual([hash("a"), hash("b")]);
   }, noRetries));
 
 test("a forced unit retries its hook on the new charm, once resolved, and gets no upgrade-charm", () =>
@@ -106,7 +106,7 @@ test("a patch retries a failed upgrade by itself, and holds on to the archive be
     await failing("refresh", patch("b"));
     await run("refresh", patch("d"));
     expect(news()).toEqual(["upgrade-charm b", "upgrade-charm d", "config-changed d"]);
-    expect(filesOfModel(model())).toEqual([hash("d"), hash("a")]);
+    expect(filesOfModel(model())).toEqual([hash("a"), hash("d"), hash("a")]);
     expect(isFileOfMachine(model(), "0", hash("a"))).toBe(true);
     await expect(ask("refresh", patch("e", "f"))).rejects.toThrow("no longer has the charm");
     await expect(ask("deploy", { charm: hash("d"), application: "bare" })).rejects.toThrow("it is a patch");

@@ -7,7 +7,7 @@ import { readAssignments } from "../assignments.ts";
 import { readBindings } from "../bindings.ts";
 import { defineCommand } from "../command.ts";
 import { askConsent } from "../consent.ts";
-import { type Flag, list, refuseTogether, text, toggle, usageError, whole } from "../flags.ts";
+import { duration, type Flag, list, refuseTogether, text, toggle, usageError, whole } from "../flags.ts";
 import { reportChanges } from "../output.ts";
 import { onlyFiles, readResources } from "../resource-flags.ts";
 import { modelFlag, openModel } from "../session.ts";
@@ -20,12 +20,33 @@ const trust: Flag<boolean | undefined> = {
   read: (values) => (values.length > 0 ? trustToggle.read(values) : undefined),
 };
 
+const batchTimeoutMs = 600_000;
+/** The flags that choose a charm or its terms, which a rollback and a resumed refresh already have. */
+const choices = [
+  "path",
+  "watch",
+  "switch",
+  "channel",
+  "revision",
+  "base",
+  "config",
+  "resource",
+  "storage",
+  "bind",
+  "force-base",
+  "force-units",
+  "allow-unisolated",
+] as const;
+
 type NextCharm = LocalCharm & Readonly<{ origin?: Origin; resources: Readonly<Record<string, ResourceSource>> }>;
 
 export const command = defineCommand({
   summary: "Give an application a new charm.",
   details: `With no flags, it takes the newest revision in the channel that the application follows. Each unit then runs
 upgrade-charm and config-changed; "grigri wait" follows that.
+
+With --batch, a few units move at a time, the leader last. The controller halts that if one fails a hook or does not
+return to active; --resume carries on, and --rollback undoes the last refresh, staged or not.
 
 With --watch, each change saved in the folder is laid over the deployed charm, whose built dependencies stay, and a hook
 that has failed is retried at once.`,
@@ -43,16 +64,39 @@ that has failed is retried at once.`,
     storage: list("STORE=DIRECTIVE", "A store's pool, size and count; may be repeated"),
     bind: list("'[ENDPOINT=]SPACE ...'", "The network space of an endpoint, or of all the others"),
     trust,
+    batch: whole("Move this many units at a time", 1, 100_000),
+    "batch-timeout": duration("Halt if a batch is not active again after this long (default: 10m)"),
+    resume: toggle("Carry on with a staged refresh; with --force, without the units that halted it"),
+    rollback: toggle("Go back to the charm, resources and configuration from before the last refresh"),
     force: toggle("Accept an LXD profile, an assumption or a binding that would be refused"),
     "force-base": toggle("Accept a charm that does not list the application's base"),
     "force-units": toggle("Give the charm to units in error too, without upgrade-charm"),
     "allow-unisolated": toggle("With --switch, agree to run the charm as you, on a cloud without isolation"),
   },
   unsupported: ["--force-series"],
-  examples: ["postgresql --channel 14/edge", "web --path ./web.charm --force-units", "web --path ./web --watch"],
+  examples: [
+    "postgresql --channel 14/edge",
+    "web --path ./web.charm --force-units",
+    "web --path ./web --watch",
+    "web --batch 2 --batch-timeout 5m",
+    "web --rollback",
+  ],
   async run([application = ""], flags) {
     refuseTogether(flags, ["path", "switch"], ["path", "revision"], ["path", "channel"], ["switch", "revision"]);
     const { base, channel, revision, force, "force-base": forceBase, "force-units": forceUnits } = flags;
+    refuseTogether(flags, ["rollback", "resume"], ["rollback", "force"], ["watch", "batch"]);
+    const { batch, "batch-timeout": timeoutMs } = flags;
+    if (timeoutMs !== undefined && timeoutMs < 1000) throw usageError("--batch-timeout must be at least 1s");
+    if (timeoutMs && !batch && !flags.resume) throw usageError("--batch-timeout needs --batch or --resume");
+    const pace = batch ? { batch, timeoutMs: timeoutMs ?? batchTimeoutMs } : undefined;
+    if (flags.rollback || flags.resume) {
+      const mode = flags.rollback ? "rollback" : "resume";
+      for (const other of choices) refuseTogether(flags, [mode, other]);
+      if (flags.trust !== undefined) throw usageError(`--${mode} cannot be combined with --trust`);
+      const { connection, model } = await openModel(flags.model);
+      if (flags.rollback) return reportChanges(await connection.call("rollback-refresh", { model, application, pace }));
+      return reportChanges(await connection.call("resume-refresh", { model, application, batch, timeoutMs, force }));
+    }
     const path = flags.path ? absolutePath(flags.path) : flags.switch && localPath(flags.switch);
     if (flags.watch) {
       if (!flags.path || !path) throw usageError("--watch needs --path, with the charm's folder");
@@ -97,7 +141,7 @@ that has failed is retried at once.`,
     };
     const consent = { model, allowUnisolated: flags["allow-unisolated"], askConsent };
     const result = await uploadAndApply(connection, [charm], consent, (allowUnisolated) =>
-      connection.call("refresh", { model, application, ...which, ...terms, allowUnisolated }),
+      connection.call("refresh", { model, application, ...which, ...terms, pace, allowUnisolated }),
     );
     if (result.changes.length > 0) return reportChanges(withWarnings(result, charm.warnings));
     for (const warning of result.warnings) warn(warning);

@@ -19,8 +19,8 @@ const status: Flag<string[]> = {
 
 export const command = defineCommand({
   summary: "Wait until a model has settled.",
-  details: `A model has settled when its machines are up and no hook is running or due. On a hook error or a time-out,
-this lists what is unmet and exits with 1.`,
+  details: `A model has settled when its machines are up and no hook is running or due. On a hook error, a halted
+refresh or a time-out, this lists what is unmet and exits with 1.`,
   flags: { ...modelFlag, timeout: duration("Give up after this long (default 10m); 0 looks once"), status },
   examples: ["", "--status active --timeout 5m"],
   async run(_args, flags) {
@@ -32,8 +32,11 @@ this lists what is unmet and exits with 1.`,
     );
     const problems = last ? problemsOf(last) : [];
     const hint = `for the hooks' output, run: grigri debug-log --replay --no-tail -m ${connection.name}:${name}`;
-    if (last?.state === "failed")
-      throw new GrigriError("hook-failed", `a hook failed in model "${name}"`, { problems, hint });
+    if (last?.state === "failed") {
+      const isHalted = last.unmet.some(({ reason }) => /^its \w+ halted /.test(reason));
+      const what = isHalted ? "a staged refresh has halted" : "a hook failed";
+      throw new GrigriError("hook-failed", `${what} in model "${name}"`, { problems, hint });
+    }
     if (last?.state !== "settled") {
       const detail = isLost ? "the controller is not answering; this is the last that it reported" : undefined;
       const message = `timed out after ${formatDuration(timeoutMs)} waiting for model "${name}"`;

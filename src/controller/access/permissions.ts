@@ -119,6 +119,8 @@ export const permissions: Readonly<Partial<Record<Call | Stream | Transfer, Entr
   "enable-command": write,
   deploy: mayTrust,
   refresh: mayTrust,
+  "rollback-refresh": change,
+  "resume-refresh": change,
   trust: mayTrust,
   "deploy-bundle": (params) => ({ ...mayTrust(params), blockedBy: params.prune ? "remove-object" : "all" }),
   "set-model-config": change,

@@ -5,6 +5,7 @@ import { effectiveConfig } from "../../charm/options.ts";
 import { charmOfUnit } from "../../model/charms.ts";
 import type { RunRow, UnitRow } from "../../model/entities.ts";
 import { interfacesOf, publicAddressOf } from "../../model/machines.ts";
+import { configOfUnit } from "../../model/refreshes.ts";
 import { isPeer, membershipsOf, sideOf } from "../../model/relations.ts";
 import { boundInterfaces } from "../../model/spaces.ts";
 import type { TaskRow } from "../../model/task-rows.ts";
@@ -67,7 +68,7 @@ function hookRun(model: Model, run: Run, neighbours: readonly UnitRow[], apiAddr
     zone: model.attempts.get(machine.instance ?? "")?.zone ?? "",
     apiAddresses,
     environment: hookVariables(model),
-    config: effectiveConfig(definition, application.config),
+    config: effectiveConfig(definition, configOfUnit(model, unit)),
     leaderSettings: application.leaderSettings,
     relations: unit.stage === "new" ? [] : relationContexts(model, unit, run),
     bindings,

@@ -1,6 +1,7 @@
 import { GrigriError } from "../../base/errors.ts";
 import { same } from "../../base/records.ts";
 import { charmOfUnit } from "../../model/charms.ts";
+import { resourceOfUnit } from "../../model/refreshes.ts";
 import { resourceKey } from "../../model/resource-rows.ts";
 import { type AgentHandlers, runningUnit } from "./caller.ts";
 
@@ -9,7 +10,7 @@ export const resourceHandlers: AgentHandlers<"resource-get"> = {
     const { model } = context;
     const unit = runningUnit(context, run);
     const declared = charmOfUnit(model, unit).definition.resources.find((each) => each.name === name);
-    const content = model.resources.get(resourceKey(unit.application, name))?.content;
+    const content = resourceOfUnit(model, unit, name);
     if (!declared || !content) {
       throw new GrigriError("not-found", `resource#${unit.application}/${name} not found`, {
         detail: declared

@@ -39,5 +39,7 @@ export function keepSwept(
 
 function filesIn(change: Change, side: "before" | "after"): string[] {
   if (change.table === "resources") return change[side] ? [change[side].content.sha256] : [];
+  if (change.table === "refreshes" && change.before?.previous !== change.after?.previous)
+    return Object.values(change[side]?.previous.resources ?? {}).map(({ sha256 }) => sha256);
   return change.table === "charms" && change[side] ? archivesOf(change[side]) : [];
 }

@@ -9,6 +9,8 @@ import { charmOf, setConfig } from "../../model/applications.ts";
 import { addCharm, addLocalRevision, archivesOf, dropUnusedCharm } from "../../model/charms.ts";
 import type { ApplicationRow } from "../../model/entities.ts";
 import { architectureOf } from "../../model/machines.ts";
+import type { Pace, Release } from "../../model/refresh-rows.ts";
+import { configBefore, isHeld } from "../../model/refreshes.ts";
 import { addRelation, isPeer, relationsOf, removeRelation } from "../../model/relations.ts";
 import { resourceKey } from "../../model/resource-rows.ts";
 import { forgetApplicationResources } from "../../model/resources.ts";
@@ -19,11 +21,16 @@ import { setTrust } from "./firewall.ts";
 import { baseTarget, settleBase } from "./machine-terms.ts";
 import { type Edit, edit, findApplication, findModel, type Handlers, requireAlive } from "./operation.ts";
 import { refreshProblems, survives } from "./refresh-checks.ts";
+import { recordRefresh, releaseToKeep, resumeOperations, stagingProblems } from "./refresh-stages.ts";
 import { growStorage, storageTerms } from "./refresh-storage.ts";
 import { attachResources, contentsOf, missingResources, requireUploaded } from "./resources.ts";
 import { rebind } from "./spaces.ts";
 
-export const refreshOperations: Handlers<"refresh" | "application-charm" | "charm-entries"> = {
+export const refreshOperations: Handlers<
+  "refresh" | "rollback-refresh" | "resume-refresh" | "application-charm" | "charm-entries"
+> = {
+  ...resumeOperations,
+
   async refresh(context, params) {
     const definition = await context.ports.charms.definition(params.charm);
     await requireUploaded(context, params.resources);
@@ -41,6 +48,9 @@ export const refreshOperations: Handlers<"refresh" | "application-charm" | "char
       requireConsent(change.model, isOther ? [definition.name] : [], params.allowUnisolated);
     });
   },
+
+  "rollback-refresh": (context, params) =>
+    edit(context, params, (change) => rollBack(change, findApplication(change.model, params.application), params.pace)),
 
   "application-charm"(context, params) {
     const model = findModel(context, params.model);
@@ -87,34 +97,71 @@ export type Refresh = Readonly<{
   force?: boolean;
   forceBase?: boolean;
   forceUnits?: boolean;
+  pace?: Pace | undefined;
+  /** For a rollback: where the revision, the base, the configuration and the resources come from. */
+  restores?: Release;
 }>;
+
+function rollBack(change: Edit, application: ApplicationRow, pace: Pace | undefined): void {
+  const { model } = change;
+  const { name } = application;
+  const last = model.refreshes.get(name);
+  if (!last || last.isRollback) {
+    const why = last ? "its last refresh has been rolled back already" : "it has never been refreshed";
+    const hint = `to choose a charm, run "grigri refresh ${name}" with --revision or --path`;
+    throw new GrigriError("conflict", `cannot roll back "${name}": ${why}`, { hint });
+  }
+  const { charm: sha256, origin, charmVersion } = last.previous;
+  const unmoved = model.units
+    .where("application", name)
+    .filter((unit) => isHeld(model, unit) && unit.told.charm === sha256 && unit.told.charmVersion === charmVersion);
+  const restores = { ...last.previous, config: configBefore(model, last) };
+  const { definition } = model.charms.need(sha256);
+  // It ran here before, so whatever had to be forced then was.
+  const leave = { again: true, force: true, forceBase: true, forceUnits: true };
+  refreshApplication(change, application, {
+    sha256,
+    definition,
+    origin: origin ?? undefined,
+    ...leave,
+    pace,
+    restores,
+  });
+  // These never left, so they have nothing to undo.
+  const version = model.applications.need(name).charmVersion;
+  for (const unit of unmoved) model.units.update(unit, { told: { ...unit.told, charmVersion: version } });
+}
 
 /** Gives an application a charm, of any name, with whatever else must change in the same step. Harmless if repeated. */
 export function refreshApplication(change: Edit, application: ApplicationRow, wanted: Refresh): void {
   const { model, changes, warnings } = change;
   const { name } = application;
-  const { sha256, definition, origin = null, forceUnits = false } = wanted;
+  const { sha256, definition, origin = null, forceUnits = false, pace, restores } = wanted;
   requireAlive(`application "${name}"`, application.life === "dying");
   const old = charmOf(model, name);
   const isNew = sha256 !== old.sha256;
-  if (definition.beneath && !archivesOf(old).includes(definition.beneath))
+  if (definition.beneath && !restores && !archivesOf(old).includes(definition.beneath))
     throw new GrigriError("conflict", `"${name}" no longer has the charm that these changes were made over`);
   const base = wanted.base
     ? settleBase(change, undefined, wanted.base, wanted.force ?? false, application)
-    : application.base;
+    : (restores ?? application).base;
   const problems = [
     ...(isNew
       ? [...checkDeployable(definition, wanted.force), ...refreshProblems(model, application, definition)]
       : []),
+    ...(pace ? stagingProblems(model, name, old.definition, definition) : []),
     ...(wanted.forceBase ? [] : baseProblems(model, application, definition, parseBase(base))),
   ];
   if (problems.length > 0)
     throw new GrigriError("conflict", `cannot refresh "${name}" to charm "${definition.name}"`, { problems });
 
   const upgrades = isNew || wanted.again === true;
+  const previous = releaseToKeep(model, application, definition, restores !== undefined);
   if (origin) addCharm(model, sha256, definition, origin.revision);
   const revision =
-    origin?.revision ?? (upgrades ? addLocalRevision(model, sha256, definition).revision : application.charmRevision);
+    restores?.charmRevision ??
+    origin?.revision ??
+    (upgrades ? addLocalRevision(model, sha256, definition).revision : application.charmRevision);
   const config = parseOptions(definition, wanted.config ?? {});
   const endpoints = ["", ...definition.endpoints.map((endpoint) => endpoint.name), ...definition.extraBindings];
   const next: ApplicationRow = {
@@ -125,7 +172,7 @@ export function refreshApplication(change: Edit, application: ApplicationRow, wa
     charmRevision: revision,
     charmVersion: application.charmVersion + Number(upgrades),
     forceUnits: forceUnits || (application.forceUnits && !upgrades),
-    config: isNew ? keptConfig(change, application, definition, config) : application.config,
+    config: isNew ? keptConfig(change, (restores ?? application).config, definition, config) : application.config,
     storage: storageTerms(model, application, definition, wanted.storage ?? {}),
     bindings: only(application.bindings, endpoints),
     exposure: only(application.exposure, endpoints),
@@ -136,7 +183,7 @@ export function refreshApplication(change: Edit, application: ApplicationRow, wa
   if (isShut) warnings.push(`"${name}" is no longer exposed, because its exposed endpoints are gone`);
 
   const source = origin ? `charm "${origin.name}" in ${origin.channel}` : `local charm "${definition.name}"`;
-  if (upgrades) changes.push(`Refreshed "${name}" to ${source}, revision ${revision}`);
+  if (upgrades) changes.push(`${restores ? "Rolled back" : "Refreshed"} "${name}" to ${source}, revision ${revision}`);
   else if (!same(origin, application.origin)) changes.push(`"${name}" now follows ${source}`);
   if (base !== application.base) changes.push(`New units of "${name}" will be on ${base}`);
   if (!isNew && !same(next.storage, application.storage))
@@ -145,15 +192,22 @@ export function refreshApplication(change: Edit, application: ApplicationRow, wa
     replacePeers(change, name, old.definition, definition);
     growStorage(change, next, old.definition, definition);
     forgetApplicationResources(model, next, keptResources(model, application, definition, origin));
-    dropUnusedCharm(model, old.sha256);
   }
-  const changed = setConfig(model, model.applications.need(name), { ...next.config, ...config });
+  const changed = setConfig(model, model.applications.need(name), {
+    ...(isNew ? next : (restores ?? next)).config,
+    ...config,
+  });
   if (changed.length > 0) changes.push(`Changed ${changed.join(", ")} of "${name}"`);
   rebind(change, model.applications.need(name), wanted.bindings ?? {}, wanted.force ?? false);
-  attachResources(change, name, wanted.resources ?? {});
+  if (restores) forgetApplicationResources(model, next, Object.keys(restores.resources));
+  attachResources(change, name, restores?.resources ?? wanted.resources ?? {});
+  if (model.applications.need(name).charmVersion !== application.charmVersion)
+    recordRefresh(change, name, previous, { pace, isRollback: restores !== undefined });
+  dropUnusedCharm(model, old.sha256);
   for (const unit of model.units.where("application", name)) {
     if (!unit.failure || unit.told.charm === sha256) continue;
-    if (next.forceUnits) changes.push(`${unit.name} is in error, and retries its hook on the new charm`);
+    if (restores) changes.push(`${unit.name} is in error, and goes back too`);
+    else if (next.forceUnits) changes.push(`${unit.name} is in error, and retries its hook on the new charm`);
     else warnings.push(`${unit.name} keeps its charm while it is in error: resolve it, or repeat with --force-units`);
   }
 }
@@ -200,8 +254,8 @@ function baseProblems(model: Model, application: ApplicationRow, next: CharmDefi
 }
 
 /** The user's values that the new charm can read. `given` replace theirs, so their loss is no news. */
-function keptConfig({ warnings }: Edit, application: ApplicationRow, next: CharmDefinition, given: Config): Config {
-  const kept = Object.entries(application.config).flatMap(([option, value]): [string, ConfigValue][] => {
+function keptConfig({ warnings }: Edit, config: Config, next: CharmDefinition, given: Config): Config {
+  const kept = Object.entries(config).flatMap(([option, value]): [string, ConfigValue][] => {
     try {
       return [[option, parseOption(next, option, String(value))]];
     } catch {

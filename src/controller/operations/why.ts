@@ -4,6 +4,7 @@ import { containersOn } from "../../model/containers.ts";
 import type { UnitRow } from "../../model/entities.ts";
 import { isSubordinate, withSubordinates } from "../../model/family.ts";
 import { purposeOf } from "../../model/firewall.ts";
+import { isHeld } from "../../model/refreshes.ts";
 import { sideOf } from "../../model/relations.ts";
 import { tiesOf } from "../../model/subordinates.ts";
 import type { Model, ModelView } from "../../model/world.ts";
@@ -118,6 +119,10 @@ function explainOrQuoteCharm(view: View, key: Key): Reason[] {
   if (chain.length === 0 && key.kind === "application") return explainIdleSubordinate(view.model, key.name);
   if (chain.length > 0 || key.kind !== "unit") return chain;
   const unit = view.model.units.need(key.name);
+  if (isHeld(view.model, unit)) {
+    const held = { subject: `unit ${unit.name}`, reason: "it keeps its charm until its batch's turn" };
+    return [held, ...explain(view, { kind: "application", name: unit.application })];
+  }
   const { status, message } = workloadStatus(view.model, unit);
   if (status === "active" || status === "unknown") return [];
   const next = `see "grigri config ${unit.application}" and "grigri status --relations"`;

@@ -21,6 +21,7 @@ import type * as Doc from "../../protocol/status.ts";
 import { activityOf, machineAgentStatus } from "./activity.ts";
 import { charmUrl } from "./charm-url.ts";
 import { entry } from "./entry.ts";
+import { refreshNotes } from "./refresh.ts";
 import { type Selection, select } from "./selection.ts";
 import { storageDocument } from "./storage.ts";
 import { applicationStatus, modelStatus, workloadStatus } from "./workload.ts";
@@ -33,10 +34,11 @@ export function statusReport(
   controller: string,
   patterns: readonly string[],
   now: number,
-  warnings: readonly string[],
+  ofFirewall: readonly string[],
 ): Doc.StatusReport {
   const { model } = view;
   const { row, cloud } = model;
+  const warnings = [...ofFirewall, ...refreshNotes(view)];
   const shown = select(model, patterns, {
     ofUnit: (unit) => [workloadStatus(model, unit).status, agentStatus(view, unit).status],
     ofMachine: (machine) => [machineState(view, machine)],

@@ -65,6 +65,11 @@ export const coreSchema = `
   );
   CREATE INDEX applications_by_charm ON applications (model_uuid, charm);
   CREATE INDEX applications_by_leader ON applications (model_uuid, leader);
+  CREATE TABLE refreshes (
+    model_uuid TEXT NOT NULL, application TEXT NOT NULL, previous JSON_TEXT NOT NULL, config JSON_TEXT NOT NULL,
+    is_rollback BOOLEAN NOT NULL, rollout JSON_TEXT, PRIMARY KEY (model_uuid, application),
+    FOREIGN KEY (model_uuid, application) REFERENCES applications
+  );
   CREATE TABLE pools (
     model_uuid TEXT NOT NULL REFERENCES models, name TEXT NOT NULL, provider TEXT NOT NULL,
     attributes JSON_TEXT NOT NULL, PRIMARY KEY (model_uuid, name)
