@@ -25,7 +25,7 @@ test("docs/compatibility.md lists each flag that a command refuses", async () =>
 
 test.each([
   ["stauts", 'did you mean "status"?'],
-  ["debug-hooks web/0", 'Juju\'s command "debug-hooks" is not supported'],
+  ["dashboard", 'Juju\'s command "dashboard" is not supported'],
   ["ssh web", '"web" is not a machine or a unit'],
   ["ssh 0 --proxy", "grigri's own flags come first"],
   ["scp -r a 0:", 'put "--" before it'],

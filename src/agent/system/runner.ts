@@ -14,6 +14,7 @@ import type { HookHost, HookRunner, TaskExit } from "../ports.ts";
 import type { Download } from "./archives.ts";
 import { searchPath } from "./commands.ts";
 import { asHook } from "./containers/turns.ts";
+import { DebugSessions } from "./debugging.ts";
 import type { Dial } from "./dial.ts";
 import { hookEnvironment, taskEnvironment } from "./environment.ts";
 import { diagnose, findHookFile, findProgram } from "./hook-file.ts";
@@ -37,10 +38,12 @@ interface Parts {
   readonly dial: Dial;
   readonly pipes: OutputPipes;
   readonly tools: ToolServer;
+  readonly sessions: DebugSessions;
 }
 
-export function processRunner(parts: Parts): HookRunner {
-  const { seed, layout, dial } = parts;
+export function processRunner(given: Omit<Parts, "sessions">): HookRunner {
+  const { seed, layout, dial, tools } = given;
+  const parts = { ...given, sessions: new DebugSessions(join(layout.own, "debug.sock"), tools) };
   const download = ({ credential, signal }: Parameters<HookRunner["prepare"]>[1]): Download => ({
     dial,
     signal,
@@ -63,9 +66,12 @@ export function processRunner(parts: Parts): HookRunner {
 async function runHook(run: HookRun, host: HookHost, parts: Parts): Promise<void> {
   const { seed, layout } = parts;
   const cwd = layout.charm(run.unit);
-  const file = findHookFile(cwd, hookName(run.hook));
-  if (file === undefined) return;
+  const name = hookName(run.hook);
+  const file = findHookFile(cwd, name);
   const env = hookEnvironment(run, host.context, seed, layout);
+  const debugged = await parts.sessions.offer({ unit: run.unit, name, cwd, file, env }, host);
+  if (debugged) throw new GrigriError("hook-failed", `exit status ${debugged}`);
+  if (debugged === 0 || file === undefined) return;
   const { code, ending } = await runProgram({ argv: [join(cwd, file)], cwd, env, logs: true }, host, parts);
   if (code !== 0) throw new GrigriError("hook-failed", ending, { detail: diagnose(cwd, file, searchPath(layout)) });
 }
@@ -87,6 +93,9 @@ async function runTask(task: TaskRun, host: HookHost, parts: Parts): Promise<Tas
     return { ...exit, output: output() };
   }
   const file = findHookFile(cwd, task.action, "actions");
+  const caught = { unit: task.context?.unit ?? "", name: task.action, cwd, file, env: common.env };
+  const debugged = await parts.sessions.offer(caught, host);
+  if (debugged !== undefined) return { code: debugged, ending: `exit status ${debugged}`, output: output() };
   if (file === undefined) throw new GrigriError("not-found", `action not implemented on unit "${task.context?.unit}"`);
   const { code, ending } = await runProgram({ ...common, argv: [join(cwd, file)], logs: true }, host, parts);
   const cause = code === 0 ? undefined : diagnose(cwd, file, searchPath(layout));

@@ -84,7 +84,7 @@ function baseEntry(base: string): Doc.BaseStatus {
   return { name, channel };
 }
 
-function isLost(view: View, machine: MachineRow): boolean {
+export function isLost(view: View, machine: MachineRow): boolean {
   const awaySince = view.awaySince(machine.id);
   if (machine.instance === null || awaySince === null) return false;
   return view.now - awaySince >= lostAfterMs || outage(view, machine) !== undefined;
