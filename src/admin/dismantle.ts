@@ -15,7 +15,7 @@ import type { Unmet } from "../protocol/results.ts";
 import { type KeptController, kindOf } from "./folder.ts";
 import { controllerInstances } from "./hosted/instance.ts";
 import { withDaemonStopped } from "./local/daemon.ts";
-import { attempt, type Reached, reachOthers, reachPinned } from "./places.ts";
+import { attempt, distinctPlaces, type Reached, reachOthers, reachPinned } from "./places.ts";
 import type { Reporter } from "./reporter.ts";
 
 export interface RemovalRequest {
@@ -84,7 +84,7 @@ export async function refuseIfStorage({ folder, manifest }: KeptController, requ
   const home = await attempt(cloud.name, cloud.settings.project, async () => {
     const place = await reachPinned(files, cloud, credential);
     const instances = kindOf(cloud) === "hosted" ? await controllerInstances(openCloud(place), uuid) : [];
-    for (const { note } of instances) if (note) noted = parsePlacesNote(note);
+    for (const { note } of instances) if (note) noted = distinctPlaces([...noted, ...parsePlacesNote(note)]);
     return place;
   });
   const { places } = await reachOthers(files, name, noted, cloud);
@@ -101,8 +101,9 @@ async function silence({ folder, manifest }: KeptController, place: Place): Prom
     await Promise.allSettled(instances.map(({ id, mark }) => mark && cloud.stop({ id, mark })));
     instances = await controllerInstances(cloud, manifest.uuid);
   }
-  const note = instances.find((instance) => instance.note)?.note;
-  if (note) folder.savePlaces(parsePlacesNote(note));
+  // After a restore there are several, and each may know of a place that the others do not.
+  const noted = instances.flatMap(({ note }) => (note ? parsePlacesNote(note) : []));
+  if (noted.length > 0) folder.savePlaces(distinctPlaces([...folder.places(), ...noted]));
 }
 
 /** Rejects as `leftovers` unless every place is known to hold nothing of the controller's, or they are abandoned. */

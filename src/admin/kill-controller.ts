@@ -41,7 +41,7 @@ async function askToEmpty(kept: KeptController, request: KillRequest): Promise<R
     await connection.call("destroy-controller", { destroyAllModels: true, force: true, storage });
     return await followRemoval(connection, request, timeoutMs);
   } catch (error) {
-    if (hasCode(error, "has-storage")) throw error;
+    if (hasCode(error, "has-storage", "forbidden", "disabled")) throw error;
     reporter.warn(`${describeError(error)}; going on without it`);
     return undefined;
   }

@@ -89,6 +89,11 @@ export async function attempt(
   }
 }
 
+/** Of two records of one place, the later stays. */
+export function distinctPlaces(places: readonly NotedPlace[]): NotedPlace[] {
+  return [...new Map(places.map((place) => [`${place.name} ${place.settings.identity}`, place])).values()];
+}
+
 function isSamePlace({ cloud, region, project }: KnownPlace, { name, settings }: NotedPlace): boolean {
   return cloud === name && (region ?? settings.region) === settings.region && project === settings.project;
 }

@@ -141,6 +141,7 @@ class MachineAgent implements Agent {
   }
 
   async #dropDepartedStorage(): Promise<void> {
+    if (this.#assignment?.keepsAll) return;
     const { storage, run } = this.#assignment ?? {};
     if (storage === undefined) return;
     const kept = [...storage, ...(run?.storage ?? []).map(({ id }) => id)];
@@ -148,6 +149,7 @@ class MachineAgent implements Agent {
   }
 
   async #removeDepartedUnits(): Promise<void> {
+    if (this.#assignment?.keepsAll) return;
     const units = this.#assignment?.units;
     if (units === undefined || same(units, this.#keptUnits)) return;
     this.#keptUnits = undefined;

@@ -116,6 +116,8 @@ export interface Cloud {
      * first, and the settings with which the controller opens this same place from there.
      */
     settle(instance: InstanceRef, port: number): Promise<{ addresses: string[]; settings: Strings }>;
+    /** Keeps a controller that has been replaced from starting with its host. Absent if stopping it does that. */
+    unsettle?(instance: InstanceRef): Promise<void>;
   };
 
   /** Present on clouds that filter traffic. */

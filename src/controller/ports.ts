@@ -82,6 +82,8 @@ export interface ControllerPorts {
    * without the controller. Called before a place's first use.
    */
   notePlaces(places: readonly Omit<Place, "credential">[], baseline?: readonly Rule[]): Promise<void>;
+  /** The entries of a backup, in order. Absent where the controller has no folder. */
+  backup?(): AsyncIterable<Uint8Array>;
   /** A commit failed, so memory may be ahead of the disk. This controller has stopped; start another from the disk. */
   failed(error: unknown): void;
 }

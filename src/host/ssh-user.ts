@@ -112,12 +112,12 @@ export class UserSsh {
   }
 }
 
-function hasTerminal(): boolean {
+export function hasTerminal(): boolean {
   return process.stdin.isTTY === true && process.stderr.isTTY === true;
 }
 
 /** Blocks, so that no progress is drawn over the question. */
-function readHidden(question: string): string {
+export function readHidden(question: string): string {
   const ask = `trap 'stty echo; printf "\\r\\033[K" >&2' EXIT; trap exit INT TERM
     stty -echo; printf %s "$1" >&2; IFS= read -r answer && printf %s "$answer"`;
   const { status, stdout } = spawnSync("sh", ["-c", ask, "sh", question], { stdio: ["inherit", "pipe", "inherit"] });

@@ -209,7 +209,8 @@ export class World {
 
 /** The next number of a sequence that never repeats within the model. */
 export function nextNumber(model: Model, name: string): number {
-  const number = model.counters.get(name)?.next ?? 0;
+  // After a restore even a new sequence starts high, since it may have been in use after the backup was taken.
+  const number = (model.counters.get(name) ?? model.counters.get("floor"))?.next ?? 0;
   model.counters.put({ name, next: number + 1 });
   return number;
 }

@@ -7,6 +7,7 @@ import { planInstance } from "./instance.ts";
 import { planMachine } from "./machine.ts";
 import { modelKey, planModel } from "./model.ts";
 import { planPorts } from "./ports.ts";
+import { heldByRestore } from "./restore.ts";
 import { planSecret, secretKeys } from "./secret.ts";
 import { type Key, keysOf, rest, type Step, type View } from "./step.ts";
 import { planStorage } from "./storage.ts";
@@ -15,7 +16,11 @@ import { planUnit } from "./unit.ts";
 import { planVolume } from "./volume.ts";
 
 /** The one next step for a key. The same call drives the work and explains it, so the two cannot differ. */
-export function plan(view: View, { kind, name }: Key): Step {
+export function plan(view: View, key: Key): Step {
+  return heldByRestore(view, key, planKey(view, key));
+}
+
+function planKey(view: View, { kind, name }: Key): Step {
   const { model } = view;
   const using = <Row>(row: Row | undefined, planner: (view: View, row: Row) => Step): Step =>
     row === undefined ? rest : planner(view, row);

@@ -249,6 +249,8 @@ export interface Assignment {
   readonly units: readonly string[];
   /** Ids. The agent lets go of any other storage that it has set up. */
   readonly storage?: readonly string[];
+  /** The controller has gone back in time, so what it does not list must not be deleted. */
+  readonly keepsAll?: true;
   /** Applied before the run. */
   readonly settings?: MachineSettings;
   readonly run: HookRun | null;

@@ -37,3 +37,14 @@ export function openDatabase(path: string): Database {
   binding ??= loadBinding();
   return new binding.DatabaseSync(path);
 }
+
+/** Writes all that is committed, its log included, to one new file. A writer may be at work meanwhile. */
+export function copyDatabase(from: string, to: string): void {
+  const database = openDatabase(from);
+  try {
+    // Not prepared, since a statement can keep the connection open past its close.
+    database.exec(`VACUUM INTO '${to.replaceAll("'", "''")}'`);
+  } finally {
+    database.close();
+  }
+}

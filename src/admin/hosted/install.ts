@@ -1,17 +1,19 @@
 /** Puts a controller on its running instance, and proves that this client can reach it. */
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { posix } from "node:path";
+import { join, posix } from "node:path";
 import type { Place } from "../../base/cloud-definition.ts";
 import { GrigriError } from "../../base/errors.ts";
 import type { ControllerRecord } from "../../client/files.ts";
 import type { InstanceRef } from "../../clouds/cloud.ts";
 import { openCloud } from "../../clouds/registry.ts";
+import { keptFolders } from "../../host/backup-entries.ts";
 import { bootScript } from "../../host/boot-script.ts";
 import { readCertificates } from "../../host/certificates.ts";
 import {
   type ControllerFolder,
   controllerFiles,
+  type Hosted,
   hostPort,
   loopback,
   type Manifest,
@@ -41,6 +43,14 @@ export interface Parts {
   readonly node: string;
   readonly reporter: BootstrapLog;
   readonly timeoutMs: number;
+  readonly restoring?: Restoring;
+}
+
+/** For a controller that starts from a backup, which is unpacked in `folder`. */
+export interface Restoring {
+  readonly account: Pick<ControllerRecord, "user" | "password">;
+  /** Readies the state for this instance, and resolves to the paths in `folder` to send. */
+  files(to: Hosted, settings: Place["settings"]): Promise<string[]>;
 }
 
 interface Target {
@@ -53,7 +63,7 @@ interface Target {
 
 /** Starts afresh each time. */
 export async function installController(parts: Parts, target: Target): Promise<ControllerRecord> {
-  const { folder, manifest, place, reporter } = parts;
+  const { folder, manifest, place, reporter, restoring } = parts;
   const { ref, shell } = target;
   const cloud = openCloud(place);
   const { hosting } = cloud;
@@ -71,7 +81,12 @@ export async function installController(parts: Parts, target: Target): Promise<C
   reporter.stage("copy", `Copying the controller to instance ${ref.mark.name}`);
   const program = await readProgram(parts.node);
   const folders = new Set([...program.keys()].map((path) => posix.dirname(path)));
-  await run("prepare the controller's folder", clearScript, "controller", ...folders);
+  await run(
+    "prepare the controller's folder",
+    clearScript,
+    ...keptFolders.map((name) => `controller/${name}`),
+    ...folders,
+  );
   const port = manifest.apiPort ?? defaultApiPort;
   const send = (files: Iterable<[string, Uint8Array]>, mode: number): Promise<unknown> =>
     Promise.all([...files].map(([path, content]) => shell.writeFile(`${home}/${path}`, content, mode)));
@@ -102,6 +117,9 @@ export async function installController(parts: Parts, target: Target): Promise<C
     Object.entries(secrets).map(([path, text]) => [path, Buffer.from(text)]),
     0o600,
   );
+  // One at a time, since resources can be large.
+  for (const path of (await restoring?.files(theirs.hosted, settings)) ?? [])
+    await shell.writeFile(`${home}/controller/${path}`, readFileSync(join(folder.root, path)), 0o600);
 
   const instance = { name: ref.mark.name, shell, home };
   reporter.stage("path to the cloud", "Checking the path from the controller to the cloud's API");
@@ -110,7 +128,7 @@ export async function installController(parts: Parts, target: Target): Promise<C
   await run("start the controller", startScript);
   const { uuid, password } = manifest;
   const where = { cloud: place.name, type: place.type, region: place.settings.region ?? "" };
-  const record = { uuid, addresses, caCert, ...where, user: "admin", password };
+  const record = { uuid, addresses, caCert, ...where, user: "admin", password, ...restoring?.account };
   reporter.stage("path to the controller", `Checking the path from this host to ${addresses.join(" or ")}`);
   await checkWayToController(instance, { name: manifest.name, record }, reporter);
   return record;
@@ -129,7 +147,7 @@ function manifestOnInstance(
   { ref, base, constraints }: Target,
   access: { addresses: readonly string[]; tokenSha256: string },
   settings: Place["settings"],
-): Manifest {
+): Manifest & { readonly hosted: Hosted } {
   const { definition, credential: given } = cloud;
   const vault = new FileVault(folder.path("vaultKey"));
   const credential = given && { name: given.name, sealed: vault.seal(JSON.stringify(given.value)) };

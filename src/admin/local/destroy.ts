@@ -26,7 +26,7 @@ export async function emptyLocal(local: KeptController, request: DestroyRequest)
         }
         const port = await ensureDaemon(folder, reporter);
         refreshAddresses(files, name, port);
-        return new Connection(recordOf(local, port), name, {
+        return new Connection(files.controller(name) ?? recordOf(local, port), name, {
           onSlow: () => reporter.step(`Waiting for controller "${name}" to answer`),
         });
       }),

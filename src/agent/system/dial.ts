@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { type ConnectionOptions, connect, createSecureContext, type TLSSocket } from "node:tls";
 import { describeError, GrigriError } from "../../base/errors.ts";
+import { addressesFile } from "../../host/boot-script-paths.ts";
+import { readIfPresent } from "../../host/files.ts";
 import type { AgentSeed } from "../../protocol/agent.ts";
 import { serverName } from "../../protocol/wire.ts";
 import { socketPath } from "./layout.ts";
@@ -24,7 +26,7 @@ export function dialer({ addresses, caCert }: Pick<AgentSeed, "addresses" | "caC
     const attempts: Promise<TLSSocket>[] = [];
     let winner: TLSSocket | undefined;
     try {
-      for (const address of addresses) {
+      for (const address of movedTo(folder) ?? addresses) {
         const socket = connect({ ...trust, ...endpointOf(address, folder) });
         const attempt = handshake(socket, address);
         sockets.push(socket);
@@ -42,6 +44,11 @@ export function dialer({ addresses, caCert }: Pick<AgentSeed, "addresses" | "caC
       for (const socket of sockets) if (socket !== winner) socket.destroy();
     }
   };
+}
+
+/** Read at each dial, so that a restore reaches an agent without restarting it. */
+function movedTo(folder: string): string[] | undefined {
+  return readIfPresent(join(folder, addressesFile))?.match(/\S+:\d+/g) ?? undefined;
 }
 
 function endpointOf(address: string, folder: string): ConnectionOptions {

@@ -213,6 +213,10 @@ export class LxdCloud implements Cloud {
       const { instances } = await this.#check();
       await instances.patch(ref, `annotate ${ref.mark.name}`, () => ({ config: { [keys.note]: note } }));
     },
+    unsettle: async (ref) => {
+      const { instances } = await this.#check();
+      await instances.patch(ref, `retire ${ref.mark.name}`, () => ({ config: { "boot.autostart": "false" } }));
+    },
     settle: async (ref, port) => {
       const { api, server } = await this.#check();
       const outside = resolveEndpoint(this.#place.settings.endpoint ?? "");

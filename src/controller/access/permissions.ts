@@ -70,6 +70,8 @@ export const permissions: Readonly<Partial<Record<Call | Stream | Transfer, Entr
   "put-cloud": superuser,
   "remove-cloud": superuser,
   doctor: superuser,
+  "accept-restore": superuser,
+  "create-backup": superuser,
   "upgrade-controller": superuser,
   "upgrade-status": superuser,
   adopt: superuser,

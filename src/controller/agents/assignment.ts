@@ -7,6 +7,7 @@ import type { RunRow, UnitRow } from "../../model/entities.ts";
 import { interfacesOf, publicAddressOf } from "../../model/machines.ts";
 import { configOfUnit } from "../../model/refreshes.ts";
 import { isPeer, membershipsOf, sideOf } from "../../model/relations.ts";
+import { isHeld } from "../../model/restore-rows.ts";
 import { boundInterfaces } from "../../model/spaces.ts";
 import type { TaskRow } from "../../model/task-rows.ts";
 import { lockingTaskOn, runningOn } from "../../model/tasks.ts";
@@ -22,6 +23,7 @@ export function assignmentFor(model: Model, machine: string, apiAddresses: reado
   return {
     units: units.map((unit) => unit.name),
     storage,
+    ...(isHeld(model) && { keepsAll: true }),
     settings: machineSettings(model, machine),
     run: run ? hookRun(model, run, units, apiAddresses) : null,
     tasks: runningOn(model, machine).map((task) => taskRun(model, task, units, apiAddresses)),

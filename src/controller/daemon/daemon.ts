@@ -32,6 +32,7 @@ import { ApiServer } from "../api/server.ts";
 import { startController } from "../controller.ts";
 import { firstConfig } from "../first-rows.ts";
 import type { ControllerPorts, ControllerSeed, Vault } from "../ports.ts";
+import { packFolder } from "./backup.ts";
 import { CharmStore } from "./charm-store.ts";
 import { FileStore } from "./file-store.ts";
 import { listenEverywhere, listenWhenPossible, openListeners } from "./listeners.ts";
@@ -94,6 +95,7 @@ export async function startDaemon(folder: ControllerFolder, note: Note, successi
   const ports: Omit<ControllerPorts, "journal" | "failed"> = {
     ...{ clock, random: systemRandom, charms, resources, logs, vault, upgrades, openCloud },
     addresses: () => addresses,
+    backup: () => packFolder(folder),
     ...runtimePorts(runtime, { ofController: ownConfig, of: (model) => world?.model(model)?.row.config }),
     notePlaces: placesNoter(folder, seed, () => supervisor.controller),
   };
@@ -172,7 +174,7 @@ function runnableManifest(folder: ControllerFolder): Manifest {
   // Seeding afresh would make a controller that has forgotten its machines.
   if (manifest.stage !== "bootstrapping" && !existsSync(folder.path("database"))) {
     throw new GrigriError("storage-failed", `${folder.path("database")} is missing`, {
-      hint: "restore it from a backup",
+      hint: "run: grigri restore-backup FILE",
     });
   }
   return manifest;

@@ -1,0 +1,40 @@
+import { checkBackup } from "../../admin/backup/contents.ts";
+import { restoreBackup } from "../../admin/backup/restore.ts";
+import { ClientFiles } from "../../client/files.ts";
+import { BackupFile } from "../../host/backup-file.ts";
+import { withActivity } from "../activity.ts";
+import { describeDifferences, passphraseFlag, readPassphrase } from "../backup.ts";
+import { defineCommand } from "../command.ts";
+import { confirm, noPromptFlag } from "../prompt.ts";
+import { openController } from "../session.ts";
+import { note, print, warn } from "../terminal.ts";
+
+export const command = defineCommand({
+  summary: "Build a new controller from a backup, in place of the old one.",
+  details: `The old controller is stopped and kept, workloads run on, and agents are given the new address. Nothing is
+deleted: what changed since the backup is listed, and removals wait for accept-restore. If this command is
+interrupted, repeat it.`,
+  arguments: "FILE",
+  flags: { ...noPromptFlag, ...passphraseFlag },
+  examples: ["prod.backup", "prod.backup --no-prompt --passphrase-file ~/passphrase"],
+  async run([path = ""], flags) {
+    const file = await BackupFile.open(path);
+    const passphrase = file.isEncrypted ? await readPassphrase(flags["passphrase-file"], { isNew: false }) : undefined;
+    const backup = await checkBackup(file, passphrase);
+    const { name } = backup.manifest;
+    const taken = `${new Date(backup.takenAt).toISOString().slice(0, 19).replace("T", " ")} UTC`;
+    const question = `Stop controller "${name}", and replace it with one that has its state of ${taken}?`;
+    if (!flags["no-prompt"]) await confirm(question, "nothing was restored");
+
+    const files = new ClientFiles();
+    const unreached = await withActivity(`Restoring controller "${name}"`, (reporter) =>
+      restoreBackup({ files, backup, reporter }),
+    );
+    if (!files.currentController()) files.select(name);
+    note(`Controller "${name}" is restored to ${taken}, at ${files.controller(name)?.addresses.join(" and ")}.`);
+    for (const { subject, reason, repair } of unreached)
+      warn(`${subject} does not have the new address: ${reason}\n  run on it: ${repair}`);
+    await print(`${await describeDifferences(await openController(name))}\n`);
+    note(`Nothing is removed until you run: grigri accept-restore -c ${name}`);
+  },
+});

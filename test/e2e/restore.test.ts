@@ -1,0 +1,54 @@
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { endProcess } from "../../src/host/processes.ts";
+import { Model } from "./harness/model.ts";
+import { controllerName, describeLocal } from "./harness/suite.ts";
+import { until } from "./harness/until.ts";
+
+describeLocal("backup and restore", {}, (suite) => {
+  test("a restore that is killed half-way is finished by the same command, and deletes nothing", async () => {
+    const { sandbox } = suite;
+    const folder = join(sandbox.data, "local", controllerName);
+    const file = join(sandbox.folder, "e2e.backup");
+    const passphrase = ["--passphrase-file", sandbox.write("passphrase", "belay on\n")];
+    await sandbox.run("add-model", "work");
+    const model = new Model(sandbox, "work");
+    await model.deployRecorder("app", "on start status-set active");
+    await model.wait();
+    await sandbox.run("create-backup", "--filename", file, ...passphrase);
+    expect(statSync(file).mode & 0o777).toBe(0o600);
+    expect(readFileSync(file).includes("PRIVATE KEY")).toBe(false);
+
+    await model.settle("add-machine");
+    const machines = join(folder, "machines", "machines");
+    const instances = readdirSync(machines).sort();
+    writeFileSync(join(folder, "model.db"), "not a database");
+
+    // It is frozen for each look, so it cannot finish first.
+    const restore = ["restore-backup", file, "--no-prompt", ...passphrase];
+    const killed = sandbox.attempt(restore);
+    const command = await until("the command", () =>
+      sandbox.census.processes().find(({ argv }) => argv[2] === restore[0]),
+    );
+    await until("the backup to be unpacked", async () => {
+      await endProcess(command, "SIGSTOP", 0);
+      const hasCome = existsSync(join(folder, "restore"));
+      return endProcess(command, hasCome ? "SIGKILL" : "SIGCONT", 0).then((isOver) => hasCome || isOver);
+    });
+    expect(await killed).toMatchObject({ status: null });
+
+    const { stdout } = await sandbox.run(...restore);
+    expect(stdout).toContain(`grigri adopt ${instances[1]}`);
+    await sandbox.run("adopt", instances[1]);
+    await model.settle("add-unit", "app", "--to", "1");
+    expect(Object.keys(await model.units())).toEqual(["app/0", expect.stringMatching(/^app\/\d000$/)]);
+
+    await model.run("remove-machine", "0", "--force", "--no-prompt");
+    await until("the hold to show", async () => (await model.run("why")).stdout.includes("accept-restore"));
+    expect(readdirSync(machines).sort()).toEqual(instances);
+    await model.sandbox.run("accept-restore", "--no-prompt");
+    await model.wait();
+    expect(readdirSync(machines)).toEqual([instances[1]]);
+  });
+});
