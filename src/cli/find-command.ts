@@ -3,16 +3,14 @@ import type { Catalogue, Command } from "./command.ts";
 import { usageError } from "./flags.ts";
 
 /** Juju 3.6's commands that grigri lacks. Each is refused as such, and not taken for a slip. */
-export const absentCommands: readonly string[] = `add-k8s add-secret-backend add-space add-user agree agreements
-  change-user-password collect-metrics consume create-backup dashboard debug-code debug-hook debug-hooks
-  default-region disable-command disable-user disabled-commands documentation download-backup enable-command
-  enable-destroy-controller enable-ha enable-user find-offers firewall-rules get-annotations grant grant-cloud
-  help-action-commands help-hook-commands help-tool login logout metrics migrate move-to-space offer offers payloads
-  regions register remove-k8s remove-offer remove-saas remove-secret-backend remove-space remove-user rename-space
-  resume-relation revoke revoke-cloud scale-application secret-backends set-annotations set-application-base
-  set-credential set-default-region set-firewall-rule set-meter-status show-offer show-secret-backend show-space
-  show-user suspend-relation sync-agent-binary update-k8s update-public-clouds update-secret-backend
-  upgrade-controller upgrade-machine upgrade-model users wait-for whoami`.split(/\s+/);
+export const absentCommands: readonly string[] = `add-k8s add-secret-backend add-space agree agreements
+  collect-metrics consume dashboard default-region documentation download-backup enable-ha find-offers
+  firewall-rules get-annotations help-action-commands help-hook-commands help-tool metrics migrate
+  move-to-space offer offers payloads regions remove-k8s remove-offer remove-saas remove-secret-backend
+  remove-space rename-space resume-relation scale-application secret-backends set-annotations
+  set-application-base set-credential set-default-region set-firewall-rule set-meter-status show-offer
+  show-secret-backend show-space suspend-relation sync-agent-binary update-k8s update-public-clouds
+  update-secret-backend upgrade-machine upgrade-model wait-for`.split(/\s+/);
 
 const nearest = new Map([
   ["wait-for", "wait"],

@@ -14,6 +14,8 @@ test("the history tells who did what and why, outlives its entities and a crash,
     await run("set-config", { application: "web", set: { value: "424242" } });
     await run("set-model-config", { set: { "juju-http-proxy": "http://hunter2.example" } });
     await run("add-secret", { name: "key", content: { password: btoa("hunter2") } });
+    await site.call("add-user", { user: "ann" });
+    await run("grant", { user: "ann", level: "read" });
     await run("exec", { units: ["web/0"], command: "echo hunter2" });
     await run("remove-application", { applications: ["web"], dryRun: true });
     await run("set-config", { application: "web", set: { value: "424242" } });
@@ -27,6 +29,7 @@ test("the history tells who did what and why, outlives its entities and a crash,
       'admin: Changed value of "web" (config)',
       "admin: Changed juju-http-proxy (model-config)",
       'admin: Added secret "key" (add-secret)',
+      'admin: User "ann" now has read access (grant)',
       expect.stringMatching(/^admin: Started a command on web\/0, as operation \d \(exec\)$/),
     ]);
     expect(before.join()).not.toMatch(/hunter2|424242/);

@@ -13,7 +13,7 @@ const commands: Readonly<Record<string, string>> = {
   "add-ssh-keys": "add-ssh-key",
   "remove-ssh-keys": "remove-ssh-key",
   "add-host": "add-machine",
-  "deploy-bundle": "deploy",
+  "deploy-bundle": "bundle",
 };
 
 export function signed(context: CallContext, operation: string): CallContext {
@@ -45,10 +45,16 @@ export function signed(context: CallContext, operation: string): CallContext {
   };
 }
 
+function modelOf({ table, model, key, before, after }: Change): string | null {
+  if (table !== "grants") return table === "models" ? key : model;
+  const grant = after ?? before;
+  return grant?.scope === "model" ? grant.target : null;
+}
+
 function byModel(changes: readonly Change[], described: Iterable<string>): Map<string, Change[]> {
   const groups = new Map<string, Change[]>(Array.from(described, (uuid) => [uuid, []]));
   for (const change of changes) {
-    const uuid = change.table === "models" ? change.key : change.model;
+    const uuid = modelOf(change);
     if (uuid !== null)
       groups
         .set(uuid, groups.get(uuid) ?? [])
@@ -83,6 +89,7 @@ function summary(command: string, changes: readonly Change[], touched: readonly 
   for (const { table, before, after } of changes) {
     if (table === "models" && after && !before) return `Added model "${after.name}"`;
     if (table === "models" && after?.teardown) return `Destroying model "${after.name}"`;
+    if (table === "grants") return `User "${(after ?? before)?.account}" now has ${after?.level ?? "no"} access`;
     if (table === "secrets" && after?.label && command === "add-secret") return `Added secret "${after.label}"`;
     if (table === "operations" && after && !before)
       return `Started ${command === "exec" ? "a command" : `action ${after.action}`}${on}, as operation ${after.id}`;
