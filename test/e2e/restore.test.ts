@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { endProcess } from "../../src/host/processes.ts";
@@ -20,7 +20,8 @@ describeLocal("backup and restore", {}, (suite) => {
     expect(statSync(file).mode & 0o777).toBe(0o600);
     expect(readFileSync(file).includes("PRIVATE KEY")).toBe(false);
 
-    await model.settle("add-machine");
+    await model.run("add-machine");
+    await model.settle("add-unit", "app", "--to", "0");
     const machines = join(folder, "machines", "machines");
     const instances = readdirSync(machines).sort();
     writeFileSync(join(folder, "model.db"), "not a database");
@@ -31,9 +32,9 @@ describeLocal("backup and restore", {}, (suite) => {
     const command = await until("the command", () =>
       sandbox.census.processes().find(({ argv }) => argv[2] === restore[0]),
     );
-    await until("the backup to be unpacked", async () => {
+    await until("the old database to be put aside", async () => {
       await endProcess(command, "SIGSTOP", 0);
-      const hasCome = existsSync(join(folder, "restore"));
+      const hasCome = readdirSync(folder).some((name) => name.startsWith("replaced"));
       return endProcess(command, hasCome ? "SIGKILL" : "SIGCONT", 0).then((isOver) => hasCome || isOver);
     });
     expect(await killed).toMatchObject({ status: null });
@@ -43,6 +44,8 @@ describeLocal("backup and restore", {}, (suite) => {
     await sandbox.run("adopt", instances[1]);
     await model.settle("add-unit", "app", "--to", "1");
     expect(Object.keys(await model.units())).toEqual(["app/0", expect.stringMatching(/^app\/\d000$/)]);
+    const listing = 'ls "$JUJU_CHARM_DIR/../.."';
+    expect((await model.run("exec", "--unit", "app/0", listing)).stdout).toMatch(/^unit-app-1$/m);
 
     await model.run("remove-machine", "0", "--force", "--no-prompt");
     await until("the hold to show", async () => (await model.run("why")).stdout.includes("accept-restore"));

@@ -28,10 +28,10 @@ export async function restoreLocal(job: RestoreJob): Promise<Moved> {
   await loadWorld(copy);
   const earlierPort = folder.daemonState()?.listenPort;
 
+  if (folder.manifest()) reporter.step(`Stopping the old controller "${name}"; its machines keep running`);
   // Parked, so that no other command revives it in between.
   folder.saveManifest({ ...manifest, parked: true });
   mkdirSync(folder.path("socketFolder"), { recursive: true, mode: 0o700 });
-  reporter.step(`Stopping the old controller "${name}"; its machines keep running`);
   const world = await withDaemonStopped(folder, reporter, async () => {
     const cloud = openCloud({ ...manifest.cloud, credential: null });
     const { identity } = await cloud.describe();
