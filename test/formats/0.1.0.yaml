@@ -64,6 +64,11 @@ controller/model.sql: |
     );
   CREATE INDEX applications_by_charm ON applications (model_uuid, charm);
   CREATE INDEX applications_by_leader ON applications (model_uuid, leader);
+  CREATE TABLE refreshes (
+      model_uuid TEXT NOT NULL, application TEXT NOT NULL, previous JSON_TEXT NOT NULL, config JSON_TEXT NOT NULL,
+      is_rollback BOOLEAN NOT NULL, rollout JSON_TEXT, PRIMARY KEY (model_uuid, application),
+      FOREIGN KEY (model_uuid, application) REFERENCES applications
+    );
   CREATE TABLE pools (
       model_uuid TEXT NOT NULL REFERENCES models, name TEXT NOT NULL, provider TEXT NOT NULL,
       attributes JSON_TEXT NOT NULL, PRIMARY KEY (model_uuid, name)
@@ -214,112 +219,116 @@ controller/model.sql: |
       why TEXT NOT NULL, UNIQUE (model_uuid, source, serial)
     );
   CREATE TABLE write_probe (id INTEGER PRIMARY KEY, count BIGINT NOT NULL);
+  CREATE TABLE restores (
+      model_uuid TEXT PRIMARY KEY REFERENCES models, epoch BIGINT NOT NULL, accepted BOOLEAN NOT NULL,
+      machines JSON_TEXT NOT NULL, instances JSON_TEXT NOT NULL, volumes JSON_TEXT NOT NULL
+    );
   CREATE TABLE past_statuses (
       model_uuid TEXT NOT NULL REFERENCES models, kind TEXT NOT NULL, entity TEXT NOT NULL, serial BIGINT NOT NULL,
       status TEXT NOT NULL, message TEXT NOT NULL, since BIGINT NOT NULL, PRIMARY KEY (model_uuid, kind, entity, serial)
     );
-  INSERT INTO "controllers" VALUES ('91f978bd-2c9e-4a69-8b38-f6e1bf712179', 'kept', 'alive', 1, '-----BEGIN CERTIFICATE-----
-  MIIB2DCCAX6gAwIBAgIRAYSHxNV6TOl77zImznnjIT4wCgYIKoZIzj0EAwIwSjEP
-  MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgOTFmOTc4YmQtMmM5
-  ZS00YTY5LThiMzgtZjZlMWJmNzEyMTc5MB4XDTI2MTIxODIxMTE0NVoXDTQ2MTIy
-  MDIxMTE0NVowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
-  OTFmOTc4YmQtMmM5ZS00YTY5LThiMzgtZjZlMWJmNzEyMTc5MFkwEwYHKoZIzj0C
-  AQYIKoZIzj0DAQcDQgAEcmqSKnmWwX1LDWdGlM2UZgYB6G/fakueAbfs/0aM23Xw
-  VVtVUYYkSR5jxN20ru4tzzpoCpTupO/KbE5u9VGKB6NFMEMwEgYDVR0TAQH/BAgw
-  BgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFIbp0ueMcn7CTu15I59t
-  mjoGT5HFMAoGCCqGSM49BAMCA0gAMEUCIEqXO/mLzvnloYahTsa3UXeKrOgz3ru5
-  uB8HU9E9y+vUAiEAu6nLCkzTTUdhhq4dbuzB4hE3eTBXSfYi+l4IQ/UZ70s=
+  INSERT INTO "controllers" VALUES ('47e1f189-34d4-45b4-8906-3618831afa54', 'kept', 'alive', 1, '-----BEGIN CERTIFICATE-----
+  MIIB2TCCAX6gAwIBAgIRAT8RjGX//efvrNogkoErIJMwCgYIKoZIzj0EAwIwSjEP
+  MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNDdlMWYxODktMzRk
+  NC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MB4XDTI2MTIxODIxMTc0OVoXDTQ2MTIy
+  MDIxMTc0OVowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
+  NDdlMWYxODktMzRkNC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MFkwEwYHKoZIzj0C
+  AQYIKoZIzj0DAQcDQgAEbOGmWvwzMgeBVZrsT2W6Ya+GqblXXScB3Ch1sRaNXh8J
+  mWbkQ9xNL50uRbwJ1miivIFHHa7VIO1JPemc1EIkuaNFMEMwEgYDVR0TAQH/BAgw
+  BgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFMxPV0eSbP0qLVUJ7wGL
+  R1f8nHmOMAoGCCqGSM49BAMCA0kAMEYCIQCm3oaqUpsoKhl4720qLPVm7phV7HZD
+  cuUOL7Rg5iCPPwIhAJ2mQ1GKD1T+SYwHXROVv7FXu8yP5hUPYv3qyJ2IidpY
   -----END CERTIFICATE-----
   ', 'local', '{}');
-  INSERT INTO "users" VALUES ('admin', 'sha256:371dcd89ee792372380fad92bcc72b27c7cf570d657e0e3d44cde8d33b6178fd');
+  INSERT INTO "users" VALUES ('admin', 'sha256:af9388fd308e69ae8a501335fb53fbcb53bb77f6d5b8c3da4193a6dfa5e5f362');
   INSERT INTO "definitions" VALUES ('local', '{"type":"local","authTypes":["empty"],"endpoint":"","regions":[{"name":"localhost","endpoint":""}],"config":{},"caCertificates":[]}');
   INSERT INTO "clouds" VALUES ('local', 'local', 'local', '{"version":"1","folder":"/fixture/data/local/kept/machines","socket-folder":"/fixture/data/local/kept/socket","isolation":"processes","hide":"[\"/fixture/data\",\"/nonexistent\"]","identity":"local:/fixture/data/local/kept/machines"}', NULL, '{"identity":"local:/fixture/data/local/kept/machines","bases":["debian@12"],"architecture":"amd64","constraints":["arch"],"zones":[],"isolated":false}');
-  INSERT INTO "models" VALUES ('03158a12-2bc7-4d23-8a6c-2f94ae8a838c', 'controller', 'admin', 'local', 1, 1798233107449, '{}', '', NULL);
-  INSERT INTO "models" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'shop', 'admin', 'local', 0, 1798233108317, '{}', '', NULL);
-  INSERT INTO "counters" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'charm recorder', 1);
-  INSERT INTO "counters" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'relation', 3);
-  INSERT INTO "counters" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'machine', 1);
-  INSERT INTO "counters" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'unit db', 1);
-  INSERT INTO "counters" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'unit web', 1);
-  INSERT INTO "counters" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'run', 17);
-  INSERT INTO "counters" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'secret bytes', 187);
-  INSERT INTO "counters" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'task', 2);
-  INSERT INTO "charms" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 0, '{"name":"recorder","summary":"Writes down its hooks","description":"For tests. All units of a machine share one journal, which outlasts them.","subordinate":false,"kubernetes":false,"endpoints":[{"name":"out","role":"provider","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"in","role":"requirer","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"peer","role":"peer","interface":"recorded-peer","scope":"global","limit":null,"optional":false},{"name":"juju-info","role":"provider","interface":"juju-info","scope":"global","limit":null,"optional":false}],"extraBindings":[],"bases":[],"storage":[],"resources":[],"unmetAssumptions":[],"options":{"script":{"type":"string","default":"","description":"Shell text that every hook runs, with the functions of dispatch."},"value":{"type":"string","default":"","description":"Something to change."}},"actions":{},"lxdProfile":null,"revision":0}');
-  INSERT INTO "machines" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', '0', 'alive', 1798233118551, 'debian@12', '', 'units', 1, NULL, NULL, 'grigri-d01371-0-eaa595', 'fa8be0f7fa21519a17dd983dc9cda69ec9b596d817ef58b281caf3b1864ff6b8', '{"boot":"d351d716-affe-40db-8f86-3b3dca09be17","hostname":"host","cores":2,"memory":24102,"interfaces":[{"name":"lo","mac":"00:00:00:00:00:00","address":"127.0.0.1","cidr":"127.0.0.0/8"}],"agent":{"version":"0.1.0","sha256":"66bbefda125e40070b8b5126bc92856452d04bb069339ece0f84532dd6f882b8"}}', 0, NULL, '{}');
-  INSERT INTO "attempts" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'grigri-d01371-0-eaa595', '0', '{"version":1,"controller":"91f978bd-2c9e-4a69-8b38-f6e1bf712179","model":"043a8125-75f5-4895-88e7-74010bd01371","machine":"0","attempt":"eaa595","name":"grigri-d01371-0-eaa595"}', NULL, NULL, 'local-51a62b3e43fa', NULL, '[]', NULL, '[]', 1, NULL, '{"asked":{},"pending":[]}', 'none', NULL);
-  INSERT INTO "applications" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'db', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":"on start status-set active"}', 0, 0, '{}', '{}', '{}', 0, 'db/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
-  INSERT INTO "applications" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'web', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":""}', 0, 0, '{}', '{}', '{}', 0, 'web/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
-  INSERT INTO "units" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'db/0', 'db', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"d351d716-affe-40db-8f86-3b3dca09be17","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 16, 1798233111937, 1798233119165, '{"status":"active","message":"","since":1798233111908,"byCharm":true}', '[]', NULL);
-  INSERT INTO "units" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'web/0', 'web', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"d351d716-affe-40db-8f86-3b3dca09be17","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 15, 1798233112053, 1798233112285, '{"status":"unknown","message":"","since":1798233112055,"byCharm":false}', '[]', NULL);
-  INSERT INTO "relations" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 0, 'alive', 1798233109224, 'recorded-peer', 'db', 'peer', 'db', 'peer', 'global');
-  INSERT INTO "relations" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 1, 'alive', 1798233110016, 'recorded-peer', 'web', 'peer', 'web', 'peer', 'global');
-  INSERT INTO "relations" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 2, 'alive', 1798233110517, 'recorded', 'db', 'out', 'web', 'in', 'global');
-  INSERT INTO "members" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 0, 'db/0', 1, '{}', 0);
-  INSERT INTO "members" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 2, 'db/0', 1, '{"web/0":1}', 0);
-  INSERT INTO "members" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 1, 'web/0', 1, '{}', 0);
-  INSERT INTO "members" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 2, 'web/0', 1, '{"db/0":1}', 0);
-  INSERT INTO "bags" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 0, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "bags" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 2, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "bags" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 1, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "bags" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 2, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "secrets" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', '69b1f2a40475f6f53e30', '<model>', 'key', '', 1, 1, NULL, NULL, 'no', 0, 1798233111015, 1798233111015);
-  INSERT INTO "secret_revisions" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', '69b1f2a40475f6f53e30', 1, '<model>', 'v1:0dTcshaTgRbLJ8Rz2R42gUZ0TpSEESJMhaDIj+/ovca6K+8YlOVfPKjrxLx0eAZyBb4wbZIK8RFAYasvrV4fLa7NMLTA45W4TzQHjEPyKo1Ntq8zXgIDkTQiKtvcZ4yVOMnb9Jc/k+9GHdfJJRD7Dahh535NS4shXsT4IyZQZK+xTip503pbhJ77', NULL, NULL, 0, 'no', 1798233111015, 1798233111015);
-  INSERT INTO "operations" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 1, 'juju-exec', '{"command":"sleep 600","timeout":0}', 1, '', 1798233119138, NULL, 35);
-  INSERT INTO "tasks" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 2, 1, '0', 'db/0', 'running', 16, 1798233119165, NULL, '', '{}');
-  INSERT INTO "accounts" VALUES ('admin', 'admin', 0, 1798233107449, NULL, NULL);
+  INSERT INTO "models" VALUES ('0758e9f3-fe8f-4dbc-84c4-4dcbf2aee90f', 'controller', 'admin', 'local', 1, 1798233471197, '{}', '', NULL);
+  INSERT INTO "models" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'shop', 'admin', 'local', 0, 1798233471941, '{}', '', NULL);
+  INSERT INTO "counters" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'charm recorder', 1);
+  INSERT INTO "counters" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'relation', 3);
+  INSERT INTO "counters" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'machine', 1);
+  INSERT INTO "counters" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'unit db', 1);
+  INSERT INTO "counters" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'unit web', 1);
+  INSERT INTO "counters" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'run', 17);
+  INSERT INTO "counters" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'secret bytes', 187);
+  INSERT INTO "counters" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'task', 2);
+  INSERT INTO "charms" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 0, '{"name":"recorder","summary":"Writes down its hooks","description":"For tests. All units of a machine share one journal, which outlasts them.","subordinate":false,"kubernetes":false,"endpoints":[{"name":"out","role":"provider","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"in","role":"requirer","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"peer","role":"peer","interface":"recorded-peer","scope":"global","limit":null,"optional":false},{"name":"juju-info","role":"provider","interface":"juju-info","scope":"global","limit":null,"optional":false}],"extraBindings":[],"bases":[],"storage":[],"resources":[],"unmetAssumptions":[],"options":{"script":{"type":"string","default":"","description":"Shell text that every hook runs, with the functions of dispatch."},"value":{"type":"string","default":"","description":"Something to change."}},"actions":{},"lxdProfile":null,"revision":0}');
+  INSERT INTO "machines" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', '0', 'alive', 1798233481492, 'debian@12', '', 'units', 1, NULL, NULL, 'grigri-d26883-0-2591a3', 'ecfb3b95089ccd8e61ee0acd484541186fa68bc027fef3dd58803b9dcef8b438', '{"boot":"8d694cda-f055-4fbf-b8ac-6d396eb5b1d5","hostname":"host","cores":2,"memory":24102,"interfaces":[{"name":"lo","mac":"00:00:00:00:00:00","address":"127.0.0.1","cidr":"127.0.0.0/8"}],"agent":{"version":"0.1.0","sha256":"258dc2888a395a703383195d3c824b44cc9ae34b3ff2e2c8dca06b4abbd9a2cf"}}', 0, NULL, '{}');
+  INSERT INTO "attempts" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'grigri-d26883-0-2591a3', '0', '{"version":1,"controller":"47e1f189-34d4-45b4-8906-3618831afa54","model":"894fc4f0-f499-4ca7-8617-f68291d26883","machine":"0","attempt":"2591a3","name":"grigri-d26883-0-2591a3"}', NULL, NULL, 'local-5a9e195f3347', NULL, '[]', NULL, '[]', 1, NULL, '{"asked":{},"pending":[]}', 'none', NULL);
+  INSERT INTO "applications" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'db', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":"on start status-set active"}', 0, 0, '{}', '{}', '{}', 0, 'db/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
+  INSERT INTO "applications" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'web', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":""}', 0, 0, '{}', '{}', '{}', 0, 'web/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
+  INSERT INTO "units" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'db/0', 'db', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"8d694cda-f055-4fbf-b8ac-6d396eb5b1d5","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 16, 1798233475143, 1798233481928, '{"status":"active","message":"","since":1798233475119,"byCharm":true}', '[]', NULL);
+  INSERT INTO "units" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'web/0', 'web', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"8d694cda-f055-4fbf-b8ac-6d396eb5b1d5","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 15, 1798233475209, 1798233475547, '{"status":"unknown","message":"","since":1798233475214,"byCharm":false}', '[]', NULL);
+  INSERT INTO "relations" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 0, 'alive', 1798233472664, 'recorded-peer', 'db', 'peer', 'db', 'peer', 'global');
+  INSERT INTO "relations" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 1, 'alive', 1798233473482, 'recorded-peer', 'web', 'peer', 'web', 'peer', 'global');
+  INSERT INTO "relations" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 2, 'alive', 1798233473983, 'recorded', 'db', 'out', 'web', 'in', 'global');
+  INSERT INTO "members" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 0, 'db/0', 1, '{}', 0);
+  INSERT INTO "members" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 2, 'db/0', 1, '{"web/0":1}', 0);
+  INSERT INTO "members" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 1, 'web/0', 1, '{}', 0);
+  INSERT INTO "members" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 2, 'web/0', 1, '{"db/0":1}', 0);
+  INSERT INTO "bags" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 0, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "bags" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 2, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "bags" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 1, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "bags" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 2, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "secrets" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'b769fa2e8bbf3b59ed10', '<model>', 'key', '', 1, 1, NULL, NULL, 'no', 0, 1798233474469, 1798233474469);
+  INSERT INTO "secret_revisions" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'b769fa2e8bbf3b59ed10', 1, '<model>', 'v1:Gs4KtXseMj9WbcbRCUGZ8FpmMVEX9VZMw/YfaN2ZlfRj7j1JzudfhFVC0ix5cFciMEZWFcWJYtyvY6YUC5ZGYQMBbF58tSPtPw2y/8cmPuSdAzv1JiCywRaftSfTqgCy6pVRWmTwClvSsuTX9WH3OHkpbNEuTB6G955vHl1aNYXiRU1cToTsCz8H', NULL, NULL, 0, 'no', 1798233474469, 1798233474469);
+  INSERT INTO "operations" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 1, 'juju-exec', '{"command":"sleep 600","timeout":0}', 1, '', 1798233481919, NULL, 35);
+  INSERT INTO "tasks" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 2, 1, '0', 'db/0', 'running', 16, 1798233481928, NULL, '', '{}');
+  INSERT INTO "accounts" VALUES ('admin', 'admin', 0, 1798233471197, NULL, NULL);
   INSERT INTO "grants" VALUES ('admin', 'controller', '', 'superuser');
-  INSERT INTO "grants" VALUES ('admin', 'model', '03158a12-2bc7-4d23-8a6c-2f94ae8a838c', 'admin');
-  INSERT INTO "grants" VALUES ('admin', 'model', '043a8125-75f5-4895-88e7-74010bd01371', 'admin');
-  INSERT INTO "history" VALUES (1, '043a8125-75f5-4895-88e7-74010bd01371', 'user', 1, 1798233108317, 'admin', '  ', 'Added model "shop"', 'add-model');
-  INSERT INTO "history" VALUES (2, '043a8125-75f5-4895-88e7-74010bd01371', 'user', 2, 1798233109224, 'admin', ' db ', 'Deployed "db" from local charm "recorder", revision 0, on debian@12', 'deploy');
-  INSERT INTO "history" VALUES (3, '043a8125-75f5-4895-88e7-74010bd01371', 'user', 3, 1798233109224, 'admin', ' db/0 0 ', 'Added unit db/0 on machine 0', 'deploy');
-  INSERT INTO "history" VALUES (4, '043a8125-75f5-4895-88e7-74010bd01371', 'grigri', 1, 1798233109271, '', ' 0 ', 'machine 0: creating grigri-d01371-0-eaa595', 'it has no instance');
-  INSERT INTO "history" VALUES (5, '043a8125-75f5-4895-88e7-74010bd01371', 'grigri', 2, 1798233109398, '', ' 0 ', 'machine 0: starting grigri-d01371-0-eaa595', 'it was made, but is not running');
-  INSERT INTO "history" VALUES (6, '043a8125-75f5-4895-88e7-74010bd01371', 'user', 4, 1798233110016, 'admin', ' web ', 'Deployed "web" from local charm "recorder", revision 0, on debian@12', 'deploy');
-  INSERT INTO "history" VALUES (7, '043a8125-75f5-4895-88e7-74010bd01371', 'user', 5, 1798233110016, 'admin', ' web/0 0 ', 'Added unit web/0 on machine 0', 'deploy');
-  INSERT INTO "history" VALUES (8, '043a8125-75f5-4895-88e7-74010bd01371', 'grigri', 3, 1798233110369, '', ' 0 ', 'machine 0: started', 'its agent has enrolled from grigri-d01371-0-eaa595');
-  INSERT INTO "history" VALUES (9, '043a8125-75f5-4895-88e7-74010bd01371', 'grigri', 4, 1798233110383, '', ' db ', 'application db: making db/0 the leader', 'it has no leader');
-  INSERT INTO "history" VALUES (10, '043a8125-75f5-4895-88e7-74010bd01371', 'grigri', 5, 1798233110384, '', ' web ', 'application web: making web/0 the leader', 'it has no leader');
-  INSERT INTO "history" VALUES (11, '043a8125-75f5-4895-88e7-74010bd01371', 'user', 6, 1798233110517, 'admin', ' web db ', 'Integrated web:in with db:out', 'integrate');
-  INSERT INTO "history" VALUES (12, '043a8125-75f5-4895-88e7-74010bd01371', 'user', 7, 1798233111015, 'admin', '  ', 'Added secret "key"', 'add-secret');
-  INSERT INTO "history" VALUES (13, '043a8125-75f5-4895-88e7-74010bd01371', 'charm', 1, 1798233111908, 'db/0', ' db/0 ', 'unit db/0: active', '');
-  INSERT INTO "history" VALUES (14, '043a8125-75f5-4895-88e7-74010bd01371', 'user', 8, 1798233119138, 'admin', ' db/0 ', 'Started a command on db/0, as operation 1', 'exec');
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'application', 'db', 1, 'unset', '', 1798233109224);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-machine', '0', 1, 'pending', '', 1798233109224);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'machine', '0', 1, 'pending', '', 1798233109224);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'db/0', 1, 'allocating', '', 1798233109224);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'workload', 'db/0', 1, 'waiting', 'waiting for machine', 1798233109224);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'machine', '0', 2, 'allocating', 'starting grigri-d01371-0-eaa595', 1798233109253);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'application', 'web', 1, 'unset', '', 1798233110016);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'web/0', 1, 'allocating', '', 1798233110016);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'workload', 'web/0', 1, 'waiting', 'waiting for machine', 1798233110016);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-machine', '0', 2, 'started', '', 1798233110369);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'machine', '0', 3, 'running', 'Running', 1798233110369);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'workload', 'db/0', 2, 'waiting', 'agent initialising', 1798233110369);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'workload', 'web/0', 2, 'waiting', 'agent initialising', 1798233110369);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'db/0', 2, 'executing', 'running install hook', 1798233110384);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'workload', 'db/0', 3, 'maintenance', 'installing charm software', 1798233110384);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'db/0', 3, 'executing', 'running peer-relation-created hook', 1798233111185);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'web/0', 2, 'executing', 'running install hook', 1798233110934);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'workload', 'web/0', 3, 'maintenance', 'installing charm software', 1798233110934);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'web/0', 3, 'executing', 'running peer-relation-created hook', 1798233111271);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'db/0', 4, 'executing', 'running out-relation-created hook', 1798233111350);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'web/0', 4, 'executing', 'running in-relation-created hook', 1798233111416);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'db/0', 5, 'executing', 'running leader-elected hook', 1798233111500);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'web/0', 5, 'executing', 'running leader-elected hook', 1798233111601);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'db/0', 6, 'executing', 'running config-changed hook', 1798233111665);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'web/0', 6, 'executing', 'running config-changed hook', 1798233111735);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'db/0', 7, 'executing', 'running start hook', 1798233111817);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'web/0', 7, 'executing', 'running start hook', 1798233111939);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'workload', 'db/0', 4, 'active', '', 1798233111908);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'db/0', 8, 'executing', 'running out-relation-joined hook for web/0', 1798233112056);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'web/0', 8, 'executing', 'running in-relation-joined hook for db/0', 1798233112110);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'workload', 'web/0', 4, 'unknown', '', 1798233112055);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'db/0', 9, 'executing', 'running out-relation-changed hook for web/0', 1798233112164);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'web/0', 9, 'executing', 'running in-relation-changed hook for db/0', 1798233112226);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'db/0', 10, 'idle', '', 1798233112225);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'web/0', 10, 'idle', '', 1798233112285);
-  INSERT INTO "past_statuses" VALUES ('043a8125-75f5-4895-88e7-74010bd01371', 'juju-unit', 'db/0', 11, 'executing', 'running action juju-exec', 1798233119165);
+  INSERT INTO "grants" VALUES ('admin', 'model', '0758e9f3-fe8f-4dbc-84c4-4dcbf2aee90f', 'admin');
+  INSERT INTO "grants" VALUES ('admin', 'model', '894fc4f0-f499-4ca7-8617-f68291d26883', 'admin');
+  INSERT INTO "history" VALUES (1, '894fc4f0-f499-4ca7-8617-f68291d26883', 'user', 1, 1798233471941, 'admin', '  ', 'Added model "shop"', 'add-model');
+  INSERT INTO "history" VALUES (2, '894fc4f0-f499-4ca7-8617-f68291d26883', 'user', 2, 1798233472664, 'admin', ' db ', 'Deployed "db" from local charm "recorder", revision 0, on debian@12', 'deploy');
+  INSERT INTO "history" VALUES (3, '894fc4f0-f499-4ca7-8617-f68291d26883', 'user', 3, 1798233472664, 'admin', ' db/0 0 ', 'Added unit db/0 on machine 0', 'deploy');
+  INSERT INTO "history" VALUES (4, '894fc4f0-f499-4ca7-8617-f68291d26883', 'grigri', 1, 1798233472694, '', ' 0 ', 'machine 0: creating grigri-d26883-0-2591a3', 'it has no instance');
+  INSERT INTO "history" VALUES (5, '894fc4f0-f499-4ca7-8617-f68291d26883', 'grigri', 2, 1798233472848, '', ' 0 ', 'machine 0: starting grigri-d26883-0-2591a3', 'it was made, but is not running');
+  INSERT INTO "history" VALUES (6, '894fc4f0-f499-4ca7-8617-f68291d26883', 'user', 4, 1798233473482, 'admin', ' web ', 'Deployed "web" from local charm "recorder", revision 0, on debian@12', 'deploy');
+  INSERT INTO "history" VALUES (7, '894fc4f0-f499-4ca7-8617-f68291d26883', 'user', 5, 1798233473482, 'admin', ' web/0 0 ', 'Added unit web/0 on machine 0', 'deploy');
+  INSERT INTO "history" VALUES (8, '894fc4f0-f499-4ca7-8617-f68291d26883', 'grigri', 3, 1798233473638, '', ' 0 ', 'machine 0: started', 'its agent has enrolled from grigri-d26883-0-2591a3');
+  INSERT INTO "history" VALUES (9, '894fc4f0-f499-4ca7-8617-f68291d26883', 'grigri', 4, 1798233473673, '', ' db ', 'application db: making db/0 the leader', 'it has no leader');
+  INSERT INTO "history" VALUES (10, '894fc4f0-f499-4ca7-8617-f68291d26883', 'grigri', 5, 1798233473673, '', ' web ', 'application web: making web/0 the leader', 'it has no leader');
+  INSERT INTO "history" VALUES (11, '894fc4f0-f499-4ca7-8617-f68291d26883', 'user', 6, 1798233473983, 'admin', ' web db ', 'Integrated web:in with db:out', 'integrate');
+  INSERT INTO "history" VALUES (12, '894fc4f0-f499-4ca7-8617-f68291d26883', 'user', 7, 1798233474469, 'admin', '  ', 'Added secret "key"', 'add-secret');
+  INSERT INTO "history" VALUES (13, '894fc4f0-f499-4ca7-8617-f68291d26883', 'charm', 1, 1798233475119, 'db/0', ' db/0 ', 'unit db/0: active', '');
+  INSERT INTO "history" VALUES (14, '894fc4f0-f499-4ca7-8617-f68291d26883', 'user', 8, 1798233481919, 'admin', ' db/0 ', 'Started a command on db/0, as operation 1', 'exec');
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'application', 'db', 1, 'unset', '', 1798233472664);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-machine', '0', 1, 'pending', '', 1798233472664);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'machine', '0', 1, 'pending', '', 1798233472664);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 1, 'allocating', '', 1798233472664);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'workload', 'db/0', 1, 'waiting', 'waiting for machine', 1798233472664);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'machine', '0', 2, 'allocating', 'starting grigri-d26883-0-2591a3', 1798233472692);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'application', 'web', 1, 'unset', '', 1798233473482);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 1, 'allocating', '', 1798233473482);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'workload', 'web/0', 1, 'waiting', 'waiting for machine', 1798233473482);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-machine', '0', 2, 'started', '', 1798233473638);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'machine', '0', 3, 'running', 'Running', 1798233473638);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'workload', 'db/0', 2, 'waiting', 'agent initialising', 1798233473638);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'workload', 'web/0', 2, 'waiting', 'agent initialising', 1798233473638);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 2, 'executing', 'running install hook', 1798233473673);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'workload', 'db/0', 3, 'maintenance', 'installing charm software', 1798233473673);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 3, 'executing', 'running peer-relation-created hook', 1798233474336);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 2, 'executing', 'running install hook', 1798233474127);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'workload', 'web/0', 3, 'maintenance', 'installing charm software', 1798233474127);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 3, 'executing', 'running peer-relation-created hook', 1798233474434);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 4, 'executing', 'running out-relation-created hook', 1798233474581);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 4, 'executing', 'running in-relation-created hook', 1798233474646);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 5, 'executing', 'running leader-elected hook', 1798233474715);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 5, 'executing', 'running leader-elected hook', 1798233474790);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 6, 'executing', 'running config-changed hook', 1798233474851);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 6, 'executing', 'running config-changed hook', 1798233474975);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 7, 'executing', 'running start hook', 1798233475041);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 7, 'executing', 'running start hook', 1798233475149);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'workload', 'db/0', 4, 'active', '', 1798233475119);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 8, 'executing', 'running out-relation-joined hook for web/0', 1798233475214);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 8, 'executing', 'running in-relation-joined hook for db/0', 1798233475300);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'workload', 'web/0', 4, 'unknown', '', 1798233475214);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 9, 'executing', 'running out-relation-changed hook for web/0', 1798233475428);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 9, 'executing', 'running in-relation-changed hook for db/0', 1798233475490);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 10, 'idle', '', 1798233475482);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 10, 'idle', '', 1798233475547);
+  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 11, 'executing', 'running action juju-exec', 1798233481928);
   PRAGMA user_version = 1;
 controller/logs.sql: |
   CREATE TABLE entries (
@@ -327,34 +336,34 @@ controller/logs.sql: |
       time REAL NOT NULL, entity TEXT NOT NULL, module TEXT NOT NULL, message TEXT NOT NULL
     ) STRICT;
   CREATE INDEX entries_by_model ON entries (model, id, level);
-  INSERT INTO "entries" VALUES (1, '043a8125-75f5-4895-88e7-74010bd01371', 1798233109272, 2, 1798233109272.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: creating grigri-d01371-0-eaa595: it has no instance');
-  INSERT INTO "entries" VALUES (2, '043a8125-75f5-4895-88e7-74010bd01371', 1798233109397, 2, 1798233109397.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: record instance grigri-d01371-0-eaa595: the cloud lists it');
-  INSERT INTO "entries" VALUES (3, '043a8125-75f5-4895-88e7-74010bd01371', 1798233109398, 2, 1798233109398.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: starting grigri-d01371-0-eaa595: it was made, but is not running');
-  INSERT INTO "entries" VALUES (4, '043a8125-75f5-4895-88e7-74010bd01371', 1798233110383, 2, 1798233110383.0, 'controller-0', 'juju.worker.leadership', 'application db: making db/0 the leader: it has no leader');
-  INSERT INTO "entries" VALUES (5, '043a8125-75f5-4895-88e7-74010bd01371', 1798233110384, 2, 1798233110384.0, 'controller-0', 'juju.worker.leadership', 'application web: making web/0 the leader: it has no leader');
-  INSERT INTO "entries" VALUES (6, '043a8125-75f5-4895-88e7-74010bd01371', 1798233110392, 2, 1798233110392.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the install hook: the unit is new');
-  INSERT INTO "entries" VALUES (7, '043a8125-75f5-4895-88e7-74010bd01371', 1798233110934, 2, 1798233110934.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the install hook: the unit is new');
-  INSERT INTO "entries" VALUES (8, '043a8125-75f5-4895-88e7-74010bd01371', 1798233111185, 2, 1798233111185.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the peer-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (9, '043a8125-75f5-4895-88e7-74010bd01371', 1798233111271, 2, 1798233111271.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the peer-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (10, '043a8125-75f5-4895-88e7-74010bd01371', 1798233111350, 2, 1798233111350.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (11, '043a8125-75f5-4895-88e7-74010bd01371', 1798233111416, 2, 1798233111416.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (12, '043a8125-75f5-4895-88e7-74010bd01371', 1798233111501, 2, 1798233111501.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the leader-elected hook: it has become the leader');
-  INSERT INTO "entries" VALUES (13, '043a8125-75f5-4895-88e7-74010bd01371', 1798233111601, 2, 1798233111601.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the leader-elected hook: it has become the leader');
-  INSERT INTO "entries" VALUES (14, '043a8125-75f5-4895-88e7-74010bd01371', 1798233111666, 2, 1798233111666.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the config-changed hook: it has not seen this configuration');
-  INSERT INTO "entries" VALUES (15, '043a8125-75f5-4895-88e7-74010bd01371', 1798233111735, 2, 1798233111735.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the config-changed hook: it has not seen this configuration');
-  INSERT INTO "entries" VALUES (16, '043a8125-75f5-4895-88e7-74010bd01371', 1798233111818, 2, 1798233111818.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the start hook: it is installed and configured');
-  INSERT INTO "entries" VALUES (17, '043a8125-75f5-4895-88e7-74010bd01371', 1798233111940, 2, 1798233111940.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the start hook: it is installed and configured');
-  INSERT INTO "entries" VALUES (18, '043a8125-75f5-4895-88e7-74010bd01371', 1798233112056, 2, 1798233112056.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-joined hook for web/0: web/0 has entered the relation');
-  INSERT INTO "entries" VALUES (19, '043a8125-75f5-4895-88e7-74010bd01371', 1798233112110, 2, 1798233112110.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-joined hook for db/0: db/0 has entered the relation');
-  INSERT INTO "entries" VALUES (20, '043a8125-75f5-4895-88e7-74010bd01371', 1798233112164, 2, 1798233112164.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-changed hook for web/0: web/0 has just joined');
+  INSERT INTO "entries" VALUES (1, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233472717, 2, 1798233472694.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: creating grigri-d26883-0-2591a3: it has no instance');
+  INSERT INTO "entries" VALUES (2, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233472847, 2, 1798233472847.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: record instance grigri-d26883-0-2591a3: the cloud lists it');
+  INSERT INTO "entries" VALUES (3, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233472848, 2, 1798233472848.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: starting grigri-d26883-0-2591a3: it was made, but is not running');
+  INSERT INTO "entries" VALUES (4, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233473673, 2, 1798233473673.0, 'controller-0', 'juju.worker.leadership', 'application db: making db/0 the leader: it has no leader');
+  INSERT INTO "entries" VALUES (5, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233473673, 2, 1798233473673.0, 'controller-0', 'juju.worker.leadership', 'application web: making web/0 the leader: it has no leader');
+  INSERT INTO "entries" VALUES (6, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233473684, 2, 1798233473684.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the install hook: the unit is new');
+  INSERT INTO "entries" VALUES (7, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474130, 2, 1798233474130.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the install hook: the unit is new');
+  INSERT INTO "entries" VALUES (8, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474336, 2, 1798233474336.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the peer-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (9, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474434, 2, 1798233474434.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the peer-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (10, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474581, 2, 1798233474581.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (11, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474646, 2, 1798233474646.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (12, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474715, 2, 1798233474715.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the leader-elected hook: it has become the leader');
+  INSERT INTO "entries" VALUES (13, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474790, 2, 1798233474790.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the leader-elected hook: it has become the leader');
+  INSERT INTO "entries" VALUES (14, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474851, 2, 1798233474851.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the config-changed hook: it has not seen this configuration');
+  INSERT INTO "entries" VALUES (15, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474975, 2, 1798233474975.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the config-changed hook: it has not seen this configuration');
+  INSERT INTO "entries" VALUES (16, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233475041, 2, 1798233475041.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the start hook: it is installed and configured');
+  INSERT INTO "entries" VALUES (17, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233475149, 2, 1798233475149.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the start hook: it is installed and configured');
+  INSERT INTO "entries" VALUES (18, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233475219, 2, 1798233475219.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-joined hook for web/0: web/0 has entered the relation');
+  INSERT INTO "entries" VALUES (19, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233475300, 2, 1798233475300.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-joined hook for db/0: db/0 has entered the relation');
+  INSERT INTO "entries" VALUES (20, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233475428, 2, 1798233475428.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-changed hook for web/0: web/0 has just joined');
   PRAGMA user_version = 1;
-controller/sealed.txt: v1:pbu0WbyxHB62pR92Kgi+oO/Wj99ebrk/cWO3zqGvnUOihg==
+controller/sealed.txt: v1:fWbPiPkDGHQD4jlgMiK2ZqaVAk1nFl+2zsGaHaUYj7LUUQ==
 client/accounts.yaml: |
   grigri-format: 1
   controllers:
     kept:
       user: admin
-      password: fe1ef80efad4c0bb8fce9eba5226a5e926475cc96f264980
+      password: c790ab5d903ecc116402b8e04551b09f425fcbfa4c718270
       last-known-access: superuser
 client/clouds.yaml: |
   grigri-format: 1
@@ -368,20 +377,20 @@ client/controllers.yaml: |
   grigri-format: 1
   controllers:
     kept:
-      uuid: "91f978bd-2c9e-4a69-8b38-f6e1bf712179"
+      uuid: "47e1f189-34d4-45b4-8906-3618831afa54"
       api-endpoints: ["127.0.0.1:17070"]
       ca-cert: |
         -----BEGIN CERTIFICATE-----
-        MIIB2DCCAX6gAwIBAgIRAYSHxNV6TOl77zImznnjIT4wCgYIKoZIzj0EAwIwSjEP
-        MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgOTFmOTc4YmQtMmM5
-        ZS00YTY5LThiMzgtZjZlMWJmNzEyMTc5MB4XDTI2MTIxODIxMTE0NVoXDTQ2MTIy
-        MDIxMTE0NVowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
-        OTFmOTc4YmQtMmM5ZS00YTY5LThiMzgtZjZlMWJmNzEyMTc5MFkwEwYHKoZIzj0C
-        AQYIKoZIzj0DAQcDQgAEcmqSKnmWwX1LDWdGlM2UZgYB6G/fakueAbfs/0aM23Xw
-        VVtVUYYkSR5jxN20ru4tzzpoCpTupO/KbE5u9VGKB6NFMEMwEgYDVR0TAQH/BAgw
-        BgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFIbp0ueMcn7CTu15I59t
-        mjoGT5HFMAoGCCqGSM49BAMCA0gAMEUCIEqXO/mLzvnloYahTsa3UXeKrOgz3ru5
-        uB8HU9E9y+vUAiEAu6nLCkzTTUdhhq4dbuzB4hE3eTBXSfYi+l4IQ/UZ70s=
+        MIIB2TCCAX6gAwIBAgIRAT8RjGX//efvrNogkoErIJMwCgYIKoZIzj0EAwIwSjEP
+        MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNDdlMWYxODktMzRk
+        NC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MB4XDTI2MTIxODIxMTc0OVoXDTQ2MTIy
+        MDIxMTc0OVowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
+        NDdlMWYxODktMzRkNC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MFkwEwYHKoZIzj0C
+        AQYIKoZIzj0DAQcDQgAEbOGmWvwzMgeBVZrsT2W6Ya+GqblXXScB3Ch1sRaNXh8J
+        mWbkQ9xNL50uRbwJ1miivIFHHa7VIO1JPemc1EIkuaNFMEMwEgYDVR0TAQH/BAgw
+        BgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFMxPV0eSbP0qLVUJ7wGL
+        R1f8nHmOMAoGCCqGSM49BAMCA0kAMEYCIQCm3oaqUpsoKhl4720qLPVm7phV7HZD
+        cuUOL7Rg5iCPPwIhAJ2mQ1GKD1T+SYwHXROVv7FXu8yP5hUPYv3qyJ2IidpY
         -----END CERTIFICATE-----
       cloud: local
       region: localhost
@@ -401,29 +410,29 @@ client/models.yaml: |
     kept:
       models:
         admin/controller:
-          uuid: "03158a12-2bc7-4d23-8a6c-2f94ae8a838c"
+          uuid: "0758e9f3-fe8f-4dbc-84c4-4dcbf2aee90f"
           type: iaas
         admin/shop:
-          uuid: "043a8125-75f5-4895-88e7-74010bd01371"
+          uuid: "894fc4f0-f499-4ca7-8617-f68291d26883"
           type: iaas
       grigri-places: [{"model": "admin/shop", "cloud": "local", "region": "localhost"}]
       current-model: admin/shop
-controller/certificates.json: '{"version":1,"authority":{"cert":"-----BEGIN CERTIFICATE-----\nMIIB2DCCAX6gAwIBAgIRAYSHxNV6TOl77zImznnjIT4wCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgOTFmOTc4YmQtMmM5\nZS00YTY5LThiMzgtZjZlMWJmNzEyMTc5MB4XDTI2MTIxODIxMTE0NVoXDTQ2MTIy\nMDIxMTE0NVowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nOTFmOTc4YmQtMmM5ZS00YTY5LThiMzgtZjZlMWJmNzEyMTc5MFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAEcmqSKnmWwX1LDWdGlM2UZgYB6G/fakueAbfs/0aM23Xw\nVVtVUYYkSR5jxN20ru4tzzpoCpTupO/KbE5u9VGKB6NFMEMwEgYDVR0TAQH/BAgw\nBgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFIbp0ueMcn7CTu15I59t\nmjoGT5HFMAoGCCqGSM49BAMCA0gAMEUCIEqXO/mLzvnloYahTsa3UXeKrOgz3ru5\nuB8HU9E9y+vUAiEAu6nLCkzTTUdhhq4dbuzB4hE3eTBXSfYi+l4IQ/UZ70s=\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQggdlpHnq/RuH5cZY+\ncfl/jljFIAUNO70zCJQO9H9eDl2hRANCAARyapIqeZbBfUsNZ0aUzZRmBgHob99q\nS54Bt+z/RozbdfBVW1VRhiRJHmPE3bSu7i3POmgKlO6k78psTm71UYoH\n-----END PRIVATE KEY-----\n"},"server":{"cert":"-----BEGIN CERTIFICATE-----\nMIICFzCCAbygAwIBAgIRAS4a5P6KIjZS2zgmVPNnlBwwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgOTFmOTc4YmQtMmM5\nZS00YTY5LThiMzgtZjZlMWJmNzEyMTc5MB4XDTI2MTIxODIxMTE0NVoXDTI3MTIy\nNTIxMTE0NVowKjEPMA0GA1UEChMGZ3JpZ3JpMRcwFQYDVQQDEw5qdWp1LWFwaXNl\ncnZlcjBZMBMGByqGSM49AgEGCCqGSM49AwEHA0IABPG3MGjE7jZNek3Pfkb/GvE5\nfurShXHny6Ojqp6/rJHDVxAcNDlGM7MbbeevRh/K//NaxqPJnRx0EBfH1pWnKT2j\ngaIwgZ8wDAYDVR0TAQH/BAIwADAOBgNVHQ8BAf8EBAMCB4AwEwYDVR0lBAwwCgYI\nKwYBBQUHAwEwKgYDVR0RBCMwIYIOanVqdS1hcGlzZXJ2ZXKCCWxvY2FsaG9zdIcE\nfwAAATAdBgNVHQ4EFgQUsF0koSKRvKub1XYh9ekIy0A+2IAwHwYDVR0jBBgwFoAU\nhunS54xyfsJO7Xkjn22aOgZPkcUwCgYIKoZIzj0EAwIDSQAwRgIhAKnKM0ahA2UO\ngVTk3y+WKwcH4v2oP5siOjP8sMAgZ83+AiEA8LUY9M/uGB+j4tdratkTac58iLP6\nA3GxLuJ9jlsdtS8=\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgyStU/A+Wm57UfkmL\nzmtlHlAFSZLRg67IS4PHy2mEGSyhRANCAATxtzBoxO42TXpNz35G/xrxOX7q0oVx\n58ujo6qev6yRw1cQHDQ5RjOzG23nr0Yfyv/zWsajyZ0cdBAXx9aVpyk9\n-----END PRIVATE KEY-----\n"}}'
-controller/daemon.json: '{"version":1,"process":{"pid":19246,"birth":"a84fc3fa-800b-407d-8ac5-9335ebaae778 681892"},"port":17070,"ready":true}'
-controller/manifest.json: '{"version":1,"uuid":"91f978bd-2c9e-4a69-8b38-f6e1bf712179","password":"fe1ef80efad4c0bb8fce9eba5226a5e926475cc96f264980","name":"kept","config":{},"modelDefaults":{},"apiPort":null,"listenAddress":"","cloud":{"name":"local","type":"local","settings":{"version":"1","folder":"/fixture/data/local/kept/machines","socket-folder":"/fixture/data/local/kept/socket","isolation":"processes","hide":"[\"/fixture/data\",\"/nonexistent\"]"}},"stage":"ready","parked":false,"notes":[]}'
-controller/release.json: '{"version":1,"current":{"version":"0.1.0","id":"a964d6a031d7debe"}}'
-controller/vault-key.json: '{"version":1,"key":"a90e5afcb5ceda972d8f0b88135153b450f5d7297f63852bec8ee2fee1956951"}'
-cloud/machines/one/machine.json: '{"version":1,"nonce":"43cb5b89-f785-4e61-9961-2c1f0baebb92","mark":{"version":1,"controller":"91f978bd-2c9e-4a69-8b38-f6e1bf712179","model":"043a8125-75f5-4895-88e7-74010bd01371","machine":"0","attempt":"eaa595","name":"grigri-d01371-0-eaa595"},"name":"grigri-d01371-0-eaa595","address":"127.0.0.1","intent":"run"}'
-cloud/run/one/run.json: '{"supervisor":{"pid":18962,"birth":"a84fc3fa-800b-407d-8ac5-9335ebaae778 681342"},"root":"/fixture/data/local/kept/machines/machines/grigri-d01371-0-eaa595/root","version":1}'
-machine/var/lib/juju/seed.json: '{"version":1,"controller":"91f978bd-2c9e-4a69-8b38-f6e1bf712179","model":"043a8125-75f5-4895-88e7-74010bd01371","machine":"0","attempt":"eaa595","token":"7f22ec2cd78c45114c274df53d3d74c6db1a49a7d76dc029ff38348dd44aa1e5","base":"debian@12","caCert":"-----BEGIN CERTIFICATE-----\nMIIB2DCCAX6gAwIBAgIRAYSHxNV6TOl77zImznnjIT4wCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgOTFmOTc4YmQtMmM5\nZS00YTY5LThiMzgtZjZlMWJmNzEyMTc5MB4XDTI2MTIxODIxMTE0NVoXDTQ2MTIy\nMDIxMTE0NVowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nOTFmOTc4YmQtMmM5ZS00YTY5LThiMzgtZjZlMWJmNzEyMTc5MFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAEcmqSKnmWwX1LDWdGlM2UZgYB6G/fakueAbfs/0aM23Xw\nVVtVUYYkSR5jxN20ru4tzzpoCpTupO/KbE5u9VGKB6NFMEMwEgYDVR0TAQH/BAgw\nBgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFIbp0ueMcn7CTu15I59t\nmjoGT5HFMAoGCCqGSM49BAMCA0gAMEUCIEqXO/mLzvnloYahTsa3UXeKrOgz3ru5\nuB8HU9E9y+vUAiEAu6nLCkzTTUdhhq4dbuzB4hE3eTBXSfYi+l4IQ/UZ70s=\n-----END CERTIFICATE-----\n","addresses":["unix:controller/api.sock"]}'
-machine/var/lib/juju/program.json: '{"version":1,"current":"66bbefda125e40070b8b5126bc92856452d04bb069339ece0f84532dd6f882b8"}'
-machine/identity.json: '{"version":1,"attempt":"eaa595","credential":"ef2c1f1a193993459a6356021e58ab96230bda8217e25417954655c6c6453a5c","epoch":1}'
+controller/certificates.json: '{"version":1,"authority":{"cert":"-----BEGIN CERTIFICATE-----\nMIIB2TCCAX6gAwIBAgIRAT8RjGX//efvrNogkoErIJMwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNDdlMWYxODktMzRk\nNC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MB4XDTI2MTIxODIxMTc0OVoXDTQ2MTIy\nMDIxMTc0OVowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nNDdlMWYxODktMzRkNC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAEbOGmWvwzMgeBVZrsT2W6Ya+GqblXXScB3Ch1sRaNXh8J\nmWbkQ9xNL50uRbwJ1miivIFHHa7VIO1JPemc1EIkuaNFMEMwEgYDVR0TAQH/BAgw\nBgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFMxPV0eSbP0qLVUJ7wGL\nR1f8nHmOMAoGCCqGSM49BAMCA0kAMEYCIQCm3oaqUpsoKhl4720qLPVm7phV7HZD\ncuUOL7Rg5iCPPwIhAJ2mQ1GKD1T+SYwHXROVv7FXu8yP5hUPYv3qyJ2IidpY\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgA9ixhYF8sag/9ymU\nsekpUHZMPsKhh3lz33+Fa4CHFEyhRANCAARs4aZa/DMyB4FVmuxPZbphr4apuVdd\nJwHcKHWxFo1eHwmZZuRD3E0vnS5FvAnWaKK8gUcdrtUg7Uk96ZzUQiS5\n-----END PRIVATE KEY-----\n"},"server":{"cert":"-----BEGIN CERTIFICATE-----\nMIICFjCCAbygAwIBAgIRAc4NRcuZZavf+5eF+fKXQBkwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNDdlMWYxODktMzRk\nNC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MB4XDTI2MTIxODIxMTc0OVoXDTI3MTIy\nNTIxMTc0OVowKjEPMA0GA1UEChMGZ3JpZ3JpMRcwFQYDVQQDEw5qdWp1LWFwaXNl\ncnZlcjBZMBMGByqGSM49AgEGCCqGSM49AwEHA0IABPH8VA2UoBxPSz5C6Rq2fP6o\nYJxHCyQV5jFsHrKvAmSuvaavuwo+C+K0xOkv/t8vTyQdT9fAtHzbQaUWny4UBcyj\ngaIwgZ8wDAYDVR0TAQH/BAIwADAOBgNVHQ8BAf8EBAMCB4AwEwYDVR0lBAwwCgYI\nKwYBBQUHAwEwKgYDVR0RBCMwIYIOanVqdS1hcGlzZXJ2ZXKCCWxvY2FsaG9zdIcE\nfwAAATAdBgNVHQ4EFgQUY2Pn4gBmSWUG4/V/hSbzcamr9lMwHwYDVR0jBBgwFoAU\nzE9XR5Js/SotVQnvAYtHV/yceY4wCgYIKoZIzj0EAwIDSAAwRQIgU6dV2Irh5VI/\nZh4w7ihjm97asvD42VnwnP6X0SBlzrkCIQDQxoZPoUVadWF0o4u5bWotLZWj4G+7\nG2Z0hHLWf1DtwQ==\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgAbtndoo1QNNKuDxq\ncvj1cwsMTRKZ8g2iuLdIF2qKU6ehRANCAATx/FQNlKAcT0s+Qukatnz+qGCcRwsk\nFeYxbB6yrwJkrr2mr7sKPgvitMTpL/7fL08kHU/XwLR820GlFp8uFAXM\n-----END PRIVATE KEY-----\n"}}'
+controller/daemon.json: '{"version":1,"process":{"pid":32053,"birth":"a84fc3fa-800b-407d-8ac5-9335ebaae778 718195"},"port":17070,"ready":true}'
+controller/manifest.json: '{"version":1,"uuid":"47e1f189-34d4-45b4-8906-3618831afa54","password":"c790ab5d903ecc116402b8e04551b09f425fcbfa4c718270","name":"kept","config":{},"modelDefaults":{},"apiPort":null,"listenAddress":"","cloud":{"name":"local","type":"local","settings":{"version":"1","folder":"/fixture/data/local/kept/machines","socket-folder":"/fixture/data/local/kept/socket","isolation":"processes","hide":"[\"/fixture/data\",\"/nonexistent\"]"}},"stage":"ready","parked":false,"notes":[]}'
+controller/release.json: '{"version":1,"current":{"version":"0.1.0","id":"20a09e580af140ab"}}'
+controller/vault-key.json: '{"version":1,"key":"ade993fcb41f43d4f3874eea8b8bd35ebb81ef3f84f7df84ba21b9fee1d739d3"}'
+cloud/machines/one/machine.json: '{"version":1,"nonce":"7b7ed696-56e2-4976-bfc7-5f740302bf69","mark":{"version":1,"controller":"47e1f189-34d4-45b4-8906-3618831afa54","model":"894fc4f0-f499-4ca7-8617-f68291d26883","machine":"0","attempt":"2591a3","name":"grigri-d26883-0-2591a3"},"name":"grigri-d26883-0-2591a3","address":"127.0.0.1","intent":"run"}'
+cloud/run/one/run.json: '{"supervisor":{"pid":31863,"birth":"a84fc3fa-800b-407d-8ac5-9335ebaae778 717685"},"root":"/fixture/data/local/kept/machines/machines/grigri-d26883-0-2591a3/root","version":1}'
+machine/var/lib/juju/seed.json: '{"version":1,"controller":"47e1f189-34d4-45b4-8906-3618831afa54","model":"894fc4f0-f499-4ca7-8617-f68291d26883","machine":"0","attempt":"2591a3","token":"beff4629b04244cf05bc7a25b7b658de0d75bdaf4f2aea4b9f61b23b65e2a803","base":"debian@12","caCert":"-----BEGIN CERTIFICATE-----\nMIIB2TCCAX6gAwIBAgIRAT8RjGX//efvrNogkoErIJMwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNDdlMWYxODktMzRk\nNC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MB4XDTI2MTIxODIxMTc0OVoXDTQ2MTIy\nMDIxMTc0OVowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nNDdlMWYxODktMzRkNC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAEbOGmWvwzMgeBVZrsT2W6Ya+GqblXXScB3Ch1sRaNXh8J\nmWbkQ9xNL50uRbwJ1miivIFHHa7VIO1JPemc1EIkuaNFMEMwEgYDVR0TAQH/BAgw\nBgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFMxPV0eSbP0qLVUJ7wGL\nR1f8nHmOMAoGCCqGSM49BAMCA0kAMEYCIQCm3oaqUpsoKhl4720qLPVm7phV7HZD\ncuUOL7Rg5iCPPwIhAJ2mQ1GKD1T+SYwHXROVv7FXu8yP5hUPYv3qyJ2IidpY\n-----END CERTIFICATE-----\n","addresses":["unix:controller/api.sock"]}'
+machine/var/lib/juju/program.json: '{"version":1,"current":"258dc2888a395a703383195d3c824b44cc9ae34b3ff2e2c8dca06b4abbd9a2cf"}'
+machine/identity.json: '{"version":1,"attempt":"2591a3","credential":"56f3a709bf543c823ba5dbb57fa9ebfb27ddfb6b9cffe6c6bd20aab3bd01ee33","epoch":1}'
 machine/run.jsonl: |-
   
-  {"version":1,"id":15,"processes":"{\"leader\":19078,\"birth\":\"a84fc3fa-800b-407d-8ac5-9335ebaae778 681624\",\"context\":\"web/0-in-relation-changed-072c6204b94608d4\"}"}
+  {"version":1,"id":15,"processes":"{\"leader\":31991,\"birth\":\"a84fc3fa-800b-407d-8ac5-9335ebaae778 717950\",\"context\":\"web/0-in-relation-changed-2c4a05b561b2c851\"}"}
   {"version":1,"id":15,"outcome":{"kind":"completed","writes":{"relations":[],"state":{}}}}
 machine/unit.json: '{"version":1,"charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","whole":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","patched":[],"paths":["config.yaml","dispatch","metadata.yaml"]}'
-machine/tasks/1.json: '{"version":1,"id":16,"processes":"{\"leader\":19374,\"birth\":\"a84fc3fa-800b-407d-8ac5-9335ebaae778 682321\",\"context\":\"db/0-juju-exec-cd146f030691240e\"}"}'
+machine/tasks/1.json: '{"version":1,"id":16,"processes":"{\"leader\":32150,\"birth\":\"a84fc3fa-800b-407d-8ac5-9335ebaae778 718596\",\"context\":\"db/0-juju-exec-d5338a59882b52ca\"}"}'
 cloud/instance-mark.txt: grigri/1 controller=c model=m machine=0 attempt=a1 name=kept-0
 cloud/volume-mark.txt: grigri/1 controller=c model=m storage=data/0 name=kept-data-0
 cloud/group-mark.txt: grigri/1 controller=c model=m purpose=baseline attempt=a1
