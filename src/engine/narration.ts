@@ -44,6 +44,12 @@ export function narrate(key: Key, action: Action): { level: LogLevel; doing: str
     case "remove-machine":
     case "remove-storage":
       return { level: "INFO", doing: "removing it" };
+    case "refresh-batch":
+      return { level: "INFO", doing: "refreshing the next batch" };
+    case "halt-refresh":
+      return { level: "WARNING", doing: "halting its refresh" };
+    case "finish-refresh":
+      return { level: "INFO", doing: "finishing its refresh" };
     case "start-task":
       return { level: "INFO", doing: "starting a task" };
     case "drop-task":
