@@ -121,3 +121,12 @@ test("an unstaged refresh can be rolled back in batches", () =>
     await run("rollback-refresh", { application: "app", pace: pace(1) });
     expect(upgrades.slice(4)).toEqual(["1a", "2a", "3a", "0a"]);
   }));
+
+test("a subordinate is staged by its own refresh", () =>
+  staging(async ({ define, run, upgrades }) => {
+    const metadata = "subordinate: true\nrequires: { host: { interface: juju-info, scope: container } }";
+    await run("deploy", { ...define("d", metadata), application: "spy" });
+    await run("integrate", { ends: ["app", "spy"] });
+    await run("refresh", { ...define("e", metadata), application: "spy", pace: pace(1) });
+    expect(upgrades).toEqual(["1e", "2e", "3e", "0e"]);
+  }));
