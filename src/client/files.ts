@@ -88,6 +88,13 @@ export class ClientFiles extends ClientState {
     this.#change(() => this.#patchEntry("accounts.yaml", controller, entry));
   }
 
+  saveAccess(controller: string, access: string): void {
+    this.#change(() => {
+      if (this.controller(controller)?.user)
+        this.#patchEntry("accounts.yaml", controller, { "last-known-access": access });
+    });
+  }
+
   removeController(name: string): void {
     this.#change(() => {
       const current = this.currentController();

@@ -1,4 +1,9 @@
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { GrigriError } from "../../src/base/errors.ts";
+import { agentHandlers } from "../../src/controller/agents/calls.ts";
+import { removeModel } from "../../src/model/models.ts";
+import { modelTableNames } from "../../src/model/world.ts";
+import { agentCalls } from "../../src/protocol/agent.ts";
 import { callParams, streamParams } from "../../src/protocol/operations.ts";
 import { routes } from "../../src/protocol/wire.ts";
 import { adminPassword, openDesk } from "./access-desk.ts";
@@ -51,6 +56,7 @@ const variants = [
 
 const cloud = { type: "local", authTypes: [], endpoint: "", regions: [], config: {}, caCertificates: [] };
 const bundle = { applications: [], machines: [], relations: [] };
+const outcome = { kind: "interrupted", status: "failed", message: "", results: {} };
 const program = { controller: "", agent: "" };
 const guesses = [
   undefined,
@@ -64,14 +70,19 @@ const guesses = [
   "destroy-model",
   "task",
   "0.0.0",
+  "active",
+  "peek",
+  false,
+  "a".repeat(20),
   cloud,
   bundle,
   program,
+  outcome,
 ];
 
 /** Parameters that are well formed, and that mostly name nothing. */
-function sample(name, given) {
-  const { shape } = callParams[name] ?? streamParams[name];
+function sample(name, given, schema = callParams[name] ?? streamParams[name]) {
+  const { shape } = schema;
   const known = { model: "m", ...(name.endsWith("-credential") && { cloud: "sim" }) };
   const fields = Object.entries(shape).map(([key, field]) => [
     key,
@@ -131,6 +142,36 @@ describe("who is let in", async () => {
   test.each(transfers)("$method $route", async ({ route, method, name, who }) => {
     expect(await admitted(shared, method, routes[route] + name)).toEqual(who);
   });
+
+  // An agent's own calls: a log line is taken, but as the sender's.
+  test.each(Object.keys(agentHandlers).filter((name) => name !== "log"))(
+    "%s, for another machine's unit",
+    async (name) => {
+      const { world, as } = shared;
+      const model = world.models().find(({ row }) => row.name === "other");
+      if (!model.units.get("db/0"))
+        await as("admin", "deploy", { model: "other", application: "db", charm: hash, units: 2 });
+      const params = agentCalls[name].parse(sample(name, { run: 7, unit: "db/0" }, agentCalls[name]));
+      const outcomeOn = (machine) => {
+        const context = { world, model, machine, at: { wall: 0, steady: 0 } };
+        const work = () => {
+          model.runs.put({ machine: "0", id: 7, unit: "db/0" });
+          const before = JSON.stringify(modelTableNames.map((table) => model[table].all()));
+          const result = agentHandlers[name](context, params);
+          return result === null && before === JSON.stringify(modelTableNames.map((table) => model[table].all()))
+            ? "nothing"
+            : "something";
+        };
+        try {
+          return world.transact(work, false).result;
+        } catch (error) {
+          return error instanceof GrigriError ? "nothing" : error;
+        }
+      };
+      expect(outcomeOn("1")).toBe("nothing");
+      if (name === "is-leader") expect(outcomeOn("0")).toBe("something");
+    },
+  );
 
   test("the tables leave out no route, and name no operation that has gone", () => {
     const covered = new Set(["call", "stream", "agent", ...transfers.map(({ route }) => route)]);
@@ -233,9 +274,10 @@ test("users own models, see only their own, and use only their own credentials",
   expect(await as("builder", "models")).toEqual([]);
 });
 
-test("a model's admin can follow its teardown to the end", async () => {
-  const { controller, as } = await freshDesk();
-  const { uuid } = await as("outsider", "destroy-model", { model: "other", abandon: true });
+test("a model's admin can read the report of its teardown once it has gone", async () => {
+  const { controller, as, world } = await freshDesk();
+  const { uuid } = await as("outsider", "destroy-model", { model: "other" });
+  controller.engine.state.transact(() => removeModel(world.model(uuid)));
   const events = [];
   const signal = new AbortController().signal;
   for await (const event of controller.stream({ user: "outsider" }, "watch-removal", { model: uuid }, signal))

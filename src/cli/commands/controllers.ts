@@ -16,7 +16,9 @@ const headings = ["Controller", "Model", "User", "Access", "Cloud/Region", "Mode
 /** Undefined, with a warning, if the controller cannot say. */
 async function countMachines(files: ClientFiles, name: string): Promise<number | undefined> {
   try {
-    const models = await refreshModels(files, connectTo(chooseController(files, name)));
+    const connection = connectTo(chooseController(files, name));
+    const models = await refreshModels(files, connection);
+    files.saveAccess(name, (await connection.call("show-user", {})).access);
     return models.reduce((sum, { machines }) => sum + machines.length, 0);
   } catch (error) {
     warn(describeError(error));
@@ -27,7 +29,7 @@ async function countMachines(files: ClientFiles, name: string): Promise<number |
 export const command = defineCommand({
   summary: "List the controllers that this client knows.",
   flags: {
-    refresh: toggle("Ask each controller for its models and machines"),
+    refresh: toggle("Ask each controller for its models and machines, and your access"),
     ...formatFlags("tabular", "json", "yaml"),
   },
   unsupported: ["--managed"],
