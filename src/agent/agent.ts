@@ -43,13 +43,14 @@ class MachineAgent implements Agent {
   constructor(seed: AgentSeed, ports: AgentPorts) {
     this.#ports = ports;
     this.#record = ports.saved.readRun();
-    this.#log = new AgentLog(seed.machine, ports, (entries) => this.#link.call("log", { entries }));
+    this.#log = new AgentLog(seed.machine, ports, (batch) => this.#link.call("log", batch));
     this.#boot = new BootWait(ports, this.#log);
     const note: Note = (level, message) => this.#log.note(level, message);
     this.#configuration = new Configuration(ports, this.#boot, note);
     this.#link = new ControllerLink(seed, ports, {
       assigned: (assignment) => this.#assign(assignment),
       errand: async (errand, request) => {
+        if (errand === "clock") return ports.clock.now();
         // Nothing may be written back after an uninstall. Other errands may need the proxies, or apt's lock.
         if (errand === "uninstall") this.#configuration.stop();
         else await this.#configuration.ready;
@@ -59,6 +60,7 @@ class MachineAgent implements Agent {
       },
       note: (level, message) => this.#log.noteLocally(level, message),
     });
+    this.#log.resume();
     this.#services = { model: seed.model, ports, link: this.#link, log: this.#log, boot: this.#boot };
     this.#tasks = new Tasks(this.#services);
     this.#enqueue(() => this.#recover());

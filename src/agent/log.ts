@@ -1,7 +1,8 @@
-/** Sends log entries to the controller in batches, and holds a bounded backlog while it is slow or away. */
-import { type LogEntry, type LogLevel, longestLogMessage } from "../base/log.ts";
+/** Sends log entries to the controller in batches, numbered so that it can tell a repeat, with a bounded backlog. */
+import { type LogEntry, type LogLevel, longestLogMessage, lossModule } from "../base/log.ts";
 import { count, machineTag } from "../base/names.ts";
 import type { Cancel } from "../base/ports.ts";
+import { type LogBatch, LogSpool } from "./log-spool.ts";
 import type { AgentPorts } from "./ports.ts";
 import { cut } from "./text.ts";
 
@@ -11,14 +12,19 @@ const entryOverhead = 128;
 const batchLimit = { entries: 1000, size: 2 ** 20 };
 const backlogLimit = 4 * 2 ** 20;
 
-type Send = (entries: LogEntry[]) => Promise<unknown>;
+type Send = (batch: LogBatch) => Promise<unknown>;
+type Ports = Pick<AgentPorts, "clock" | "random" | "log" | "logSpool">;
 
 const sizeOf = (entry: LogEntry): number => entry.message.length + entryOverhead;
 
 export class AgentLog {
   readonly #entity: string;
-  readonly #ports: Pick<AgentPorts, "clock" | "log">;
+  readonly #ports: Ports;
   readonly #send: Send;
+  readonly #spool: LogSpool | undefined;
+  /** Each process counts afresh, since a count kept on disk could go back in a power cut. */
+  readonly #stream: string;
+  #numbered = 0;
   #batch: LogEntry[] = [];
   #batchSize = 0;
   /** Of all entries not yet acknowledged. */
@@ -28,10 +34,24 @@ export class AgentLog {
   #cancelTimer: Cancel | undefined;
   #stopped = false;
 
-  constructor(machine: string, ports: Pick<AgentPorts, "clock" | "log">, send: Send) {
+  constructor(machine: string, ports: Ports, send: Send) {
     this.#entity = machineTag(machine);
     this.#ports = ports;
     this.#send = send;
+    this.#spool = ports.logSpool && new LogSpool(ports.logSpool);
+    this.#stream = ports.random.hex(8);
+  }
+
+  /** Sends what the last agent could not. Call it before anything is added. */
+  resume(): void {
+    const { batches = [], whole = true } = this.#spool?.open() ?? {};
+    for (const batch of batches) {
+      const size = batch.entries.reduce((sum, entry) => sum + sizeOf(entry), 0);
+      this.#backlog += size;
+      this.#deliver(batch, size);
+    }
+    const message = "the agent ended abruptly, so its last log lines may be missing; see /var/log/juju on the machine";
+    if (!whole) this.add(this.#entity, "WARNING", lossModule, message);
   }
 
   add(entity: string, level: LogLevel, module: string, message: string): void {
@@ -58,6 +78,7 @@ export class AgentLog {
   }
 
   flush(): void {
+    if (this.#stopped) return;
     this.#cancelTimer?.();
     this.#cancelTimer = undefined;
     this.#markDropped();
@@ -65,8 +86,10 @@ export class AgentLog {
   }
 
   stop(): void {
+    if (this.#stopped) return;
+    this.flush();
     this.#stopped = true;
-    this.#cancelTimer?.();
+    this.#spool?.close();
   }
 
   #entry(entity: string, level: LogLevel, module: string, message: string): LogEntry {
@@ -76,7 +99,7 @@ export class AgentLog {
   #markDropped(): void {
     for (const [entity, lines] of this.#dropped) {
       const message = `${count(lines, "log line")} not sent to the controller; see /var/log/juju/${entity}.log`;
-      this.#append(this.#entry(entity, "WARNING", "juju.agent", message));
+      this.#append(this.#entry(entity, "WARNING", lossModule, message));
     }
     this.#dropped.clear();
   }
@@ -92,11 +115,21 @@ export class AgentLog {
     const [entries, size] = [this.#batch, this.#batchSize];
     if (entries.length === 0) return;
     [this.#batch, this.#batchSize] = [[], 0];
+    const batch = { entries, position: { stream: this.#stream, first: this.#numbered } };
+    this.#numbered += entries.length;
+    this.#spool?.hold(batch);
+    this.#deliver(batch, size);
+  }
+
+  #deliver(batch: LogBatch, size: number): void {
     const release = (): void => {
+      // A stopped agent writes nothing: its successor may already own the spool.
+      if (this.#stopped) return;
+      this.#spool?.release(batch);
       this.#backlog -= size;
       if (this.#dropped.size > 0) this.flush();
     };
-    // A refused batch would be refused again, and is still in the machine's own log.
-    this.#send(entries).then(release, release);
+    // A refused batch would be refused again. The controller marks the gap when the next one comes.
+    this.#send(batch).then(release, release);
   }
 }

@@ -8,6 +8,7 @@ import type { StorageContext } from "../base/volumes.ts";
 import type { Errand, HookRun, MachineFacts, Outcome, TaskOutcome, TaskRun } from "../protocol/agent.ts";
 import type { MachineSettings } from "../protocol/machine-settings.ts";
 import type { ResourceFile } from "../protocol/resources.ts";
+import type { SpoolFile } from "./log-spool.ts";
 
 export interface AgentPorts {
   readonly clock: Clock;
@@ -32,6 +33,8 @@ export interface AgentPorts {
   readonly storage: MachineStorage;
   /** The machine's own log, which also gets what cannot be sent to the controller. Never throws. */
   log(entry: LogEntry): void;
+  /** Holds unacknowledged log entries for the next agent. */
+  readonly logSpool?: SpoolFile;
 }
 
 export interface AgentProgram {

@@ -11,6 +11,11 @@ const lines = {
   request: { entity: "controller-0", level: "DEBUG", module: "juju.provider.openstack.http" },
 };
 
+test("both ends of a span of time count", () => {
+  const matches = logMatcher({ since: 2, until: 3 });
+  expect([1, 2, 3, 4].filter((time) => matches({ ...lines.web0, time }))).toEqual([2, 3]);
+});
+
 test.each([
   [{}, "web0 web10 webDb learner machine repair request"],
   [{ level: "WARNING" }, "web10 webDb repair"],

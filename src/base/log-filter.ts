@@ -4,6 +4,9 @@ import { isAtLeast, type LogEntry, type LogLevel, labelsOf, lineage } from "./lo
 /** An entry must pass every filter. Within a list, one match is enough, and an empty list filters nothing. */
 export interface LogFilter {
   readonly level?: LogLevel | undefined;
+  /** Wall times in ms, by the clock of whoever wrote the entry. Both ends count. */
+  readonly since?: number | undefined;
+  readonly until?: number | undefined;
   /** Tags, or names of units, applications and machines. `*` stands for any text. */
   readonly include?: readonly string[];
   readonly exclude?: readonly string[];
@@ -17,12 +20,17 @@ export interface LogFilter {
 /** For each list of a filter. */
 export const filterLimits = { patterns: 100, length: 256 };
 
-export function logMatcher(filter: LogFilter): (entry: Pick<LogEntry, "entity" | "level" | "module">) => boolean {
+export function logMatcher(filter: LogFilter): (entry: Omit<LogEntry, "message">) => boolean {
   const byEntity = sieve(filter.include, filter.exclude, entityTest);
   const byModule = sieve(filter.includeModules, filter.excludeModules, (name) => (of) => lineage(of).includes(name));
   const byLabel = sieve(filter.includeLabels, filter.excludeLabels, (label) => (of) => labelsOf(of).includes(label));
-  return ({ entity, level, module }) =>
-    isAtLeast(level, filter.level ?? "TRACE") && byEntity(entity) && byModule(module) && byLabel(module);
+  const { since = Number.NEGATIVE_INFINITY, until = Number.POSITIVE_INFINITY } = filter;
+  return ({ time, entity, level, module }) =>
+    !(time < since || time > until) &&
+    isAtLeast(level, filter.level ?? "TRACE") &&
+    byEntity(entity) &&
+    byModule(module) &&
+    byLabel(module);
 }
 
 type Test = (text: string) => boolean;

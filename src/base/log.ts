@@ -12,6 +12,9 @@ export interface LogEntry {
   readonly message: string;
 }
 
+/** Of the markers that stand for lost lines. `logging-config` never leaves them out. */
+export const lossModule = "juju.logsender";
+
 /** Longer messages are cut, with a marker. */
 export const longestLogMessage = 16_384;
 

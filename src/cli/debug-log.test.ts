@@ -7,6 +7,7 @@ const withLog = (...entries) => cli({ "debug-log": eventLines(entries) });
 
 test.each([
   ["", { backlog: 10 }],
+  [" --since 1970-01-02T00:00Z --until 1970-01-03T00:00Z", { backlog: null, since: 86_400_000, until: 172_800_000 }],
   [" --limit 3 -l warning", { backlog: 3, level: "WARNING" }],
   [" -i web -i 0 -x unit-web-*", { include: ["web", "0"], exclude: ["unit-web-*"] }],
   [

@@ -2,7 +2,8 @@ import type * as z from "zod";
 import { GrigriError } from "../base/errors.ts";
 import type { Engine } from "../engine/engine.ts";
 import type { State } from "../engine/state.ts";
-import type { World } from "../model/world.ts";
+import type { Model, World } from "../model/world.ts";
+import type { Errand } from "../protocol/agent.ts";
 import type { ControllerPorts } from "./ports.ts";
 
 /** The running controller, as its operations and its agents' calls see it. */
@@ -11,6 +12,8 @@ export interface Context {
   readonly world: World;
   readonly state: State;
   readonly engine: Engine;
+  /** Rejects as `unreachable` if the machine's agent is away. */
+  askAgent(model: Model, machine: string, errand: Errand, request: unknown): Promise<unknown>;
 }
 
 export function parseParams<Schema extends z.ZodType>(schema: Schema, name: string, params: unknown): z.output<Schema> {

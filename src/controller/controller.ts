@@ -87,7 +87,13 @@ export async function startController(
     uninstall: (model, id) => agents.ask(model, id, "uninstall", {}),
     bootData: (identity) => bootData(ports, world.controller, identity),
   });
-  const context: Context = { ports: { ...ports, logs }, world, state, engine };
+  const context: Context = {
+    ports: { ...ports, logs },
+    world,
+    state,
+    engine,
+    askAgent: (...errand) => agents.ask(...errand),
+  };
   const agents: AgentSessions = new AgentSessions(context);
   const authenticator = new Authenticator(context);
   const stopNoting = keepNoted(context);

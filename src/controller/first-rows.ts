@@ -7,6 +7,7 @@ import { addAccount, onModel, setLevel } from "../model/access.ts";
 import { addMachine, recordStray } from "../model/machines.ts";
 import { inheritedFrom, layered, parseModelConfig } from "../model/model-config.ts";
 import { addModel } from "../model/models.ts";
+import { sealSettings } from "./log-settings.ts";
 import { credentialRow } from "./operations/clouds.ts";
 import type { ControllerPorts, ControllerSeed } from "./ports.ts";
 
@@ -32,8 +33,8 @@ export async function writeFirstRows(state: State, ports: ControllerPorts, seed:
   const { uuid, name, caCert, cloud, hosted } = seed;
   const credential = hosted?.credential ?? null;
   const facts = await ports.openCloud({ ...cloud, credential: credential?.value ?? null }).describe();
-  const modelDefaults = parseModelConfig(seed.modelDefaults ?? {}).config;
-  const config = firstConfig(seed);
+  const modelDefaults = sealSettings(ports.vault, parseModelConfig(seed.modelDefaults ?? {}).config);
+  const config = sealSettings(ports.vault, firstConfig(seed));
   state.transact((at) => {
     tables.definitions.put({ name: cloud.name, definition: hosted?.definition ?? thisHost });
     if (credential) tables.credentials.put(credentialRow(ports, cloud.name, credential.name, credential.value));

@@ -1,12 +1,12 @@
 /** The log book behind each model's `logging-config`, which is read as each line arrives, so a change counts at once. */
-import type { LogEntry, LogLevel, ModelLogEntry } from "../base/log.ts";
+import { type LogEntry, type LogLevel, lossModule, type ModelLogEntry } from "../base/log.ts";
 import { defaultLoggingConfig, LoggingConfig } from "../base/log-config.ts";
 import type { Clock } from "../base/ports.ts";
 import { providerModule } from "../engine/narration.ts";
 import type { ModelRow } from "../model/entities.ts";
 import { setting } from "../model/model-config.ts";
 import type { World } from "../model/world.ts";
-import type { LogBook, LogQuery } from "./ports.ts";
+import type { LogBook, LogQuery, LogSource, Receipt } from "./log-port.ts";
 
 export class ModelLogs implements LogBook {
   readonly #book: LogBook;
@@ -22,10 +22,14 @@ export class ModelLogs implements LogBook {
     this.#clock = clock;
   }
 
-  append(uuid: string, entries: readonly LogEntry[]): void {
+  append(uuid: string, entries: readonly LogEntry[], receipt?: Receipt): void {
     const model = this.#models.get(uuid);
     const kept = entries.filter(({ level, module }) => model && this.#keeps(model, level, module));
-    if (kept.length > 0) this.#book.append(uuid, kept);
+    if (kept.length > 0 || (model && receipt)) this.#book.append(uuid, kept, receipt);
+  }
+
+  received(uuid: string, source: LogSource): number | undefined {
+    return this.#book.received?.(uuid, source);
   }
 
   /** The controller's own words, about a model or about none. */
@@ -58,7 +62,7 @@ export class ModelLogs implements LogBook {
       config = readStored(setting(model, "logging-config"));
       this.#parsed.set(model.config, config);
     }
-    return config.keeps(level, module);
+    return module === lossModule || config.keeps(level, module);
   }
 }
 

@@ -2,9 +2,8 @@
 
 import type { CloudDefinition, Credential, Place } from "../base/cloud-definition.ts";
 import type { Rule } from "../base/firewall.ts";
+import type { HostHealth } from "../base/health.ts";
 import type { Mark } from "../base/instances.ts";
-import type { LogEntry, ModelLogEntry } from "../base/log.ts";
-import type { LogFilter } from "../base/log-filter.ts";
 import type { Clock, Random } from "../base/ports.ts";
 import type { CharmDefinition, Config } from "../charm/definition.ts";
 import type { ListedEntry } from "../charm/refresh-rules.ts";
@@ -12,6 +11,7 @@ import type { Cloud, Trace } from "../clouds/cloud.ts";
 import type { Journal } from "../engine/journal.ts";
 import type { AgentSeed } from "../protocol/agent.ts";
 import type { UpgradePlan, UpgradeState } from "../protocol/upgrade.ts";
+import type { LogBook } from "./log-port.ts";
 
 /** Charm archives, by their SHA-256. */
 export interface CharmLibrary {
@@ -24,23 +24,6 @@ export interface CharmLibrary {
 export interface ResourceLibrary {
   /** Undefined if it was not uploaded. */
   sizeOf(sha256: string): number | undefined;
-}
-
-export interface LogQuery extends LogFilter {
-  /** With null, every model's entries, each with its model's UUID. */
-  readonly model: string | null;
-  /** Start this many matching entries from the end, or with null, at the beginning. */
-  readonly backlog: number | null;
-  readonly follow: boolean;
-}
-
-/** Bounded, and kept apart from the model: losing logs never loses state. */
-export interface LogBook {
-  /** Never throws. */
-  append(model: string, entries: readonly LogEntry[]): void;
-  /** Batches in order, without gaps or repeats, until the log ends or, when following, until the signal fires. */
-  read(query: LogQuery, signal: AbortSignal): AsyncIterable<readonly ModelLogEntry[]>;
-  forget(model: string): void;
 }
 
 /** Encrypts what must not be readable in the database. */
@@ -84,6 +67,8 @@ export interface ControllerPorts {
   notePlaces(places: readonly Omit<Place, "credential">[], baseline?: readonly Rule[]): Promise<void>;
   /** The entries of a backup, in order. Absent where the controller has no folder. */
   backup?(): AsyncIterable<Uint8Array>;
+  /** The state of the host, for `doctor`. */
+  inspect?(): HostHealth;
   /** A commit failed, so memory may be ahead of the disk. This controller has stopped; start another from the disk. */
   failed(error: unknown): void;
 }

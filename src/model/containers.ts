@@ -13,9 +13,19 @@ export function nextContainerId(model: Model, host: string): string {
   return `${host}/lxd/${nextNumber(model, counterPrefix + host)}`;
 }
 
-export function containersOn({ counters, machines }: ModelView, host: string): MachineRow[] {
+/** The machines that have ever had a container. */
+export function hostsOfContainers({ counters, machines }: ModelView): string[] {
+  return machines.keys().filter((id) => counters.get(counterPrefix + id));
+}
+
+/** Of every container that it has ever had. */
+export function containerIdsOn({ counters }: ModelView, host: string): string[] {
   const length = counters.get(counterPrefix + host)?.next ?? 0;
-  return Array.from({ length }, (_, number) => machines.get(`${host}/lxd/${number}`) ?? []).flat();
+  return Array.from({ length }, (_, number) => `${host}/lxd/${number}`);
+}
+
+export function containersOn(model: ModelView, host: string): MachineRow[] {
+  return containerIdsOn(model, host).flatMap((id) => model.machines.get(id) ?? []);
 }
 
 /** The ledger's lines for its containers, whose fate is that of the host's instance. */

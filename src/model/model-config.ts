@@ -15,9 +15,11 @@ import {
   choice,
   duration,
   flag,
+  hostAndPort,
   loggingConfig,
   matching,
   noProxy,
+  pem,
   proxy,
   resourceTags,
   type Setting,
@@ -72,6 +74,7 @@ const settings = {
   "juju-http-proxy": proxy,
   "juju-https-proxy": proxy,
   "juju-no-proxy": noProxy(loopback),
+  "logforward-enabled": flag(false),
   "logging-config": loggingConfig,
   "lxd-snap-channel": matching("5.0/stable", /^\w[\w./-]{0,99}$/, "write it as in 5.21/stable"),
   network: text(""),
@@ -94,6 +97,11 @@ const settings = {
   "ssl-hostname-verification": flag(true),
   "storage-default-block-source": text(""),
   "storage-default-filesystem-source": text(""),
+  "syslog-ca-cert": pem("CERTIFICATE"),
+  "syslog-client-cert": pem("CERTIFICATE"),
+  /** The controller stores it encrypted. */
+  "syslog-client-key": pem("PRIVATE KEY"),
+  "syslog-host": hostAndPort,
   "update-status-hook-interval": duration("5m", "1s", "60m"),
   "use-default-secgroup": flag(false),
 };
@@ -102,10 +110,10 @@ type Settings = typeof settings;
 export const fixedKeys = ["name", "type", "uuid", "agent-version"];
 
 export const inertKeys: readonly string[] = `agent-stream backup-dir cloudimg-base-url container-image-reference
-  container-inherit-properties development disable-telemetry egress-subnets fan-config logforward-enabled logging-output
+  container-inherit-properties development disable-telemetry egress-subnets fan-config logging-output
   max-action-results-age max-action-results-size max-status-history-age max-status-history-size mode
-  net-bond-reconfigure-delay policy-target-group saas-ingress-allow secret-backend syslog-ca-cert syslog-client-cert
-  syslog-client-key syslog-host test-mode transmit-vendor-metrics use-openstack-gbp`.split(/\s+/);
+  net-bond-reconfigure-delay policy-target-group saas-ingress-allow secret-backend
+  test-mode transmit-vendor-metrics use-openstack-gbp`.split(/\s+/);
 
 /** All settings travel to every agent, or may. */
 const longestValue = 256 * 1024;

@@ -123,3 +123,34 @@ export function noProxy(fallback: string): Setting<string> {
     },
   };
 }
+
+/** What a secret setting shows. Given back, as in a file of all settings, it leaves the secret as it is. */
+export const hiddenSetting = "[hidden]";
+
+export function pem(label: "CERTIFICATE" | "PRIVATE KEY"): Setting<string> {
+  const block = new RegExp(`-----BEGIN (RSA |EC )?${label}-----`);
+  return {
+    default: "",
+    read(key, value) {
+      if (value === "" || block.test(value) || (label === "PRIVATE KEY" && value === hiddenSetting)) return value;
+      // It may be a key, so it is not quoted.
+      throw new GrigriError("invalid", `cannot set ${key}: that is not a ${label.toLowerCase()} in PEM`, {
+        hint: `give the text itself, with no passphrase, as in ${key}="$(cat FILE)"`,
+      });
+    },
+  };
+}
+
+export function splitHostAndPort(text: string): { host: string; port: number | undefined } | undefined {
+  const [, name, inBrackets, digits] = /^(?:([\w.-]{1,253})|\[([\da-f:.]{2,45})\])(?::(\d{1,5}))?$/i.exec(text) ?? [];
+  const [host, port] = [name ?? inBrackets, digits === undefined ? undefined : Number(digits)];
+  return host === undefined || port === 0 || (port ?? 0) > 65_535 ? undefined : { host, port };
+}
+
+export const hostAndPort: Setting<string> = {
+  default: "",
+  read: (key, value) =>
+    value === "" || splitHostAndPort(value)
+      ? value
+      : refuse(key, value, "write it as in logs.example.com, 192.0.2.7:6514 or [2001:db8::7]:6514"),
+};

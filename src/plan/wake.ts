@@ -1,7 +1,7 @@
 /** Which keys a change can give new work to. Only a change to a model's own row, or to its firewall, scans it. */
 
 import { hostOf } from "../base/names.ts";
-import { containersOn } from "../model/containers.ts";
+import { containerIdsOn, containersOn } from "../model/containers.ts";
 import type { MachineRow, UnitRow } from "../model/entities.ts";
 import { subordinatesOf } from "../model/family.ts";
 import { baseline, hasFirewall, purposeOf, purposesOf } from "../model/firewall.ts";
@@ -169,10 +169,12 @@ export function keysOnMachine(model: ModelView, machine: MachineRow): Key[] {
 
 /** For a change to a host, or to what its LXD says. */
 export function keysInContainers(model: ModelView, host: string): Key[] {
-  return containersOn(model, host).flatMap((container) => [
-    ...model.attempts.where("origin", container.id).map(({ name }) => key("instance", name)),
-    ...keysOnMachine(model, container),
-  ]);
+  // A stray that a user has harvested is in the ledger, though its machine is gone.
+  const attempts = containerIdsOn(model, host).flatMap((id) => model.attempts.where("origin", id));
+  return [
+    ...attempts.map(({ name }) => key("instance", name)),
+    ...containersOn(model, host).flatMap((container) => keysOnMachine(model, container)),
+  ];
 }
 
 /** For a change to a line of the ledger, or to what the cloud says of its instance. */

@@ -110,6 +110,8 @@ export const agentCalls = {
       .optional(),
   }),
   log: z.object({
+    /** Names the agent's process, and counts its earlier entries, so that a repeat or a gap shows. */
+    position: z.object({ stream: name, first: z.int().min(0) }).optional(),
     entries: z
       .array(
         z.object({
@@ -264,8 +266,9 @@ export interface Assignment {
  * What a controller can ask of an agent. `lxd` is work for the machine's own LXD. `uninstall` takes grigri off the
  * machine: the agent answers once that is done, and then ends. `upgrade` names a program by its SHA-256, which the
  * agent fetches and restarts into. Every later release must be able to send that one to this.
+ * `clock` gives the machine's wall time.
  */
-export type Errand = "upgrade" | "lxd" | "uninstall";
+export type Errand = "upgrade" | "lxd" | "uninstall" | "clock";
 
 /** An errand is sent once, and dies with its channel. */
 export type ErrandReply = { readonly reply: number } & ({ readonly result: unknown } | { readonly error: ErrorJson });

@@ -100,7 +100,6 @@ export const callParams = {
   /** A machine, unit or application; or with no entity, the model. */
   why: z.object({ model, entity: text.optional() }),
   /** Reads every cloud afresh, and compares it with the ledger. */
-  doctor: z.object({}),
   /** These two take the names of instances that `doctor` found. */
   adopt: z.object({ instances: names }),
   harvest: z.object({ instances: names }),
@@ -195,6 +194,8 @@ export const streamParams = {
     backlog: z.int().min(0).nullable().default(10),
     follow: flag,
     level: z.enum(logLevels).optional(),
+    since: z.number().optional(),
+    until: z.number().optional(),
     include: logPatterns,
     exclude: logPatterns,
     includeModules: logPatterns,

@@ -103,12 +103,6 @@ export interface CloudInfo {
   readonly models: readonly string[];
 }
 
-/** Something on which a cloud and the ledger differ, or that cannot be checked. */
-export interface Finding extends Unmet {
-  /** An `unknown` instance is ours, and can be adopted or harvested. A `copy` is a user's, and is left alone. */
-  readonly kind: "unknown" | "volume" | "copy" | "unreadable" | "cloud" | "stuck";
-}
-
 export interface CallResults
   extends DebuggingResults,
     HealthResults,
@@ -136,7 +130,6 @@ export interface CallResults
   spaces: readonly Space[];
   "reload-spaces": Changed;
   bind: Changed;
-  doctor: { readonly clouds: readonly string[]; readonly findings: readonly Finding[] };
   adopt: Changed;
   harvest: Changed;
   "retry-provisioning": Changed;

@@ -19,7 +19,7 @@ import { runErrand } from "./errands.ts";
 import { changingFacts, machineFacts } from "./facts.ts";
 import { findProgram } from "./hook-file.ts";
 import { agentFolder, Layout } from "./layout.ts";
-import { LogFiles } from "./log-files.ts";
+import { LogFiles, spoolFile } from "./log-files.ts";
 import { becomeOnlyAgent } from "./only-agent.ts";
 import { OutputPipes } from "./output-pipes.ts";
 import { reboot } from "./reboot.ts";
@@ -78,6 +78,7 @@ export async function startOnMachine(root: string, program: readonly string[]): 
     runner: processRunner({ seed, layout, dial, pipes, tools }),
     storage: new SystemStorage(storagePlaces(layout), program),
     log: (entry) => logFiles.write(entry),
+    logSpool: spoolFile(join(layout.own, "log-spool.jsonl")),
   });
   return agent;
 }

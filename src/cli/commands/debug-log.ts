@@ -6,6 +6,7 @@ import type { Connection } from "../../client/connection.ts";
 import { followLog } from "../../client/follow.ts";
 import { defineCommand } from "../command.ts";
 import { choice, duration, type Flag, list, refuseTogether, toggle, usageError, whole } from "../flags.ts";
+import { moment } from "../moment-flag.ts";
 import { colorFlags, emit, formatFlags, utcFlag, wantsColor, zoneOf } from "../output.ts";
 import { logLine } from "../render/log.ts";
 import { modelFlag, noteReconnecting, openController, openModel } from "../session.ts";
@@ -69,6 +70,8 @@ The model's logging-config decides which lines are kept: by default, INFO and ab
     replay: toggle("Start at the beginning"),
     lines: whole("Start this many lines from the end (0: all)", 0, mostLines, { short: "n" }),
     limit: whole("Print the last N lines (0: all), or with --replay the first N, and exit", 0, mostLines),
+    since: moment("Show all lines from this time on: 90m, 2d, or a date and time"),
+    until: moment("Show all lines up to this time, and exit"),
     tail: toggle("Follow the log, even when not on a terminal"),
     "no-tail": toggle("Exit at the end of the log"),
     level: {
@@ -93,19 +96,23 @@ The model's logging-config decides which lines are kept: by default, INFO and ab
   examples: [
     "",
     "--replay --no-tail --level WARNING",
+    "--since 2h --until 30m",
     "--include web/0 --limit 100 --format json",
     "-m controller --replay --include-module juju.provider.openstack",
   ],
   async run(_args, flags) {
     refuseTogether(flags, ["tail", "no-tail"], ["tail", "limit"], ["lines", "no-tail"]);
-    refuseTogether(flags, ["lines", "limit"], ["lines", "replay"]);
+    refuseTogether(flags, ["lines", "limit"], ["lines", "replay"], ["tail", "until"]);
+    const { since, until } = flags;
+    if ((since ?? 0) > (until ?? Number.POSITIVE_INFINITY)) throw usageError("--since is later than --until");
+    const usualLines = since === undefined && until === undefined ? defaultLines : 0;
     const { lines, limit, replay, output, firehose, "retry-delay": delayMs = retryMs.usual } = flags;
     if (flags["retry-delay"] !== undefined && !flags.retry) throw usageError("--retry-delay needs --retry");
     if (delayMs < retryMs.least) throw usageError(`--retry-delay must be at least ${retryMs.least}ms`);
     if (flags.location) warn("--location has no effect: lines have no source location");
     const style = { ...flags, json: flags.format === "json", color: wantsColor(flags), zone: zoneOf(flags) };
     const onTerminal = output === undefined && process.stdout.isTTY;
-    const follows = !flags["no-tail"] && limit === undefined && (flags.tail || onTerminal);
+    const follows = !flags["no-tail"] && limit === undefined && until === undefined && (flags.tail || onTerminal);
 
     const { connection, model } =
       firehose && !flags.model
@@ -113,8 +120,10 @@ The model's logging-config decides which lines are kept: by default, INFO and ab
         : await openModel(flags.model);
     const params = {
       model: firehose ? null : model,
-      backlog: replay ? null : (lines ?? limit ?? defaultLines) || null,
+      backlog: replay ? null : (lines ?? limit ?? usualLines) || null,
       level: flags.level,
+      since,
+      until,
       include: flags.include,
       exclude: flags.exclude,
       includeModules: flags["include-module"],

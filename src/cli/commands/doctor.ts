@@ -1,11 +1,8 @@
-import { GrigriError } from "../../base/errors.ts";
-import { count } from "../../base/names.ts";
 import { defineCommand } from "../command.ts";
 import { duration, isSet, text, toggle, usageError } from "../flags.ts";
-import { emit, emitDocument, formatFlags } from "../output.ts";
+import { formatFlags } from "../output.ts";
 import { machineFlags } from "../placement-flags.ts";
-import { checkUp } from "../render/diagnosis.ts";
-import { controllerFlag, openController } from "../session.ts";
+import { controllerFlag } from "../session.ts";
 import { configFlag, readConfigFlag } from "../settings.ts";
 
 const usualIntervalMs = 10_000;
@@ -20,15 +17,17 @@ const cloudFlags = {
 };
 
 export const command = defineCommand({
-  summary: "Check a cloud before a bootstrap, or compare a controller's records with what its clouds hold.",
-  details: `It changes nothing. With CLOUD it runs bootstrap's pre-flight, needs no controller, and exits with 1 if a check
-fails. Without, it exits with 1 if it finds anything but a user's own copies of machines. --repair is for
+  summary: "Check a controller's health, with a fix for each problem, or check a cloud before a bootstrap.",
+  details: `It changes nothing. Without CLOUD it checks the controller, its disk, certificates, clocks, credentials,
+agents, stuck entities, leaks, firewall and logs, and exits with 1 if it finds a problem. With CLOUD it runs
+bootstrap's pre-flight, needs no controller, and exits with 1 if a check fails. --repair is for
 a controller that its firewall has cut off. It needs only the cloud's credential, and adds only the rules that
 the controller has noted on its instance.`,
   arguments: "[CLOUD[/REGION]]",
   flags: {
     ...cloudFlags,
     ...controllerFlag,
+    report: text("FILE", "Also write a bug report: the checks, versions, status and recent logs, without secrets"),
     repair: toggle("Restore the controller's own firewall rules from here"),
     watch: toggle("With --repair: keep checking, and repair each loss"),
     interval: duration("With --watch: the time between checks (default 10s)"),
@@ -39,11 +38,12 @@ the controller has noted on its instance.`,
     "lab/east --constraints mem=8G --config network=private",
     "",
     "--format json",
+    "--report grigri-report.txt",
     "--repair",
     "--repair --watch --interval 30s",
   ],
-  async run([cloud], { controller, format, output, repair, watch, interval, ...flags }) {
-    const ofController = Object.entries({ controller, repair, watch, interval });
+  async run([cloud], { controller, format, output, report, repair, watch, interval, ...flags }) {
+    const ofController = Object.entries({ controller, report, repair, watch, interval });
     const [misplaced] = (cloud ? ofController : Object.entries(flags)).find(([, value]) => isSet(value)) ?? [];
     if (misplaced) throw usageError(`--${misplaced} ${cloud ? "is for a controller, and not" : "needs"} a cloud`);
     if (cloud) {
@@ -56,14 +56,11 @@ the controller has noted on its instance.`,
     if (interval !== undefined && interval < shortestIntervalMs) throw usageError("--interval must be 1s or more");
     if (repair) {
       if (format !== "tabular" || output) throw usageError("--repair takes neither --format nor --output");
+      if (report) throw usageError("--repair takes no --report");
       const rescue = await import("../repair.ts");
       return watch ? rescue.standGuard(controller, interval ?? usualIntervalMs) : rescue.repair(controller);
     }
-    const connection = await openController(controller);
-    const result = await connection.call("doctor", {});
-    await (format === "tabular" ? emit(checkUp(result), output) : emitDocument(result, { format, output }));
-    const faults = result.findings.filter(({ kind }) => kind !== "copy").length;
-    if (faults > 0)
-      throw new GrigriError("conflict", `controller "${connection.name}" has ${count(faults, "problem")}`);
+    const { checkController } = await import("../doctor.ts");
+    return checkController(controller, { format, output, report });
   },
 });

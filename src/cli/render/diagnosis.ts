@@ -1,4 +1,5 @@
 import type { Check } from "../../base/checks.ts";
+import type { CheckUp } from "../../protocol/health.ts";
 import type { CallResults, Unmet } from "../../protocol/results.ts";
 import { table } from "./table.ts";
 import { oneLine } from "./text.ts";
@@ -15,10 +16,9 @@ export function explanation({ subject, summary, chains }: CallResults["why"]): s
   return [`${oneLine(`${subject}: ${summary}`)}\n`, ...chains.map(chainLines)].join("\n");
 }
 
-export function checkUp({ clouds, findings }: CallResults["doctor"]): string {
-  const checked = oneLine(`Checked ${clouds.join(", ") || "no cloud"}`);
-  if (findings.length === 0) return `${checked}: nothing is amiss.\n`;
-  return [`${checked}.\n`, ...findings.map((finding) => chainLines([finding]))].join("\n");
+export function checkUp({ checks, findings }: CheckUp): string {
+  const rows = checks.map(({ name, result, message }) => [name, result, message]);
+  return [table(["Check", "Result", "Finding"], rows), ...findings.map((finding) => chainLines([finding]))].join("\n");
 }
 
 /** A row for each check, with the cloud's words and the advice below it. */

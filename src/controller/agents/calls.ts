@@ -2,7 +2,7 @@
 
 import { GrigriError } from "../../base/errors.ts";
 import { hookName } from "../../base/hooks.ts";
-import { applicationOf, machineTag, unitTag } from "../../base/names.ts";
+import { applicationOf, unitTag } from "../../base/names.ts";
 import { patched, same } from "../../base/records.ts";
 import type { Status, UnitRow } from "../../model/entities.ts";
 import { bagSeenBy, isPeer, sideOf } from "../../model/relations.ts";
@@ -15,6 +15,7 @@ import { cloudSpec } from "../views/cloud-spec.ts";
 import { goalState } from "../views/goal-state.ts";
 import { applicationStatus, workloadStatus } from "../views/workload.ts";
 import { type AgentHandlers, isLeader, runningLeader, runningUnit } from "./caller.ts";
+import { logHandlers } from "./log-intake.ts";
 import { resourceHandlers } from "./resources.ts";
 import { secretHandlers } from "./secrets.ts";
 import { taskHandlers } from "./tasks.ts";
@@ -26,6 +27,7 @@ export const agentHandlers: AgentHandlers<SessionCall> = {
   ...secretHandlers,
   ...resourceHandlers,
   ...taskHandlers,
+  ...logHandlers,
 
   finish(context, { run: id, outcome }) {
     const { model, machine, ports, at } = context;
@@ -51,15 +53,6 @@ export const agentHandlers: AgentHandlers<SessionCall> = {
     ports.logs.append(model.row.uuid, [
       { time: at.wall, entity: unitTag(run.unit), level: "ERROR", module: "juju.worker.uniter", message },
     ]);
-    return null;
-  },
-
-  log({ model, machine, ports }, { entries }) {
-    const own = new Set(model.units.where("machine", machine).map((unit) => unitTag(unit.name)));
-    ports.logs.append(
-      model.row.uuid,
-      entries.map((entry) => (own.has(entry.entity) ? entry : { ...entry, entity: machineTag(machine) })),
-    );
     return null;
   },
 

@@ -7,7 +7,12 @@ import type { ControllerMessage, Errand } from "../../protocol/agent.ts";
 import type { Context } from "../context.ts";
 
 /** Longer than any that the errand keeps for itself. Work for LXD may begin with installing it. */
-const deadlinesMs: Readonly<Record<Errand, number>> = { upgrade: 3_600_000, lxd: 3_600_000, uninstall: 300_000 };
+const deadlinesMs: Readonly<Record<Errand, number>> = {
+  upgrade: 3_600_000,
+  lxd: 3_600_000,
+  uninstall: 300_000,
+  clock: 3000,
+};
 
 const words = z.string().transform((text) => text.slice(0, 4000));
 const errandReply = z.object({

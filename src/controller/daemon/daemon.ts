@@ -14,6 +14,7 @@ import {
   loopback,
   type Manifest,
 } from "../../host/controller-folder.ts";
+import { inspectFolder } from "../../host/health.ts";
 import { identify } from "../../host/processes.ts";
 import { useProxySettings } from "../../host/proxy.ts";
 import { mirrorVariable } from "../../host/runtime-node.ts";
@@ -37,6 +38,7 @@ import { CharmStore } from "./charm-store.ts";
 import { FileStore } from "./file-store.ts";
 import { listenEverywhere, listenWhenPossible, openListeners } from "./listeners.ts";
 import { SqliteLogBook } from "./log-book.ts";
+import { LogForwarding } from "./log-forwarding.ts";
 import type { Note } from "./output.ts";
 import { placesNoter } from "./places.ts";
 import { runtimePorts } from "./runtime.ts";
@@ -85,6 +87,7 @@ export async function startDaemon(folder: ControllerFolder, note: Note, successi
   const resources = new FileStore(folder.path("resources"), "resource", clock);
   let sweepFiles: (() => Promise<void>) | undefined;
   const logs = new SqliteLogBook(folder.path("logBook"), clock, note);
+  const forwarding = new LogForwarding(logs, vault);
   const upgrades = new FolderUpgrades(folder, succession.handOver);
   let endTrial = (): void => {};
   const trial =
@@ -96,6 +99,7 @@ export async function startDaemon(folder: ControllerFolder, note: Note, successi
     ...{ clock, random: systemRandom, charms, resources, logs, vault, upgrades, openCloud },
     addresses: () => addresses,
     backup: () => packFolder(folder),
+    inspect: () => ({ ...inspectFolder(folder), logFailure: logs.failure, forwarding: forwarding.health() }),
     ...runtimePorts(runtime, { ofController: ownConfig, of: (model) => world?.model(model)?.row.config }),
     notePlaces: placesNoter(folder, seed, () => supervisor.controller),
   };
@@ -103,6 +107,7 @@ export async function startDaemon(folder: ControllerFolder, note: Note, successi
     async (failed) => {
       const loaded = await load(folder, { ...ports, failed }, seed, trial);
       world = loaded.controller.engine.state.world;
+      forwarding.follow(loaded.controller.engine.state);
       sweepFiles = keepSwept(loaded.controller.engine.state, [charms, resources], (error) =>
         note("a sweep failed", error),
       );
@@ -156,6 +161,7 @@ export async function startDaemon(folder: ControllerFolder, note: Note, successi
       // Lets the replies to the last commit reach their sockets.
       await new Promise<void>((resolve) => clock.soon(resolve));
       await server.close();
+      forwarding.stop();
       logs.close();
     },
   };

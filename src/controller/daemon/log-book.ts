@@ -4,8 +4,8 @@ import { describeError, GrigriError, hasCode } from "../../base/errors.ts";
 import { type LogEntry, longestLogMessage, type ModelLogEntry } from "../../base/log.ts";
 import { logMatcher } from "../../base/log-filter.ts";
 import type { Clock } from "../../base/ports.ts";
-import type { LogBook, LogQuery } from "../ports.ts";
-import { LogFile } from "./log-file.ts";
+import type { LogBook, LogQuery, LogSource, Receipt } from "../log-port.ts";
+import { type Forwarded, LogFile, type Stored } from "./log-file.ts";
 import type { Note } from "./output.ts";
 
 export interface LogBounds {
@@ -51,16 +51,47 @@ export class SqliteLogBook implements LogBook {
     }
   }
 
-  append(model: string, entries: readonly LogEntry[]): void {
+  append(model: string, entries: readonly LogEntry[], receipt?: Receipt): void {
     const kept = entries.map(cutToSize);
     this.#attempt((file) => {
-      file.insert(model, kept, this.#lastId + 1, this.#clock.now());
+      file.insert(model, kept, this.#lastId + 1, this.#clock.now(), receipt);
       this.#lastId += kept.length;
+      this.#lastFailure = "";
     });
     for (const { message } of kept) this.#bytesSinceTrim += message.length + entryOverheadBytes;
     if (this.#bytesSinceTrim > this.#bounds.bytes / 256) this.trim();
     this.#appended.emit(model);
     this.#appended.emit(anyModel);
+  }
+
+  received(model: string, source: LogSource): number | undefined {
+    return this.#attempt((file) => file.received(model, source));
+  }
+
+  /** Why entries are being lost, if they are. */
+  get failure(): string | undefined {
+    return this.#lastFailure || undefined;
+  }
+
+  forwarded(model: string): Forwarded {
+    return this.#use((file) => file.forwarded(model));
+  }
+
+  advance(model: string, to: Forwarded): void {
+    this.#use((file) => file.advance(model, to));
+  }
+
+  unforwardedSince(model: string): number | undefined {
+    return this.#attempt((file) => file.unforwardedSince(model)) || undefined;
+  }
+
+  pageAfter(model: string, after: number): Stored[] {
+    return this.#use((file) => file.page(model, { after, upTo: this.#lastId, size: pageSize }));
+  }
+
+  /** Resolves at the model's next entry, or when the signal fires. */
+  async grown(model: string | null, signal: AbortSignal): Promise<void> {
+    await once(this.#appended, model ?? anyModel, { signal }).catch(() => {});
   }
 
   async *read(query: LogQuery, signal: AbortSignal): AsyncGenerator<readonly ModelLogEntry[]> {
@@ -73,7 +104,7 @@ export class SqliteLogBook implements LogBook {
     const end = query.follow ? Number.POSITIVE_INFINITY : last;
     while (!signal.aborted && after < end) {
       if (after >= this.#lastId) {
-        await once(this.#appended, model ?? anyModel, { signal }).catch(() => {});
+        await this.grown(model, signal);
         continue;
       }
       const upTo = Math.min(end, this.#lastId);
@@ -105,6 +136,10 @@ export class SqliteLogBook implements LogBook {
     this.#attempt((file) => file.forget(model));
   }
 
+  forgetMachine(model: string, machine: string): void {
+    this.#attempt((file) => file.forgetMachine(model, machine));
+  }
+
   /** Applies the bounds. Appending does so as it goes; a quiet log needs this call to age. */
   trim(): void {
     this.#bytesSinceTrim = 0;
@@ -119,11 +154,12 @@ export class SqliteLogBook implements LogBook {
     this.#closeFile();
   }
 
-  #attempt(work: (file: LogFile) => void): void {
+  #attempt<T>(work: (file: LogFile) => T): T | undefined {
     try {
-      this.#use(work);
+      return this.#use(work);
     } catch {
       // Already noted.
+      return undefined;
     }
   }
 
@@ -149,7 +185,7 @@ export class SqliteLogBook implements LogBook {
 
   #open(): LogFile {
     this.#file = new LogFile(this.#path);
-    this.#lastId = Math.max(this.#lastId, this.#file.lastId());
+    this.#lastId = Math.max(this.#lastId, this.#file.highestId());
     return this.#file;
   }
 

@@ -1,8 +1,9 @@
 /** The log book's SQLite file. Every method may throw. */
 import { rmSync } from "node:fs";
-import { GrigriError } from "../../base/errors.ts";
 import { type LogEntry, logLevels, type ModelLogEntry } from "../../base/log.ts";
 import { type Database, openDatabase, type Statement } from "../../store/sqlite.ts";
+import { refuseNewer } from "../../store/upgrade-format.ts";
+import type { LogSource, Receipt } from "../log-port.ts";
 
 const format = 1;
 
@@ -14,6 +15,14 @@ const schema = `
     time REAL NOT NULL, entity TEXT NOT NULL, module TEXT NOT NULL, message TEXT NOT NULL
   ) STRICT;
   CREATE INDEX entries_by_model ON entries (model, id, level);
+  CREATE TABLE receipts (
+    model TEXT NOT NULL, machine TEXT NOT NULL, stream TEXT NOT NULL, received INTEGER NOT NULL,
+    UNIQUE (model, machine, stream)
+  ) STRICT;
+  CREATE TABLE forwarded (model TEXT PRIMARY KEY, id INTEGER NOT NULL, dropped INTEGER NOT NULL) STRICT;
+  CREATE TRIGGER count_dropped AFTER DELETE ON entries BEGIN
+    UPDATE forwarded SET dropped = dropped + 1 WHERE model = old.model AND id < old.id;
+  END;
   PRAGMA user_version = ${format};
   COMMIT`;
 
@@ -22,8 +31,14 @@ const settings = `
   PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
   PRAGMA cache_size = -512; PRAGMA journal_size_limit = ${4 * 2 ** 20}`;
 
+/** For each machine. An agent sends again only what its latest few predecessors left. */
+const mostReceipts = 32;
+
+/** The last entry that a model's syslog receiver has, and how many later ones left the log before it got them. */
+export type Forwarded = Readonly<{ id: number; dropped: number }>;
+
 type Row = Omit<LogEntry, "level"> & { readonly id: number; readonly level: number };
-type Stored = Readonly<{ id: number; entry: ModelLogEntry }>;
+export type Stored = Readonly<{ id: number; entry: ModelLogEntry }>;
 type Range = Readonly<{ after: number; upTo: number; size: number; newestFirst?: boolean }>;
 
 export class LogFile {
@@ -31,14 +46,10 @@ export class LogFile {
   readonly #insert: Statement;
 
   constructor(path: string) {
+    refuseNewer(path, format);
     this.#database = openDatabase(path);
     try {
       const found = this.#number("PRAGMA user_version");
-      if (found > format) {
-        throw new GrigriError("newer-format", `cannot read ${path}: it has format ${found}, newer than ${format}`, {
-          hint: "a newer grigri wrote it; upgrade this one",
-        });
-      }
       this.#database.exec(settings);
       if (found === 0) this.#database.exec(schema);
       this.#insert = this.#database.prepare("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
@@ -56,13 +67,51 @@ export class LogFile {
     return this.#number("SELECT max(id) FROM entries");
   }
 
+  /** No new entry may have this id or a lower one, or it would pass for one that has been forwarded. */
+  highestId(): number {
+    return Math.max(this.lastId(), this.#number("SELECT max(id) FROM forwarded"));
+  }
+
+  received(model: string, { machine, stream }: LogSource): number {
+    const sql = "SELECT received FROM receipts WHERE model = ? AND machine = ? AND stream = ?";
+    return this.#number(sql, model, machine, stream);
+  }
+
+  /** From the first call on, what is dropped is counted. */
+  forwarded(model: string): Forwarded {
+    this.#database.prepare("INSERT OR IGNORE INTO forwarded VALUES (?, 0, 0)").run(model);
+    return this.#database.prepare("SELECT id, dropped FROM forwarded WHERE model = ?").get(model) as Forwarded;
+  }
+
+  /** `dropped` is how many the receiver has now been told of. */
+  advance(model: string, { id, dropped }: Forwarded): void {
+    const sql = "UPDATE forwarded SET id = ?, dropped = max(0, dropped - ?) WHERE model = ?";
+    this.#database.prepare(sql).run(id, dropped, model);
+  }
+
+  /** When the oldest entry that is yet to be forwarded arrived, or 0. */
+  unforwardedSince(model: string): number {
+    const sql = `SELECT stored FROM entries
+      WHERE model = ? AND id > (SELECT id FROM forwarded WHERE model = ?) ORDER BY id LIMIT 1`;
+    return this.#number(sql, model, model);
+  }
+
   /** After a failure the transaction may be left open: close the file. */
-  insert(model: string, entries: readonly LogEntry[], firstId: number, now: number): void {
+  insert(model: string, entries: readonly LogEntry[], firstId: number, now: number, receipt?: Receipt): void {
     this.#database.exec("BEGIN");
     for (const [index, { level, time, entity, module, message }] of entries.entries()) {
       this.#insert.run(firstId + index, model, now, logLevels.indexOf(level), time, entity, module, message);
     }
+    if (receipt) this.#keep(model, receipt);
     this.#database.exec("COMMIT");
+  }
+
+  #keep(model: string, { machine, stream, received }: Receipt): void {
+    const replace = "INSERT OR REPLACE INTO receipts VALUES (?, ?, ?, ?)";
+    this.#database.prepare(replace).run(model, machine, stream, received);
+    const prune = `DELETE FROM receipts WHERE rowid IN (
+      SELECT rowid FROM receipts WHERE model = ? AND machine = ? ORDER BY rowid DESC LIMIT -1 OFFSET ${mostReceipts})`;
+    this.#database.prepare(prune).run(model, machine);
   }
 
   /** Filters by model alone, which the index serves, so the work is bounded by the page's size. */
@@ -78,7 +127,12 @@ export class LogFile {
   }
 
   forget(model: string): void {
-    this.#database.prepare("DELETE FROM entries WHERE model = ?").run(model);
+    for (const table of ["forwarded", "receipts", "entries"])
+      this.#database.prepare(`DELETE FROM ${table} WHERE model = ?`).run(model);
+  }
+
+  forgetMachine(model: string, machine: string): void {
+    this.#database.prepare("DELETE FROM receipts WHERE model = ? AND machine = ?").run(model, machine);
   }
 
   dropOlderThan(time: number): void {

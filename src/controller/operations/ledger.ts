@@ -1,25 +1,54 @@
 /** Where the clouds and the ledger differ: finding out, and a user's two ways to settle it. */
 
 import { GrigriError } from "../../base/errors.ts";
+import type { Finding, Topic } from "../../base/health.ts";
 import type { Instance } from "../../base/instances.ts";
 import { hostOf, machineTag } from "../../base/names.ts";
 import { suggest } from "../../base/suggest.ts";
+import { hostsOfContainers } from "../../model/containers.ts";
 import type { CloudRow } from "../../model/entities.ts";
 import { addMachine, condemn, recordStray } from "../../model/machines.ts";
 import type { Model, World } from "../../model/world.ts";
-import { rootCauses } from "../../plan/explain.ts";
 import { isOurs } from "../../plan/sighting.ts";
 import type { Stray } from "../../plan/step.ts";
 import { isOurVolume } from "../../plan/volume.ts";
-import type { Finding } from "../../protocol/results.ts";
+import { readAfresh } from "../health/patience.ts";
 import { digest } from "../secrets.ts";
 import { type CallContext, type Handlers, requireLiveModel } from "./operation.ts";
 
-type Found = Readonly<{ cloud: CloudRow; instance: Instance }>;
+const checkCloud = "check the cloud and its credential";
 
-/** Reads every cloud afresh, and returns what they list that no ledger claims. */
-async function survey({ world, engine }: CallContext): Promise<Found[]> {
-  await Promise.all(world.tables.clouds.keys().map((id) => engine.observers.instances(id).fresh()));
+type Found = Readonly<{
+  cloud: CloudRow;
+  instance: Instance /** For a container, the machine that it is on. */;
+  host?: string;
+}>;
+
+/** What each host that has ever had a container holds now. One whose agent is away is reported as that. */
+async function readHosts({ world, engine, ports }: CallContext, unread: Finding[]): Promise<Found[]> {
+  const read = async (model: Model, id: string): Promise<Found[]> => {
+    if (engine.view(model).awaySince(id) !== null) return [];
+    const [{ cloud }, host] = [model, `machine ${id} of model "${model.row.name}"`];
+    const poller = engine.observers.sourceOf(model, `${id}/lxd/0`).instances;
+    const reason = await readAfresh(ports.clock, poller);
+    // A host with no containers left was watched only for this read.
+    engine.observers.reviewHost(model, id, false);
+    if (reason) unread.push({ kind: "cloud", subject: `containers on ${host}`, reason, next: "check its LXD" });
+    return [...(poller.list?.instances.values() ?? [])].map((instance) => ({ cloud, instance, host }));
+  };
+  const reads = world.models().flatMap((model) => hostsOfContainers(model).map((id) => read(model, id)));
+  return (await Promise.all(reads)).flat();
+}
+
+/** Reads every cloud and host afresh, and returns what they list that no ledger claims. */
+async function survey(context: CallContext): Promise<{ found: Found[]; unread: Finding[] }> {
+  const { world, engine, ports } = context;
+  const unread: Finding[] = [];
+  const readCloud = async ({ id, name }: CloudRow): Promise<void> => {
+    const reason = await readAfresh(ports.clock, engine.observers.instances(id));
+    if (reason) unread.push({ kind: "cloud", subject: `instances of cloud "${name}"`, reason, next: checkCloud });
+  };
+  const [containers] = await Promise.all([readHosts(context, unread), ...world.tables.clouds.all().map(readCloud)]);
   const claimed = new Set(
     world
       .models()
@@ -34,16 +63,17 @@ async function survey({ world, engine }: CallContext): Promise<Found[]> {
         found.set(instance.name, { cloud, instance });
     }
   }
-  return [...found.values()];
+  for (const each of containers) if (!claimed.has(each.instance.name)) found.set(each.instance.name, each);
+  return { found: [...found.values()], unread };
 }
 
 function isUnknown(world: World, instance: Instance): instance is Stray {
   return isOurs(instance) && !world.model(instance.mark.model)?.attempts.get(instance.name);
 }
 
-function describe(world: World, { cloud, instance }: Found): Finding {
+function describe(world: World, { cloud, instance, host }: Found): Finding {
   const { name, mark } = instance;
-  const subject = `instance ${name} on cloud "${cloud.name}"`;
+  const subject = host ? `container ${name} on ${host}` : `instance ${name} on cloud "${cloud.name}"`;
   if (mark === null)
     return {
       kind: "unreadable",
@@ -55,23 +85,31 @@ function describe(world: World, { cloud, instance }: Found): Finding {
     return { kind: "copy", subject, reason: `it is a copy of ${mark.name}, or was renamed, and is never touched` };
   const model = world.model(mark.model)?.row.name;
   const harvest = `"grigri harvest ${name}" deletes it`;
+  if (mark.role)
+    return {
+      kind: "unknown",
+      subject,
+      reason: "it was made for this controller, which now runs on another",
+      next: harvest,
+    };
   return model
     ? {
         kind: "unknown",
         subject,
         reason: `it was made as machine ${mark.machine} of model "${model}", which does not know it`,
-        next: `"grigri adopt ${name}" takes it back, and ${harvest}`,
+        next: host ? `copy off what you need; ${harvest}` : `"grigri adopt ${name}" takes it back, and ${harvest}`,
       }
     : { kind: "unknown", subject, reason: `it was made for model ${mark.model}, which is gone`, next: harvest };
 }
 
 /** Volumes with our mark that no ledger claims. They may hold data, so only a teardown's storage flag removes one. */
-async function surveyVolumes({ world, engine }: CallContext): Promise<Finding[]> {
+async function surveyVolumes({ world, engine, ports }: CallContext): Promise<Finding[]> {
   const findings = new Map<string, Finding>();
   for (const { id, name } of world.tables.clouds.all().filter(({ facts }) => facts.volumes)) {
     const poller = engine.observers.volumes(id);
-    await poller.fresh();
-    if (poller.error) findings.set(id, { kind: "cloud", subject: `volumes of cloud "${name}"`, reason: poller.error });
+    const error = await readAfresh(ports.clock, poller);
+    if (error)
+      findings.set(id, { kind: "cloud", subject: `volumes of cloud "${name}"`, reason: error, next: checkCloud });
     for (const volume of [...(poller.list?.volumes.values() ?? [])].flat()) {
       const { mark } = volume;
       const subject = `volume ${volume.name} on cloud "${name}"`;
@@ -99,7 +137,7 @@ async function findStrays(
   context: CallContext,
   names: readonly string[],
 ): Promise<{ cloud: CloudRow; instance: Stray }[]> {
-  const found = await survey(context);
+  const { found } = await survey(context);
   return [...new Set(names)].map((name) => {
     const match = found.find(({ instance }) => instance.name === name);
     if (!match) {
@@ -145,7 +183,6 @@ function homeOf(world: World, { name, mark }: Stray): Model {
   const model = world.model(mark.model);
   if (!model) throw new GrigriError("conflict", `cannot adopt ${name}: its model is gone`);
   requireLiveModel(model);
-  // The cloud lists it only because its host's LXD is that cloud too.
   if (hostOf(mark.machine) !== undefined) {
     throw new GrigriError("unsupported", `cannot adopt ${name}: it was a container on another machine`, {
       hint: "copy off what you need, then harvest it",
@@ -160,33 +197,13 @@ function homeOf(world: World, { name, mark }: Stray): Model {
   return model;
 }
 
-export const ledgerOperations: Handlers<"doctor" | "adopt" | "harvest"> = {
-  async doctor(context) {
-    const { world, engine } = context;
-    const findings = (await survey(context)).map((found) => describe(world, found));
-    const clouds = world.tables.clouds.all();
-    findings.push(...(await surveyVolumes(context)));
-    for (const { id, name } of clouds) {
-      const { error } = engine.observers.instances(id);
-      if (error)
-        findings.push({
-          kind: "cloud",
-          subject: `cloud "${name}"`,
-          reason: error,
-          next: "check the cloud and its credential",
-        });
-    }
-    for (const model of world.models()) {
-      for (const { subject, reason, next, trouble } of rootCauses(
-        engine.view(model),
-        engine.loop.waiting(model.row.uuid).values(),
-      )) {
-        if (trouble) findings.push({ kind: "stuck", subject: `${subject} of model "${model.row.name}"`, reason, next });
-      }
-    }
-    return { clouds: [...new Set(clouds.map(({ name }) => name))], findings };
-  },
+export async function leakTopic(context: CallContext): Promise<Topic> {
+  const [{ found, unread }, volumes] = await Promise.all([survey(context), surveyVolumes(context)]);
+  const findings = [...found.map((each) => describe(context.world, each)), ...volumes, ...unread];
+  return { name: "leaks", well: "no stray instance, container or volume", findings };
+}
 
+export const ledgerOperations: Handlers<"adopt" | "harvest"> = {
   async adopt(context, params) {
     const strays = await findStrays(context, params.instances);
     const found = await Promise.all(

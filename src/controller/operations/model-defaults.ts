@@ -4,6 +4,7 @@ import { notFound } from "../../base/suggest.ts";
 import { keysToReset, layered, modelConfigDefaults, parseModelConfig, unusedOn } from "../../model/model-config.ts";
 import { cloudDefaults, storedDefaults } from "../../model/model-defaults.ts";
 import type { World } from "../../model/world.ts";
+import { sealSettings, shownSettings } from "../log-settings.ts";
 import { findDefinition } from "../places.ts";
 import type { Handlers, Params } from "./operation.ts";
 
@@ -24,8 +25,8 @@ function findScope(world: World, named: Params<"model-defaults">): { cloud: stri
 export const defaultsOperations: Handlers<"model-defaults" | "set-model-defaults"> = {
   "model-defaults"({ world }, params) {
     const { cloud, regions } = findScope(world, params);
-    const general = cloudDefaults(world, cloud);
-    const regional = regions.map((name) => ({ name, config: storedDefaults(world, cloud, name) }));
+    const general = shownSettings(cloudDefaults(world, cloud));
+    const regional = regions.map((name) => ({ name, config: shownSettings(storedDefaults(world, cloud, name)) }));
     const keys = Object.keys(Object.assign({}, modelConfigDefaults, general, ...regional.map(({ config }) => config)));
     return Object.fromEntries(
       keys.map((key) => {
@@ -44,12 +45,13 @@ export const defaultsOperations: Handlers<"model-defaults" | "set-model-defaults
     );
   },
 
-  "set-model-defaults"({ world, state }, params) {
+  "set-model-defaults"({ world, state, ports }, params) {
     const { cloud } = findScope(world, params);
     const { region = "" } = params;
     const { defaults, controllers, clouds } = world.tables;
     const reset = keysToReset(params.reset);
-    const { config: given, warnings } = parseModelConfig(params.set);
+    const { config, warnings } = parseModelConfig(params.set);
+    const given = sealSettings(ports.vault, config);
     const place = clouds.first("name", cloud);
     if (place) warnings.push(...unusedOn(place, Object.keys(given)));
     const current = (): unknown => [cloudDefaults(world, cloud), storedDefaults(world, cloud, region)];

@@ -26,6 +26,7 @@ import { isPersistent } from "../../model/storage.ts";
 import type { Model, World } from "../../model/world.ts";
 import type { Changed, ConfigSource, ModelInfo } from "../../protocol/results.ts";
 import { cloudNamed, denied } from "../access/authorize.ts";
+import { checkForwarding, sealSettings, shownSettings } from "../log-settings.ts";
 import { withBaselineNarrowed } from "../note.ts";
 import { findDefinition, onPlace } from "../places.ts";
 import { type CallContext, edit, findModel, type Handlers, type Params, requireAlive } from "./operation.ts";
@@ -132,7 +133,8 @@ export const modelOperations: Handlers<
     checkNewModel(world, owner, name);
     const credential = credentialFor(context, params);
     const { config: given, warnings } = parseModelConfig(params.config);
-    const config = layered(startingConfig(world, params), given);
+    const config = layered(startingConfig(world, params), sealSettings(ports.vault, given));
+    checkForwarding(ports.vault, config);
     const model = await onPlace(context, { ...params, credential, config }, (cloud) =>
       state.transact((at) => {
         // Again, since other calls have run while the cloud was being checked.
@@ -163,7 +165,7 @@ export const modelOperations: Handlers<
       if (own[key] === regional[key]) return "region";
       return own[key] === general[key] ? "controller" : "model";
     };
-    const entries = Object.entries({ ...modelConfigDefaults, ...own });
+    const entries = Object.entries(shownSettings({ ...modelConfigDefaults, ...own }));
     return Object.fromEntries(entries.map(([key, value]) => [key, { value, source: sourceOf(key) }]));
   },
 
@@ -171,10 +173,11 @@ export const modelOperations: Handlers<
     const model = findModel(context, params.model);
     const reset = keysToReset(params.reset);
     const parsed = parseModelConfig(params.set);
+    const given = sealSettings(context.ports.vault, parsed.config);
     const merged = (): Config => {
       const defaults = Object.entries(defaultsIn(context.world, model.cloud.name, regionOf(model)));
       const restored = Object.fromEntries(defaults.filter(([key]) => reset.includes(key)));
-      return layered(without(model.row.config, reset), restored, parsed.config);
+      return layered(without(model.row.config, reset), restored, given);
     };
     const commit = (): Changed =>
       edit(context, params, ({ changes, warnings }) => {
@@ -188,6 +191,7 @@ export const modelOperations: Handlers<
           (key) => [...placeKeys, "firewall-mode"].includes(key) && before?.[key] !== after?.[key],
         );
         if (fixed) throw new GrigriError("invalid", `cannot change ${fixed}: it is fixed when a model is added`);
+        if (changed.some((key) => /^(syslog|logforward)-/.test(key))) checkForwarding(context.ports.vault, config);
         for (const key of changed)
           if (key.startsWith("storage-default-") && config[key]) findPool(model, String(config[key]));
         if (parsed.config["default-space"]) checkSpace(model, String(parsed.config["default-space"]));
