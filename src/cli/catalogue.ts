@@ -1,10 +1,4 @@
 import type { Catalogue } from "./command.ts";
-import { accessCommands } from "./groups/access.ts";
-import { backupCommands } from "./groups/backups.ts";
-import { debuggingCommands } from "./groups/debugging.ts";
-import { healthCommands } from "./groups/health.ts";
-import { historyCommands } from "./groups/history.ts";
-import { upgradeCommands } from "./groups/upgrade.ts";
 
 /** Every command. Only the one that runs is loaded. */
 export const catalogue: Catalogue = {
@@ -17,7 +11,32 @@ export const catalogue: Catalogue = {
     "start-controller": { load: () => import("./commands/start-controller.ts") },
     "destroy-controller": { load: () => import("./commands/destroy-controller.ts") },
     "kill-controller": { load: () => import("./commands/kill-controller.ts") },
+    "create-backup": { load: () => import("./commands/create-backup.ts") },
+    "restore-backup": { load: () => import("./commands/restore-backup.ts") },
+    "accept-restore": { load: () => import("./commands/accept-restore.ts") },
+    "upgrade-controller": { load: () => import("./commands/upgrade-controller.ts") },
     unregister: { load: () => import("./commands/unregister.ts") },
+  },
+  Access: {
+    "add-user": { load: () => import("./commands/add-user.ts") },
+    register: { load: () => import("./commands/register.ts") },
+    login: { load: () => import("./commands/login.ts") },
+    logout: { load: () => import("./commands/logout.ts") },
+    whoami: { load: () => import("./commands/whoami.ts") },
+    users: { load: () => import("./commands/users.ts"), aliases: ["list-users"] },
+    "show-user": { load: () => import("./commands/show-user.ts") },
+    "change-user-password": { load: () => import("./commands/change-user-password.ts") },
+    "enable-user": { load: () => import("./commands/enable-user.ts") },
+    "disable-user": { load: () => import("./commands/disable-user.ts") },
+    "remove-user": { load: () => import("./commands/remove-user.ts") },
+    grant: { load: () => import("./commands/grant.ts") },
+    revoke: { load: () => import("./commands/revoke.ts") },
+    "grant-cloud": { load: () => import("./commands/grant-cloud.ts") },
+    "revoke-cloud": { load: () => import("./commands/revoke-cloud.ts") },
+    "disable-command": { load: () => import("./commands/disable-command.ts") },
+    "enable-command": { load: () => import("./commands/enable-command.ts") },
+    "disabled-commands": { load: () => import("./commands/disabled-commands.ts"), aliases: ["list-disabled-commands"] },
+    "enable-destroy-controller": { load: () => import("./commands/enable-destroy-controller.ts") },
   },
   Models: {
     "add-model": { load: () => import("./commands/add-model.ts") },
@@ -135,6 +154,7 @@ export const catalogue: Catalogue = {
     "show-unit": { load: () => import("./commands/show-unit.ts") },
     "show-machine": { load: () => import("./commands/show-machine.ts") },
     "show-status-log": { load: () => import("./commands/show-status-log.ts") },
+    history: { load: () => import("./commands/history.ts") },
     firewall: { load: () => import("./commands/firewall.ts") },
     wait: { load: () => import("./commands/wait.ts") },
     "debug-log": { load: () => import("./commands/debug-log.ts") },
@@ -142,19 +162,16 @@ export const catalogue: Catalogue = {
   Repair: {
     why: { load: () => import("./commands/why.ts") },
     doctor: { load: () => import("./commands/doctor.ts") },
+    "debug-hooks": { load: () => import("./commands/debug-hooks.ts"), aliases: ["debug-hook"] },
+    "debug-code": { load: () => import("./commands/debug-code.ts") },
     adopt: { load: () => import("./commands/adopt.ts") },
     harvest: { load: () => import("./commands/harvest.ts") },
     "retry-provisioning": { load: () => import("./commands/retry-provisioning.ts") },
     "replace-machine": { load: () => import("./commands/replace-machine.ts") },
   },
-  Access: accessCommands,
-  Backups: backupCommands,
-  Upgrade: upgradeCommands,
-  History: historyCommands,
-  Health: healthCommands,
-  Debugging: debuggingCommands,
   About: {
     version: { load: () => import("./commands/version.ts") },
+    completion: { load: () => import("./commands/completion.ts") },
     help: { load: () => import("./commands/help.ts") },
   },
 };

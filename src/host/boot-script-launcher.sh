@@ -49,7 +49,7 @@ obtain() {
   tries=0
   while :; do
     # A restore leaves the controller's new addresses in that file.
-    for address in $(grep -s . "$root/var/lib/juju/controller-addresses" || echo "$addresses"); do
+    for address in $(grep -s . "$root/var/lib/juju/controller-addresses-1" || echo "$addresses"); do
       if ! "$download" "$address" "$route$2" "$file.new"; then
         echo "cannot fetch $1 from the controller at $address; trying again" >&2
       elif ! holds "$file.new" "$2"; then

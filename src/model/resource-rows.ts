@@ -1,5 +1,4 @@
 /** The rows of a model's resources. See entities.ts for the conventions. */
-import { refreshSpecs } from "./refresh-rows.ts";
 import { spec } from "./table.ts";
 
 export type ResourceContent = Readonly<{
@@ -28,5 +27,4 @@ export const resourceSpecs = {
     application: (row) => [row.application],
   }),
   unitResources: spec<UnitResourceRow, "unit">((row) => resourceKey(row.unit, row.name), { unit: (row) => [row.unit] }),
-  ...refreshSpecs,
 };

@@ -14,9 +14,6 @@ export type RestoreRow = Readonly<{
 
 const latest = "latest";
 
-/** The controller's own tables. */
-export const restoreControllerSpecs = {};
-
 /** Each model has one row at most. */
 export const restoreSpecs = { restores: spec<RestoreRow>(() => latest) };
 

@@ -5,9 +5,9 @@ import type { Pool } from "../base/volumes.ts";
 import { accessControllerSpecs, accessSpecs } from "./access-rows.ts";
 import type * as E from "./entities.ts";
 import type * as F from "./firewall-rows.ts";
-import { historyControllerSpecs, historySpecs } from "./history-rows.ts";
+import { refreshSpecs } from "./refresh-rows.ts";
 import { resourceSpecs } from "./resource-rows.ts";
-import { restoreControllerSpecs, restoreSpecs } from "./restore-rows.ts";
+import { restoreSpecs } from "./restore-rows.ts";
 import { secretSpecs } from "./secret-rows.ts";
 import { statusLogSpecs } from "./status-log-rows.ts";
 import type * as S from "./storage-rows.ts";
@@ -41,8 +41,7 @@ const controllerSpecs = {
     cloud: (row) => [row.cloud],
   }),
   reports: spec<E.ReportRow>((row) => row.model),
-  ...restoreControllerSpecs,
-  ...historyControllerSpecs,
+
   ...accessControllerSpecs,
 };
 
@@ -84,8 +83,9 @@ const modelSpecs = {
   ...secretSpecs,
   ...taskSpecs,
   ...resourceSpecs,
+  ...refreshSpecs,
   ...accessSpecs,
-  ...historySpecs,
+
   ...restoreSpecs,
   ...statusLogSpecs,
 };

@@ -35,8 +35,6 @@ export const accessCalls = {
   "enable-destroy-controller": z.object({}),
 };
 
-export const accessStreams = {};
-
 /** Times are ms since 1970. */
 export interface UserInfo {
   readonly name: string;
@@ -72,5 +70,3 @@ export type AccessResults = Record<
     "disabled-commands": readonly DisabledCommands[];
     "enable-destroy-controller": Changed;
   };
-
-export type AccessEvents = Record<never, never>;

@@ -4,7 +4,6 @@ import type { Finding, Verdict } from "../base/health.ts";
 export const healthCalls = {
   doctor: z.object({ /** Also gather what a bug report needs. */ report: z.boolean().default(false) }),
 };
-export const healthStreams = {};
 
 export interface CheckUp {
   readonly clouds: readonly string[];
@@ -19,4 +18,3 @@ export type HealthResults = {
   /** With `sections`, everything has had the controller's secrets taken out. `now` is its clock as it replied. */
   doctor: CheckUp & Readonly<{ now: number; sections?: readonly Section[] }>;
 };
-export type HealthEvents = {};

@@ -22,7 +22,6 @@ export const historyCalls = {
     prefix: text.default(""),
   }),
 };
-export const historyStreams = {};
 
 export type HistoryEntry = Happening & Readonly<{ /** Wall time. */ time: number }>;
 
@@ -33,4 +32,3 @@ export interface HistoryResults {
   metrics: string;
   "entity-names": readonly string[];
 }
-export type HistoryEvents = {};

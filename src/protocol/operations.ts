@@ -4,20 +4,19 @@ import * as z from "zod";
 import type { CloudDefinition } from "../base/cloud-definition.ts";
 import { logLevels } from "../base/log.ts";
 import { filterLimits } from "../base/log-filter.ts";
-import { accessCalls, accessStreams } from "./access.ts";
+import { accessCalls } from "./access.ts";
 import { backupCalls, backupStreams } from "./backups.ts";
 import { bundleCalls } from "./bundles.ts";
-import { debuggingCalls, debuggingStreams } from "./debugging.ts";
 import { deployCalls } from "./deploy.ts";
 import { bindings, flag, howMany, model, names, networks, settings, text } from "./fields.ts";
-import { healthCalls, healthStreams } from "./health.ts";
-import { historyCalls, historyStreams } from "./history.ts";
+import { healthCalls } from "./health.ts";
+import { historyCalls } from "./history.ts";
 import { refreshCalls } from "./refresh.ts";
 import { resourceCalls } from "./resources.ts";
 import { secretCalls } from "./secrets.ts";
 import { showCalls } from "./show.ts";
 import { taskCalls, taskStreams } from "./tasks.ts";
-import { upgradeCalls, upgradeStreams } from "./upgrade.ts";
+import { upgradeCalls } from "./upgrade.ts";
 
 const logPatterns = z.array(z.string().min(1).max(filterLimits.length)).max(filterLimits.patterns).default([]);
 
@@ -45,7 +44,6 @@ const teardown = {
 const defaultsScope = { cloud: text.optional(), region: text.optional() };
 
 export const callParams = {
-  ...debuggingCalls,
   ...healthCalls,
   ...historyCalls,
   ...upgradeCalls,
@@ -174,12 +172,8 @@ export const callParams = {
 };
 
 export const streamParams = {
-  ...debuggingStreams,
-  ...healthStreams,
-  ...historyStreams,
-  ...upgradeStreams,
   ...backupStreams,
-  ...accessStreams,
+
   ...taskStreams,
   /** The status now, and again after each change. Never ends. */
   "watch-status": callParams.status,

@@ -6,14 +6,13 @@ import type { CloudFacts, Mark, Space } from "../base/instances.ts";
 import type { ModelLogEntry } from "../base/log.ts";
 import type { Pool } from "../base/volumes.ts";
 import type { ConfigValue, OptionSpec } from "../charm/definition.ts";
-import type { AccessEvents, AccessResults } from "./access.ts";
+import type { AccessResults } from "./access.ts";
 import type { BackupEvents, BackupResults } from "./backups.ts";
 import type { BundleResults } from "./bundles.ts";
-import type { DebuggingEvents, DebuggingResults } from "./debugging.ts";
 import type { DeployResults } from "./deploy.ts";
 import type { FirewallHistory, FirewallReport } from "./firewall.ts";
-import type { HealthEvents, HealthResults } from "./health.ts";
-import type { HistoryEvents, HistoryResults } from "./history.ts";
+import type { HealthResults } from "./health.ts";
+import type { HistoryResults } from "./history.ts";
 import type { RefreshResults } from "./refresh.ts";
 import type { ResourceResults } from "./resources.ts";
 import type { SecretResults } from "./secrets.ts";
@@ -22,7 +21,7 @@ import type { SshRoute } from "./ssh.ts";
 import type { StatusReport } from "./status.ts";
 import type { StorageDocument } from "./storage.ts";
 import type { TaskEvents, TaskResults } from "./tasks.ts";
-import type { UpgradeEvents, UpgradeResults } from "./upgrade.ts";
+import type { UpgradeResults } from "./upgrade.ts";
 
 /** What a call changed, or would in a dry run, one line each. No lines means that all was so already. */
 export interface Changed {
@@ -104,8 +103,7 @@ export interface CloudInfo {
 }
 
 export interface CallResults
-  extends DebuggingResults,
-    HealthResults,
+  extends HealthResults,
     HistoryResults,
     UpgradeResults,
     BackupResults,
@@ -185,14 +183,7 @@ export interface CallResults
   "remove-machine": Changed;
 }
 
-export interface StreamEvents
-  extends DebuggingEvents,
-    HealthEvents,
-    HistoryEvents,
-    UpgradeEvents,
-    BackupEvents,
-    AccessEvents,
-    TaskEvents {
+export interface StreamEvents extends BackupEvents, TaskEvents {
   "watch-status": StatusReport;
   /** With `settled`, `unmet` lists the units that are not active, for information. `failed` is a hook error. */
   wait: Progress & { readonly state: "waiting" | "settled" | "failed" };

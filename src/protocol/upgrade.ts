@@ -12,7 +12,6 @@ export const upgradeCalls = {
   }),
   "upgrade-status": z.object({}),
 };
-export const upgradeStreams = {};
 
 /** `id` is a hash of the programs, which tells two builds of one version apart. */
 export type Release = Readonly<{ version: string; id: string }>;
@@ -44,4 +43,3 @@ export interface UpgradeResults {
   "upgrade-controller": UpgradePlan;
   "upgrade-status": UpgradeState & { readonly agents: number; readonly lagging: readonly LaggingAgent[] };
 }
-export type UpgradeEvents = Record<never, never>;

@@ -227,108 +227,108 @@ controller/model.sql: |
       model_uuid TEXT NOT NULL REFERENCES models, kind TEXT NOT NULL, entity TEXT NOT NULL, serial BIGINT NOT NULL,
       status TEXT NOT NULL, message TEXT NOT NULL, since BIGINT NOT NULL, PRIMARY KEY (model_uuid, kind, entity, serial)
     );
-  INSERT INTO "controllers" VALUES ('47e1f189-34d4-45b4-8906-3618831afa54', 'kept', 'alive', 1, '-----BEGIN CERTIFICATE-----
-  MIIB2TCCAX6gAwIBAgIRAT8RjGX//efvrNogkoErIJMwCgYIKoZIzj0EAwIwSjEP
-  MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNDdlMWYxODktMzRk
-  NC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MB4XDTI2MTIxODIxMTc0OVoXDTQ2MTIy
-  MDIxMTc0OVowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
-  NDdlMWYxODktMzRkNC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MFkwEwYHKoZIzj0C
-  AQYIKoZIzj0DAQcDQgAEbOGmWvwzMgeBVZrsT2W6Ya+GqblXXScB3Ch1sRaNXh8J
-  mWbkQ9xNL50uRbwJ1miivIFHHa7VIO1JPemc1EIkuaNFMEMwEgYDVR0TAQH/BAgw
-  BgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFMxPV0eSbP0qLVUJ7wGL
-  R1f8nHmOMAoGCCqGSM49BAMCA0kAMEYCIQCm3oaqUpsoKhl4720qLPVm7phV7HZD
-  cuUOL7Rg5iCPPwIhAJ2mQ1GKD1T+SYwHXROVv7FXu8yP5hUPYv3qyJ2IidpY
+  INSERT INTO "controllers" VALUES ('5d0661c1-193f-476f-8e2d-bb9e90488dcd', 'kept', 'alive', 1, '-----BEGIN CERTIFICATE-----
+  MIIB2TCCAX6gAwIBAgIRActbt+LcIDcPwHz5dOoxoNwwCgYIKoZIzj0EAwIwSjEP
+  MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNWQwNjYxYzEtMTkz
+  Zi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMB4XDTI2MTIxODIxMjMwNFoXDTQ2MTIy
+  MDIxMjMwNFowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
+  NWQwNjYxYzEtMTkzZi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMFkwEwYHKoZIzj0C
+  AQYIKoZIzj0DAQcDQgAES7x/YiNFZ+Yy7fLLiANL9hU4Gxa4hVbcNlXp+mtbo+xW
+  3wH6o2cv2080AMoVDi6R0YrB6d3CiLKue8Rb7BG7WqNFMEMwEgYDVR0TAQH/BAgw
+  BgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFDNv8LlhWgGzTZjuDdmG
+  NA2ExLUyMAoGCCqGSM49BAMCA0kAMEYCIQC5J98DLUhdwAInqcfbJOaZjnMta5Ls
+  v+SAqPr8g3v3HgIhAL+c057DlHTvW4imm9Plw0ewGosb1ZwfwwzTjZBRqfbb
   -----END CERTIFICATE-----
   ', 'local', '{}');
-  INSERT INTO "users" VALUES ('admin', 'sha256:af9388fd308e69ae8a501335fb53fbcb53bb77f6d5b8c3da4193a6dfa5e5f362');
+  INSERT INTO "users" VALUES ('admin', 'sha256:e47b48c4aa47726438efe2825ad334a9ab108ca40e49dbd1d5a01c3c967a9868');
   INSERT INTO "definitions" VALUES ('local', '{"type":"local","authTypes":["empty"],"endpoint":"","regions":[{"name":"localhost","endpoint":""}],"config":{},"caCertificates":[]}');
   INSERT INTO "clouds" VALUES ('local', 'local', 'local', '{"version":"1","folder":"/fixture/data/local/kept/machines","socket-folder":"/fixture/data/local/kept/socket","isolation":"processes","hide":"[\"/fixture/data\",\"/nonexistent\"]","identity":"local:/fixture/data/local/kept/machines"}', NULL, '{"identity":"local:/fixture/data/local/kept/machines","bases":["debian@12"],"architecture":"amd64","constraints":["arch"],"zones":[],"isolated":false}');
-  INSERT INTO "models" VALUES ('0758e9f3-fe8f-4dbc-84c4-4dcbf2aee90f', 'controller', 'admin', 'local', 1, 1798233471197, '{}', '', NULL);
-  INSERT INTO "models" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'shop', 'admin', 'local', 0, 1798233471941, '{}', '', NULL);
-  INSERT INTO "counters" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'charm recorder', 1);
-  INSERT INTO "counters" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'relation', 3);
-  INSERT INTO "counters" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'machine', 1);
-  INSERT INTO "counters" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'unit db', 1);
-  INSERT INTO "counters" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'unit web', 1);
-  INSERT INTO "counters" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'run', 17);
-  INSERT INTO "counters" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'secret bytes', 187);
-  INSERT INTO "counters" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'task', 2);
-  INSERT INTO "charms" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 0, '{"name":"recorder","summary":"Writes down its hooks","description":"For tests. All units of a machine share one journal, which outlasts them.","subordinate":false,"kubernetes":false,"endpoints":[{"name":"out","role":"provider","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"in","role":"requirer","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"peer","role":"peer","interface":"recorded-peer","scope":"global","limit":null,"optional":false},{"name":"juju-info","role":"provider","interface":"juju-info","scope":"global","limit":null,"optional":false}],"extraBindings":[],"bases":[],"storage":[],"resources":[],"unmetAssumptions":[],"options":{"script":{"type":"string","default":"","description":"Shell text that every hook runs, with the functions of dispatch."},"value":{"type":"string","default":"","description":"Something to change."}},"actions":{},"lxdProfile":null,"revision":0}');
-  INSERT INTO "machines" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', '0', 'alive', 1798233481492, 'debian@12', '', 'units', 1, NULL, NULL, 'grigri-d26883-0-2591a3', 'ecfb3b95089ccd8e61ee0acd484541186fa68bc027fef3dd58803b9dcef8b438', '{"boot":"8d694cda-f055-4fbf-b8ac-6d396eb5b1d5","hostname":"host","cores":2,"memory":24102,"interfaces":[{"name":"lo","mac":"00:00:00:00:00:00","address":"127.0.0.1","cidr":"127.0.0.0/8"}],"agent":{"version":"0.1.0","sha256":"258dc2888a395a703383195d3c824b44cc9ae34b3ff2e2c8dca06b4abbd9a2cf"}}', 0, NULL, '{}');
-  INSERT INTO "attempts" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'grigri-d26883-0-2591a3', '0', '{"version":1,"controller":"47e1f189-34d4-45b4-8906-3618831afa54","model":"894fc4f0-f499-4ca7-8617-f68291d26883","machine":"0","attempt":"2591a3","name":"grigri-d26883-0-2591a3"}', NULL, NULL, 'local-5a9e195f3347', NULL, '[]', NULL, '[]', 1, NULL, '{"asked":{},"pending":[]}', 'none', NULL);
-  INSERT INTO "applications" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'db', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":"on start status-set active"}', 0, 0, '{}', '{}', '{}', 0, 'db/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
-  INSERT INTO "applications" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'web', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":""}', 0, 0, '{}', '{}', '{}', 0, 'web/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
-  INSERT INTO "units" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'db/0', 'db', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"8d694cda-f055-4fbf-b8ac-6d396eb5b1d5","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 16, 1798233475143, 1798233481928, '{"status":"active","message":"","since":1798233475119,"byCharm":true}', '[]', NULL);
-  INSERT INTO "units" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'web/0', 'web', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"8d694cda-f055-4fbf-b8ac-6d396eb5b1d5","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 15, 1798233475209, 1798233475547, '{"status":"unknown","message":"","since":1798233475214,"byCharm":false}', '[]', NULL);
-  INSERT INTO "relations" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 0, 'alive', 1798233472664, 'recorded-peer', 'db', 'peer', 'db', 'peer', 'global');
-  INSERT INTO "relations" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 1, 'alive', 1798233473482, 'recorded-peer', 'web', 'peer', 'web', 'peer', 'global');
-  INSERT INTO "relations" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 2, 'alive', 1798233473983, 'recorded', 'db', 'out', 'web', 'in', 'global');
-  INSERT INTO "members" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 0, 'db/0', 1, '{}', 0);
-  INSERT INTO "members" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 2, 'db/0', 1, '{"web/0":1}', 0);
-  INSERT INTO "members" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 1, 'web/0', 1, '{}', 0);
-  INSERT INTO "members" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 2, 'web/0', 1, '{"db/0":1}', 0);
-  INSERT INTO "bags" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 0, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "bags" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 2, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "bags" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 1, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "bags" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 2, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "secrets" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'b769fa2e8bbf3b59ed10', '<model>', 'key', '', 1, 1, NULL, NULL, 'no', 0, 1798233474469, 1798233474469);
-  INSERT INTO "secret_revisions" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'b769fa2e8bbf3b59ed10', 1, '<model>', 'v1:Gs4KtXseMj9WbcbRCUGZ8FpmMVEX9VZMw/YfaN2ZlfRj7j1JzudfhFVC0ix5cFciMEZWFcWJYtyvY6YUC5ZGYQMBbF58tSPtPw2y/8cmPuSdAzv1JiCywRaftSfTqgCy6pVRWmTwClvSsuTX9WH3OHkpbNEuTB6G955vHl1aNYXiRU1cToTsCz8H', NULL, NULL, 0, 'no', 1798233474469, 1798233474469);
-  INSERT INTO "operations" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 1, 'juju-exec', '{"command":"sleep 600","timeout":0}', 1, '', 1798233481919, NULL, 35);
-  INSERT INTO "tasks" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 2, 1, '0', 'db/0', 'running', 16, 1798233481928, NULL, '', '{}');
-  INSERT INTO "accounts" VALUES ('admin', 'admin', 0, 1798233471197, NULL, NULL);
+  INSERT INTO "models" VALUES ('5ea724a9-dee5-4914-8f16-255952751582', 'controller', 'admin', 'local', 1, 1798233785129, '{}', '', NULL);
+  INSERT INTO "models" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'shop', 'admin', 'local', 0, 1798233785573, '{}', '', NULL);
+  INSERT INTO "counters" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'charm recorder', 1);
+  INSERT INTO "counters" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'relation', 3);
+  INSERT INTO "counters" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'machine', 1);
+  INSERT INTO "counters" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'unit db', 1);
+  INSERT INTO "counters" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'unit web', 1);
+  INSERT INTO "counters" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'run', 17);
+  INSERT INTO "counters" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'secret bytes', 187);
+  INSERT INTO "counters" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'task', 2);
+  INSERT INTO "charms" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 0, '{"name":"recorder","summary":"Writes down its hooks","description":"For tests. All units of a machine share one journal, which outlasts them.","subordinate":false,"kubernetes":false,"endpoints":[{"name":"out","role":"provider","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"in","role":"requirer","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"peer","role":"peer","interface":"recorded-peer","scope":"global","limit":null,"optional":false},{"name":"juju-info","role":"provider","interface":"juju-info","scope":"global","limit":null,"optional":false}],"extraBindings":[],"bases":[],"storage":[],"resources":[],"unmetAssumptions":[],"options":{"script":{"type":"string","default":"","description":"Shell text that every hook runs, with the functions of dispatch."},"value":{"type":"string","default":"","description":"Something to change."}},"actions":{},"lxdProfile":null,"revision":0}');
+  INSERT INTO "machines" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', '0', 'alive', 1798233790474, 'debian@12', '', 'units', 1, NULL, NULL, 'grigri-dfac20-0-7228b1', '1daf88ec1c69612280cb6e8046b0ebcd883bedd8ba150ede7dce9587d38be186', '{"boot":"c003c6ed-adb7-40c1-8733-c00631b40935","hostname":"host","cores":2,"memory":24102,"interfaces":[{"name":"lo","mac":"00:00:00:00:00:00","address":"127.0.0.1","cidr":"127.0.0.0/8"}],"agent":{"version":"0.1.0","sha256":"12eb31628a2f12a95e5ead07daeb375ab474c2c979e7c56972edcf0da3442676"}}', 0, NULL, '{}');
+  INSERT INTO "attempts" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'grigri-dfac20-0-7228b1', '0', '{"version":1,"controller":"5d0661c1-193f-476f-8e2d-bb9e90488dcd","model":"8c8f48d1-5bcc-47e0-8061-32b5b6dfac20","machine":"0","attempt":"7228b1","name":"grigri-dfac20-0-7228b1"}', NULL, NULL, 'local-d84189841197', NULL, '[]', NULL, '[]', 1, NULL, '{"asked":{},"pending":[]}', 'none', NULL);
+  INSERT INTO "applications" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'db', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":"on start status-set active"}', 0, 0, '{}', '{}', '{}', 0, 'db/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
+  INSERT INTO "applications" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'web', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":""}', 0, 0, '{}', '{}', '{}', 0, 'web/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
+  INSERT INTO "units" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'db/0', 'db', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"c003c6ed-adb7-40c1-8733-c00631b40935","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 16, 1798233787366, 1798233790844, '{"status":"active","message":"","since":1798233787356,"byCharm":true}', '[]', NULL);
+  INSERT INTO "units" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'web/0', 'web', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"c003c6ed-adb7-40c1-8733-c00631b40935","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 15, 1798233787399, 1798233787559, '{"status":"unknown","message":"","since":1798233787400,"byCharm":false}', '[]', NULL);
+  INSERT INTO "relations" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 0, 'alive', 1798233785975, 'recorded-peer', 'db', 'peer', 'db', 'peer', 'global');
+  INSERT INTO "relations" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1, 'alive', 1798233786472, 'recorded-peer', 'web', 'peer', 'web', 'peer', 'global');
+  INSERT INTO "relations" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 2, 'alive', 1798233786692, 'recorded', 'db', 'out', 'web', 'in', 'global');
+  INSERT INTO "members" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 0, 'db/0', 1, '{}', 0);
+  INSERT INTO "members" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 2, 'db/0', 1, '{"web/0":1}', 0);
+  INSERT INTO "members" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1, 'web/0', 1, '{}', 0);
+  INSERT INTO "members" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 2, 'web/0', 1, '{"db/0":1}', 0);
+  INSERT INTO "bags" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 0, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "bags" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 2, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "bags" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "bags" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 2, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "secrets" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', '63ee0f940581fe59dad0', '<model>', 'key', '', 1, 1, NULL, NULL, 'no', 0, 1798233786955, 1798233786955);
+  INSERT INTO "secret_revisions" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', '63ee0f940581fe59dad0', 1, '<model>', 'v1:kaFPnp8pkpcl0DDs9AsnLmC00nEapQtkLMCXlSaB4QaYTBVkkkPqCtBvCmUI+Z60MdOyL6HZuX1XBPZKXmxlbisTDsDuDUYlWP7bPFf3PBYZzHoVQdA6HpnPtiNdsG5m9limQygpJbehspMpT5uoOn3fQiB8cDe45AsEDWKmCGpUbIqtSioWo2B4', NULL, NULL, 0, 'no', 1798233786955, 1798233786955);
+  INSERT INTO "operations" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1, 'juju-exec', '{"command":"sleep 600","timeout":0}', 1, '', 1798233790841, NULL, 35);
+  INSERT INTO "tasks" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 2, 1, '0', 'db/0', 'running', 16, 1798233790844, NULL, '', '{}');
+  INSERT INTO "accounts" VALUES ('admin', 'admin', 0, 1798233785129, NULL, NULL);
   INSERT INTO "grants" VALUES ('admin', 'controller', '', 'superuser');
-  INSERT INTO "grants" VALUES ('admin', 'model', '0758e9f3-fe8f-4dbc-84c4-4dcbf2aee90f', 'admin');
-  INSERT INTO "grants" VALUES ('admin', 'model', '894fc4f0-f499-4ca7-8617-f68291d26883', 'admin');
-  INSERT INTO "history" VALUES (1, '894fc4f0-f499-4ca7-8617-f68291d26883', 'user', 1, 1798233471941, 'admin', '  ', 'Added model "shop"', 'add-model');
-  INSERT INTO "history" VALUES (2, '894fc4f0-f499-4ca7-8617-f68291d26883', 'user', 2, 1798233472664, 'admin', ' db ', 'Deployed "db" from local charm "recorder", revision 0, on debian@12', 'deploy');
-  INSERT INTO "history" VALUES (3, '894fc4f0-f499-4ca7-8617-f68291d26883', 'user', 3, 1798233472664, 'admin', ' db/0 0 ', 'Added unit db/0 on machine 0', 'deploy');
-  INSERT INTO "history" VALUES (4, '894fc4f0-f499-4ca7-8617-f68291d26883', 'grigri', 1, 1798233472694, '', ' 0 ', 'machine 0: creating grigri-d26883-0-2591a3', 'it has no instance');
-  INSERT INTO "history" VALUES (5, '894fc4f0-f499-4ca7-8617-f68291d26883', 'grigri', 2, 1798233472848, '', ' 0 ', 'machine 0: starting grigri-d26883-0-2591a3', 'it was made, but is not running');
-  INSERT INTO "history" VALUES (6, '894fc4f0-f499-4ca7-8617-f68291d26883', 'user', 4, 1798233473482, 'admin', ' web ', 'Deployed "web" from local charm "recorder", revision 0, on debian@12', 'deploy');
-  INSERT INTO "history" VALUES (7, '894fc4f0-f499-4ca7-8617-f68291d26883', 'user', 5, 1798233473482, 'admin', ' web/0 0 ', 'Added unit web/0 on machine 0', 'deploy');
-  INSERT INTO "history" VALUES (8, '894fc4f0-f499-4ca7-8617-f68291d26883', 'grigri', 3, 1798233473638, '', ' 0 ', 'machine 0: started', 'its agent has enrolled from grigri-d26883-0-2591a3');
-  INSERT INTO "history" VALUES (9, '894fc4f0-f499-4ca7-8617-f68291d26883', 'grigri', 4, 1798233473673, '', ' db ', 'application db: making db/0 the leader', 'it has no leader');
-  INSERT INTO "history" VALUES (10, '894fc4f0-f499-4ca7-8617-f68291d26883', 'grigri', 5, 1798233473673, '', ' web ', 'application web: making web/0 the leader', 'it has no leader');
-  INSERT INTO "history" VALUES (11, '894fc4f0-f499-4ca7-8617-f68291d26883', 'user', 6, 1798233473983, 'admin', ' web db ', 'Integrated web:in with db:out', 'integrate');
-  INSERT INTO "history" VALUES (12, '894fc4f0-f499-4ca7-8617-f68291d26883', 'user', 7, 1798233474469, 'admin', '  ', 'Added secret "key"', 'add-secret');
-  INSERT INTO "history" VALUES (13, '894fc4f0-f499-4ca7-8617-f68291d26883', 'charm', 1, 1798233475119, 'db/0', ' db/0 ', 'unit db/0: active', '');
-  INSERT INTO "history" VALUES (14, '894fc4f0-f499-4ca7-8617-f68291d26883', 'user', 8, 1798233481919, 'admin', ' db/0 ', 'Started a command on db/0, as operation 1', 'exec');
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'application', 'db', 1, 'unset', '', 1798233472664);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-machine', '0', 1, 'pending', '', 1798233472664);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'machine', '0', 1, 'pending', '', 1798233472664);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 1, 'allocating', '', 1798233472664);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'workload', 'db/0', 1, 'waiting', 'waiting for machine', 1798233472664);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'machine', '0', 2, 'allocating', 'starting grigri-d26883-0-2591a3', 1798233472692);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'application', 'web', 1, 'unset', '', 1798233473482);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 1, 'allocating', '', 1798233473482);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'workload', 'web/0', 1, 'waiting', 'waiting for machine', 1798233473482);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-machine', '0', 2, 'started', '', 1798233473638);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'machine', '0', 3, 'running', 'Running', 1798233473638);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'workload', 'db/0', 2, 'waiting', 'agent initialising', 1798233473638);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'workload', 'web/0', 2, 'waiting', 'agent initialising', 1798233473638);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 2, 'executing', 'running install hook', 1798233473673);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'workload', 'db/0', 3, 'maintenance', 'installing charm software', 1798233473673);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 3, 'executing', 'running peer-relation-created hook', 1798233474336);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 2, 'executing', 'running install hook', 1798233474127);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'workload', 'web/0', 3, 'maintenance', 'installing charm software', 1798233474127);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 3, 'executing', 'running peer-relation-created hook', 1798233474434);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 4, 'executing', 'running out-relation-created hook', 1798233474581);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 4, 'executing', 'running in-relation-created hook', 1798233474646);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 5, 'executing', 'running leader-elected hook', 1798233474715);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 5, 'executing', 'running leader-elected hook', 1798233474790);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 6, 'executing', 'running config-changed hook', 1798233474851);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 6, 'executing', 'running config-changed hook', 1798233474975);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 7, 'executing', 'running start hook', 1798233475041);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 7, 'executing', 'running start hook', 1798233475149);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'workload', 'db/0', 4, 'active', '', 1798233475119);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 8, 'executing', 'running out-relation-joined hook for web/0', 1798233475214);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 8, 'executing', 'running in-relation-joined hook for db/0', 1798233475300);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'workload', 'web/0', 4, 'unknown', '', 1798233475214);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 9, 'executing', 'running out-relation-changed hook for web/0', 1798233475428);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 9, 'executing', 'running in-relation-changed hook for db/0', 1798233475490);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 10, 'idle', '', 1798233475482);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'web/0', 10, 'idle', '', 1798233475547);
-  INSERT INTO "past_statuses" VALUES ('894fc4f0-f499-4ca7-8617-f68291d26883', 'juju-unit', 'db/0', 11, 'executing', 'running action juju-exec', 1798233481928);
+  INSERT INTO "grants" VALUES ('admin', 'model', '5ea724a9-dee5-4914-8f16-255952751582', 'admin');
+  INSERT INTO "grants" VALUES ('admin', 'model', '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'admin');
+  INSERT INTO "history" VALUES (1, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'user', 1, 1798233785573, 'admin', '  ', 'Added model "shop"', 'add-model');
+  INSERT INTO "history" VALUES (2, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'user', 2, 1798233785975, 'admin', ' db ', 'Deployed "db" from local charm "recorder", revision 0, on debian@12', 'deploy');
+  INSERT INTO "history" VALUES (3, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'user', 3, 1798233785975, 'admin', ' db/0 0 ', 'Added unit db/0 on machine 0', 'deploy');
+  INSERT INTO "history" VALUES (4, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'grigri', 1, 1798233785983, '', ' 0 ', 'machine 0: creating grigri-dfac20-0-7228b1', 'it has no instance');
+  INSERT INTO "history" VALUES (5, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'grigri', 2, 1798233786065, '', ' 0 ', 'machine 0: starting grigri-dfac20-0-7228b1', 'it was made, but is not running');
+  INSERT INTO "history" VALUES (6, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'user', 4, 1798233786472, 'admin', ' web ', 'Deployed "web" from local charm "recorder", revision 0, on debian@12', 'deploy');
+  INSERT INTO "history" VALUES (7, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'user', 5, 1798233786472, 'admin', ' web/0 0 ', 'Added unit web/0 on machine 0', 'deploy');
+  INSERT INTO "history" VALUES (8, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'grigri', 3, 1798233786588, '', ' 0 ', 'machine 0: started', 'its agent has enrolled from grigri-dfac20-0-7228b1');
+  INSERT INTO "history" VALUES (9, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'grigri', 4, 1798233786589, '', ' db ', 'application db: making db/0 the leader', 'it has no leader');
+  INSERT INTO "history" VALUES (10, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'grigri', 5, 1798233786590, '', ' web ', 'application web: making web/0 the leader', 'it has no leader');
+  INSERT INTO "history" VALUES (11, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'user', 6, 1798233786692, 'admin', ' web db ', 'Integrated web:in with db:out', 'integrate');
+  INSERT INTO "history" VALUES (12, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'user', 7, 1798233786955, 'admin', '  ', 'Added secret "key"', 'add-secret');
+  INSERT INTO "history" VALUES (13, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'charm', 1, 1798233787356, 'db/0', ' db/0 ', 'unit db/0: active', '');
+  INSERT INTO "history" VALUES (14, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'user', 8, 1798233790841, 'admin', ' db/0 ', 'Started a command on db/0, as operation 1', 'exec');
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'application', 'db', 1, 'unset', '', 1798233785975);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-machine', '0', 1, 'pending', '', 1798233785975);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'machine', '0', 1, 'pending', '', 1798233785975);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 1, 'allocating', '', 1798233785975);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'workload', 'db/0', 1, 'waiting', 'waiting for machine', 1798233785975);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'machine', '0', 2, 'allocating', 'starting grigri-dfac20-0-7228b1', 1798233785982);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'application', 'web', 1, 'unset', '', 1798233786472);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 1, 'allocating', '', 1798233786472);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'workload', 'web/0', 1, 'waiting', 'waiting for machine', 1798233786472);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-machine', '0', 2, 'started', '', 1798233786588);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'machine', '0', 3, 'running', 'Running', 1798233786588);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'workload', 'db/0', 2, 'waiting', 'agent initialising', 1798233786588);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'workload', 'web/0', 2, 'waiting', 'agent initialising', 1798233786588);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 2, 'executing', 'running install hook', 1798233786590);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'workload', 'db/0', 3, 'maintenance', 'installing charm software', 1798233786590);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 3, 'executing', 'running peer-relation-created hook', 1798233787041);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 2, 'executing', 'running install hook', 1798233786914);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'workload', 'web/0', 3, 'maintenance', 'installing charm software', 1798233786914);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 3, 'executing', 'running peer-relation-created hook', 1798233787096);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 4, 'executing', 'running out-relation-created hook', 1798233787127);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 4, 'executing', 'running in-relation-created hook', 1798233787151);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 5, 'executing', 'running leader-elected hook', 1798233787185);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 5, 'executing', 'running leader-elected hook', 1798233787224);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 6, 'executing', 'running config-changed hook', 1798233787261);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 6, 'executing', 'running config-changed hook', 1798233787281);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 7, 'executing', 'running start hook', 1798233787314);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 7, 'executing', 'running start hook', 1798233787367);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'workload', 'db/0', 4, 'active', '', 1798233787356);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 8, 'executing', 'running out-relation-joined hook for web/0', 1798233787401);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 8, 'executing', 'running in-relation-joined hook for db/0', 1798233787438);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'workload', 'web/0', 4, 'unknown', '', 1798233787400);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 9, 'executing', 'running out-relation-changed hook for web/0', 1798233787481);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 9, 'executing', 'running in-relation-changed hook for db/0', 1798233787528);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 10, 'idle', '', 1798233787527);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 10, 'idle', '', 1798233787559);
+  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 11, 'executing', 'running action juju-exec', 1798233790844);
   PRAGMA user_version = 1;
 controller/logs.sql: |
   CREATE TABLE entries (
@@ -336,34 +336,43 @@ controller/logs.sql: |
       time REAL NOT NULL, entity TEXT NOT NULL, module TEXT NOT NULL, message TEXT NOT NULL
     ) STRICT;
   CREATE INDEX entries_by_model ON entries (model, id, level);
-  INSERT INTO "entries" VALUES (1, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233472717, 2, 1798233472694.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: creating grigri-d26883-0-2591a3: it has no instance');
-  INSERT INTO "entries" VALUES (2, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233472847, 2, 1798233472847.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: record instance grigri-d26883-0-2591a3: the cloud lists it');
-  INSERT INTO "entries" VALUES (3, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233472848, 2, 1798233472848.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: starting grigri-d26883-0-2591a3: it was made, but is not running');
-  INSERT INTO "entries" VALUES (4, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233473673, 2, 1798233473673.0, 'controller-0', 'juju.worker.leadership', 'application db: making db/0 the leader: it has no leader');
-  INSERT INTO "entries" VALUES (5, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233473673, 2, 1798233473673.0, 'controller-0', 'juju.worker.leadership', 'application web: making web/0 the leader: it has no leader');
-  INSERT INTO "entries" VALUES (6, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233473684, 2, 1798233473684.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the install hook: the unit is new');
-  INSERT INTO "entries" VALUES (7, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474130, 2, 1798233474130.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the install hook: the unit is new');
-  INSERT INTO "entries" VALUES (8, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474336, 2, 1798233474336.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the peer-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (9, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474434, 2, 1798233474434.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the peer-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (10, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474581, 2, 1798233474581.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (11, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474646, 2, 1798233474646.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (12, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474715, 2, 1798233474715.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the leader-elected hook: it has become the leader');
-  INSERT INTO "entries" VALUES (13, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474790, 2, 1798233474790.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the leader-elected hook: it has become the leader');
-  INSERT INTO "entries" VALUES (14, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474851, 2, 1798233474851.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the config-changed hook: it has not seen this configuration');
-  INSERT INTO "entries" VALUES (15, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233474975, 2, 1798233474975.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the config-changed hook: it has not seen this configuration');
-  INSERT INTO "entries" VALUES (16, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233475041, 2, 1798233475041.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the start hook: it is installed and configured');
-  INSERT INTO "entries" VALUES (17, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233475149, 2, 1798233475149.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the start hook: it is installed and configured');
-  INSERT INTO "entries" VALUES (18, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233475219, 2, 1798233475219.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-joined hook for web/0: web/0 has entered the relation');
-  INSERT INTO "entries" VALUES (19, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233475300, 2, 1798233475300.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-joined hook for db/0: db/0 has entered the relation');
-  INSERT INTO "entries" VALUES (20, '894fc4f0-f499-4ca7-8617-f68291d26883', 1798233475428, 2, 1798233475428.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-changed hook for web/0: web/0 has just joined');
+  CREATE TABLE receipts (
+      model TEXT NOT NULL, machine TEXT NOT NULL, stream TEXT NOT NULL, received INTEGER NOT NULL,
+      UNIQUE (model, machine, stream)
+    ) STRICT;
+  CREATE TABLE forwarded (model TEXT PRIMARY KEY, id INTEGER NOT NULL, dropped INTEGER NOT NULL) STRICT;
+  CREATE TRIGGER count_dropped AFTER DELETE ON entries BEGIN
+      UPDATE forwarded SET dropped = dropped + 1 WHERE model = old.model AND id < old.id;
+    END;
+  INSERT INTO "entries" VALUES (1, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233785984, 2, 1798233785984.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: creating grigri-dfac20-0-7228b1: it has no instance');
+  INSERT INTO "entries" VALUES (2, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233786064, 2, 1798233786064.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: record instance grigri-dfac20-0-7228b1: the cloud lists it');
+  INSERT INTO "entries" VALUES (3, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233786065, 2, 1798233786065.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: starting grigri-dfac20-0-7228b1: it was made, but is not running');
+  INSERT INTO "entries" VALUES (4, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233786589, 2, 1798233786589.0, 'controller-0', 'juju.worker.leadership', 'application db: making db/0 the leader: it has no leader');
+  INSERT INTO "entries" VALUES (5, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233786590, 2, 1798233786590.0, 'controller-0', 'juju.worker.leadership', 'application web: making web/0 the leader: it has no leader');
+  INSERT INTO "entries" VALUES (6, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233786603, 2, 1798233786603.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the install hook: the unit is new');
+  INSERT INTO "entries" VALUES (7, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233786914, 2, 1798233786914.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the install hook: the unit is new');
+  INSERT INTO "entries" VALUES (8, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787041, 2, 1798233787041.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the peer-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (9, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787097, 2, 1798233787097.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the peer-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (10, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787128, 2, 1798233787128.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (11, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787151, 2, 1798233787151.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (12, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787185, 2, 1798233787185.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the leader-elected hook: it has become the leader');
+  INSERT INTO "entries" VALUES (13, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787224, 2, 1798233787224.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the leader-elected hook: it has become the leader');
+  INSERT INTO "entries" VALUES (14, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787261, 2, 1798233787261.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the config-changed hook: it has not seen this configuration');
+  INSERT INTO "entries" VALUES (15, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787281, 2, 1798233787281.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the config-changed hook: it has not seen this configuration');
+  INSERT INTO "entries" VALUES (16, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787314, 2, 1798233787314.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the start hook: it is installed and configured');
+  INSERT INTO "entries" VALUES (17, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787367, 2, 1798233787367.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the start hook: it is installed and configured');
+  INSERT INTO "entries" VALUES (18, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787401, 2, 1798233787401.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-joined hook for web/0: web/0 has entered the relation');
+  INSERT INTO "entries" VALUES (19, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787438, 2, 1798233787438.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-joined hook for db/0: db/0 has entered the relation');
+  INSERT INTO "entries" VALUES (20, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787481, 2, 1798233787481.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-changed hook for web/0: web/0 has just joined');
+  INSERT INTO "receipts" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', '0', '10ffcd19464e3d8f', 1);
   PRAGMA user_version = 1;
-controller/sealed.txt: v1:fWbPiPkDGHQD4jlgMiK2ZqaVAk1nFl+2zsGaHaUYj7LUUQ==
+controller/sealed.txt: v1:zHeXjUvS+iCQDj4IzMZzt+898nOoak49XRjCfXKFvIqENg==
 client/accounts.yaml: |
   grigri-format: 1
   controllers:
     kept:
       user: admin
-      password: c790ab5d903ecc116402b8e04551b09f425fcbfa4c718270
+      password: e89340d3eb01c0ad718343673732676a917a868214d542c3
       last-known-access: superuser
 client/clouds.yaml: |
   grigri-format: 1
@@ -377,20 +386,20 @@ client/controllers.yaml: |
   grigri-format: 1
   controllers:
     kept:
-      uuid: "47e1f189-34d4-45b4-8906-3618831afa54"
+      uuid: "5d0661c1-193f-476f-8e2d-bb9e90488dcd"
       api-endpoints: ["127.0.0.1:17070"]
       ca-cert: |
         -----BEGIN CERTIFICATE-----
-        MIIB2TCCAX6gAwIBAgIRAT8RjGX//efvrNogkoErIJMwCgYIKoZIzj0EAwIwSjEP
-        MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNDdlMWYxODktMzRk
-        NC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MB4XDTI2MTIxODIxMTc0OVoXDTQ2MTIy
-        MDIxMTc0OVowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
-        NDdlMWYxODktMzRkNC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MFkwEwYHKoZIzj0C
-        AQYIKoZIzj0DAQcDQgAEbOGmWvwzMgeBVZrsT2W6Ya+GqblXXScB3Ch1sRaNXh8J
-        mWbkQ9xNL50uRbwJ1miivIFHHa7VIO1JPemc1EIkuaNFMEMwEgYDVR0TAQH/BAgw
-        BgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFMxPV0eSbP0qLVUJ7wGL
-        R1f8nHmOMAoGCCqGSM49BAMCA0kAMEYCIQCm3oaqUpsoKhl4720qLPVm7phV7HZD
-        cuUOL7Rg5iCPPwIhAJ2mQ1GKD1T+SYwHXROVv7FXu8yP5hUPYv3qyJ2IidpY
+        MIIB2TCCAX6gAwIBAgIRActbt+LcIDcPwHz5dOoxoNwwCgYIKoZIzj0EAwIwSjEP
+        MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNWQwNjYxYzEtMTkz
+        Zi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMB4XDTI2MTIxODIxMjMwNFoXDTQ2MTIy
+        MDIxMjMwNFowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
+        NWQwNjYxYzEtMTkzZi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMFkwEwYHKoZIzj0C
+        AQYIKoZIzj0DAQcDQgAES7x/YiNFZ+Yy7fLLiANL9hU4Gxa4hVbcNlXp+mtbo+xW
+        3wH6o2cv2080AMoVDi6R0YrB6d3CiLKue8Rb7BG7WqNFMEMwEgYDVR0TAQH/BAgw
+        BgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFDNv8LlhWgGzTZjuDdmG
+        NA2ExLUyMAoGCCqGSM49BAMCA0kAMEYCIQC5J98DLUhdwAInqcfbJOaZjnMta5Ls
+        v+SAqPr8g3v3HgIhAL+c057DlHTvW4imm9Plw0ewGosb1ZwfwwzTjZBRqfbb
         -----END CERTIFICATE-----
       cloud: local
       region: localhost
@@ -410,29 +419,29 @@ client/models.yaml: |
     kept:
       models:
         admin/controller:
-          uuid: "0758e9f3-fe8f-4dbc-84c4-4dcbf2aee90f"
+          uuid: "5ea724a9-dee5-4914-8f16-255952751582"
           type: iaas
         admin/shop:
-          uuid: "894fc4f0-f499-4ca7-8617-f68291d26883"
+          uuid: "8c8f48d1-5bcc-47e0-8061-32b5b6dfac20"
           type: iaas
       grigri-places: [{"model": "admin/shop", "cloud": "local", "region": "localhost"}]
       current-model: admin/shop
-controller/certificates.json: '{"version":1,"authority":{"cert":"-----BEGIN CERTIFICATE-----\nMIIB2TCCAX6gAwIBAgIRAT8RjGX//efvrNogkoErIJMwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNDdlMWYxODktMzRk\nNC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MB4XDTI2MTIxODIxMTc0OVoXDTQ2MTIy\nMDIxMTc0OVowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nNDdlMWYxODktMzRkNC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAEbOGmWvwzMgeBVZrsT2W6Ya+GqblXXScB3Ch1sRaNXh8J\nmWbkQ9xNL50uRbwJ1miivIFHHa7VIO1JPemc1EIkuaNFMEMwEgYDVR0TAQH/BAgw\nBgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFMxPV0eSbP0qLVUJ7wGL\nR1f8nHmOMAoGCCqGSM49BAMCA0kAMEYCIQCm3oaqUpsoKhl4720qLPVm7phV7HZD\ncuUOL7Rg5iCPPwIhAJ2mQ1GKD1T+SYwHXROVv7FXu8yP5hUPYv3qyJ2IidpY\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgA9ixhYF8sag/9ymU\nsekpUHZMPsKhh3lz33+Fa4CHFEyhRANCAARs4aZa/DMyB4FVmuxPZbphr4apuVdd\nJwHcKHWxFo1eHwmZZuRD3E0vnS5FvAnWaKK8gUcdrtUg7Uk96ZzUQiS5\n-----END PRIVATE KEY-----\n"},"server":{"cert":"-----BEGIN CERTIFICATE-----\nMIICFjCCAbygAwIBAgIRAc4NRcuZZavf+5eF+fKXQBkwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNDdlMWYxODktMzRk\nNC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MB4XDTI2MTIxODIxMTc0OVoXDTI3MTIy\nNTIxMTc0OVowKjEPMA0GA1UEChMGZ3JpZ3JpMRcwFQYDVQQDEw5qdWp1LWFwaXNl\ncnZlcjBZMBMGByqGSM49AgEGCCqGSM49AwEHA0IABPH8VA2UoBxPSz5C6Rq2fP6o\nYJxHCyQV5jFsHrKvAmSuvaavuwo+C+K0xOkv/t8vTyQdT9fAtHzbQaUWny4UBcyj\ngaIwgZ8wDAYDVR0TAQH/BAIwADAOBgNVHQ8BAf8EBAMCB4AwEwYDVR0lBAwwCgYI\nKwYBBQUHAwEwKgYDVR0RBCMwIYIOanVqdS1hcGlzZXJ2ZXKCCWxvY2FsaG9zdIcE\nfwAAATAdBgNVHQ4EFgQUY2Pn4gBmSWUG4/V/hSbzcamr9lMwHwYDVR0jBBgwFoAU\nzE9XR5Js/SotVQnvAYtHV/yceY4wCgYIKoZIzj0EAwIDSAAwRQIgU6dV2Irh5VI/\nZh4w7ihjm97asvD42VnwnP6X0SBlzrkCIQDQxoZPoUVadWF0o4u5bWotLZWj4G+7\nG2Z0hHLWf1DtwQ==\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgAbtndoo1QNNKuDxq\ncvj1cwsMTRKZ8g2iuLdIF2qKU6ehRANCAATx/FQNlKAcT0s+Qukatnz+qGCcRwsk\nFeYxbB6yrwJkrr2mr7sKPgvitMTpL/7fL08kHU/XwLR820GlFp8uFAXM\n-----END PRIVATE KEY-----\n"}}'
-controller/daemon.json: '{"version":1,"process":{"pid":32053,"birth":"a84fc3fa-800b-407d-8ac5-9335ebaae778 718195"},"port":17070,"ready":true}'
-controller/manifest.json: '{"version":1,"uuid":"47e1f189-34d4-45b4-8906-3618831afa54","password":"c790ab5d903ecc116402b8e04551b09f425fcbfa4c718270","name":"kept","config":{},"modelDefaults":{},"apiPort":null,"listenAddress":"","cloud":{"name":"local","type":"local","settings":{"version":"1","folder":"/fixture/data/local/kept/machines","socket-folder":"/fixture/data/local/kept/socket","isolation":"processes","hide":"[\"/fixture/data\",\"/nonexistent\"]"}},"stage":"ready","parked":false,"notes":[]}'
-controller/release.json: '{"version":1,"current":{"version":"0.1.0","id":"20a09e580af140ab"}}'
-controller/vault-key.json: '{"version":1,"key":"ade993fcb41f43d4f3874eea8b8bd35ebb81ef3f84f7df84ba21b9fee1d739d3"}'
-cloud/machines/one/machine.json: '{"version":1,"nonce":"7b7ed696-56e2-4976-bfc7-5f740302bf69","mark":{"version":1,"controller":"47e1f189-34d4-45b4-8906-3618831afa54","model":"894fc4f0-f499-4ca7-8617-f68291d26883","machine":"0","attempt":"2591a3","name":"grigri-d26883-0-2591a3"},"name":"grigri-d26883-0-2591a3","address":"127.0.0.1","intent":"run"}'
-cloud/run/one/run.json: '{"supervisor":{"pid":31863,"birth":"a84fc3fa-800b-407d-8ac5-9335ebaae778 717685"},"root":"/fixture/data/local/kept/machines/machines/grigri-d26883-0-2591a3/root","version":1}'
-machine/var/lib/juju/seed.json: '{"version":1,"controller":"47e1f189-34d4-45b4-8906-3618831afa54","model":"894fc4f0-f499-4ca7-8617-f68291d26883","machine":"0","attempt":"2591a3","token":"beff4629b04244cf05bc7a25b7b658de0d75bdaf4f2aea4b9f61b23b65e2a803","base":"debian@12","caCert":"-----BEGIN CERTIFICATE-----\nMIIB2TCCAX6gAwIBAgIRAT8RjGX//efvrNogkoErIJMwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNDdlMWYxODktMzRk\nNC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MB4XDTI2MTIxODIxMTc0OVoXDTQ2MTIy\nMDIxMTc0OVowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nNDdlMWYxODktMzRkNC00NWI0LTg5MDYtMzYxODgzMWFmYTU0MFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAEbOGmWvwzMgeBVZrsT2W6Ya+GqblXXScB3Ch1sRaNXh8J\nmWbkQ9xNL50uRbwJ1miivIFHHa7VIO1JPemc1EIkuaNFMEMwEgYDVR0TAQH/BAgw\nBgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFMxPV0eSbP0qLVUJ7wGL\nR1f8nHmOMAoGCCqGSM49BAMCA0kAMEYCIQCm3oaqUpsoKhl4720qLPVm7phV7HZD\ncuUOL7Rg5iCPPwIhAJ2mQ1GKD1T+SYwHXROVv7FXu8yP5hUPYv3qyJ2IidpY\n-----END CERTIFICATE-----\n","addresses":["unix:controller/api.sock"]}'
-machine/var/lib/juju/program.json: '{"version":1,"current":"258dc2888a395a703383195d3c824b44cc9ae34b3ff2e2c8dca06b4abbd9a2cf"}'
-machine/identity.json: '{"version":1,"attempt":"2591a3","credential":"56f3a709bf543c823ba5dbb57fa9ebfb27ddfb6b9cffe6c6bd20aab3bd01ee33","epoch":1}'
+controller/certificates.json: '{"version":1,"authority":{"cert":"-----BEGIN CERTIFICATE-----\nMIIB2TCCAX6gAwIBAgIRActbt+LcIDcPwHz5dOoxoNwwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNWQwNjYxYzEtMTkz\nZi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMB4XDTI2MTIxODIxMjMwNFoXDTQ2MTIy\nMDIxMjMwNFowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nNWQwNjYxYzEtMTkzZi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAES7x/YiNFZ+Yy7fLLiANL9hU4Gxa4hVbcNlXp+mtbo+xW\n3wH6o2cv2080AMoVDi6R0YrB6d3CiLKue8Rb7BG7WqNFMEMwEgYDVR0TAQH/BAgw\nBgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFDNv8LlhWgGzTZjuDdmG\nNA2ExLUyMAoGCCqGSM49BAMCA0kAMEYCIQC5J98DLUhdwAInqcfbJOaZjnMta5Ls\nv+SAqPr8g3v3HgIhAL+c057DlHTvW4imm9Plw0ewGosb1ZwfwwzTjZBRqfbb\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgA2ePUQmOGKV2/5o6\noK3ZTlJwmMqZZRMUPPAgRVjxbqKhRANCAARLvH9iI0Vn5jLt8suIA0v2FTgbFriF\nVtw2Ven6a1uj7FbfAfqjZy/bTzQAyhUOLpHRisHp3cKIsq57xFvsEbta\n-----END PRIVATE KEY-----\n"},"server":{"cert":"-----BEGIN CERTIFICATE-----\nMIICFTCCAbygAwIBAgIRAZmInZ/hSPYeWmzfmBLOjlgwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNWQwNjYxYzEtMTkz\nZi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMB4XDTI2MTIxODIxMjMwNFoXDTI3MTIy\nNTIxMjMwNFowKjEPMA0GA1UEChMGZ3JpZ3JpMRcwFQYDVQQDEw5qdWp1LWFwaXNl\ncnZlcjBZMBMGByqGSM49AgEGCCqGSM49AwEHA0IABIG5UKQSnpWSry67Kbi/jcYU\n0WdHIUxljOZUt3vcBKM10NyzR4KzHRMZrMKDTRJ/R+ISkXCcOju0HeH1Whu7js+j\ngaIwgZ8wDAYDVR0TAQH/BAIwADAOBgNVHQ8BAf8EBAMCB4AwEwYDVR0lBAwwCgYI\nKwYBBQUHAwEwKgYDVR0RBCMwIYIOanVqdS1hcGlzZXJ2ZXKCCWxvY2FsaG9zdIcE\nfwAAATAdBgNVHQ4EFgQUMd0uPuYj+SCgt3D/Ejm6rmir/2QwHwYDVR0jBBgwFoAU\nM2/wuWFaAbNNmO4N2YY0DYTEtTIwCgYIKoZIzj0EAwIDRwAwRAIgSVNa6+uQR7tA\nfyHAEPHVGOKGU2z3JdTFYVDD8QJhHnECIA2zoNLdPf7jjbItAXqX6DQilqROR3PU\n1I5EJDEC4G0c\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgDl6fGx53BDiXAKRs\nTeTfuy2BsYsbSUpJpNr/yrQyd2ChRANCAASBuVCkEp6Vkq8uuym4v43GFNFnRyFM\nZYzmVLd73ASjNdDcs0eCsx0TGazCg00Sf0fiEpFwnDo7tB3h9Vobu47P\n-----END PRIVATE KEY-----\n"}}'
+controller/daemon.json: '{"version":1,"process":{"pid":4165,"birth":"a84fc3fa-800b-407d-8ac5-9335ebaae778 749257"},"port":17070,"ready":true}'
+controller/manifest.json: '{"version":1,"uuid":"5d0661c1-193f-476f-8e2d-bb9e90488dcd","password":"e89340d3eb01c0ad718343673732676a917a868214d542c3","name":"kept","config":{},"modelDefaults":{},"apiPort":null,"listenAddress":"","cloud":{"name":"local","type":"local","settings":{"version":"1","folder":"/fixture/data/local/kept/machines","socket-folder":"/fixture/data/local/kept/socket","isolation":"processes","hide":"[\"/fixture/data\",\"/nonexistent\"]"}},"stage":"ready","parked":false,"notes":[]}'
+controller/release.json: '{"version":1,"current":{"version":"0.1.0","id":"1fc4b06719640d9b"}}'
+controller/vault-key.json: '{"version":1,"key":"a0815a3a82c071a09432d21b9ff8f1366182eb6a44bec29093ff98ed1a077e1c"}'
+cloud/machines/one/machine.json: '{"version":1,"nonce":"54e526a4-ede2-4ae6-a906-9b19b856d5de","mark":{"version":1,"controller":"5d0661c1-193f-476f-8e2d-bb9e90488dcd","model":"8c8f48d1-5bcc-47e0-8061-32b5b6dfac20","machine":"0","attempt":"7228b1","name":"grigri-dfac20-0-7228b1"},"name":"grigri-dfac20-0-7228b1","address":"127.0.0.1","intent":"run"}'
+cloud/run/one/run.json: '{"supervisor":{"pid":4048,"birth":"a84fc3fa-800b-407d-8ac5-9335ebaae778 749007"},"root":"/fixture/data/local/kept/machines/machines/grigri-dfac20-0-7228b1/root","version":1}'
+machine/var/lib/juju/seed.json: '{"version":1,"controller":"5d0661c1-193f-476f-8e2d-bb9e90488dcd","model":"8c8f48d1-5bcc-47e0-8061-32b5b6dfac20","machine":"0","attempt":"7228b1","token":"77c7ef136a2c4f3a9f22caf34f53e109a4a6fcb90bcaf9f31b4836cb9fd3f5ae","base":"debian@12","caCert":"-----BEGIN CERTIFICATE-----\nMIIB2TCCAX6gAwIBAgIRActbt+LcIDcPwHz5dOoxoNwwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNWQwNjYxYzEtMTkz\nZi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMB4XDTI2MTIxODIxMjMwNFoXDTQ2MTIy\nMDIxMjMwNFowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nNWQwNjYxYzEtMTkzZi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAES7x/YiNFZ+Yy7fLLiANL9hU4Gxa4hVbcNlXp+mtbo+xW\n3wH6o2cv2080AMoVDi6R0YrB6d3CiLKue8Rb7BG7WqNFMEMwEgYDVR0TAQH/BAgw\nBgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFDNv8LlhWgGzTZjuDdmG\nNA2ExLUyMAoGCCqGSM49BAMCA0kAMEYCIQC5J98DLUhdwAInqcfbJOaZjnMta5Ls\nv+SAqPr8g3v3HgIhAL+c057DlHTvW4imm9Plw0ewGosb1ZwfwwzTjZBRqfbb\n-----END CERTIFICATE-----\n","addresses":["unix:controller/api.sock"]}'
+machine/var/lib/juju/program.json: '{"version":1,"current":"12eb31628a2f12a95e5ead07daeb375ab474c2c979e7c56972edcf0da3442676"}'
+machine/identity.json: '{"version":1,"attempt":"7228b1","credential":"a60eb28e954e154b5c058fb3b3d2bd9e91df0ba52e90e83cc4e30504943c7e64","epoch":1}'
 machine/run.jsonl: |-
-  
-  {"version":1,"id":15,"processes":"{\"leader\":31991,\"birth\":\"a84fc3fa-800b-407d-8ac5-9335ebaae778 717950\",\"context\":\"web/0-in-relation-changed-2c4a05b561b2c851\"}"}
+
+  {"version":1,"id":15,"processes":"{\"leader\":4133,\"birth\":\"a84fc3fa-800b-407d-8ac5-9335ebaae778 749153\",\"context\":\"web/0-in-relation-changed-d05ec96c70ae305b\"}"}
   {"version":1,"id":15,"outcome":{"kind":"completed","writes":{"relations":[],"state":{}}}}
 machine/unit.json: '{"version":1,"charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","whole":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","patched":[],"paths":["config.yaml","dispatch","metadata.yaml"]}'
-machine/tasks/1.json: '{"version":1,"id":16,"processes":"{\"leader\":32150,\"birth\":\"a84fc3fa-800b-407d-8ac5-9335ebaae778 718596\",\"context\":\"db/0-juju-exec-d5338a59882b52ca\"}"}'
+machine/tasks/1.json: '{"version":1,"id":16,"processes":"{\"leader\":4203,\"birth\":\"a84fc3fa-800b-407d-8ac5-9335ebaae778 749485\",\"context\":\"db/0-juju-exec-ce967036b9971147\"}"}'
 cloud/instance-mark.txt: grigri/1 controller=c model=m machine=0 attempt=a1 name=kept-0
 cloud/volume-mark.txt: grigri/1 controller=c model=m storage=data/0 name=kept-data-0
 cloud/group-mark.txt: grigri/1 controller=c model=m purpose=baseline attempt=a1

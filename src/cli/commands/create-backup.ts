@@ -22,7 +22,7 @@ passphrase comes from --passphrase-file, GRIGRI_BACKUP_PASSPHRASE or the termina
     encrypt: toggle("Encrypt it with a passphrase"),
     ...passphraseFlag,
   },
-  unsupported: ["no-download"],
+  unsupported: ["--no-download"],
   examples: ["", "--filename prod.backup --encrypt", "--filename prod.backup --passphrase-file ~/passphrase"],
   async run(_, flags) {
     const named = eitherName(/^([^:]+):/.exec(flags.model ?? "")?.[1], flags.controller);

@@ -11,11 +11,10 @@ import { backupFeeds, backupOperations } from "./backups.ts";
 import { bundleOperations } from "./bundles.ts";
 import { cloudOperations } from "./clouds.ts";
 import { constraintOperations } from "./constraints.ts";
-import { debuggingFeeds, debuggingOperations } from "./debugging.ts";
 import { deployOperations } from "./deploy.ts";
 import { firewallOperations } from "./firewall.ts";
-import { healthFeeds, healthOperations } from "./health.ts";
-import { historyFeeds, historyOperations } from "./history.ts";
+import { healthOperations } from "./health.ts";
+import { historyOperations } from "./history.ts";
 import { signed } from "./history-author.ts";
 import { ledgerOperations } from "./ledger.ts";
 import { machineOperations } from "./machines.ts";
@@ -36,7 +35,7 @@ import { storageOperations } from "./storage.ts";
 import { taskFeeds, taskOperations } from "./tasks.ts";
 import { teardownOperations, teardownStreams } from "./teardown.ts";
 import { unitOperations } from "./units.ts";
-import { upgradeFeeds, upgradeOperations } from "./upgrade.ts";
+import { upgradeOperations } from "./upgrade.ts";
 import { why } from "./why.ts";
 
 const calls: Handlers<Call> = {
@@ -66,7 +65,7 @@ const calls: Handlers<Call> = {
   ...upgradeOperations,
   ...historyOperations,
   ...healthOperations,
-  ...debuggingOperations,
+
   ...unitOperations,
   ...deployOperations,
   why,
@@ -76,10 +75,7 @@ const calls: Handlers<Call> = {
 
 const streams: StreamHandlers<Stream> = {
   ...statusStreams,
-  ...debuggingFeeds,
-  ...healthFeeds,
-  ...historyFeeds,
-  ...upgradeFeeds,
+
   ...backupFeeds,
   ...taskFeeds,
   ...teardownStreams,

@@ -47,4 +47,3 @@ export const healthOperations: Handlers<"doctor"> = {
     };
   },
 };
-export const healthFeeds = {};

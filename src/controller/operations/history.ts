@@ -29,4 +29,3 @@ export const historyOperations: Handlers<"history" | "metrics" | "entity-names">
     return names.slice(0, namesOffered).sort(compareNames);
   },
 };
-export const historyFeeds = {};

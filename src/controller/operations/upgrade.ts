@@ -31,7 +31,6 @@ export const upgradeOperations: Handlers<"upgrade-controller" | "upgrade-status"
     return { ...upgrades.state(), agents, lagging };
   },
 };
-export const upgradeFeeds = {};
 
 function upgradesOf({ ports }: Context): Upgrades {
   if (ports.upgrades) return ports.upgrades;

@@ -1,3 +1,0 @@
-import type { Catalogue } from "../command.ts";
-
-export const healthCommands: Catalogue[string] = {};

@@ -1,2 +1,0 @@
-export const debuggingOperations = {};
-export const debuggingFeeds = {};

@@ -1,4 +1,0 @@
-export const debuggingCalls = {};
-export const debuggingStreams = {};
-export type DebuggingResults = {};
-export type DebuggingEvents = {};
