@@ -31,6 +31,9 @@ function highestNumber({ counters }: Model): number {
 export function startEpoch(world: World, later: Later, at: Moment): number {
   const epoch = Math.max(world.controller.epoch + 1, later.epoch + 1, Math.floor(at.wall / 1000));
   world.tables.controllers.update(world.controller, { epoch });
+  // A registration string may have been spent since.
+  const { accounts } = world.tables;
+  for (const account of accounts.all()) if (account.invitation) accounts.update(account, { invitation: null });
   for (const model of world.models()) {
     const floor = (Math.ceil(Math.max(highestNumber(model), later.number) / shortSkip) + 1) * shortSkip;
     const next = (name: string): number => model.counters.get(name)?.next ?? 0;

@@ -265,6 +265,11 @@ test("users own models, see only their own, and use only their own credentials",
   await expect(as("reader", "status", { model: "othre" })).rejects.not.toMatchObject({
     hint: expect.stringContaining("other"),
   });
+  for (const entity of ["other", "othre"]) {
+    const refusal = await as("reader", "why", { model: "m", entity }).catch((error) => error);
+    expect(refusal).toMatchObject({ code: "not-found" });
+    expect(refusal.hint ?? "").not.toContain("other");
+  }
   await expect(as("root", "status", { model: "m" })).rejects.toThrow('several models are named "m"');
 
   expect(await as("admin", "remove-user", { user: "builder" })).toMatchObject({

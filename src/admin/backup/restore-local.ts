@@ -83,7 +83,15 @@ function swapIn({ folder, copy, reporter }: RestoreJob, kept: string): void {
   };
   // Under one name until all is there, so that a killed run does not part a database from its log.
   const aside = join(folder.root, "replaced");
-  const old = [database, `${database}-wal`, `${database}-shm`, certificates, vaultKey, controllerFiles.release];
+  const old = [
+    database,
+    `${database}-wal`,
+    `${database}-shm`,
+    certificates,
+    vaultKey,
+    controllerFiles.release,
+    ...keptFolders,
+  ];
   if (existsSync(aside) || old.some((name) => existsSync(join(folder.root, name)))) {
     move(folder.root, aside, old);
     renameSync(aside, join(folder.root, kept));

@@ -56,17 +56,23 @@ export async function redirectAgents(request: RestoreJob, moved: Moved): Promise
   const remote = world.tables.clouds.all().filter(({ type }) => type !== "local");
   const targets = (await Promise.all(remote.map((row) => targetsOn(request, moved, row)))).flat();
   if (targets.length > 0) request.reporter.step(`Giving the agents the new address, ${addresses.join(" or ")}`);
-  return redirect(targets, addresses);
+  return redirect(targets, addresses, world.controller.uuid);
 }
 
-async function redirect(targets: readonly Target[], addresses: readonly string[]): Promise<Unreached[]> {
+async function redirect(
+  targets: readonly Target[],
+  addresses: readonly string[],
+  controller: string,
+): Promise<Unreached[]> {
+  // A host may have joined another controller since the backup.
+  const guard = `grep -qsF ${shellWords([controller])} /var/lib/juju/seed.json || { echo "it has no agent of this controller"; exit 1; }`;
   const write = `echo ${shellWords([addresses.join(" ")])}`;
   const file = `/var/lib/juju/${addressesFile}`;
   const waiting = [...targets];
   const unreached: Unreached[] = [];
   const lane = async (): Promise<void> => {
     for (let target = waiting.shift(); target; target = waiting.shift()) {
-      const reason = await within(answerMs, target.run(`${write} >${file} && sync ${file}`)).then(
+      const reason = await within(answerMs, target.run(`${guard}; ${write} >${file} && sync ${file}`)).then(
         ({ code, output }) => (code === 0 ? undefined : output.trim() || `the command ended with status ${code}`),
         describeError,
       );

@@ -1,7 +1,9 @@
 /** Enters a host that a user already has. Its caller does the installing, since only the user can log in there. */
+
 import { GrigriError } from "../../base/errors.ts";
 import { parseBase } from "../../charm/base.ts";
 import { parseDestination } from "../../host/ssh-destination.ts";
+import { has, onModel } from "../../model/access.ts";
 import { checkAgentRunsOn } from "../../model/agent-platform.ts";
 import type { AttemptRow } from "../../model/entities.ts";
 import { addMachine, destinationOf, recordAttempt, sshPrefix } from "../../model/machines.ts";
@@ -36,7 +38,7 @@ export async function addHost(context: CallContext, params: Params<"add-host">):
     const admit = (): { model: Model; earlier: AttemptRow | undefined } => {
       const model = findModel(context, params.model);
       requireLiveModel(model);
-      return { model, earlier: unfinishedAdd(model, destination) };
+      return { model, earlier: unfinishedAdd(model, destination, context.caller.user) };
     };
     // Also first, so that a refusal leaves the note as it is.
     admit();
@@ -64,13 +66,15 @@ export async function addHost(context: CallContext, params: Params<"add-host">):
 }
 
 /** The attempt of an add that was cut short, which this one takes over. Throws if the host is a machine already. */
-function unfinishedAdd(model: Model, destination: string): AttemptRow | undefined {
+function unfinishedAdd(model: Model, destination: string, user: string): AttemptRow | undefined {
   for (const other of model.world.models()) {
     const machine = other.machines.find((each) => destinationOf(each) === destination);
     if (!machine) continue;
     const { id, life, instance } = machine;
     const attempt = other.attempts.first("machine", id);
     if (other.row.uuid === model.row.uuid && life === "alive" && instance === null && attempt) return attempt;
+    if (!has(model.world, user, "read", onModel(other.row.uuid)))
+      throw new GrigriError("already-exists", `${destination} is already in use`);
     throw new GrigriError("already-exists", `${destination} is already machine ${id} of model "${other.row.name}"`, {
       hint: `if the host has lost its agent, first run: grigri remove-machine -m ${other.row.name} ${id} --force`,
     });

@@ -3,7 +3,7 @@
 import { accessLimits } from "../../base/access.ts";
 import type { Credential } from "../../base/cloud-definition.ts";
 import { GrigriError } from "../../base/errors.ts";
-import { same } from "../../base/records.ts";
+import { same, without } from "../../base/records.ts";
 import { notFound } from "../../base/suggest.ts";
 import { placeSettings } from "../../clouds/place.ts";
 import { forgetTheGone, has, isSuperuser, mayUseCredential, onCloud, onModel } from "../../model/access.ts";
@@ -77,7 +77,9 @@ export const cloudOperations: Handlers<
       .filter(({ name }) => has(world, caller.user, "add-model", onCloud(name)));
     return visible.map(({ name: cloud, definition }) => ({
       name: cloud,
-      definition,
+      definition: isSuperuser(world, caller.user)
+        ? definition
+        : { ...definition, config: without(definition.config, ["syslog-client-key"]) },
       models: modelsOn(context, world.tables.clouds.where("name", cloud)),
       credentials: credentialsOn(context, cloud).map(({ name, authType }) => ({
         name,

@@ -58,11 +58,8 @@ export function findModel({ world }: Context, name: string): Model {
   const named = models.where("name", short).find((row) => short === name || `${row.owner}/${short}` === name);
   const model = world.model(named?.uuid ?? name);
   if (model) return model;
-  throw notFound(
-    "model",
-    name.replace(/^admin\//, ""),
-    models.all().map((row) => row.name),
-  );
+  // Authorization has already suggested those that the caller may see.
+  throw notFound("model", name.replace(/^admin\//, ""), []);
 }
 
 export function findApplication(model: Model, name: string): ApplicationRow {

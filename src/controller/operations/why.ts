@@ -1,5 +1,6 @@
 import { count } from "../../base/names.ts";
 import { notFound } from "../../base/suggest.ts";
+import { modelsOf } from "../../model/access.ts";
 import { containersOn } from "../../model/containers.ts";
 import type { UnitRow } from "../../model/entities.ts";
 import { isSubordinate, withSubordinates } from "../../model/family.ts";
@@ -23,9 +24,10 @@ export function why(context: CallContext, params: Params<"why">): CallResults["w
   const current = findModel(context, params.model);
   const known =
     entity === undefined || entity.includes("/") || current.applications.get(entity) || current.machines.get(entity);
-  const named = known ? undefined : context.world.tables.models.first("name", entity);
-  const model = (named && context.world.model(named.uuid)) ?? current;
-  const [key = modelKey, ...parts] = keysOf(model, named ? undefined : entity);
+  const visible = known ? [] : modelsOf(context.world, context.caller.user);
+  const named = visible.find(({ row }) => row.name === entity);
+  const model = named ?? current;
+  const [key = modelKey, ...parts] = keysOf(model, named ? undefined : entity, visible);
   const view = context.engine.view(model);
 
   // One chain for each root cause: the longest, which starts nearest to the entity.
@@ -49,7 +51,7 @@ export function why(context: CallContext, params: Params<"why">): CallResults["w
 }
 
 /** The entity's own key, then those of its parts. */
-function keysOf(model: Model, entity: string | undefined): Key[] {
+function keysOf(model: Model, entity: string | undefined, visible: readonly Model[]): Key[] {
   const key = (kind: Kind, name: string): Key => ({ kind, name });
   const keysOfStorage = (id: string): Key[] => [
     key("storage", id),
@@ -76,7 +78,7 @@ function keysOf(model: Model, entity: string | undefined): Key[] {
     return [key("application", entity), ...[...units, ...principalsWithout(model, entity)].flatMap(ofUnit)];
   }
   if (!model.machines.get(entity)) {
-    const models = model.world.tables.models.all().map(({ name }) => name);
+    const models = visible.map(({ row }) => row.name);
     throw notFound("application, machine or model", entity, [
       ...model.applications.keys(),
       ...model.machines.keys(),
