@@ -1,6 +1,7 @@
 /** A controller's folder: its files and their formats. The daemon and the admin commands meet only here. */
 
-import { join } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import type { CloudDefinition, Place } from "../base/cloud-definition.ts";
 import { type ErrorJson, GrigriError } from "../base/errors.ts";
 import type { Rule } from "../base/firewall.ts";
@@ -8,6 +9,7 @@ import type { CloudFacts, Mark } from "../base/instances.ts";
 import type { Strings } from "../base/records.ts";
 import { readVersioned, writeDurably } from "./files.ts";
 import type { ProcessId } from "./processes.ts";
+import { FileVault } from "./vault.ts";
 
 export const controllerFiles = {
   manifest: "manifest.json",
@@ -18,6 +20,11 @@ export const controllerFiles = {
   /** Held by a command while it changes the manifest, or starts or stops the daemon. */
   adminLock: "admin.lock",
   database: "model.db",
+  /** Present if the state is in PostgreSQL, and says where. */
+  databaseUrl: "database.json",
+  /** The folders of a local controller's further daemons, and in each, a MemberFile. */
+  members: "members",
+  member: "member.json",
   /** These two exist only during an upgrade. */
   rehearsalDatabase: "model.db.rehearsal",
   beforeUpgrade: "before-upgrade",
@@ -39,6 +46,20 @@ export const controllerFiles = {
   socketFolder: "socket",
   socket: "socket/api.sock",
 } as const;
+
+type ControllerFile = keyof typeof controllerFiles;
+
+/** A local controller's further daemons use the first one's. */
+const sharedFiles: ReadonlySet<ControllerFile> = new Set([
+  ...(["manifest", "adminLock", "databaseUrl", "vaultKey", "places"] as const),
+  ...(["members", "machines", "socketFolder"] as const),
+]);
+
+export interface MemberFile {
+  readonly version: 1;
+  /** In place of the manifest's. */
+  readonly listenAddress?: string | undefined;
+}
 
 /** They hold no data, and are the last files to go. */
 export const lockFiles: readonly string[] = [controllerFiles.daemonLock, controllerFiles.adminLock];
@@ -168,13 +189,49 @@ export function hostPort(address: string, port: number): string {
 
 export class ControllerFolder {
   readonly root: string;
+  /** The first daemon's folder, which is this one unless it is in `members`. */
+  readonly home: string;
 
   constructor(root: string) {
     this.root = root;
+    this.home = basename(dirname(root)) === controllerFiles.members ? dirname(dirname(root)) : root;
   }
 
-  path(file: keyof typeof controllerFiles): string {
-    return join(this.root, controllerFiles[file]);
+  path(file: ControllerFile): string {
+    if (file === "socket" && this.home !== this.root)
+      return join(this.path("socketFolder"), `api-${basename(this.root)}.sock`);
+    return join(sharedFiles.has(file) ? this.home : this.root, controllerFiles[file]);
+  }
+
+  /** On an instance, that of its machine. */
+  memberId(): string {
+    return this.manifest()?.hosted?.mark.machine ?? (this.home === this.root ? "0" : basename(this.root));
+  }
+
+  member(id: string): ControllerFolder {
+    return new ControllerFolder(id === "0" ? this.home : join(this.path("members"), id));
+  }
+
+  /** Of every daemon of a local controller, the first one's first. */
+  allMembers(): ControllerFolder[] {
+    const further = existsSync(this.path("members")) ? readdirSync(this.path("members")) : [];
+    const ids = further.filter((name) => /^[1-9]\d*$/.test(name)).sort((a, b) => Number(a) - Number(b));
+    return ["0", ...ids].map((id) => this.member(id));
+  }
+
+  memberFile(): MemberFile | undefined {
+    return readVersioned<MemberFile>(this.path("member"), 1);
+  }
+
+  /** Undefined if the state is in SQLite. */
+  databaseUrl(): string | undefined {
+    const file = readVersioned<{ version: 1; sealed: string }>(this.path("databaseUrl"), 1);
+    return file && new FileVault(this.path("vaultKey")).open(file.sealed);
+  }
+
+  saveDatabaseUrl(url: string): void {
+    const sealed = new FileVault(this.path("vaultKey")).seal(url);
+    writeDurably(this.path("databaseUrl"), JSON.stringify({ version: 1, sealed }));
   }
 
   manifest(): Manifest | undefined {

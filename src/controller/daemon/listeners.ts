@@ -1,7 +1,8 @@
 import { rmSync } from "node:fs";
+import { relative } from "node:path";
 import { describeError, GrigriError } from "../../base/errors.ts";
 import type { Cancel } from "../../base/ports.ts";
-import { controllerFiles, hostPort, loopback } from "../../host/controller-folder.ts";
+import { type ControllerFolder, hostPort, loopback } from "../../host/controller-folder.ts";
 import { errnoOf } from "../../host/files.ts";
 import { defaultApiPort } from "../../protocol/wire.ts";
 import type { ApiServer } from "../api/server.ts";
@@ -16,13 +17,14 @@ export interface PortChoice {
 }
 
 /** Opens the endpoints of a local controller, and returns the TCP port. The working directory is the controller's folder. */
-export async function openListeners(server: ApiServer, ports: PortChoice): Promise<number> {
+export async function openListeners(server: ApiServer, folder: ControllerFolder, ports: PortChoice): Promise<number> {
   const port = await listenOnLoopback(server, ports);
-  // We hold the lock, so a socket that is there is a dead daemon's.
-  rmSync(controllerFiles.socket, { force: true });
   // A relative path, since the whole one can be longer than a socket's address allows.
-  await server.listen({ path: controllerFiles.socket }).catch((cause) => {
-    throw cannotListen(controllerFiles.socket, cause, "set GRIGRI_DATA to a folder on a local file system");
+  const path = relative(folder.root, folder.path("socket"));
+  // We hold the lock, so a socket that is there is a dead daemon's.
+  rmSync(path, { force: true });
+  await server.listen({ path }).catch((cause) => {
+    throw cannotListen(path, cause, "set GRIGRI_DATA to a folder on a local file system");
   });
   return port;
 }

@@ -13,7 +13,11 @@ import type { UpgradePlan, UpgradeState } from "../../protocol/upgrade.ts";
 import { migrations } from "../../store/migrations.ts";
 import { openJournal } from "../../store/sqlite-journal.ts";
 import type { Upgrades } from "../ports.ts";
-import { copyDatabase, removeDatabase, startWithinMs } from "./upgrade-trial.ts";
+import type { Storage } from "./storage.ts";
+import { removeDatabase, startWithinMs } from "./upgrade-trial.ts";
+
+/** Stops this daemon, and starts the release in its place. */
+export type HandOver = (from: Release, to: Release) => void;
 
 export const rehearsalFlag = "--rehearse";
 /** Lets the reply go out first. */
@@ -37,15 +41,17 @@ export async function rehearse(folder: ControllerFolder): Promise<never> {
 export class FolderUpgrades implements Upgrades {
   readonly #folder: ControllerFolder;
   readonly #releases: Releases;
-  readonly #handOver: (from: Release, to: Release) => void;
+  readonly #handOver: HandOver;
+  readonly #copyTo: Storage["copyTo"];
   readonly #agentFile = packageFile("dist/agent.mjs");
   readonly agent = createHash("sha256").update(readFileSync(this.#agentFile)).digest("hex");
   #upgrading = false;
 
-  constructor(folder: ControllerFolder, handOver: (from: Release, to: Release) => void) {
+  constructor(folder: ControllerFolder, handOver: HandOver, copyTo: Storage["copyTo"]) {
     this.#folder = folder;
     this.#releases = new Releases(folder);
     this.#handOver = handOver;
+    this.#copyTo = copyTo;
   }
 
   findAgent(sha256: string): string | undefined {
@@ -98,7 +104,7 @@ export class FolderUpgrades implements Upgrades {
         });
       });
     await run("agent", "has an agent that does not start", "--version");
-    copyDatabase(this.#folder.path("database"), this.#folder.path("rehearsalDatabase"));
+    await this.#copyTo(this.#folder.path("rehearsalDatabase"));
     const format = await run("controller", "failed on a copy of the database", this.#folder.root, rehearsalFlag);
     return Number(format) - migrations.length;
   }
