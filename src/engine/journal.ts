@@ -8,8 +8,8 @@ export interface Journal {
   /** All or nothing, and on disk once it resolves. After a rejection, either may be true. */
   commit(changes: readonly Change[], events?: readonly HistoryEvent[]): Promise<void>;
   /** Oldest first. */
-  history?(query: HistoryQuery): HistoryEvent[];
+  history?(query: HistoryQuery): HistoryEvent[] | Promise<HistoryEvent[]>;
   /** Writes something that nobody reads, and throws if it cannot. */
-  probe?(): void;
+  probe?(): void | Promise<void>;
   close(): void;
 }

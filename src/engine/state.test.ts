@@ -27,7 +27,7 @@ test("a commit of history alone may fail without stopping the controller", async
   const { state, failed, change } = open(() => Promise.reject(new Error("the disk is full")));
   state.record([event]);
   await state.durable();
-  expect([failed.mock.calls.length, state.canCommit()]).toEqual([0, false]);
+  expect([failed.mock.calls.length, await state.canCommit()]).toEqual([0, false]);
   state.transact(change);
   await expect(state.durable()).rejects.toMatchObject({ code: "storage-failed" });
   expect(failed).toHaveBeenCalledOnce();

@@ -9,7 +9,7 @@ export interface StoredHistory {
   read(query: HistoryQuery): HistoryEvent[];
 }
 
-type Row = Omit<HistoryEvent, "entities"> & { entities: string };
+export type HistoryRow = Omit<HistoryEvent, "entities"> & { entities: string };
 
 const sql = {
   // It finds no row for a model that has just been removed.
@@ -20,7 +20,15 @@ const sql = {
 };
 
 /** Entities are stored with a space on each side, so that a name matches only as a whole. */
-function needlesOf(entity: string): string[] {
+export function entitiesText(entities: readonly string[]): string {
+  return ` ${entities.join(" ")} `;
+}
+
+export function eventOfRow(row: HistoryRow): HistoryEvent {
+  return { ...row, entities: row.entities.split(" ").filter(Boolean) };
+}
+
+export function needlesOf(entity: string): string[] {
   return [` ${entity} `, isUnitName(entity) ? ` ${applicationOf(entity)} ` : ` ${entity}/`];
 }
 
@@ -32,7 +40,7 @@ export function historyOn(database: Database): StoredHistory {
       for (const { model, source, time, by, entities, what, why } of events) {
         const next = statement("next").get(source, model) as { serial: number } | undefined;
         if (!next) continue;
-        statement("insert").run(model, source, next.serial, time, by, ` ${entities.join(" ")} `, what, why);
+        statement("insert").run(model, source, next.serial, time, by, entitiesText(entities), what, why);
         const outgrown = next.serial - timelineLimits.eventsPerSource;
         if (outgrown > 0) statement("trim").run(model, source, outgrown);
       }
@@ -45,8 +53,8 @@ export function historyOn(database: Database): StoredHistory {
            WHERE model_uuid = ? AND time BETWEEN ? AND ? AND (${needles.map(() => "instr(entities, ?)").join(" OR ") || "1"})
            ORDER BY id DESC LIMIT ?`,
         )
-        .all(model, since, until, ...needles, last) as Row[];
-      return rows.reverse().map((row) => ({ ...row, entities: row.entities.split(" ").filter(Boolean) }));
+        .all(model, since, until, ...needles, last) as HistoryRow[];
+      return rows.reverse().map(eventOfRow);
     },
   };
 }

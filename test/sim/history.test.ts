@@ -98,7 +98,7 @@ test("an idle controller notices that it could not commit, and carries on", () =
     for (const flakiness of [0, 1, 0]) {
       site.disk.flakiness = flakiness;
       await site.scheduler.sleep(3000);
-      answers.push(state.canCommit());
+      answers.push(await state.canCommit());
     }
     expect(answers).toEqual([true, false, true]);
   }));

@@ -24,6 +24,6 @@ export function sendMetrics(exchange: Exchange, metrics: string): void {
 /** Anyone may ask, so it gives no cause. */
 export async function sendHealth(backend: Backend, exchange: Exchange): Promise<void> {
   const serving = await backend.serving().catch(() => undefined);
-  const isWell = serving?.controller.engine.state.canCommit();
+  const isWell = await serving?.controller.engine.state.canCommit();
   sendText(exchange, isWell ? 200 : 503, "text/plain; charset=utf-8", isWell ? "ok\n" : "unavailable\n");
 }

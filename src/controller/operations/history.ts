@@ -17,7 +17,7 @@ export const historyOperations: Handlers<"history" | "metrics" | "entity-names">
   async history(context, params) {
     const { uuid } = findModel(context, params.model).row;
     await context.state.durable();
-    const events = context.ports.journal.history?.({ ...params, model: uuid }) ?? [];
+    const events = (await context.ports.journal.history?.({ ...params, model: uuid })) ?? [];
     return events.map(({ model: _, ...entry }) => entry);
   },
 
