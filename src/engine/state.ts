@@ -42,7 +42,10 @@ class Shared {
   gathering: Batch | undefined;
   writing: Batch | undefined;
   closed: GrigriError | undefined;
-  disk = { writable: true, knownAt: Number.NEGATIVE_INFINITY };
+  disk: { writable: boolean | Promise<boolean>; knownAt: number } = {
+    writable: true,
+    knownAt: Number.NEGATIVE_INFINITY,
+  };
 }
 
 export class State {
@@ -97,16 +100,15 @@ export class State {
   }
 
   /** Tries the disk unless it was written lately. A failure here loses nothing, so it stops nothing. */
-  canCommit(): boolean {
+  async canCommit(): Promise<boolean> {
     const { clock, journal } = this.#ports;
     if (this.#shared.closed) return false;
     if (clock.steady() - this.#shared.disk.knownAt < vouchedMs) return this.#shared.disk.writable;
-    let writable = true;
-    try {
-      journal.probe?.();
-    } catch {
-      writable = false;
-    }
+    const probe = async (): Promise<void> => journal.probe?.();
+    const writable = probe().then(
+      () => true,
+      () => false,
+    );
     this.#shared.disk = { writable, knownAt: clock.steady() };
     return writable;
   }
