@@ -74,6 +74,7 @@ const lazyYaml = {
 try {
   await Promise.all([
     buildCli(),
+    build({ ...shared, entryPoints: { library: "src/library/index.ts" } }),
     // The daemons travel to machines as one file each.
     build({
       ...shared,

@@ -43,6 +43,20 @@ export function cloudName(word: string, known: readonly string[]): string {
   return word === "lxd" && !known.includes(word) ? "localhost" : word;
 }
 
+type KnownTo = Readonly<{ files: ClientFiles; remote: { readonly clouds: readonly { name: string }[] } | undefined }>;
+
+/** A removed cloud still counts while it has credentials, so that they can be seen and removed. */
+export function knownCloudName({ files, remote }: KnownTo, word: string): string {
+  const known = [
+    ...Object.keys(clientClouds(files)),
+    ...(remote?.clouds.map(({ name }) => name) ?? []),
+    ...Object.keys(new CloudFiles(files.folder).credentials()),
+  ];
+  const name = cloudName(word, known);
+  if (!known.includes(name) && !publicClouds.includes(name)) throw notFound("cloud", name, new Set(known));
+  return name;
+}
+
 export function splitCloud(target: string): { cloud: string; region: string | undefined } {
   const [cloud = "", ...rest] = target.split("/");
   return { cloud, region: rest.join("/") || undefined };

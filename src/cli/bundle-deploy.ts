@@ -2,9 +2,9 @@
 
 import type { MachineMap } from "../charm/bundle-plan.ts";
 import { isMachineId } from "../charm/bundle-syntax.ts";
-import { applyBundle, type BundleRequest, type PreparedBundle, planBundle, prepareBundle } from "../client/bundles.ts";
+import { type BundleRequest, deployBundle, type PreparedBundle, planBundle, prepareBundle } from "../client/bundles.ts";
 import type { Connection } from "../client/connection.ts";
-import { type Deployment, withWarnings } from "../client/deploy.ts";
+import type { Deployment } from "../client/deploy.ts";
 import { commaList, type Flag, type FlagValues, list, toggle, usageError } from "./flags.ts";
 import { reportChanges, wantsColor } from "./output.ts";
 import { renderPlan } from "./render/plan.ts";
@@ -72,11 +72,7 @@ export async function deployBundleFrom(
   how: Omit<Deployment, "model"> & { dryRun?: boolean },
 ): Promise<void> {
   const { connection, prepared } = await openBundle(path, flags, how);
-  if (!how.dryRun) {
-    // What the model would refuse is better found before a long download.
-    if ([...prepared.supplies.values()].some(({ charm }) => charm.released)) await planBundle(connection, prepared);
-    return reportChanges(withWarnings(await applyBundle(connection, prepared), prepared.warnings));
-  }
+  if (!how.dryRun) return reportChanges(await deployBundle(connection, prepared));
   const plan = await planBundle(connection, prepared);
   for (const warning of plan.warnings) warn(warning);
   await print(renderPlan(plan.changes, wantsColor({ color: false, "no-color": false, output: undefined })));

@@ -9,8 +9,8 @@ import type { Asked } from "./store-source.ts";
 type Choice = Pick<Asked, "model" | "channel" | "base"> & { readonly arch?: string | undefined };
 
 async function download(name: string, { model, channel, base, arch }: Choice): Promise<string> {
-  const { locate } = await import("./store-source.ts");
-  const found = await locate(name, { model, channel, base, constraints: arch && `arch=${arch}` }, {});
+  const { locateInStore } = await import("./store-source.ts");
+  const found = await locateInStore(name, { model, channel, base, constraints: arch && `arch=${arch}` }, {});
   if ("bundle" in found) return found.bundle();
   throw new GrigriError("invalid", `"${found.name}" is a charm, and a bundle is needed here`);
 }

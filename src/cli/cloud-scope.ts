@@ -1,9 +1,6 @@
 /** A cloud or a credential may be kept on this client, on a controller, or on both. */
-import { clientClouds, cloudName } from "../admin/clouds.ts";
 import { describeError, hasCode } from "../base/errors.ts";
 import { notFound } from "../base/suggest.ts";
-import { publicClouds } from "../charm/public-clouds.ts";
-import { CloudFiles } from "../client/cloud-files.ts";
 import type { Connection } from "../client/connection.ts";
 import { ClientFiles } from "../client/files.ts";
 import { chooseController, override } from "../client/target.ts";
@@ -65,18 +62,6 @@ export function remoteCloud({ connection, clouds }: Remote, name: string): Cloud
   if (cloud) return cloud;
   const names = clouds.map((each) => each.name);
   throw notFound(`on controller "${connection.name}", cloud`, name, names);
-}
-
-/** A removed cloud still counts while it has credentials, so that they can be seen and removed. */
-export function knownCloudName({ files, remote }: Pick<Scope, "files" | "remote">, word: string): string {
-  const known = [
-    ...Object.keys(clientClouds(files)),
-    ...(remote?.clouds.map(({ name }) => name) ?? []),
-    ...Object.keys(new CloudFiles(files.folder).credentials()),
-  ];
-  const name = cloudName(word, known);
-  if (!known.includes(name) && !publicClouds.includes(name)) throw notFound("cloud", name, new Set(known));
-  return name;
 }
 
 /** Before the client forgets a cloud, or one of its credentials. */

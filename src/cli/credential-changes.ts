@@ -1,6 +1,6 @@
 /** What `add-credential` and `update-credential` share. */
 import { dirname } from "node:path";
-import { checkCredential, finalizeCredential, findCloud, isPublicCloud } from "../admin/clouds.ts";
+import { checkCredential, finalizeCredential, findCloud, isPublicCloud, knownCloudName } from "../admin/clouds.ts";
 import type { CloudDefinition } from "../base/cloud-definition.ts";
 import { GrigriError } from "../base/errors.ts";
 import { own, same } from "../base/records.ts";
@@ -8,7 +8,7 @@ import { notFound } from "../base/suggest.ts";
 import { parseCredentials } from "../charm/cloud-files.ts";
 import { CloudFiles, type NamedCredential, readPemAttribute } from "../client/cloud-files.ts";
 import { withActivity } from "./activity.ts";
-import { knownCloudName, remoteCloud, type Scope, scopeFlags } from "./cloud-scope.ts";
+import { remoteCloud, type Scope, scopeFlags } from "./cloud-scope.ts";
 import { text } from "./flags.ts";
 import { reportChanges } from "./output.ts";
 import { readInput } from "./settings.ts";

@@ -1,10 +1,8 @@
-/** The store as commands use it: with its progress shown, and with names as users type them. */
-import { parseStoreName, type StoreName } from "../charm/origin.ts";
+/** The store as commands use it: with its progress shown. */
 import { type Progress, type Store, storeOfModel } from "../client/charmhub/store.ts";
 import type { Connection } from "../client/connection.ts";
-import { usageError } from "./flags.ts";
 import { oneLine } from "./render/text.ts";
-import { canRedraw, isQuiet, keepBelowMessages, note, warn } from "./terminal.ts";
+import { canRedraw, isQuiet, keepBelowMessages, note } from "./terminal.ts";
 
 const frameMs = 120;
 const reminderMs = 4000;
@@ -49,21 +47,4 @@ export const progress: Progress = {
 
 export function openStore(connection: Connection, model: string): Promise<Store> {
   return storeOfModel(connection, model, { progress });
-}
-
-/** A revision in a `cs:` name is passed over, since Charmhub's are not the same. */
-export function readVersionedName(source: string): StoreName {
-  const named = parseStoreName(source);
-  if (!named.legacy) return named;
-  const at = named.revision === undefined ? "" : ", at its current revision";
-  warn(`the Charm Store is closed, so ${source} is read as Charmhub's "${named.name}"${at}`);
-  return { ...named, revision: undefined };
-}
-
-/** As in Juju, only `refresh --switch` takes a revision in the name. */
-export function readStoreName(source: string): Pick<StoreName, "name" | "base" | "architecture"> {
-  const { name, base, architecture, revision } = readVersionedName(source);
-  if (revision !== undefined)
-    throw usageError("a charm or bundle's name cannot hold a revision", `write ${name} --revision ${revision}`);
-  return { name, base, architecture };
 }

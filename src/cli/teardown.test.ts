@@ -77,7 +77,7 @@ test.each([
   ["copy", 0],
   ["unknown", 1],
 ])("doctor, with a finding of kind %s, exits with %i", async (kind, code) => {
-  const doctor = { clouds: ["lab"], findings: [{ kind, subject: "instance x", reason: "odd" }] };
-  const { grigri } = await cli({ doctor });
+  const doctor = { clouds: ["lab"], checks: [], findings: [{ kind, subject: "instance x", reason: "odd" }] };
+  const { grigri } = await cli({ doctor: () => ({ result: { ...doctor, now: Date.now() } }) });
   expect(await grigri("doctor --format json")).toMatchObject({ code, stdout: `${JSON.stringify(doctor)}\n` });
 });

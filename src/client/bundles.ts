@@ -12,7 +12,7 @@ import type { Changed } from "../protocol/results.ts";
 import { type BundleCharm, type BundleResource, CharmFinder } from "./bundle-charms.ts";
 import type { Store } from "./charmhub/store.ts";
 import type { Connection } from "./connection.ts";
-import { type Deployment, uploadAndApply } from "./deploy.ts";
+import { type Deployment, uploadAndApply, withWarnings } from "./deploy.ts";
 import { uploadResources } from "./resources.ts";
 
 export interface BundleRequest extends Deployment {
@@ -106,6 +106,12 @@ export async function applyBundle(connection: Connection, prepared: PreparedBund
   return uploadAndApply(connection, [...archives.values()], prepared.request, (allowUnisolated) =>
     connection.call("deploy-bundle", { ...paramsOf(prepared, sent), allowUnisolated, plan }),
   );
+}
+
+export async function deployBundle(connection: Connection, prepared: PreparedBundle): Promise<Changed> {
+  // What the model would refuse is better found before a long download.
+  if ([...prepared.supplies.values()].some(({ charm }) => charm.released)) await planBundle(connection, prepared);
+  return withWarnings(await applyBundle(connection, prepared), prepared.warnings);
 }
 
 export async function diffBundle(

@@ -11,6 +11,20 @@ import type { Connection } from "./connection.ts";
 /** A file on this computer that is to be a resource. `revision` is the store's, or null for a user's own file. */
 export type ResourceSource = Readonly<{ path: string; revision: number | null }>;
 
+/** By name: a revision in the store, or a file. */
+export type ResourceChoices = Readonly<Record<string, number | ResourceSource>>;
+
+/** For a local charm. */
+export function onlyFiles(resources: ResourceChoices): Record<string, ResourceSource> {
+  const entries = Object.entries(resources).map(([name, source]) => {
+    if (typeof source !== "number") return [name, source];
+    throw new GrigriError("invalid", `resource "${name}" has no revision ${source}: the charm is not from the store`, {
+      hint: `for a file of that name, write ${name}=./${source}`,
+    });
+  });
+  return Object.fromEntries(entries);
+}
+
 /** Checks the files against the charm, and uploads those that the controller lacks. */
 export async function uploadResources(
   connection: Connection,

@@ -1,7 +1,11 @@
+import { formatDuration } from "../base/duration.ts";
+import { GrigriError, type Problem } from "../base/errors.ts";
 import type { StreamParams } from "../protocol/operations.ts";
 import type { Progress, StreamEvents } from "../protocol/results.ts";
 import type { Connection } from "./connection.ts";
 import { follow } from "./follow.ts";
+
+export const defaultWaitMs = 600_000;
 
 export interface WaitOptions {
   /** With 0, the model is looked at once. */
@@ -51,4 +55,32 @@ export async function waitForModel(
     clearTimeout(timer);
   }
   return { last, isLost };
+}
+
+export function problemsOf({ unmet, total }: Progress): Problem[] {
+  const listed = unmet.map(({ subject, reason, next }) => ({ at: subject, message: reason, hint: next }));
+  return total > unmet.length ? [...listed, { message: `and ${total - unmet.length} more` }] : listed;
+}
+
+/** Rejects unless the model settles. Resolves with the units that are not active all the same. */
+export async function settle(
+  connection: Connection,
+  params: StreamParams<"wait">,
+  options: WaitOptions & { readonly name?: string },
+): Promise<Problem[]> {
+  const { last, isLost } = await waitForModel(connection, params, options);
+  const name = options.name ?? params.model.slice(params.model.indexOf("/") + 1);
+  const problems = last ? problemsOf(last) : [];
+  const hint = `for the hooks' output, run: grigri debug-log --replay --no-tail -m ${connection.name}:${name}`;
+  if (last?.state === "failed") {
+    const isHalted = last.unmet.some(({ reason }) => /^its \w+ halted /.test(reason));
+    const what = isHalted ? "a staged refresh has halted" : "a hook failed";
+    throw new GrigriError("hook-failed", `${what} in model "${name}"`, { problems, hint });
+  }
+  if (last?.state !== "settled") {
+    const detail = isLost ? "the controller is not answering; this is the last that it reported" : undefined;
+    const message = `timed out after ${formatDuration(options.timeoutMs)} waiting for model "${name}"`;
+    throw new GrigriError("timeout", message, { detail, problems, hint });
+  }
+  return problems;
 }

@@ -1,6 +1,6 @@
-import { isPublicCloud } from "../../admin/clouds.ts";
+import { isPublicCloud, knownCloudName } from "../../admin/clouds.ts";
 import { checkName } from "../../charm/cloud-files.ts";
-import { changesClient, knownCloudName, scopeToChange } from "../cloud-scope.ts";
+import { changesClient, scopeToChange } from "../cloud-scope.ts";
 import { defineCommand } from "../command.ts";
 import { credentialFlags, definitionOf, readCredentialFile, storeCredentials } from "../credential-changes.ts";
 import { usageError } from "../flags.ts";

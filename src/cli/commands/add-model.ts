@@ -2,7 +2,7 @@ import { ClientFiles } from "../../client/files.ts";
 import { chooseController } from "../../client/target.ts";
 import { defineCommand } from "../command.ts";
 import { text } from "../flags.ts";
-import { addModel, credentialFlag } from "../new-model.ts";
+import { addAndAnnounce, credentialFlag } from "../new-model.ts";
 import { noSwitchFlag, select } from "../selection.ts";
 import { controllerFlag } from "../session.ts";
 import { configFlag, readConfigFlag } from "../settings.ts";
@@ -28,8 +28,7 @@ export const command = defineCommand({
     const config = await readConfigFlag(flags.config);
     const files = new ClientFiles();
     const target = chooseController(files, flags.controller);
-    const model = await addModel(files, target, {
-      name,
+    const model = await addAndAnnounce(files, target, name, {
       cloud,
       owner: flags.owner,
       credential: flags.credential,

@@ -1,16 +1,16 @@
 import { findFileResource } from "../../charm/resources.ts";
 import type { Connection } from "../../client/connection.ts";
-import { type ResourceSource, uploadResources } from "../../client/resources.ts";
+import { onlyFiles, type ResourceChoices, type ResourceSource, uploadResources } from "../../client/resources.ts";
 import type { ApplicationCharm } from "../../protocol/refresh.ts";
 import { defineCommand } from "../command.ts";
 import { reportChanges } from "../output.ts";
-import { onlyFiles, type ResourceWords, readResources } from "../resource-flags.ts";
+import { readResources } from "../resource-flags.ts";
 import { modelFlag, openModel } from "../session.ts";
 
 async function filesOf(
   { connection, model }: { connection: Connection; model: string },
   { origin, definition }: ApplicationCharm,
-  given: ResourceWords,
+  given: ResourceChoices,
 ): Promise<Record<string, ResourceSource>> {
   if (!origin || Object.values(given).every((source) => typeof source !== "number")) return onlyFiles(given);
   const [{ openStore }, { fetchResources }] = await Promise.all([

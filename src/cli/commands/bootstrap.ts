@@ -8,7 +8,7 @@ import type { Changed } from "../../protocol/results.ts";
 import { withActivity } from "../activity.ts";
 import { defineCommand } from "../command.ts";
 import { text, toggle, usageError } from "../flags.ts";
-import { addModel, credentialFlag } from "../new-model.ts";
+import { addAndAnnounce, credentialFlag } from "../new-model.ts";
 import { machineFlags } from "../placement-flags.ts";
 import { noSwitchFlag, select } from "../selection.ts";
 import { connectTo } from "../session.ts";
@@ -77,7 +77,7 @@ is harmless, and finishes a bootstrap that was cut short.`,
 
     const models = await refreshModels(files, connectTo(target));
     const existing = models.find((model) => model.name === wanted);
-    const model = existing ? qualifiedName(existing) : wanted && (await addModel(files, target, { name: wanted }));
+    const model = existing ? qualifiedName(existing) : wanted && (await addAndAnnounce(files, target, wanted));
     if (flags.constraints) await constrain(target, ["controller", ...(model ? [model] : [])], flags.constraints);
     if (!flags["no-switch"]) select(files, name, model);
     if (created && !model) note("Next, create a model to deploy into: grigri add-model NAME");

@@ -4,7 +4,7 @@ import { emit, emitDocument, formatFlags } from "../output.ts";
 import { table } from "../render/table.ts";
 import { modelFlag } from "../session.ts";
 import { channelFlag } from "../store-flags.ts";
-import { lookUp } from "../store-source.ts";
+import { lookUpInStore } from "../store-source.ts";
 import { note } from "../terminal.ts";
 
 export const command = defineCommand({
@@ -14,7 +14,7 @@ export const command = defineCommand({
   flags: { ...modelFlag, ...channelFlag, ...formatFlags("tabular", "json", "yaml") },
   examples: ["etcd", "etcd --channel 1.30/edge --format yaml"],
   async run([source = ""], { model, channel, format, output }) {
-    const { release } = await lookUp(source, { model, channel });
+    const { release } = await lookUpInStore(source, { model, channel });
     const resources = release.resources
       .map(({ name, type, filename, description, revision, download }) => ({
         name,

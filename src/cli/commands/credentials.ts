@@ -1,6 +1,7 @@
+import { knownCloudName } from "../../admin/clouds.ts";
 import type { CloudCredentials } from "../../charm/cloud-files.ts";
 import { type CredentialsByCloud, listCredentials, showSecretsFlag } from "../cloud-listing.ts";
-import { knownCloudName, readsBoth, scopeFlags, scopeToRead } from "../cloud-scope.ts";
+import { readsBoth, scopeFlags, scopeToRead } from "../cloud-scope.ts";
 import { defineCommand } from "../command.ts";
 import { usageError } from "../flags.ts";
 import { emit, emitDocument, formatFlags } from "../output.ts";

@@ -1,11 +1,10 @@
 import { deployCharm, localPath } from "../../client/deploy.ts";
-import { isBundle } from "../../host/bundle-source.ts";
+import { type Located, locatePath } from "../../client/deploy-source.ts";
 import { readAssignments } from "../assignments.ts";
 import { readBindings } from "../bindings.ts";
 import { bundleFlags, deployBundleFrom } from "../bundle-deploy.ts";
 import { defineCommand } from "../command.ts";
 import { askConsent } from "../consent.ts";
-import { type Located, localCharm } from "../deploy-source.ts";
 import { type Flags, isSet, list, refuseTogether, toggle, usageError } from "../flags.ts";
 import { reportChanges } from "../output.ts";
 import { machineFlags, unitFlags } from "../placement-flags.ts";
@@ -62,8 +61,8 @@ A bundle is checked whole and applied in one step, and deploying it again change
     if (path && forStore) throw usageError(`${forStore} is for names in the store, and ${source} is a path`);
     let found: Located;
     if (path === undefined)
-      found = await (await import("../store-source.ts")).locate(source, { ...flags, base }, choices);
-    else found = (await isBundle(path)) ? { bundle: async () => path } : await localCharm(path, choices);
+      found = await (await import("../store-source.ts")).locateInStore(source, { ...flags, base }, choices);
+    else found = await locatePath(path, choices);
 
     if ("bundle" in found) {
       const misplaced = [...given(flags, charmFlags), ...(application === undefined ? [] : ["an application name"])];

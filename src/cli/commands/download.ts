@@ -4,11 +4,12 @@ import { pipeline } from "node:stream/promises";
 import { describeError, GrigriError } from "../../base/errors.ts";
 import { throughDraft } from "../../client/charmhub/cache.ts";
 import { fetchArchive, fetchResource } from "../../client/charmhub/fetch.ts";
+import { readStoreName } from "../../client/charmhub/names.ts";
 import { resolveRelease } from "../../client/charmhub/resolve.ts";
 import { storeAt } from "../../client/charmhub/store.ts";
 import { defineCommand } from "../command.ts";
 import { refuseTogether, text, toggle, usageError } from "../flags.ts";
-import { progress, readStoreName } from "../store.ts";
+import { progress } from "../store.ts";
 import { baseOfFlags, platformFlags, releaseFlags, storeUrlFlag } from "../store-flags.ts";
 import { note, warn } from "../terminal.ts";
 
@@ -52,7 +53,7 @@ export const command = defineCommand({
     refuseTogether(flags, ["revision", "arch"], ["revision", "base"], ["revision", "series"]);
     // With a revision, a channel can only say which resources to take.
     if (!flags.resources) refuseTogether(flags, ["revision", "channel"]);
-    const { name, ...named } = readStoreName(source);
+    const { name, ...named } = readStoreName(source, warn);
     const store = storeAt(flags["charmhub-url"], flags["no-progress"] ? {} : { progress });
     const { channel, revision } = flags;
     const platform = {

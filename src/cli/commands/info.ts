@@ -1,11 +1,12 @@
 import { GrigriError } from "../../base/errors.ts";
 import { describe, type InfoDocument } from "../../client/charmhub/browse.ts";
+import { readStoreName } from "../../client/charmhub/names.ts";
 import { storeAt } from "../../client/charmhub/store.ts";
 import { defineCommand } from "../command.ts";
 import { choice, isSet, text, toggle } from "../flags.ts";
 import { emit, emitDocument, formatFlags } from "../output.ts";
 import { renderInfo } from "../render/store.ts";
-import { progress, readStoreName } from "../store.ts";
+import { progress } from "../store.ts";
 import { baseOfFlags, platformFlags, releaseFlags, storeUrlFlag } from "../store-flags.ts";
 import { isTerminal, warn } from "../terminal.ts";
 
@@ -38,7 +39,7 @@ export const command = defineCommand({
   },
   examples: ["postgresql", "postgresql --base ubuntu@22.04 --arch arm64"],
   async run([source = ""], { channel, track, revision, format, output, unicode = "auto", ...flags }) {
-    const { name, ...named } = readStoreName(source);
+    const { name, ...named } = readStoreName(source, warn);
     const narrowing = {
       track,
       revision,

@@ -1,7 +1,8 @@
 import { GrigriError } from "../../base/errors.ts";
 import type { Origin } from "../../charm/origin.ts";
+import { readVersionedName } from "../../client/charmhub/names.ts";
 import { absolutePath, localPath, uploadAndApply, withWarnings } from "../../client/deploy.ts";
-import { type ResourceSource, uploadResources } from "../../client/resources.ts";
+import { onlyFiles, type ResourceSource, uploadResources } from "../../client/resources.ts";
 import { type LocalCharm, readCharm } from "../../host/charm-source.ts";
 import { readAssignments } from "../assignments.ts";
 import { readBindings } from "../bindings.ts";
@@ -9,7 +10,7 @@ import { defineCommand } from "../command.ts";
 import { askConsent } from "../consent.ts";
 import { duration, type Flag, list, refuseTogether, text, toggle, usageError, whole } from "../flags.ts";
 import { reportChanges } from "../output.ts";
-import { onlyFiles, readResources } from "../resource-flags.ts";
+import { readResources } from "../resource-flags.ts";
 import { modelFlag, openModel } from "../session.ts";
 import { configFlag, readConfigFlag } from "../settings.ts";
 import { note, warn } from "../terminal.ts";
@@ -117,11 +118,11 @@ that has failed is retried at once.`,
     let charm: NextCharm;
     if (path) charm = { resources: onlyFiles(given), ...(await readCharm(path)) };
     else if (current.origin || flags.switch) {
-      const [{ openStore, readVersionedName }, { fetchNextCharm }] = await Promise.all([
+      const [{ openStore }, { fetchNextCharm }] = await Promise.all([
         import("../store.ts"),
         import("../../client/refresh.ts"),
       ]);
-      const switchTo = flags.switch === undefined ? undefined : readVersionedName(flags.switch);
+      const switchTo = flags.switch === undefined ? undefined : readVersionedName(flags.switch, warn);
       const asked = { switchTo, channel, revision, base, forceBase, resources: given };
       charm = await fetchNextCharm(await openStore(connection, model), current, asked);
     } else {

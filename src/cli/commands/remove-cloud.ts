@@ -1,8 +1,8 @@
-import { findCloud } from "../../admin/clouds.ts";
+import { findCloud, knownCloudName } from "../../admin/clouds.ts";
 import { own } from "../../base/records.ts";
 import { CloudFiles } from "../../client/cloud-files.ts";
 import { builtIn } from "../cloud-changes.ts";
-import { changesClient, knownCloudName, scopeFlags, scopeToChange, warnOfDependants } from "../cloud-scope.ts";
+import { changesClient, scopeFlags, scopeToChange, warnOfDependants } from "../cloud-scope.ts";
 import { defineCommand } from "../command.ts";
 import { reportChanges } from "../output.ts";
 import { note } from "../terminal.ts";

@@ -1,5 +1,6 @@
+import { knownCloudName } from "../../admin/clouds.ts";
 import { CloudFiles } from "../../client/cloud-files.ts";
-import { changesClient, knownCloudName, scopeFlags, scopeToChange, warnOfDependants } from "../cloud-scope.ts";
+import { changesClient, scopeFlags, scopeToChange, warnOfDependants } from "../cloud-scope.ts";
 import { defineCommand } from "../command.ts";
 import { reportChanges } from "../output.ts";
 import { note } from "../terminal.ts";

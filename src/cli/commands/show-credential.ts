@@ -1,6 +1,7 @@
+import { knownCloudName } from "../../admin/clouds.ts";
 import { notFound } from "../../base/suggest.ts";
 import { listCredentials, showSecretsFlag } from "../cloud-listing.ts";
-import { knownCloudName, readsBoth, scopeFlags, scopeToRead } from "../cloud-scope.ts";
+import { readsBoth, scopeFlags, scopeToRead } from "../cloud-scope.ts";
 import { defineCommand } from "../command.ts";
 import { emitDocument, formatFlags } from "../output.ts";
 

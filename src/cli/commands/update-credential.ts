@@ -1,5 +1,5 @@
-import { chooseCredential } from "../../admin/clouds.ts";
-import { changesClient, knownCloudName, scopeToChange } from "../cloud-scope.ts";
+import { chooseCredential, knownCloudName } from "../../admin/clouds.ts";
+import { changesClient, scopeToChange } from "../cloud-scope.ts";
 import { defineCommand } from "../command.ts";
 import { credentialFlags, definitionOf, readCredentialFile, storeCredentials } from "../credential-changes.ts";
 import { toggle, usageError } from "../flags.ts";

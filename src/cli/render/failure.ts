@@ -1,11 +1,5 @@
-import type { GrigriError, Problem } from "../../base/errors.ts";
-import type { Progress } from "../../protocol/results.ts";
+import type { GrigriError } from "../../base/errors.ts";
 import { indent } from "./text.ts";
-
-export function problemsOf({ unmet, total }: Progress): Problem[] {
-  const listed = unmet.map(({ subject, reason, next }) => ({ at: subject, message: reason, hint: next }));
-  return total > unmet.length ? [...listed, { message: `and ${total - unmet.length} more` }] : listed;
-}
 
 export function describeFailure({ message, detail, problems = [], hint }: GrigriError): string {
   const lines = [`ERROR ${message}`];

@@ -31,6 +31,10 @@ export interface Store {
 /** A new layout takes a new folder, so no release reads or trims another's files. */
 const cacheFormat = 1;
 
+export function cacheIn(folder: string): string {
+  return join(folder, "cache", `charmhub-${cacheFormat}`);
+}
+
 /** As in Juju, `CHARMHUB_URL` replaces the default. */
 export function storeAt(given: string | undefined, options: Partial<Store> = {}): Store {
   const url = given || process.env.CHARMHUB_URL || defaultStoreUrl;
@@ -42,7 +46,7 @@ export function storeAt(given: string | undefined, options: Partial<Store> = {})
   }
   return {
     url: url.replace(/\/+$/, ""),
-    cache: join(clientFolder(), "cache", `charmhub-${cacheFormat}`),
+    cache: cacheIn(clientFolder()),
     cacheBytes: 2 * 2 ** 30,
     pauseMs: 500,
     silenceMs: 30_000,

@@ -1,10 +1,11 @@
 /** What `deploy` was pointed at. Large transfers are put off until its flags have been checked. */
+
 import type { Origin } from "../charm/origin.ts";
-import type { Connection } from "../client/connection.ts";
-import { type ResourceSource, readResource, uploadResources } from "../client/resources.ts";
+import { isBundle } from "../host/bundle-source.ts";
 import { type LocalCharm, readCharm } from "../host/charm-source.ts";
 import type { SuppliedResources } from "../protocol/resources.ts";
-import { onlyFiles, type ResourceWords } from "./resource-flags.ts";
+import type { Connection } from "./connection.ts";
+import { onlyFiles, type ResourceChoices, type ResourceSource, readResource, uploadResources } from "./resources.ts";
 
 export interface Supplied {
   readonly charm: LocalCharm;
@@ -25,7 +26,8 @@ async function describeFiles(files: Readonly<Record<string, ResourceSource>>): P
   return Object.fromEntries(await Promise.all(entries));
 }
 
-export async function localCharm(path: string, choices: ResourceWords): Promise<Located> {
+export async function locatePath(path: string, choices: ResourceChoices): Promise<Located> {
+  if (await isBundle(path)) return { bundle: async () => path };
   const files = onlyFiles(choices);
   const charm = await readCharm(path);
   const supply = async (connection: Connection, dryRun: boolean): Promise<Supplied> => ({
