@@ -125,6 +125,8 @@ export interface MachineFacts {
   /** The account that gets the model's keys, and sshd's public keys. */
   readonly ssh?: Readonly<{ user: string; hostKeys: readonly string[] }> | undefined;
   readonly agent?: AgentRelease | undefined;
+  /** The fingerprints of those that it trusts. */
+  readonly authorities?: readonly string[] | undefined;
 }
 
 /** The program that an agent runs. */

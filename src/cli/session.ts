@@ -1,12 +1,12 @@
 /** From a command's flags to a connection that brings a local controller back, and explains a hosted one's silence. */
 import { formatDuration } from "../base/duration.ts";
-import { GrigriError } from "../base/errors.ts";
+import { describeError, GrigriError } from "../base/errors.ts";
 import { Connection } from "../client/connection.ts";
 import { loadClientState } from "../client/snapshot.ts";
 import type { ControllerRecord } from "../client/state.ts";
 import { type ControllerTarget, chooseController, chooseModel } from "../client/target.ts";
 import { text, usageError } from "./flags.ts";
-import { note } from "./terminal.ts";
+import { note, warn } from "./terminal.ts";
 
 export const modelFlag = { model: text("[CONTROLLER:]MODEL", "The model, if not the current one", { short: "m" }) };
 export const controllerFlag = { controller: text("NAME", "The controller, if not the current one", { short: "c" }) };
@@ -37,6 +37,14 @@ export function connectTo({ controller, record }: ControllerTarget): Connection 
         lookedAt = performance.now();
       }
       throw explain(failure);
+    },
+    async onAuthorities(caCert) {
+      const { ClientFiles } = await import("../client/files.ts");
+      try {
+        new ClientFiles().saveAuthorities(controller, record.uuid, caCert);
+      } catch (error) {
+        warn(`cannot save the new authority of controller "${controller}": ${describeError(error)}`);
+      }
     },
     onSlow(waitedMs) {
       if (performance.now() - remindedAt < reminderMs) return;

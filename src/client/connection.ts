@@ -5,10 +5,11 @@ import { pipeline } from "node:stream";
 import type { TLSSocket } from "node:tls";
 import { formatDuration } from "../base/duration.ts";
 import { describeError, type ErrorJson, GrigriError } from "../base/errors.ts";
+import { certificatesIn, fingerprintsOf } from "../host/certificate-chain.ts";
 import { traced } from "../host/debug.ts";
 import type { Call, CallParams, Stream, StreamParams } from "../protocol/operations.ts";
 import type { CallResults, StreamEvents } from "../protocol/results.ts";
-import { heartbeatMs, limits, routes } from "../protocol/wire.ts";
+import { heartbeatMs, limits, routes, trustHeaders } from "../protocol/wire.ts";
 import { dial } from "./dial.ts";
 import type { ControllerRecord } from "./state.ts";
 
@@ -28,6 +29,8 @@ export interface ConnectionOptions {
   readonly recover?: (failure: GrigriError, tookMs: number) => Promise<ControllerRecord>;
   /** Called every second or two while a call is outstanding. */
   readonly onSlow?: (waitedMs: number) => void;
+  /** Told of the authorities that the controller wants trusted from now on. This connection follows by itself. */
+  readonly onAuthorities?: (caCert: string) => void | Promise<void>;
   readonly times?: Partial<typeof defaultTimes>;
 }
 
@@ -144,7 +147,10 @@ export class Connection {
 
   #send(socket: TLSSocket, method: string, path: string, body?: Body): Promise<IncomingMessage> {
     const auth = `${this.#record.user}:${this.#record.password}`;
-    const headers = { "content-type": typeof body === "string" ? "application/json" : "application/octet-stream" };
+    const headers = {
+      "content-type": typeof body === "string" ? "application/json" : "application/octet-stream",
+      [trustHeaders.held]: fingerprintsOf(this.#record.caCert).join(),
+    };
     const response = new Promise<IncomingMessage>((resolve, reject) => {
       const sent = request({ createConnection: () => socket, method, path, auth, headers }, resolve).on(
         "error",
@@ -154,7 +160,18 @@ export class Connection {
         pipeline(createReadStream(body.path), sent, (error) => error && reject(error));
       else sent.end(body);
     });
-    return traced(`${method} ${path} on controller "${this.name}"`, response, ({ statusCode }) => statusCode);
+    const learnt = response.then((reply) => this.#learn(reply));
+    return traced(`${method} ${path} on controller "${this.name}"`, learnt, ({ statusCode }) => statusCode);
+  }
+
+  async #learn(response: IncomingMessage): Promise<IncomingMessage> {
+    const offered = response.headers[trustHeaders.offered];
+    const caCert = offered && certificatesIn(Buffer.from(`${offered}`, "base64").toString()).join("");
+    if (caCert) {
+      this.#record = { ...this.#record, caCert };
+      await this.#options.onAuthorities?.(caCert);
+    }
+    return response;
   }
 
   async #exchange(method: string, path: string, body?: Body): Promise<{ status: number; text: string }> {

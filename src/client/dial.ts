@@ -2,7 +2,7 @@ import { type ConnectionOptions, connect, createSecureContext, type TLSSocket } 
 import { describeError, GrigriError } from "../base/errors.ts";
 import { errnoOf } from "../host/files.ts";
 import type { ControllerRecord } from "./state.ts";
-import { distrust, readAuthorities } from "./trust.ts";
+import { distrust, foreign, readAuthorities } from "./trust.ts";
 
 /** The head start that each address has on the next. With many addresses it shrinks, so the last starts in time. */
 const staggerMs = 100;
@@ -10,6 +10,10 @@ const lastStartMs = 500;
 
 function explain(error: unknown): string {
   return errnoOf(error) === "ECONNREFUSED" ? "connection refused" : describeError(error).trim();
+}
+
+function repairHint({ user }: ControllerRecord): string {
+  return `another controller may have that address; if this one's authority was replaced, a superuser runs "grigri change-user-password ${user} --reset", and you "grigri register --replace"`;
 }
 
 /**
@@ -48,7 +52,9 @@ export async function dial(record: ControllerRecord, name: string, timeoutMs: nu
         const lines = addresses.map((address, i) => `${address}: ${faults[i] ?? `no answer in ${timeoutMs / 1000}s`}`);
         const detail = lines.join("\n") || "it has no addresses";
         const proxy = routes.find((route) => route.proxy)?.proxy;
-        const hint = `check that the controller is running, and that nothing blocks its address${proxy ? `; https_proxy sends this through ${proxy.host}, unless no_proxy covers the address` : ""}`;
+        const hint = faults.includes(foreign)
+          ? repairHint(record)
+          : `check that the controller is running, and that nothing blocks its address${proxy ? `; https_proxy sends this through ${proxy.host}, unless no_proxy covers the address` : ""}`;
         reject(new GrigriError("unreachable", `cannot reach controller "${name}"`, { detail, hint }));
       }
     };

@@ -82,6 +82,13 @@ export class ClientFiles extends ClientState {
     });
   }
 
+  saveAuthorities(controller: string, uuid: string, caCert: string): void {
+    this.#change(() => {
+      if (this.controller(controller)?.uuid === uuid)
+        this.#patchEntry("controllers.yaml", controller, { "ca-cert": caCert });
+    });
+  }
+
   /** With none, the client is logged out. */
   saveAccount(controller: string, account?: Readonly<{ user: string; token: string; access: string }>): void {
     const entry = account && { user: account.user, password: account.token, "last-known-access": account.access };

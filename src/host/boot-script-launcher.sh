@@ -15,7 +15,7 @@ holds() {
 # where no process list shows it.
 with_curl() {
   printf 'user = "%s"\n' "$login" | curl -q --config - --fail --silent --show-error --noproxy '*' \
-    --cacert "$runtime/ca.pem" --capath "$runtime" --connect-to "::$1" \
+    --cacert "$authorities" --capath "$runtime" --connect-to "::$1" \
     --connect-timeout 5 --speed-limit 1024 --speed-time 30 --output "$3" "https://$server_name$2"
 }
 
@@ -37,7 +37,7 @@ try:
         shutil.copyfileobj(response, output, 1 << 20)
 except (OSError, http.client.HTTPException) as error:
     sys.exit(str(error))
-' "$1" "$2" "$3" "$runtime/ca.pem" "$server_name"
+' "$1" "$2" "$3" "$authorities" "$server_name"
 }
 
 # obtain NAME SHA256. Checking at every start, rather than flushing once, also catches what a power cut tore.
@@ -48,6 +48,9 @@ obtain() {
   ! command -v curl >/dev/null || download=with_curl
   tries=0
   while :; do
+    # After a rotation, the authorities in that file outrank those that the machine was made with.
+    authorities=$root/var/lib/juju/controller-ca-1.pem
+    [ -e "$authorities" ] || authorities=$runtime/ca.pem
     # A restore leaves the controller's new addresses in that file.
     for address in $(grep -s . "$root/var/lib/juju/controller-addresses-1" || echo "$addresses"); do
       if ! "$download" "$address" "$route$2" "$file.new"; then

@@ -1,6 +1,7 @@
 /** A controller's own certificate authority, and the server certificate that it signs. */
 import { createPrivateKey, KeyObject, randomBytes, webcrypto, X509Certificate } from "node:crypto";
 import { GrigriError } from "../base/errors.ts";
+import { certificatesIn } from "./certificate-chain.ts";
 import { readVersioned, writeDurably } from "./files.ts";
 
 /** Both in PEM. */
@@ -13,7 +14,14 @@ export interface KeyPair {
 export interface Certificates {
   readonly version: 1;
   readonly authority: KeyPair;
+  /** After a rotation, its `cert` goes on with the links that lead to it from earlier authorities. */
   readonly server: KeyPair;
+}
+
+/** Who is to sign the server's certificate, and the links to send with it. */
+export interface Issuer {
+  readonly authority: KeyPair;
+  readonly links: string;
 }
 
 export interface ServerNames {
@@ -44,7 +52,7 @@ export async function createCertificates(
   const existing = readVersioned<Certificates>(path, 1);
   if (existing) return existing;
   const authority = await newAuthority(owner, now);
-  return save(path, { version: 1, authority, server: await newServer(authority, names, now) });
+  return saveCertificates(path, { version: 1, authority, server: await newServer(authority, names, now) });
 }
 
 export function readCertificates(path: string): Certificates {
@@ -55,15 +63,54 @@ export function readCertificates(path: string): Certificates {
   });
 }
 
-/** The stored certificates, after replacing a server certificate that is near its end, past it, or not yet valid. */
-export async function renewCertificates(path: string, names: ServerNames, now: number): Promise<Certificates> {
+/**
+ * The stored certificates, after replacing a server certificate that is near its end, past it, not yet valid, or from
+ * another issuer than the given one.
+ */
+export async function renewCertificates(
+  path: string,
+  names: ServerNames,
+  now: number,
+  issuer?: Issuer,
+): Promise<Certificates> {
   const stored = readCertificates(path);
-  const { validFrom, validTo } = new X509Certificate(stored.server.cert);
-  if (Date.parse(validFrom) <= now && now < Date.parse(validTo) - renewWithinDays * dayMs) return stored;
-  return save(path, { ...stored, server: await newServer(stored.authority, names, now) });
+  const renewed = await renewal(stored, names, now, issuer);
+  return renewed === stored ? stored : saveCertificates(path, renewed);
 }
 
-function save(path: string, certificates: Certificates): Certificates {
+/** The same, in memory. It is `stored` itself if nothing is due. */
+export async function renewal(
+  stored: Certificates,
+  names: ServerNames,
+  now: number,
+  issuer?: Issuer,
+): Promise<Certificates> {
+  const oldLinks = certificatesIn(stored.server.cert).slice(1).join("");
+  const { authority, links } = issuer ?? { authority: stored.authority, links: oldLinks };
+  const { validFrom, validTo } = new X509Certificate(stored.server.cert);
+  const isFresh = Date.parse(validFrom) <= now && now < Date.parse(validTo) - renewWithinDays * dayMs;
+  if (isFresh && authority.cert === stored.authority.cert && links === oldLinks) return stored;
+  const { cert, key } = await newServer(authority, names, now);
+  return { version: 1, authority, server: { cert: cert + links, key } };
+}
+
+/** A new authority, and its `link`: the same name and key, as signed by the old one. */
+export async function newSuccessor(old: KeyPair, owner: string, now: number): Promise<KeyPair & { link: string }> {
+  const x509 = await loadX509();
+  const issuer = new x509.X509Certificate(old.cert);
+  // Valid whenever the old one was, so that a rotation under a wrong clock locks nobody out once it is put right.
+  const authority = await newAuthority(owner, now, issuer.notBefore.getTime());
+  const { subjectName, publicKey, notBefore, notAfter, extensions } = new x509.X509Certificate(authority.cert);
+  const link = await x509.X509CertificateGenerator.create({
+    ...{ serialNumber: newSerial(), notBefore, notAfter, publicKey, subject: subjectName, issuer: issuer.subjectName },
+    signingKey: await signingKeyOf(old),
+    signingAlgorithm: algorithm,
+    extensions: [...extensions, await x509.AuthorityKeyIdentifierExtension.create(issuer.publicKey)],
+  });
+  return { ...authority, link: `${link.toString("pem")}\n` };
+}
+
+export function saveCertificates(path: string, certificates: Certificates): Certificates {
   writeDurably(path, JSON.stringify(certificates));
   return certificates;
 }
@@ -75,16 +122,17 @@ async function loadX509(): Promise<typeof import("@peculiar/x509")> {
 }
 
 // Strict verifiers insist on the key identifiers, on key usage in an authority, and on the critical flags below.
-async function newAuthority(owner: string, now: number): Promise<KeyPair> {
+async function newAuthority(owner: string, now: number, from = now): Promise<KeyPair> {
   const x509 = await loadX509();
   const keys = await newKeys();
   const certificate = await x509.X509CertificateGenerator.createSelfSigned({
-    ...serialAndValidity(now, authorityDays),
+    ...serialAndValidity(now, authorityDays, from),
     name: [{ O: ["grigri"] }, { CN: [`grigri CA ${owner}`] }],
     keys,
     signingAlgorithm: algorithm,
     extensions: [
-      new x509.BasicConstraintsExtension(true, 0, true),
+      // No limit to the path: each rotation puts one more link between this and the server.
+      new x509.BasicConstraintsExtension(true, undefined, true),
       new x509.KeyUsagesExtension(x509.KeyUsageFlags.keyCertSign | x509.KeyUsageFlags.cRLSign, true),
       await x509.SubjectKeyIdentifierExtension.create(keys.publicKey),
     ],
@@ -95,14 +143,13 @@ async function newAuthority(owner: string, now: number): Promise<KeyPair> {
 async function newServer(authority: KeyPair, names: ServerNames, now: number): Promise<KeyPair> {
   const x509 = await loadX509();
   const issuer = new x509.X509Certificate(authority.cert);
-  const issuerKey = createPrivateKey(authority.key).export({ type: "pkcs8", format: "der" });
   const keys = await newKeys();
   const certificate = await x509.X509CertificateGenerator.create({
     ...serialAndValidity(now, serverDays),
     subject: [{ O: ["grigri"] }, { CN: [names.dns[0]] }],
     issuer: issuer.subjectName,
     publicKey: keys.publicKey,
-    signingKey: await webcrypto.subtle.importKey("pkcs8", issuerKey, algorithm, false, ["sign"]),
+    signingKey: await signingKeyOf(authority),
     signingAlgorithm: algorithm,
     extensions: [
       new x509.BasicConstraintsExtension(false, undefined, true),
@@ -127,11 +174,21 @@ function pemOf(key: webcrypto.CryptoKey): string {
   return KeyObject.from(key).export({ type: "pkcs8", format: "pem" }).toString();
 }
 
-function serialAndValidity(now: number, days: number): { serialNumber: string; notBefore: Date; notAfter: Date } {
-  return {
-    // The first byte keeps the number positive and its encoding minimal.
-    serialNumber: `01${randomBytes(16).toString("hex")}`,
-    notBefore: new Date(now - backdatedDays * dayMs),
-    notAfter: new Date(now + days * dayMs),
-  };
+function signingKeyOf({ key }: KeyPair): Promise<webcrypto.CryptoKey> {
+  const der = createPrivateKey(key).export({ type: "pkcs8", format: "der" });
+  return webcrypto.subtle.importKey("pkcs8", der, algorithm, false, ["sign"]);
+}
+
+/** The first byte keeps the number positive and its encoding minimal. */
+function newSerial(): string {
+  return `01${randomBytes(16).toString("hex")}`;
+}
+
+function serialAndValidity(
+  now: number,
+  days: number,
+  from = now,
+): { serialNumber: string; notBefore: Date; notAfter: Date } {
+  const notBefore = new Date(Math.min(from, now - backdatedDays * dayMs));
+  return { serialNumber: newSerial(), notBefore, notAfter: new Date(now + days * dayMs) };
 }

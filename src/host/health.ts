@@ -31,7 +31,7 @@ function expiriesIn(folder: ControllerFolder): FolderHealth["certificates"] {
     const { authority, server } = readCertificates(folder.path("certificates"));
     const renewal = `it should have renewed itself: look for the cause in ${folder.path("output")}`;
     return [
-      expiryOf("the controller's authority", authority.cert, "check the clock; otherwise replace the authority"),
+      expiryOf("the controller's authority", authority.cert, 'check the clock; otherwise run "grigri rotate-ca"'),
       expiryOf("the controller's certificate", server.cert, renewal),
     ];
   } catch (error) {

@@ -7,8 +7,9 @@ import { localSettings } from "../../clouds/local/index.ts";
 import { readSettings } from "../../clouds/local/settings.ts";
 import { openCloud } from "../../clouds/registry.ts";
 import { keptFolders } from "../../host/backup-entries.ts";
+import { restoredAuthoritiesFile } from "../../host/boot-script-paths.ts";
 import { controllerFiles, hostPort, type Manifest } from "../../host/controller-folder.ts";
-import { flush } from "../../host/files.ts";
+import { flush, writeDurably } from "../../host/files.ts";
 import { laterOf, startEpoch } from "../../model/restore.ts";
 import { ensureDaemon, withDaemonStopped } from "../local/daemon.ts";
 import { recordOf } from "../local/folder.ts";
@@ -47,6 +48,8 @@ export async function restoreLocal(job: RestoreJob): Promise<Moved> {
       world.tables.clouds.update(row, { settings: { ...settings, identity }, facts: { ...row.facts, identity } });
       startEpoch(world, { epoch: old ? old.epoch : 0, number }, at);
     });
+    // Its machines may have learnt a later authority since.
+    writeDurably(join(folder.path("socketFolder"), restoredAuthoritiesFile), world.controller.caCert, 0o644);
     swapIn(job, `replaced-${world.controller.epoch}`);
     return world;
   });

@@ -1,4 +1,4 @@
-/** Tells agents where their controller now is, by a file that they read each time they dial. */
+/** Tells agents where their controller now is, and its authority, by files that they read each time they dial. */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readKey } from "../../base/authorized-keys.ts";
@@ -8,7 +8,7 @@ import type { Instance, MachineFacts } from "../../base/instances.ts";
 import { hostOf } from "../../base/names.ts";
 import type { Cloud } from "../../clouds/cloud.ts";
 import { openCloud } from "../../clouds/registry.ts";
-import { addressesFile } from "../../host/boot-script-paths.ts";
+import { addressesFile, authoritiesFile, printingOf, trustRepair } from "../../host/boot-script-paths.ts";
 import { type Outcome, shellWords, sshExec } from "../../host/ssh.ts";
 import { UserSsh } from "../../host/ssh-user.ts";
 import type { CloudRow } from "../../model/entities.ts";
@@ -43,6 +43,7 @@ interface Target {
   run(script: string): Promise<Outcome>;
 }
 
+const agentFolder = "/var/lib/juju";
 const atOnce = 8;
 const answerMs = 60_000;
 
@@ -50,33 +51,50 @@ export function highestListed(instances: readonly Instance[]): number {
   return instances.reduce((highest, { mark }) => Math.max(highest, Number(mark?.machine) || 0), 0);
 }
 
-export async function redirectAgents(request: RestoreJob, moved: Moved): Promise<Unreached[]> {
+/** `known` is what this client trusted before. */
+export async function redirectAgents(request: RestoreJob, moved: Moved, known?: string): Promise<Unreached[]> {
   const { world, addresses } = moved;
-  if (addresses.length === 0) return [];
+  const { uuid, caCert } = world.controller;
+  const isSameAuthority = known === caCert;
+  if (known && !isSameAuthority)
+    request.reporter.warn(
+      'the backup has an earlier authority, which is back in use; to replace it, run "grigri rotate-ca"',
+    );
   const remote = world.tables.clouds.all().filter(({ type }) => type !== "local");
   const targets = (await Promise.all(remote.map((row) => targetsOn(request, moved, row)))).flat();
-  if (targets.length > 0) request.reporter.step(`Giving the agents the new address, ${addresses.join(" or ")}`);
-  return redirect(targets, addresses, world.controller.uuid);
+  const news = addresses.length > 0 ? `the new address, ${addresses.join(" or ")}` : "the backup's authority";
+  if (targets.length > 0) request.reporter.step(`Giving the agents ${news}`);
+  const address = addresses.length > 0 && `echo ${shellWords([addresses.join(" ")])}`;
+  const repairs = [
+    address && `${address} | sudo tee ${agentFolder}/${addressesFile}`,
+    !isSameAuthority && trustRepair(caCert),
+  ];
+  // This client may have missed a rotation, so the authority goes to whoever can be reached.
+  const writes = [[printingOf(caCert), authoritiesFile], ...(address ? [[address, addressesFile]] : [])];
+  const script = writes
+    .map(([print, file]) => `${print} >${agentFolder}/${file} && sync ${agentFolder}/${file}`)
+    .join(" && ");
+  const repair = repairs.filter(Boolean).join("; ");
+  const unreached = await redirect(targets, script, uuid);
+  return repair ? unreached.map((each) => ({ ...each, repair })) : [];
 }
 
 async function redirect(
   targets: readonly Target[],
-  addresses: readonly string[],
+  script: string,
   controller: string,
-): Promise<Unreached[]> {
+): Promise<Omit<Unreached, "repair">[]> {
   // A host may have joined another controller since the backup.
-  const guard = `grep -qsF ${shellWords([controller])} /var/lib/juju/seed.json || { echo "it has no agent of this controller"; exit 1; }`;
-  const write = `echo ${shellWords([addresses.join(" ")])}`;
-  const file = `/var/lib/juju/${addressesFile}`;
+  const guard = `grep -qsF ${shellWords([controller])} ${agentFolder}/seed.json || { echo "it has no agent of this controller"; exit 1; }`;
   const waiting = [...targets];
-  const unreached: Unreached[] = [];
+  const unreached: Omit<Unreached, "repair">[] = [];
   const lane = async (): Promise<void> => {
     for (let target = waiting.shift(); target; target = waiting.shift()) {
-      const reason = await within(answerMs, target.run(`${guard}; ${write} >${file} && sync ${file}`)).then(
+      const reason = await within(answerMs, target.run(`${guard}; ${script}`)).then(
         ({ code, output }) => (code === 0 ? undefined : output.trim() || `the command ended with status ${code}`),
         describeError,
       );
-      if (reason) unreached.push({ subject: target.subject, reason, repair: `${write} | sudo tee ${file}` });
+      if (reason) unreached.push({ subject: target.subject, reason });
     }
   };
   await Promise.all(Array.from({ length: atOnce }, lane));

@@ -1,5 +1,5 @@
 /** Builds a controller from a backup. It deletes nothing, and whenever it is killed, the same command finishes it. */
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { GrigriError } from "../../base/errors.ts";
 import type { ClientFiles } from "../../client/files.ts";
@@ -37,10 +37,12 @@ export async function restoreBackup(request: RestoreRequest): Promise<Unreached[
     for (const parent of [dirname(folder.root), files.folder]) flush(parent);
     const scratch = join(folder.root, "restore");
     const restore: (job: RestoreJob) => Promise<Moved> = kind === "local" ? restoreLocal : restoreHosted;
+    // An interrupted run may have overwritten it with the backup's.
+    const known = existsSync(scratch) ? undefined : files.controller(backup.manifest.name)?.caCert;
     try {
       const copy = await backup.unpack(join(scratch, "backup"));
       const job = { ...request, folder, scratch, copy };
-      const unreached = await redirectAgents(job, await restore(job));
+      const unreached = await redirectAgents(job, await restore(job), known);
       rmSync(scratch, { recursive: true, force: true });
       return unreached;
     } finally {

@@ -1,12 +1,14 @@
 /** A TLS connection to whichever of the controller's addresses answers first. */
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
-import { type ConnectionOptions, connect, createSecureContext, type TLSSocket } from "node:tls";
+import { type ConnectionOptions, connect, createSecureContext, type SecureContext, type TLSSocket } from "node:tls";
 import { describeError, GrigriError } from "../../base/errors.ts";
 import { addressesFile } from "../../host/boot-script-paths.ts";
+import { certificatesIn } from "../../host/certificate-chain.ts";
 import { readIfPresent } from "../../host/files.ts";
 import type { AgentSeed } from "../../protocol/agent.ts";
 import { serverName } from "../../protocol/wire.ts";
+import { heldAuthorities, restoredAuthorities } from "./authorities.ts";
 import { socketPath } from "./layout.ts";
 
 /** How long a silent address holds up the next. One that fails holds up nothing. */
@@ -16,12 +18,12 @@ const timeoutMs = 10_000;
 export type Dial = () => Promise<TLSSocket>;
 
 export function dialer({ addresses, caCert }: Pick<AgentSeed, "addresses" | "caCert">, folder: string): Dial {
-  const trust = {
-    secureContext: createSecureContext({ ca: caCert }),
-    servername: serverName,
-    rejectUnauthorized: true,
-  };
+  let known: { pem: string; secureContext: SecureContext } | undefined;
   return async () => {
+    const pem = heldAuthorities(folder, caCert) + restoredAuthorities(folder, addresses);
+    // As a list, since Node takes an empty text to mean the public authorities.
+    if (known?.pem !== pem) known = { pem, secureContext: createSecureContext({ ca: certificatesIn(pem) }) };
+    const trust = { secureContext: known.secureContext, servername: serverName, rejectUnauthorized: true };
     const sockets: TLSSocket[] = [];
     const attempts: Promise<TLSSocket>[] = [];
     let winner: TLSSocket | undefined;

@@ -7,11 +7,13 @@ import type { LogLevel } from "../../base/log.ts";
 import { machineTag } from "../../base/names.ts";
 import type { Channel } from "../../base/ports.ts";
 import { same } from "../../base/records.ts";
+import { fingerprintsOf } from "../../host/certificate-chain.ts";
 import { readVersioned } from "../../host/files.ts";
 import { systemClock, systemRandom } from "../../host/system.ts";
 import type { AgentSeed, MachineFacts } from "../../protocol/agent.ts";
 import { type Agent, startAgent } from "../agent.ts";
 import { isOnLocalCloud } from "../link.ts";
+import { heldAuthorities } from "./authorities.ts";
 import { bootingFor } from "./booting.ts";
 import { searchPath } from "./commands.ts";
 import { type Dial, dialer } from "./dial.ts";
@@ -66,7 +68,7 @@ export async function startOnMachine(root: string, program: readonly string[]): 
   const agent: Agent = startAgent(seed, {
     clock: systemClock(),
     random: systemRandom,
-    ...connectionWithFacts(dial, layout),
+    ...connectionWithFacts(dial, layout, seed),
     ...(!isLocal && { bootingFor: () => bootingFor(layout.root) }),
     ...(layout.isWholeMachine && {
       configure: (settings, how) => configureMachine(layout.root, program, settings, how),
@@ -99,7 +101,11 @@ function readSeed(path: string): AgentSeed {
 }
 
 /** Facts travel only in hello, so a change of address or host key is told by connecting again. */
-function connectionWithFacts(dial: Dial, layout: Layout): { connect(): Promise<Channel>; facts(): MachineFacts } {
+function connectionWithFacts(
+  dial: Dial,
+  layout: Layout,
+  { caCert }: AgentSeed,
+): { connect(): Promise<Channel>; facts(): MachineFacts } {
   let channel: Channel | undefined;
   let told: MachineFacts | undefined;
   setInterval(() => {
@@ -111,7 +117,8 @@ function connectionWithFacts(dial: Dial, layout: Layout): { connect(): Promise<C
       return channel;
     },
     facts() {
-      told = machineFacts(layout);
+      const authorities = fingerprintsOf(heldAuthorities(agentFolder(layout.root), caCert)).slice(0, 16);
+      told = { ...machineFacts(layout), authorities };
       return told;
     },
   };

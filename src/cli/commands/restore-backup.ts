@@ -33,7 +33,7 @@ interrupted, repeat it.`,
     if (!files.currentController()) files.select(name);
     note(`Controller "${name}" is restored to ${taken}, at ${files.controller(name)?.addresses.join(" and ")}.`);
     for (const { subject, reason, repair } of unreached)
-      warn(`${subject} does not have the new address: ${reason}\n  run on it: ${repair}`);
+      warn(`${subject} could not be told of the new controller: ${reason}\n  run on it: ${repair}`);
     await print(`${await describeDifferences(await openController(name))}\n`);
     note(`Nothing is removed until you run: grigri accept-restore -c ${name}`);
   },

@@ -12,6 +12,7 @@ const deadlinesMs: Readonly<Record<Errand, number>> = {
   lxd: 3_600_000,
   uninstall: 300_000,
   clock: 3000,
+  trust: 60_000,
 };
 
 const words = z.string().transform((text) => text.slice(0, 4000));

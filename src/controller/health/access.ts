@@ -4,6 +4,7 @@ import { certificateTopic, type Expiry, type Finding, type HostHealth, type Topi
 import { expiryOf } from "../../host/health.ts";
 import type { CloudRow } from "../../model/entities.ts";
 import { setting } from "../../model/model-config.ts";
+import { rotationFindings } from "../authority/status.ts";
 import type { Context } from "../context.ts";
 import { inTime } from "./patience.ts";
 
@@ -29,7 +30,8 @@ export async function credentialTopic({ world, engine, ports }: Context): Promis
 }
 
 /** The controller's own, and those that users have given it. */
-export function certificatesTopic({ world, ports }: Context, { certificates }: HostHealth): Topic {
+export function certificatesTopic(context: Context, { certificates }: HostHealth): Topic {
+  const { world, ports } = context;
   const ofCredentials = world.tables.credentials.all().flatMap(({ cloud, name, sealed }) => {
     const subject = `the certificate of credential "${name}" of cloud "${cloud}"`;
     const read = (): string => JSON.parse(ports.vault.open(sealed))["client-cert"];
@@ -45,7 +47,8 @@ export function certificatesTopic({ world, ports }: Context, { certificates }: H
       }),
     );
   const all = typeof certificates === "string" ? certificates : [...certificates, ...ofCredentials, ...ofSyslog];
-  return certificateTopic(all, ports.clock.now());
+  const topic = certificateTopic(all, ports.clock.now());
+  return { ...topic, findings: [...topic.findings, ...rotationFindings(context)] };
 }
 
 /** One that cannot be read is reported by the topic that uses it. */
