@@ -18,6 +18,7 @@ import { Authenticator } from "./access/identity.ts";
 import type { Transfer } from "./access/permissions.ts";
 import { bootData } from "./agents/seed.ts";
 import { AgentSessions } from "./agents/sessions.ts";
+import { AuthorityKeeper } from "./authority/keeper.ts";
 import type { Context } from "./context.ts";
 import { writeFirstRows } from "./first-rows.ts";
 import { chronicle } from "./history-events.ts";
@@ -36,6 +37,8 @@ export interface Controller {
   authenticateUser(name: string, secret: string, address: string): Promise<Caller>;
   /** Throws unless the caller may use that route. Calls and streams check for themselves. */
   permit(caller: Caller, route: Transfer): void;
+  /** The authorities to give a client that has these, if any. */
+  authoritiesFor(caller: Caller, fingerprints: readonly string[]): string | undefined;
   agentMayFetch(model: string, machine: string, credential: string, sha256: string): boolean;
   /** Whether this is the token of an instance that is booting, or the credential of an enrolled one. */
   mayFetchRuntime(model: string, machine: string, secret: string): boolean;
@@ -94,11 +97,15 @@ export async function startController(
     engine,
     askAgent: (...errand) => agents.ask(...errand),
   };
-  const agents: AgentSessions = new AgentSessions(context);
+  const authority = new AuthorityKeeper(context, (level, message) =>
+    logs.write(undefined, level, "grigri.authority", message),
+  );
+  const agents: AgentSessions = new AgentSessions(context, (model, machine) => authority.arrived(model, machine));
   const authenticator = new Authenticator(context);
   const stopNoting = keepNoted(context);
   halt = () => {
     stopNoting();
+    authority.stop();
     engine.stop();
     agents.stop();
   };
@@ -112,6 +119,7 @@ export async function startController(
     engine,
     authenticateUser: (...credentials) => authenticator.authenticate(...credentials),
     permit: (caller, route) => void authorize(world, caller, route, {}),
+    authoritiesFor: ({ user }, fingerprints) => authority.meet(user, fingerprints),
     agentMayFetch(uuid, machine, credential, sha256) {
       const model = world.model(uuid);
       if (!model || !matchesDigest(credential, model.machines.get(machine)?.credentialHash)) return false;

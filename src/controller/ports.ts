@@ -11,6 +11,7 @@ import type { Cloud, Trace } from "../clouds/cloud.ts";
 import type { Journal } from "../engine/journal.ts";
 import type { AgentSeed } from "../protocol/agent.ts";
 import type { UpgradePlan, UpgradeState } from "../protocol/upgrade.ts";
+import type { AuthorityPort } from "./authority/port.ts";
 import type { LogBook } from "./log-port.ts";
 
 /** Charm archives, by their SHA-256. */
@@ -50,6 +51,7 @@ export interface ControllerPorts {
   readonly logs: LogBook;
   readonly vault: Vault;
   readonly upgrades?: Upgrades;
+  readonly authority?: AuthorityPort;
   openCloud(place: Place, trace?: Trace): Cloud;
   /** Where the API is reached, as `host:port`. Machines of other clouds are given those that are not loopback. */
   addresses(): readonly string[];

@@ -3,6 +3,7 @@
 import { applicationOf } from "../base/names.ts";
 import type { Pool } from "../base/volumes.ts";
 import { accessControllerSpecs, accessSpecs } from "./access-rows.ts";
+import { authoritySpecs } from "./authority-rows.ts";
 import type * as E from "./entities.ts";
 import type * as F from "./firewall-rows.ts";
 import { refreshSpecs } from "./refresh-rows.ts";
@@ -43,6 +44,7 @@ const controllerSpecs = {
   reports: spec<E.ReportRow>((row) => row.model),
 
   ...accessControllerSpecs,
+  ...authoritySpecs,
 };
 
 const modelSpecs = {

@@ -37,6 +37,7 @@ const machineFacts = z.object({
       hostKeys: z.array(z.string().max(sshFactLimits.keyLength)).max(sshFactLimits.hostKeys),
     })
     .optional(),
+  authorities: z.array(name).max(16).optional(),
   agent: z
     .object({
       version: name,
@@ -266,9 +267,9 @@ export interface Assignment {
  * What a controller can ask of an agent. `lxd` is work for the machine's own LXD. `uninstall` takes grigri off the
  * machine: the agent answers once that is done, and then ends. `upgrade` names a program by its SHA-256, which the
  * agent fetches and restarts into. Every later release must be able to send that one to this.
- * `clock` gives the machine's wall time.
+ * `clock` gives the machine's wall time. `trust` gives it the authorities to trust from now on, in PEM.
  */
-export type Errand = "upgrade" | "lxd" | "uninstall" | "clock";
+export type Errand = "upgrade" | "lxd" | "uninstall" | "clock" | "trust";
 
 /** An errand is sent once, and dies with its channel. */
 export type ErrandReply = { readonly reply: number } & ({ readonly result: unknown } | { readonly error: ErrorJson });

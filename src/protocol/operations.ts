@@ -5,6 +5,7 @@ import type { CloudDefinition } from "../base/cloud-definition.ts";
 import { logLevels } from "../base/log.ts";
 import { filterLimits } from "../base/log-filter.ts";
 import { accessCalls } from "./access.ts";
+import { authorityCalls } from "./authority.ts";
 import { backupCalls, backupStreams } from "./backups.ts";
 import { bundleCalls } from "./bundles.ts";
 import { deployCalls } from "./deploy.ts";
@@ -47,6 +48,7 @@ export const callParams = {
   ...healthCalls,
   ...historyCalls,
   ...upgradeCalls,
+  ...authorityCalls,
   ...backupCalls,
   ...accessCalls,
   ...showCalls,

@@ -7,6 +7,7 @@ import type { ModelLogEntry } from "../base/log.ts";
 import type { Pool } from "../base/volumes.ts";
 import type { ConfigValue, OptionSpec } from "../charm/definition.ts";
 import type { AccessResults } from "./access.ts";
+import type { AuthorityResults } from "./authority.ts";
 import type { BackupEvents, BackupResults } from "./backups.ts";
 import type { BundleResults } from "./bundles.ts";
 import type { DeployResults } from "./deploy.ts";
@@ -106,6 +107,7 @@ export interface CallResults
   extends HealthResults,
     HistoryResults,
     UpgradeResults,
+    AuthorityResults,
     BackupResults,
     AccessResults,
     DeployResults,

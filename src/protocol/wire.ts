@@ -48,3 +48,6 @@ export const limits = {
 
 /** Where a local machine finds its controller's socket, relative to the agent's folder. */
 export const localAgentAddress = "unix:controller/api.sock";
+
+/** A client names its authorities by fingerprint. If a rotation has left them behind, the reply has the right ones in base64. */
+export const trustHeaders = { held: "grigri-trusts", offered: "grigri-ca-cert" } as const;

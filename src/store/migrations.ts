@@ -1,4 +1,5 @@
 import { accessSchema } from "./schema/access.ts";
+import { authoritySchema } from "./schema/authorities.ts";
 import { coreSchema } from "./schema/core.ts";
 import { historySchema } from "./schema/history.ts";
 import { resourceSchema } from "./schema/resources.ts";
@@ -20,6 +21,7 @@ export const migrations: readonly string[] = [
     taskSchema,
     resourceSchema,
     accessSchema,
+    authoritySchema,
     historySchema,
     restoreSchema,
     statusLogSchema,

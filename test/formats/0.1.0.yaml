@@ -213,6 +213,10 @@ controller/model.sql: |
       model_uuid TEXT NOT NULL REFERENCES models, commands TEXT NOT NULL, message TEXT NOT NULL,
       PRIMARY KEY (model_uuid, commands)
     );
+  CREATE TABLE authorities (
+      serial BIGINT PRIMARY KEY, stage TEXT NOT NULL, cert TEXT NOT NULL, sealed_key TEXT, link TEXT,
+      since BIGINT NOT NULL, users JSON_TEXT NOT NULL
+    );
   CREATE TABLE history (
       id INTEGER PRIMARY KEY, model_uuid TEXT NOT NULL REFERENCES models ON DELETE CASCADE, source TEXT NOT NULL,
       serial BIGINT NOT NULL, time BIGINT NOT NULL, actor TEXT NOT NULL, entities TEXT NOT NULL, what TEXT NOT NULL,
@@ -227,108 +231,108 @@ controller/model.sql: |
       model_uuid TEXT NOT NULL REFERENCES models, kind TEXT NOT NULL, entity TEXT NOT NULL, serial BIGINT NOT NULL,
       status TEXT NOT NULL, message TEXT NOT NULL, since BIGINT NOT NULL, PRIMARY KEY (model_uuid, kind, entity, serial)
     );
-  INSERT INTO "controllers" VALUES ('5d0661c1-193f-476f-8e2d-bb9e90488dcd', 'kept', 'alive', 1, '-----BEGIN CERTIFICATE-----
-  MIIB2TCCAX6gAwIBAgIRActbt+LcIDcPwHz5dOoxoNwwCgYIKoZIzj0EAwIwSjEP
-  MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNWQwNjYxYzEtMTkz
-  Zi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMB4XDTI2MTIxODIxMjMwNFoXDTQ2MTIy
-  MDIxMjMwNFowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
-  NWQwNjYxYzEtMTkzZi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMFkwEwYHKoZIzj0C
-  AQYIKoZIzj0DAQcDQgAES7x/YiNFZ+Yy7fLLiANL9hU4Gxa4hVbcNlXp+mtbo+xW
-  3wH6o2cv2080AMoVDi6R0YrB6d3CiLKue8Rb7BG7WqNFMEMwEgYDVR0TAQH/BAgw
-  BgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFDNv8LlhWgGzTZjuDdmG
-  NA2ExLUyMAoGCCqGSM49BAMCA0kAMEYCIQC5J98DLUhdwAInqcfbJOaZjnMta5Ls
-  v+SAqPr8g3v3HgIhAL+c057DlHTvW4imm9Plw0ewGosb1ZwfwwzTjZBRqfbb
+  INSERT INTO "controllers" VALUES ('60d4be4f-d2a8-4156-87b7-dbc10b6e311d', 'kept', 'alive', 1, '-----BEGIN CERTIFICATE-----
+  MIIB1TCCAXugAwIBAgIRAW9ELewtSwJ9Ozco9733cQswCgYIKoZIzj0EAwIwSjEP
+  MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNjBkNGJlNGYtZDJh
+  OC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMB4XDTI2MTIyNDExMzAwOFoXDTQ2MTIy
+  NjExMzAwOFowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
+  NjBkNGJlNGYtZDJhOC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMFkwEwYHKoZIzj0C
+  AQYIKoZIzj0DAQcDQgAEjiQQdZ8Ve3gmpowm00PciuVNAmRveZa/t8U0iONrl2ET
+  EiovfcolRu7T1onBk67BIDyVc3KD2v5G2rzdDdXRG6NCMEAwDwYDVR0TAQH/BAUw
+  AwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFCgC814D6+oXvS4J5vsztOmk
+  3HK9MAoGCCqGSM49BAMCA0gAMEUCICW6MXxyoSuWvdy1m0BG4vJA0dpKzHM4QA46
+  azqttFyBAiEAwDSeMRVS7b6RcX6QBACZt3diDYOzmLDOuxBO95AKmtc=
   -----END CERTIFICATE-----
   ', 'local', '{}');
-  INSERT INTO "users" VALUES ('admin', 'sha256:e47b48c4aa47726438efe2825ad334a9ab108ca40e49dbd1d5a01c3c967a9868');
+  INSERT INTO "users" VALUES ('admin', 'sha256:229ed8df8126f88f730feba4dde6a73aaadd0193b04740c0c5f700d2060feb11');
   INSERT INTO "definitions" VALUES ('local', '{"type":"local","authTypes":["empty"],"endpoint":"","regions":[{"name":"localhost","endpoint":""}],"config":{},"caCertificates":[]}');
   INSERT INTO "clouds" VALUES ('local', 'local', 'local', '{"version":"1","folder":"/fixture/data/local/kept/machines","socket-folder":"/fixture/data/local/kept/socket","isolation":"processes","hide":"[\"/fixture/data\",\"/nonexistent\"]","identity":"local:/fixture/data/local/kept/machines"}', NULL, '{"identity":"local:/fixture/data/local/kept/machines","bases":["debian@12"],"architecture":"amd64","constraints":["arch"],"zones":[],"isolated":false}');
-  INSERT INTO "models" VALUES ('5ea724a9-dee5-4914-8f16-255952751582', 'controller', 'admin', 'local', 1, 1798233785129, '{}', '', NULL);
-  INSERT INTO "models" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'shop', 'admin', 'local', 0, 1798233785573, '{}', '', NULL);
-  INSERT INTO "counters" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'charm recorder', 1);
-  INSERT INTO "counters" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'relation', 3);
-  INSERT INTO "counters" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'machine', 1);
-  INSERT INTO "counters" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'unit db', 1);
-  INSERT INTO "counters" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'unit web', 1);
-  INSERT INTO "counters" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'run', 17);
-  INSERT INTO "counters" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'secret bytes', 187);
-  INSERT INTO "counters" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'task', 2);
-  INSERT INTO "charms" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 0, '{"name":"recorder","summary":"Writes down its hooks","description":"For tests. All units of a machine share one journal, which outlasts them.","subordinate":false,"kubernetes":false,"endpoints":[{"name":"out","role":"provider","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"in","role":"requirer","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"peer","role":"peer","interface":"recorded-peer","scope":"global","limit":null,"optional":false},{"name":"juju-info","role":"provider","interface":"juju-info","scope":"global","limit":null,"optional":false}],"extraBindings":[],"bases":[],"storage":[],"resources":[],"unmetAssumptions":[],"options":{"script":{"type":"string","default":"","description":"Shell text that every hook runs, with the functions of dispatch."},"value":{"type":"string","default":"","description":"Something to change."}},"actions":{},"lxdProfile":null,"revision":0}');
-  INSERT INTO "machines" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', '0', 'alive', 1798233790474, 'debian@12', '', 'units', 1, NULL, NULL, 'grigri-dfac20-0-7228b1', '1daf88ec1c69612280cb6e8046b0ebcd883bedd8ba150ede7dce9587d38be186', '{"boot":"c003c6ed-adb7-40c1-8733-c00631b40935","hostname":"host","cores":2,"memory":24102,"interfaces":[{"name":"lo","mac":"00:00:00:00:00:00","address":"127.0.0.1","cidr":"127.0.0.0/8"}],"agent":{"version":"0.1.0","sha256":"12eb31628a2f12a95e5ead07daeb375ab474c2c979e7c56972edcf0da3442676"}}', 0, NULL, '{}');
-  INSERT INTO "attempts" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'grigri-dfac20-0-7228b1', '0', '{"version":1,"controller":"5d0661c1-193f-476f-8e2d-bb9e90488dcd","model":"8c8f48d1-5bcc-47e0-8061-32b5b6dfac20","machine":"0","attempt":"7228b1","name":"grigri-dfac20-0-7228b1"}', NULL, NULL, 'local-d84189841197', NULL, '[]', NULL, '[]', 1, NULL, '{"asked":{},"pending":[]}', 'none', NULL);
-  INSERT INTO "applications" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'db', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":"on start status-set active"}', 0, 0, '{}', '{}', '{}', 0, 'db/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
-  INSERT INTO "applications" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'web', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":""}', 0, 0, '{}', '{}', '{}', 0, 'web/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
-  INSERT INTO "units" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'db/0', 'db', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"c003c6ed-adb7-40c1-8733-c00631b40935","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 16, 1798233787366, 1798233790844, '{"status":"active","message":"","since":1798233787356,"byCharm":true}', '[]', NULL);
-  INSERT INTO "units" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'web/0', 'web', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"c003c6ed-adb7-40c1-8733-c00631b40935","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 15, 1798233787399, 1798233787559, '{"status":"unknown","message":"","since":1798233787400,"byCharm":false}', '[]', NULL);
-  INSERT INTO "relations" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 0, 'alive', 1798233785975, 'recorded-peer', 'db', 'peer', 'db', 'peer', 'global');
-  INSERT INTO "relations" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1, 'alive', 1798233786472, 'recorded-peer', 'web', 'peer', 'web', 'peer', 'global');
-  INSERT INTO "relations" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 2, 'alive', 1798233786692, 'recorded', 'db', 'out', 'web', 'in', 'global');
-  INSERT INTO "members" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 0, 'db/0', 1, '{}', 0);
-  INSERT INTO "members" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 2, 'db/0', 1, '{"web/0":1}', 0);
-  INSERT INTO "members" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1, 'web/0', 1, '{}', 0);
-  INSERT INTO "members" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 2, 'web/0', 1, '{"db/0":1}', 0);
-  INSERT INTO "bags" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 0, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "bags" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 2, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "bags" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "bags" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 2, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "secrets" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', '63ee0f940581fe59dad0', '<model>', 'key', '', 1, 1, NULL, NULL, 'no', 0, 1798233786955, 1798233786955);
-  INSERT INTO "secret_revisions" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', '63ee0f940581fe59dad0', 1, '<model>', 'v1:kaFPnp8pkpcl0DDs9AsnLmC00nEapQtkLMCXlSaB4QaYTBVkkkPqCtBvCmUI+Z60MdOyL6HZuX1XBPZKXmxlbisTDsDuDUYlWP7bPFf3PBYZzHoVQdA6HpnPtiNdsG5m9limQygpJbehspMpT5uoOn3fQiB8cDe45AsEDWKmCGpUbIqtSioWo2B4', NULL, NULL, 0, 'no', 1798233786955, 1798233786955);
-  INSERT INTO "operations" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1, 'juju-exec', '{"command":"sleep 600","timeout":0}', 1, '', 1798233790841, NULL, 35);
-  INSERT INTO "tasks" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 2, 1, '0', 'db/0', 'running', 16, 1798233790844, NULL, '', '{}');
-  INSERT INTO "accounts" VALUES ('admin', 'admin', 0, 1798233785129, NULL, NULL);
+  INSERT INTO "models" VALUES ('a3013ff3-578c-4cd0-8751-b41d9fb4c289', 'controller', 'admin', 'local', 1, 1798716609165, '{}', '', NULL);
+  INSERT INTO "models" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'shop', 'admin', 'local', 0, 1798716609510, '{}', '', NULL);
+  INSERT INTO "counters" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'charm recorder', 1);
+  INSERT INTO "counters" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'relation', 3);
+  INSERT INTO "counters" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'machine', 1);
+  INSERT INTO "counters" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'unit db', 1);
+  INSERT INTO "counters" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'unit web', 1);
+  INSERT INTO "counters" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'run', 17);
+  INSERT INTO "counters" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'secret bytes', 187);
+  INSERT INTO "counters" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'task', 2);
+  INSERT INTO "charms" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 0, '{"name":"recorder","summary":"Writes down its hooks","description":"For tests. All units of a machine share one journal, which outlasts them.","subordinate":false,"kubernetes":false,"endpoints":[{"name":"out","role":"provider","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"in","role":"requirer","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"peer","role":"peer","interface":"recorded-peer","scope":"global","limit":null,"optional":false},{"name":"juju-info","role":"provider","interface":"juju-info","scope":"global","limit":null,"optional":false}],"extraBindings":[],"bases":[],"storage":[],"resources":[],"unmetAssumptions":[],"options":{"script":{"type":"string","default":"","description":"Shell text that every hook runs, with the functions of dispatch."},"value":{"type":"string","default":"","description":"Something to change."}},"actions":{},"lxdProfile":null,"revision":0}');
+  INSERT INTO "machines" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', '0', 'alive', 1798716616403, 'debian@12', '', 'units', 1, NULL, NULL, 'grigri-8ca8eb-0-17a05e', '8c223026849c55cb3cfc231c07ca43ac718bee18232e6a69a0ee5485ed252fbe', '{"boot":"0b445aa0-5f6c-43eb-9f23-21df2ef58ffd","hostname":"host","cores":2,"memory":24102,"interfaces":[{"name":"lo","mac":"00:00:00:00:00:00","address":"127.0.0.1","cidr":"127.0.0.0/8"}],"authorities":["49c08c221e55ea63"],"agent":{"version":"0.1.0","sha256":"dea8600c5abcb96c1c148b761b4c3353e61f2d32d45514fcb709bc4c35cc610f"}}', 0, NULL, '{}');
+  INSERT INTO "attempts" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'grigri-8ca8eb-0-17a05e', '0', '{"version":1,"controller":"60d4be4f-d2a8-4156-87b7-dbc10b6e311d","model":"6809c357-e6ed-4e73-8b20-3086c18ca8eb","machine":"0","attempt":"17a05e","name":"grigri-8ca8eb-0-17a05e"}', NULL, NULL, 'local-7a2fc8a0f76e', NULL, '[]', NULL, '[]', 1, NULL, '{"asked":{},"pending":[]}', 'none', NULL);
+  INSERT INTO "applications" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'db', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":"on start status-set active"}', 0, 0, '{}', '{}', '{}', 0, 'db/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
+  INSERT INTO "applications" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'web', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":""}', 0, 0, '{}', '{}', '{}', 0, 'web/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
+  INSERT INTO "units" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'db/0', 'db', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"0b445aa0-5f6c-43eb-9f23-21df2ef58ffd","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 16, 1798716611565, 1798716616684, '{"status":"active","message":"","since":1798716611557,"byCharm":true}', '[]', NULL);
+  INSERT INTO "units" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'web/0', 'web', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"0b445aa0-5f6c-43eb-9f23-21df2ef58ffd","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 15, 1798716611605, 1798716611832, '{"status":"unknown","message":"","since":1798716611608,"byCharm":false}', '[]', NULL);
+  INSERT INTO "relations" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 0, 'alive', 1798716609880, 'recorded-peer', 'db', 'peer', 'db', 'peer', 'global');
+  INSERT INTO "relations" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1, 'alive', 1798716610318, 'recorded-peer', 'web', 'peer', 'web', 'peer', 'global');
+  INSERT INTO "relations" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 2, 'alive', 1798716610607, 'recorded', 'db', 'out', 'web', 'in', 'global');
+  INSERT INTO "members" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 0, 'db/0', 1, '{}', 0);
+  INSERT INTO "members" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 2, 'db/0', 1, '{"web/0":1}', 0);
+  INSERT INTO "members" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1, 'web/0', 1, '{}', 0);
+  INSERT INTO "members" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 2, 'web/0', 1, '{"db/0":1}', 0);
+  INSERT INTO "bags" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 0, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "bags" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 2, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "bags" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "bags" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 2, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "secrets" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', '6c485fde3ff31f88dff0', '<model>', 'key', '', 1, 1, NULL, NULL, 'no', 0, 1798716610913, 1798716610913);
+  INSERT INTO "secret_revisions" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', '6c485fde3ff31f88dff0', 1, '<model>', 'v1:SWXdXTOB8DPQmgtP5pHTmE6Xd1uxE4/m/FmbhrMs4cITCOLoWRjypiUkG1tZM26VJu2kLyUmzhopHgRemrh48T6ViU7BsnlUbzLn+pwSLmoQLIPIQaBPnAZFvni7oyTcEkxs659cYAzlZchD53PVHUdpuu5djka7HhqP2nIg3n67RZb5jp9RrpaH', NULL, NULL, 0, 'no', 1798716610913, 1798716610913);
+  INSERT INTO "operations" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1, 'juju-exec', '{"command":"sleep 600","timeout":0}', 1, '', 1798716616680, NULL, 35);
+  INSERT INTO "tasks" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 2, 1, '0', 'db/0', 'running', 16, 1798716616684, NULL, '', '{}');
+  INSERT INTO "accounts" VALUES ('admin', 'admin', 0, 1798716609165, NULL, NULL);
   INSERT INTO "grants" VALUES ('admin', 'controller', '', 'superuser');
-  INSERT INTO "grants" VALUES ('admin', 'model', '5ea724a9-dee5-4914-8f16-255952751582', 'admin');
-  INSERT INTO "grants" VALUES ('admin', 'model', '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'admin');
-  INSERT INTO "history" VALUES (1, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'user', 1, 1798233785573, 'admin', '  ', 'Added model "shop"', 'add-model');
-  INSERT INTO "history" VALUES (2, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'user', 2, 1798233785975, 'admin', ' db ', 'Deployed "db" from local charm "recorder", revision 0, on debian@12', 'deploy');
-  INSERT INTO "history" VALUES (3, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'user', 3, 1798233785975, 'admin', ' db/0 0 ', 'Added unit db/0 on machine 0', 'deploy');
-  INSERT INTO "history" VALUES (4, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'grigri', 1, 1798233785983, '', ' 0 ', 'machine 0: creating grigri-dfac20-0-7228b1', 'it has no instance');
-  INSERT INTO "history" VALUES (5, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'grigri', 2, 1798233786065, '', ' 0 ', 'machine 0: starting grigri-dfac20-0-7228b1', 'it was made, but is not running');
-  INSERT INTO "history" VALUES (6, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'user', 4, 1798233786472, 'admin', ' web ', 'Deployed "web" from local charm "recorder", revision 0, on debian@12', 'deploy');
-  INSERT INTO "history" VALUES (7, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'user', 5, 1798233786472, 'admin', ' web/0 0 ', 'Added unit web/0 on machine 0', 'deploy');
-  INSERT INTO "history" VALUES (8, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'grigri', 3, 1798233786588, '', ' 0 ', 'machine 0: started', 'its agent has enrolled from grigri-dfac20-0-7228b1');
-  INSERT INTO "history" VALUES (9, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'grigri', 4, 1798233786589, '', ' db ', 'application db: making db/0 the leader', 'it has no leader');
-  INSERT INTO "history" VALUES (10, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'grigri', 5, 1798233786590, '', ' web ', 'application web: making web/0 the leader', 'it has no leader');
-  INSERT INTO "history" VALUES (11, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'user', 6, 1798233786692, 'admin', ' web db ', 'Integrated web:in with db:out', 'integrate');
-  INSERT INTO "history" VALUES (12, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'user', 7, 1798233786955, 'admin', '  ', 'Added secret "key"', 'add-secret');
-  INSERT INTO "history" VALUES (13, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'charm', 1, 1798233787356, 'db/0', ' db/0 ', 'unit db/0: active', '');
-  INSERT INTO "history" VALUES (14, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'user', 8, 1798233790841, 'admin', ' db/0 ', 'Started a command on db/0, as operation 1', 'exec');
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'application', 'db', 1, 'unset', '', 1798233785975);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-machine', '0', 1, 'pending', '', 1798233785975);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'machine', '0', 1, 'pending', '', 1798233785975);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 1, 'allocating', '', 1798233785975);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'workload', 'db/0', 1, 'waiting', 'waiting for machine', 1798233785975);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'machine', '0', 2, 'allocating', 'starting grigri-dfac20-0-7228b1', 1798233785982);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'application', 'web', 1, 'unset', '', 1798233786472);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 1, 'allocating', '', 1798233786472);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'workload', 'web/0', 1, 'waiting', 'waiting for machine', 1798233786472);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-machine', '0', 2, 'started', '', 1798233786588);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'machine', '0', 3, 'running', 'Running', 1798233786588);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'workload', 'db/0', 2, 'waiting', 'agent initialising', 1798233786588);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'workload', 'web/0', 2, 'waiting', 'agent initialising', 1798233786588);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 2, 'executing', 'running install hook', 1798233786590);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'workload', 'db/0', 3, 'maintenance', 'installing charm software', 1798233786590);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 3, 'executing', 'running peer-relation-created hook', 1798233787041);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 2, 'executing', 'running install hook', 1798233786914);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'workload', 'web/0', 3, 'maintenance', 'installing charm software', 1798233786914);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 3, 'executing', 'running peer-relation-created hook', 1798233787096);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 4, 'executing', 'running out-relation-created hook', 1798233787127);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 4, 'executing', 'running in-relation-created hook', 1798233787151);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 5, 'executing', 'running leader-elected hook', 1798233787185);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 5, 'executing', 'running leader-elected hook', 1798233787224);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 6, 'executing', 'running config-changed hook', 1798233787261);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 6, 'executing', 'running config-changed hook', 1798233787281);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 7, 'executing', 'running start hook', 1798233787314);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 7, 'executing', 'running start hook', 1798233787367);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'workload', 'db/0', 4, 'active', '', 1798233787356);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 8, 'executing', 'running out-relation-joined hook for web/0', 1798233787401);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 8, 'executing', 'running in-relation-joined hook for db/0', 1798233787438);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'workload', 'web/0', 4, 'unknown', '', 1798233787400);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 9, 'executing', 'running out-relation-changed hook for web/0', 1798233787481);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 9, 'executing', 'running in-relation-changed hook for db/0', 1798233787528);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 10, 'idle', '', 1798233787527);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'web/0', 10, 'idle', '', 1798233787559);
-  INSERT INTO "past_statuses" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 'juju-unit', 'db/0', 11, 'executing', 'running action juju-exec', 1798233790844);
+  INSERT INTO "grants" VALUES ('admin', 'model', 'a3013ff3-578c-4cd0-8751-b41d9fb4c289', 'admin');
+  INSERT INTO "grants" VALUES ('admin', 'model', '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'admin');
+  INSERT INTO "history" VALUES (1, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'user', 1, 1798716609510, 'admin', '  ', 'Added model "shop"', 'add-model');
+  INSERT INTO "history" VALUES (2, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'user', 2, 1798716609880, 'admin', ' db ', 'Deployed "db" from local charm "recorder", revision 0, on debian@12', 'deploy');
+  INSERT INTO "history" VALUES (3, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'user', 3, 1798716609880, 'admin', ' db/0 0 ', 'Added unit db/0 on machine 0', 'deploy');
+  INSERT INTO "history" VALUES (4, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'grigri', 1, 1798716609891, '', ' 0 ', 'machine 0: creating grigri-8ca8eb-0-17a05e', 'it has no instance');
+  INSERT INTO "history" VALUES (5, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'grigri', 2, 1798716609971, '', ' 0 ', 'machine 0: starting grigri-8ca8eb-0-17a05e', 'it was made, but is not running');
+  INSERT INTO "history" VALUES (6, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'user', 4, 1798716610318, 'admin', ' web ', 'Deployed "web" from local charm "recorder", revision 0, on debian@12', 'deploy');
+  INSERT INTO "history" VALUES (7, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'user', 5, 1798716610318, 'admin', ' web/0 0 ', 'Added unit web/0 on machine 0', 'deploy');
+  INSERT INTO "history" VALUES (8, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'user', 6, 1798716610607, 'admin', ' web db ', 'Integrated web:in with db:out', 'integrate');
+  INSERT INTO "history" VALUES (9, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'grigri', 3, 1798716610665, '', ' 0 ', 'machine 0: started', 'its agent has enrolled from grigri-8ca8eb-0-17a05e');
+  INSERT INTO "history" VALUES (10, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'grigri', 4, 1798716610676, '', ' db ', 'application db: making db/0 the leader', 'it has no leader');
+  INSERT INTO "history" VALUES (11, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'grigri', 5, 1798716610676, '', ' web ', 'application web: making web/0 the leader', 'it has no leader');
+  INSERT INTO "history" VALUES (12, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'user', 7, 1798716610913, 'admin', '  ', 'Added secret "key"', 'add-secret');
+  INSERT INTO "history" VALUES (13, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'charm', 1, 1798716611557, 'db/0', ' db/0 ', 'unit db/0: active', '');
+  INSERT INTO "history" VALUES (14, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'user', 8, 1798716616680, 'admin', ' db/0 ', 'Started a command on db/0, as operation 1', 'exec');
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'application', 'db', 1, 'unset', '', 1798716609880);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-machine', '0', 1, 'pending', '', 1798716609880);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'machine', '0', 1, 'pending', '', 1798716609880);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 1, 'allocating', '', 1798716609880);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'workload', 'db/0', 1, 'waiting', 'waiting for machine', 1798716609880);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'machine', '0', 2, 'allocating', 'starting grigri-8ca8eb-0-17a05e', 1798716609889);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'application', 'web', 1, 'unset', '', 1798716610318);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 1, 'allocating', '', 1798716610318);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'workload', 'web/0', 1, 'waiting', 'waiting for machine', 1798716610318);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-machine', '0', 2, 'started', '', 1798716610665);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'machine', '0', 3, 'running', 'Running', 1798716610665);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'workload', 'db/0', 2, 'waiting', 'agent initialising', 1798716610665);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'workload', 'web/0', 2, 'waiting', 'agent initialising', 1798716610665);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 2, 'executing', 'running install hook', 1798716610677);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'workload', 'db/0', 3, 'maintenance', 'installing charm software', 1798716610677);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 3, 'executing', 'running peer-relation-created hook', 1798716611201);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 2, 'executing', 'running install hook', 1798716611041);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'workload', 'web/0', 3, 'maintenance', 'installing charm software', 1798716611041);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 3, 'executing', 'running peer-relation-created hook', 1798716611271);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 4, 'executing', 'running out-relation-created hook', 1798716611304);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 4, 'executing', 'running in-relation-created hook', 1798716611339);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 5, 'executing', 'running leader-elected hook', 1798716611368);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 5, 'executing', 'running leader-elected hook', 1798716611403);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 6, 'executing', 'running config-changed hook', 1798716611441);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 6, 'executing', 'running config-changed hook', 1798716611477);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 7, 'executing', 'running start hook', 1798716611521);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 7, 'executing', 'running start hook', 1798716611569);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'workload', 'db/0', 4, 'active', '', 1798716611557);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 8, 'executing', 'running out-relation-joined hook for web/0', 1798716611609);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 8, 'executing', 'running in-relation-joined hook for db/0', 1798716611670);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'workload', 'web/0', 4, 'unknown', '', 1798716611608);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 9, 'executing', 'running out-relation-changed hook for web/0', 1798716611725);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 9, 'executing', 'running in-relation-changed hook for db/0', 1798716611783);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 10, 'idle', '', 1798716611778);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 10, 'idle', '', 1798716611832);
+  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 11, 'executing', 'running action juju-exec', 1798716616684);
   PRAGMA user_version = 1;
 controller/logs.sql: |
   CREATE TABLE entries (
@@ -344,35 +348,35 @@ controller/logs.sql: |
   CREATE TRIGGER count_dropped AFTER DELETE ON entries BEGIN
       UPDATE forwarded SET dropped = dropped + 1 WHERE model = old.model AND id < old.id;
     END;
-  INSERT INTO "entries" VALUES (1, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233785984, 2, 1798233785984.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: creating grigri-dfac20-0-7228b1: it has no instance');
-  INSERT INTO "entries" VALUES (2, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233786064, 2, 1798233786064.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: record instance grigri-dfac20-0-7228b1: the cloud lists it');
-  INSERT INTO "entries" VALUES (3, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233786065, 2, 1798233786065.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: starting grigri-dfac20-0-7228b1: it was made, but is not running');
-  INSERT INTO "entries" VALUES (4, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233786589, 2, 1798233786589.0, 'controller-0', 'juju.worker.leadership', 'application db: making db/0 the leader: it has no leader');
-  INSERT INTO "entries" VALUES (5, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233786590, 2, 1798233786590.0, 'controller-0', 'juju.worker.leadership', 'application web: making web/0 the leader: it has no leader');
-  INSERT INTO "entries" VALUES (6, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233786603, 2, 1798233786603.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the install hook: the unit is new');
-  INSERT INTO "entries" VALUES (7, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233786914, 2, 1798233786914.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the install hook: the unit is new');
-  INSERT INTO "entries" VALUES (8, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787041, 2, 1798233787041.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the peer-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (9, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787097, 2, 1798233787097.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the peer-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (10, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787128, 2, 1798233787128.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (11, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787151, 2, 1798233787151.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (12, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787185, 2, 1798233787185.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the leader-elected hook: it has become the leader');
-  INSERT INTO "entries" VALUES (13, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787224, 2, 1798233787224.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the leader-elected hook: it has become the leader');
-  INSERT INTO "entries" VALUES (14, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787261, 2, 1798233787261.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the config-changed hook: it has not seen this configuration');
-  INSERT INTO "entries" VALUES (15, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787281, 2, 1798233787281.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the config-changed hook: it has not seen this configuration');
-  INSERT INTO "entries" VALUES (16, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787314, 2, 1798233787314.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the start hook: it is installed and configured');
-  INSERT INTO "entries" VALUES (17, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787367, 2, 1798233787367.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the start hook: it is installed and configured');
-  INSERT INTO "entries" VALUES (18, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787401, 2, 1798233787401.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-joined hook for web/0: web/0 has entered the relation');
-  INSERT INTO "entries" VALUES (19, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787438, 2, 1798233787438.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-joined hook for db/0: db/0 has entered the relation');
-  INSERT INTO "entries" VALUES (20, '8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', 1798233787481, 2, 1798233787481.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-changed hook for web/0: web/0 has just joined');
-  INSERT INTO "receipts" VALUES ('8c8f48d1-5bcc-47e0-8061-32b5b6dfac20', '0', '10ffcd19464e3d8f', 1);
+  INSERT INTO "entries" VALUES (1, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716609892, 2, 1798716609892.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: creating grigri-8ca8eb-0-17a05e: it has no instance');
+  INSERT INTO "entries" VALUES (2, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716609966, 2, 1798716609966.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: record instance grigri-8ca8eb-0-17a05e: the cloud lists it');
+  INSERT INTO "entries" VALUES (3, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716609971, 2, 1798716609971.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: starting grigri-8ca8eb-0-17a05e: it was made, but is not running');
+  INSERT INTO "entries" VALUES (4, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716610676, 2, 1798716610676.0, 'controller-0', 'juju.worker.leadership', 'application db: making db/0 the leader: it has no leader');
+  INSERT INTO "entries" VALUES (5, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716610676, 2, 1798716610676.0, 'controller-0', 'juju.worker.leadership', 'application web: making web/0 the leader: it has no leader');
+  INSERT INTO "entries" VALUES (6, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716610678, 2, 1798716610678.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the install hook: the unit is new');
+  INSERT INTO "entries" VALUES (7, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611042, 2, 1798716611042.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the install hook: the unit is new');
+  INSERT INTO "entries" VALUES (8, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611208, 2, 1798716611208.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the peer-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (9, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611272, 2, 1798716611272.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the peer-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (10, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611305, 2, 1798716611305.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (11, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611339, 2, 1798716611339.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (12, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611370, 2, 1798716611370.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the leader-elected hook: it has become the leader');
+  INSERT INTO "entries" VALUES (13, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611403, 2, 1798716611403.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the leader-elected hook: it has become the leader');
+  INSERT INTO "entries" VALUES (14, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611442, 2, 1798716611442.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the config-changed hook: it has not seen this configuration');
+  INSERT INTO "entries" VALUES (15, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611477, 2, 1798716611477.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the config-changed hook: it has not seen this configuration');
+  INSERT INTO "entries" VALUES (16, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611521, 2, 1798716611521.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the start hook: it is installed and configured');
+  INSERT INTO "entries" VALUES (17, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611569, 2, 1798716611569.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the start hook: it is installed and configured');
+  INSERT INTO "entries" VALUES (18, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611612, 2, 1798716611612.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-joined hook for web/0: web/0 has entered the relation');
+  INSERT INTO "entries" VALUES (19, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611670, 2, 1798716611670.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-joined hook for db/0: db/0 has entered the relation');
+  INSERT INTO "entries" VALUES (20, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611725, 2, 1798716611725.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-changed hook for web/0: web/0 has just joined');
+  INSERT INTO "receipts" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', '0', '9f9dab36c4090139', 1);
   PRAGMA user_version = 1;
-controller/sealed.txt: v1:zHeXjUvS+iCQDj4IzMZzt+898nOoak49XRjCfXKFvIqENg==
+controller/sealed.txt: v1:VioIax1iaKkfwWZWKxNjSvnh1+EANqLST5qsIb+HKdcYvg==
 client/accounts.yaml: |
   grigri-format: 1
   controllers:
     kept:
       user: admin
-      password: e89340d3eb01c0ad718343673732676a917a868214d542c3
+      password: "5fbce0fadf9e3930664f6ae342d690a62bb9233130b6b79a"
       last-known-access: superuser
 client/clouds.yaml: |
   grigri-format: 1
@@ -386,20 +390,20 @@ client/controllers.yaml: |
   grigri-format: 1
   controllers:
     kept:
-      uuid: "5d0661c1-193f-476f-8e2d-bb9e90488dcd"
-      api-endpoints: ["127.0.0.1:17070"]
+      uuid: "60d4be4f-d2a8-4156-87b7-dbc10b6e311d"
+      api-endpoints: ["127.0.0.1:36817"]
       ca-cert: |
         -----BEGIN CERTIFICATE-----
-        MIIB2TCCAX6gAwIBAgIRActbt+LcIDcPwHz5dOoxoNwwCgYIKoZIzj0EAwIwSjEP
-        MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNWQwNjYxYzEtMTkz
-        Zi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMB4XDTI2MTIxODIxMjMwNFoXDTQ2MTIy
-        MDIxMjMwNFowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
-        NWQwNjYxYzEtMTkzZi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMFkwEwYHKoZIzj0C
-        AQYIKoZIzj0DAQcDQgAES7x/YiNFZ+Yy7fLLiANL9hU4Gxa4hVbcNlXp+mtbo+xW
-        3wH6o2cv2080AMoVDi6R0YrB6d3CiLKue8Rb7BG7WqNFMEMwEgYDVR0TAQH/BAgw
-        BgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFDNv8LlhWgGzTZjuDdmG
-        NA2ExLUyMAoGCCqGSM49BAMCA0kAMEYCIQC5J98DLUhdwAInqcfbJOaZjnMta5Ls
-        v+SAqPr8g3v3HgIhAL+c057DlHTvW4imm9Plw0ewGosb1ZwfwwzTjZBRqfbb
+        MIIB1TCCAXugAwIBAgIRAW9ELewtSwJ9Ozco9733cQswCgYIKoZIzj0EAwIwSjEP
+        MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNjBkNGJlNGYtZDJh
+        OC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMB4XDTI2MTIyNDExMzAwOFoXDTQ2MTIy
+        NjExMzAwOFowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
+        NjBkNGJlNGYtZDJhOC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMFkwEwYHKoZIzj0C
+        AQYIKoZIzj0DAQcDQgAEjiQQdZ8Ve3gmpowm00PciuVNAmRveZa/t8U0iONrl2ET
+        EiovfcolRu7T1onBk67BIDyVc3KD2v5G2rzdDdXRG6NCMEAwDwYDVR0TAQH/BAUw
+        AwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFCgC814D6+oXvS4J5vsztOmk
+        3HK9MAoGCCqGSM49BAMCA0gAMEUCICW6MXxyoSuWvdy1m0BG4vJA0dpKzHM4QA46
+        azqttFyBAiEAwDSeMRVS7b6RcX6QBACZt3diDYOzmLDOuxBO95AKmtc=
         -----END CERTIFICATE-----
       cloud: local
       region: localhost
@@ -419,29 +423,29 @@ client/models.yaml: |
     kept:
       models:
         admin/controller:
-          uuid: "5ea724a9-dee5-4914-8f16-255952751582"
+          uuid: a3013ff3-578c-4cd0-8751-b41d9fb4c289
           type: iaas
         admin/shop:
-          uuid: "8c8f48d1-5bcc-47e0-8061-32b5b6dfac20"
+          uuid: "6809c357-e6ed-4e73-8b20-3086c18ca8eb"
           type: iaas
       grigri-places: [{"model": "admin/shop", "cloud": "local", "region": "localhost"}]
       current-model: admin/shop
-controller/certificates.json: '{"version":1,"authority":{"cert":"-----BEGIN CERTIFICATE-----\nMIIB2TCCAX6gAwIBAgIRActbt+LcIDcPwHz5dOoxoNwwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNWQwNjYxYzEtMTkz\nZi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMB4XDTI2MTIxODIxMjMwNFoXDTQ2MTIy\nMDIxMjMwNFowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nNWQwNjYxYzEtMTkzZi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAES7x/YiNFZ+Yy7fLLiANL9hU4Gxa4hVbcNlXp+mtbo+xW\n3wH6o2cv2080AMoVDi6R0YrB6d3CiLKue8Rb7BG7WqNFMEMwEgYDVR0TAQH/BAgw\nBgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFDNv8LlhWgGzTZjuDdmG\nNA2ExLUyMAoGCCqGSM49BAMCA0kAMEYCIQC5J98DLUhdwAInqcfbJOaZjnMta5Ls\nv+SAqPr8g3v3HgIhAL+c057DlHTvW4imm9Plw0ewGosb1ZwfwwzTjZBRqfbb\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgA2ePUQmOGKV2/5o6\noK3ZTlJwmMqZZRMUPPAgRVjxbqKhRANCAARLvH9iI0Vn5jLt8suIA0v2FTgbFriF\nVtw2Ven6a1uj7FbfAfqjZy/bTzQAyhUOLpHRisHp3cKIsq57xFvsEbta\n-----END PRIVATE KEY-----\n"},"server":{"cert":"-----BEGIN CERTIFICATE-----\nMIICFTCCAbygAwIBAgIRAZmInZ/hSPYeWmzfmBLOjlgwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNWQwNjYxYzEtMTkz\nZi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMB4XDTI2MTIxODIxMjMwNFoXDTI3MTIy\nNTIxMjMwNFowKjEPMA0GA1UEChMGZ3JpZ3JpMRcwFQYDVQQDEw5qdWp1LWFwaXNl\ncnZlcjBZMBMGByqGSM49AgEGCCqGSM49AwEHA0IABIG5UKQSnpWSry67Kbi/jcYU\n0WdHIUxljOZUt3vcBKM10NyzR4KzHRMZrMKDTRJ/R+ISkXCcOju0HeH1Whu7js+j\ngaIwgZ8wDAYDVR0TAQH/BAIwADAOBgNVHQ8BAf8EBAMCB4AwEwYDVR0lBAwwCgYI\nKwYBBQUHAwEwKgYDVR0RBCMwIYIOanVqdS1hcGlzZXJ2ZXKCCWxvY2FsaG9zdIcE\nfwAAATAdBgNVHQ4EFgQUMd0uPuYj+SCgt3D/Ejm6rmir/2QwHwYDVR0jBBgwFoAU\nM2/wuWFaAbNNmO4N2YY0DYTEtTIwCgYIKoZIzj0EAwIDRwAwRAIgSVNa6+uQR7tA\nfyHAEPHVGOKGU2z3JdTFYVDD8QJhHnECIA2zoNLdPf7jjbItAXqX6DQilqROR3PU\n1I5EJDEC4G0c\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgDl6fGx53BDiXAKRs\nTeTfuy2BsYsbSUpJpNr/yrQyd2ChRANCAASBuVCkEp6Vkq8uuym4v43GFNFnRyFM\nZYzmVLd73ASjNdDcs0eCsx0TGazCg00Sf0fiEpFwnDo7tB3h9Vobu47P\n-----END PRIVATE KEY-----\n"}}'
-controller/daemon.json: '{"version":1,"process":{"pid":4165,"birth":"a84fc3fa-800b-407d-8ac5-9335ebaae778 749257"},"port":17070,"ready":true}'
-controller/manifest.json: '{"version":1,"uuid":"5d0661c1-193f-476f-8e2d-bb9e90488dcd","password":"e89340d3eb01c0ad718343673732676a917a868214d542c3","name":"kept","config":{},"modelDefaults":{},"apiPort":null,"listenAddress":"","cloud":{"name":"local","type":"local","settings":{"version":"1","folder":"/fixture/data/local/kept/machines","socket-folder":"/fixture/data/local/kept/socket","isolation":"processes","hide":"[\"/fixture/data\",\"/nonexistent\"]"}},"stage":"ready","parked":false,"notes":[]}'
-controller/release.json: '{"version":1,"current":{"version":"0.1.0","id":"1fc4b06719640d9b"}}'
-controller/vault-key.json: '{"version":1,"key":"a0815a3a82c071a09432d21b9ff8f1366182eb6a44bec29093ff98ed1a077e1c"}'
-cloud/machines/one/machine.json: '{"version":1,"nonce":"54e526a4-ede2-4ae6-a906-9b19b856d5de","mark":{"version":1,"controller":"5d0661c1-193f-476f-8e2d-bb9e90488dcd","model":"8c8f48d1-5bcc-47e0-8061-32b5b6dfac20","machine":"0","attempt":"7228b1","name":"grigri-dfac20-0-7228b1"},"name":"grigri-dfac20-0-7228b1","address":"127.0.0.1","intent":"run"}'
-cloud/run/one/run.json: '{"supervisor":{"pid":4048,"birth":"a84fc3fa-800b-407d-8ac5-9335ebaae778 749007"},"root":"/fixture/data/local/kept/machines/machines/grigri-dfac20-0-7228b1/root","version":1}'
-machine/var/lib/juju/seed.json: '{"version":1,"controller":"5d0661c1-193f-476f-8e2d-bb9e90488dcd","model":"8c8f48d1-5bcc-47e0-8061-32b5b6dfac20","machine":"0","attempt":"7228b1","token":"77c7ef136a2c4f3a9f22caf34f53e109a4a6fcb90bcaf9f31b4836cb9fd3f5ae","base":"debian@12","caCert":"-----BEGIN CERTIFICATE-----\nMIIB2TCCAX6gAwIBAgIRActbt+LcIDcPwHz5dOoxoNwwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNWQwNjYxYzEtMTkz\nZi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMB4XDTI2MTIxODIxMjMwNFoXDTQ2MTIy\nMDIxMjMwNFowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nNWQwNjYxYzEtMTkzZi00NzZmLThlMmQtYmI5ZTkwNDg4ZGNkMFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAES7x/YiNFZ+Yy7fLLiANL9hU4Gxa4hVbcNlXp+mtbo+xW\n3wH6o2cv2080AMoVDi6R0YrB6d3CiLKue8Rb7BG7WqNFMEMwEgYDVR0TAQH/BAgw\nBgEB/wIBADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFDNv8LlhWgGzTZjuDdmG\nNA2ExLUyMAoGCCqGSM49BAMCA0kAMEYCIQC5J98DLUhdwAInqcfbJOaZjnMta5Ls\nv+SAqPr8g3v3HgIhAL+c057DlHTvW4imm9Plw0ewGosb1ZwfwwzTjZBRqfbb\n-----END CERTIFICATE-----\n","addresses":["unix:controller/api.sock"]}'
-machine/var/lib/juju/program.json: '{"version":1,"current":"12eb31628a2f12a95e5ead07daeb375ab474c2c979e7c56972edcf0da3442676"}'
-machine/identity.json: '{"version":1,"attempt":"7228b1","credential":"a60eb28e954e154b5c058fb3b3d2bd9e91df0ba52e90e83cc4e30504943c7e64","epoch":1}'
+controller/certificates.json: '{"version":1,"authority":{"cert":"-----BEGIN CERTIFICATE-----\nMIIB1TCCAXugAwIBAgIRAW9ELewtSwJ9Ozco9733cQswCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNjBkNGJlNGYtZDJh\nOC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMB4XDTI2MTIyNDExMzAwOFoXDTQ2MTIy\nNjExMzAwOFowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nNjBkNGJlNGYtZDJhOC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAEjiQQdZ8Ve3gmpowm00PciuVNAmRveZa/t8U0iONrl2ET\nEiovfcolRu7T1onBk67BIDyVc3KD2v5G2rzdDdXRG6NCMEAwDwYDVR0TAQH/BAUw\nAwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFCgC814D6+oXvS4J5vsztOmk\n3HK9MAoGCCqGSM49BAMCA0gAMEUCICW6MXxyoSuWvdy1m0BG4vJA0dpKzHM4QA46\nazqttFyBAiEAwDSeMRVS7b6RcX6QBACZt3diDYOzmLDOuxBO95AKmtc=\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgGvoGCirg8lv/tI/z\nZ5nzLwvW8O4JC6KJVBy/gG+d0qehRANCAASOJBB1nxV7eCamjCbTQ9yK5U0CZG95\nlr+3xTSI42uXYRMSKi99yiVG7tPWicGTrsEgPJVzcoPa/kbavN0N1dEb\n-----END PRIVATE KEY-----\n"},"server":{"cert":"-----BEGIN CERTIFICATE-----\nMIICFTCCAbygAwIBAgIRAV2QMmmOe9Ny8kzKImOGk80wCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNjBkNGJlNGYtZDJh\nOC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMB4XDTI2MTIyNDExMzAwOFoXDTI3MTIz\nMTExMzAwOFowKjEPMA0GA1UEChMGZ3JpZ3JpMRcwFQYDVQQDEw5qdWp1LWFwaXNl\ncnZlcjBZMBMGByqGSM49AgEGCCqGSM49AwEHA0IABIE5beOdgiAk6kMxezzn/GtH\ndGKJzEuZlAbZpl5Jrk2f7qMsSV+Sv2/eVwMV/n7AzfR0970do5LjzyIJkEzvOYKj\ngaIwgZ8wDAYDVR0TAQH/BAIwADAOBgNVHQ8BAf8EBAMCB4AwEwYDVR0lBAwwCgYI\nKwYBBQUHAwEwKgYDVR0RBCMwIYIOanVqdS1hcGlzZXJ2ZXKCCWxvY2FsaG9zdIcE\nfwAAATAdBgNVHQ4EFgQU+rdCRDThjFRaweskogBrQ0KaaWkwHwYDVR0jBBgwFoAU\nKALzXgPr6he9Lgnm+zO06aTccr0wCgYIKoZIzj0EAwIDRwAwRAIgbyj+SNVsSoye\nKuyOlAkPBdhzkzLmVnY++7yH8o/084UCIECCM2lYDA182MdLic0g2wrVpzh5/xx2\nae3CI2PAyEGu\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgfNKLc13E2wxlH7oD\nQkX2OaprqbYabV+IAV9F1Gz6AiahRANCAASBOW3jnYIgJOpDMXs85/xrR3RiicxL\nmZQG2aZeSa5Nn+6jLElfkr9v3lcDFf5+wM30dPe9HaOS488iCZBM7zmC\n-----END PRIVATE KEY-----\n"}}'
+controller/daemon.json: '{"version":1,"process":{"pid":513,"birth":"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 120878"},"port":36817,"ready":true}'
+controller/manifest.json: '{"version":1,"uuid":"60d4be4f-d2a8-4156-87b7-dbc10b6e311d","password":"5fbce0fadf9e3930664f6ae342d690a62bb9233130b6b79a","name":"kept","config":{},"modelDefaults":{},"apiPort":null,"listenAddress":"","cloud":{"name":"local","type":"local","settings":{"version":"1","folder":"/fixture/data/local/kept/machines","socket-folder":"/fixture/data/local/kept/socket","isolation":"processes","hide":"[\"/fixture/data\",\"/nonexistent\"]"}},"stage":"ready","parked":false,"notes":[]}'
+controller/release.json: '{"version":1,"current":{"version":"0.1.0","id":"bc2dfbb373c8ba79"}}'
+controller/vault-key.json: '{"version":1,"key":"c070c602f5447ff4957ea2195a6a8fe4c3485fee4b23e82a9bf2a579bdfcf345"}'
+cloud/machines/one/machine.json: '{"version":1,"nonce":"13a5d8ef-ada9-483c-81cb-823ac5ae49c2","mark":{"version":1,"controller":"60d4be4f-d2a8-4156-87b7-dbc10b6e311d","model":"6809c357-e6ed-4e73-8b20-3086c18ca8eb","machine":"0","attempt":"17a05e","name":"grigri-8ca8eb-0-17a05e"},"name":"grigri-8ca8eb-0-17a05e","address":"127.0.0.1","intent":"run"}'
+cloud/run/one/run.json: '{"supervisor":{"pid":32329,"birth":"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 120549"},"root":"/fixture/data/local/kept/machines/machines/grigri-8ca8eb-0-17a05e/root","version":1}'
+machine/var/lib/juju/seed.json: '{"version":1,"controller":"60d4be4f-d2a8-4156-87b7-dbc10b6e311d","model":"6809c357-e6ed-4e73-8b20-3086c18ca8eb","machine":"0","attempt":"17a05e","token":"72cdc76cda5a566294598d34978359579b7023b8917fbedded7deceb0ee0e20b","base":"debian@12","caCert":"-----BEGIN CERTIFICATE-----\nMIIB1TCCAXugAwIBAgIRAW9ELewtSwJ9Ozco9733cQswCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNjBkNGJlNGYtZDJh\nOC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMB4XDTI2MTIyNDExMzAwOFoXDTQ2MTIy\nNjExMzAwOFowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nNjBkNGJlNGYtZDJhOC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAEjiQQdZ8Ve3gmpowm00PciuVNAmRveZa/t8U0iONrl2ET\nEiovfcolRu7T1onBk67BIDyVc3KD2v5G2rzdDdXRG6NCMEAwDwYDVR0TAQH/BAUw\nAwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFCgC814D6+oXvS4J5vsztOmk\n3HK9MAoGCCqGSM49BAMCA0gAMEUCICW6MXxyoSuWvdy1m0BG4vJA0dpKzHM4QA46\nazqttFyBAiEAwDSeMRVS7b6RcX6QBACZt3diDYOzmLDOuxBO95AKmtc=\n-----END CERTIFICATE-----\n","addresses":["unix:controller/api.sock"]}'
+machine/var/lib/juju/program.json: '{"version":1,"current":"dea8600c5abcb96c1c148b761b4c3353e61f2d32d45514fcb709bc4c35cc610f"}'
+machine/identity.json: '{"version":1,"attempt":"17a05e","credential":"f0d59ae169caf35e3e9810fb0f9b2cb01cb2afbc43dadac1bee17603d09a79c6","epoch":1}'
 machine/run.jsonl: |-
-
-  {"version":1,"id":15,"processes":"{\"leader\":4133,\"birth\":\"a84fc3fa-800b-407d-8ac5-9335ebaae778 749153\",\"context\":\"web/0-in-relation-changed-d05ec96c70ae305b\"}"}
+  
+  {"version":1,"id":15,"processes":"{\"leader\":32647,\"birth\":\"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 120730\",\"context\":\"web/0-in-relation-changed-b4d8d38a132a013f\"}"}
   {"version":1,"id":15,"outcome":{"kind":"completed","writes":{"relations":[],"state":{}}}}
 machine/unit.json: '{"version":1,"charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","whole":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","patched":[],"paths":["config.yaml","dispatch","metadata.yaml"]}'
-machine/tasks/1.json: '{"version":1,"id":16,"processes":"{\"leader\":4203,\"birth\":\"a84fc3fa-800b-407d-8ac5-9335ebaae778 749485\",\"context\":\"db/0-juju-exec-ce967036b9971147\"}"}'
+machine/tasks/1.json: '{"version":1,"id":16,"processes":"{\"leader\":946,\"birth\":\"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 121225\",\"context\":\"db/0-juju-exec-c0628485239c42a3\"}"}'
 cloud/instance-mark.txt: grigri/1 controller=c model=m machine=0 attempt=a1 name=kept-0
 cloud/volume-mark.txt: grigri/1 controller=c model=m storage=data/0 name=kept-data-0
 cloud/group-mark.txt: grigri/1 controller=c model=m purpose=baseline attempt=a1

@@ -22,9 +22,11 @@ export class AgentSessions {
   readonly #sessions = new Map<string, Session>();
   readonly #outdated = new Set<Session>();
   readonly #rollout: Rollout;
+  readonly #arrived: (model: Model, machine: string) => void;
   #stopped = false;
 
-  constructor(context: Context) {
+  constructor(context: Context, arrived: (model: Model, machine: string) => void) {
+    this.#arrived = arrived;
     this.#context = context;
     this.#rollout = new Rollout(context.ports.clock);
     context.state.onChange((changes) => {
@@ -93,6 +95,7 @@ export class AgentSessions {
     this.#push(session);
     this.#rollout.arrived(session.id);
     this.#offerUpgrade(session);
+    this.#arrived(model, hello.machine);
     return session;
   }
 

@@ -2,7 +2,7 @@
 import { createReadStream, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { asGrigriError, GrigriError } from "../../base/errors.ts";
-import { limits, routes } from "../../protocol/wire.ts";
+import { limits, routes, trustHeaders } from "../../protocol/wire.ts";
 import type { Caller } from "../ports.ts";
 import type { Backend, Serving } from "./backend.ts";
 import { sendEvents } from "./event-stream.ts";
@@ -114,10 +114,18 @@ function claimedMachine({ request }: Context): { model: string; machine: string;
   return { model, machine, secret: password };
 }
 
-function authenticateUser({ request, controller }: Context): Promise<Caller> {
+async function authenticateUser({ request, response, controller }: Context): Promise<Caller> {
   const credentials = basicCredentials(request);
   if (!credentials) throw new GrigriError("unauthorized", "the request has no user name and password");
-  return controller.authenticateUser(credentials.name, credentials.password, request.socket.remoteAddress ?? "socket");
+  const caller = await controller.authenticateUser(
+    credentials.name,
+    credentials.password,
+    request.socket.remoteAddress ?? "socket",
+  );
+  const held = request.headers[trustHeaders.held];
+  const offered = held !== undefined && controller.authoritiesFor(caller, `${held}`.split(","));
+  if (offered) response.setHeader(trustHeaders.offered, Buffer.from(offered).toString("base64"));
+  return caller;
 }
 
 function namedHash({ name }: Context, kind: Kind): string {

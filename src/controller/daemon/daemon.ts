@@ -2,7 +2,6 @@
 import { existsSync } from "node:fs";
 import { setTimeout as pause } from "node:timers/promises";
 import { GrigriError } from "../../base/errors.ts";
-import { type Certificates, localNames, renewCertificates } from "../../host/certificates.ts";
 import {
   type ControllerFolder,
   type DaemonState,
@@ -14,11 +13,12 @@ import {
 import { identify } from "../../host/processes.ts";
 import { systemClock } from "../../host/system.ts";
 import { FileVault } from "../../host/vault.ts";
-import { defaultApiPort, heartbeatMs, serverName } from "../../protocol/wire.ts";
+import { defaultApiPort, heartbeatMs } from "../../protocol/wire.ts";
 import { migrations } from "../../store/migrations.ts";
 import { refuseNewer } from "../../store/upgrade-format.ts";
 import type { Backend } from "../api/backend.ts";
 import { ApiServer } from "../api/server.ts";
+import { Certifier } from "./certifier.ts";
 import { listenEverywhere, listenWhenPossible, openListeners } from "./listeners.ts";
 import type { Note } from "./output.ts";
 import { openService, type ServiceParts } from "./service.ts";
@@ -51,9 +51,7 @@ export async function startDaemon(folder: ControllerFolder, note: Note, successi
 
   const clock = systemClock();
   const vault = new FileVault(folder.path("vaultKey"));
-  const certify = (): Promise<Certificates> =>
-    renewCertificates(folder.path("certificates"), localNames(serverName), clock.now());
-  const certificates = await certify();
+  const certifier = await Certifier.open(folder, clock, vault);
   let endTrial = (): void => {};
   const trial =
     succession.confirm &&
@@ -62,8 +60,8 @@ export async function startDaemon(folder: ControllerFolder, note: Note, successi
     });
   const parts: ServiceParts = {
     ...{ folder, manifest, clock, note, trial, handOver: succession.handOver },
-    caCert: certificates.authority.cert,
-    ports: { vault, addresses: () => addresses },
+    caCert: certifier.signer.cert,
+    ports: { vault, authority: certifier, addresses: () => addresses },
   };
   const service = openService(parts, folderStorage(folder, clock, note));
   const { supervisor, charms, resources, runtime } = service;
@@ -72,7 +70,8 @@ export async function startDaemon(folder: ControllerFolder, note: Note, successi
     bug: (error) => note("unexpected failure", error),
     ...{ charms, resources, runtime, heartbeatMs },
   };
-  const server = new ApiServer(backend, certificates.server);
+  const server = new ApiServer(backend, certifier.current.server);
+  certifier.onChange((identity) => server.present(identity));
 
   const port = hosted
     ? await listenEverywhere(server, apiPort ?? defaultApiPort)
@@ -96,8 +95,7 @@ export async function startDaemon(folder: ControllerFolder, note: Note, successi
   announce(folder, { port, listenPort, ready: true });
 
   const doChores = async (): Promise<void> => {
-    await service.doChores();
-    server.present((await certify()).server);
+    await certifier.renew().finally(() => service.doChores());
   };
   const chores = setInterval(() => doChores().catch((error) => note("a chore failed", error)), choresEveryMs);
   return {

@@ -7,6 +7,7 @@ import { parseParams } from "../context.ts";
 import { accessOperations } from "./access.ts";
 import { addHost } from "./add-host.ts";
 import { applicationOperations } from "./applications.ts";
+import { authorityOperations } from "./authority.ts";
 import { backupFeeds, backupOperations } from "./backups.ts";
 import { bundleOperations } from "./bundles.ts";
 import { cloudOperations } from "./clouds.ts";
@@ -61,6 +62,7 @@ const calls: Handlers<Call> = {
   ...refreshOperations,
   ...showOperations,
   ...accessOperations,
+  ...authorityOperations,
   ...backupOperations,
   ...upgradeOperations,
   ...historyOperations,
