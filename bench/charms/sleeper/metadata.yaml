@@ -1,0 +1,3 @@
+name: sleeper
+summary: Starts a process that sleeps
+description: For benchmarks.

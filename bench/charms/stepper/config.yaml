@@ -1,0 +1,5 @@
+options:
+  round:
+    type: int
+    default: 0
+    description: Changing it makes every unit take a step.

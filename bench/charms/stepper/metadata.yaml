@@ -1,0 +1,3 @@
+name: stepper
+summary: Adds a line to its machine's file whenever its setting changes
+description: For benchmarks.
