@@ -2,10 +2,11 @@
 import { cpus, loadavg, totalmem } from "node:os";
 import { local } from "./local.ts";
 import { lxd } from "./lxd.ts";
+import { ansible, nomad } from "./peers/groups.ts";
 import type { Group, Reading, Row } from "./row.ts";
 import { scale } from "./scale.ts";
 
-const groups: readonly Group[] = [local, scale, lxd];
+const groups: readonly Group[] = [nomad, ansible, local, scale, lxd];
 
 const figure = (value: number): string => (value >= 100 ? value.toFixed(0) : value.toPrecision(value >= 10 ? 3 : 2));
 const printCells = (cells: readonly string[]): void => console.log(`| ${cells.join(" | ")} |`);
@@ -56,7 +57,7 @@ for (const group of groups) {
   const missing = group.missing?.();
   if (missing === undefined) await run(group, rows);
   else {
-    console.error(`Not running "${group.name}": it needs ${missing}.`);
+    console.error(`Left out ${rows.map((row) => row.name).join(", ")}: "${group.name}" needs ${missing}.`);
     if (wanted.length > 0) process.exitCode = 1;
   }
 }
