@@ -2,7 +2,6 @@
 import { isUtf8 } from "node:buffer";
 import { GrigriError } from "../base/errors.ts";
 import type { Strings } from "../base/records.ts";
-import { parseSettingsFile } from "../charm/settings-file.ts";
 import { decodeText, maxTextBytes, readSmallFile, readTextFile, tooLarge } from "../host/text-file.ts";
 import { commaList, list, text, toggle, usageError } from "./flags.ts";
 
@@ -64,7 +63,9 @@ type FileForm = string | undefined | ((text: string, file: string) => Strings);
 
 async function readFile(path: string, form: FileForm): Promise<Strings> {
   const { text, file } = await readInput(path);
-  return typeof form === "function" ? form(text, file) : parseSettingsFile(text, file, form);
+  if (typeof form === "function") return form(text, file);
+  const { parseSettingsFile } = await import("../charm/settings-file.ts");
+  return parseSettingsFile(text, file, form);
 }
 
 /** Later files win over earlier ones, and pairs over all files. With an application, a file has a section for it. */

@@ -27,7 +27,7 @@ export function otherRelease(
     const text = replaced(readFileSync(path, "utf8"), `grigriVersion="${grigriVersion}"`, `grigriVersion="${version}"`);
     writeFileSync(path, change(text));
   };
-  edit("cli.cjs", (text) => text);
+  edit("cli-rest.cjs", (text) => text);
   edit("agent.mjs", (text) => `${changes.agent ?? ""};${text}`);
   edit("controller.mjs", (text) => {
     const further = changes.migration && `$&,${JSON.stringify(changes.migration)}`;
