@@ -20,6 +20,8 @@ export interface LogBook {
   append(model: string, entries: readonly LogEntry[], receipt?: Receipt): void;
   /** How many entries the source's latest receipt counts, or 0. Undefined if that cannot be told. */
   received?(model: string, source: LogSource): number | undefined;
+  /** Where appends are stored later: resolves once those so far have been, or have failed to be. */
+  flushed?(): Promise<void> | undefined;
   /** Batches in order, without gaps or repeats, until the log ends or, when following, until the signal fires. */
   read(query: LogQuery, signal: AbortSignal): AsyncIterable<readonly ModelLogEntry[]>;
   forget(model: string): void;

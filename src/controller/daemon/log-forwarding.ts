@@ -10,7 +10,7 @@ import type { ModelRow } from "../../model/entities.ts";
 import { setting } from "../../model/model-config.ts";
 import { receiverOf, receiverSettings } from "../log-settings.ts";
 import type { Vault } from "../ports.ts";
-import type { SqliteLogBook } from "./log-book.ts";
+import type { KeptLogs } from "./kept.ts";
 import type { Forwarded } from "./log-file.ts";
 import { deliver, type Origin, syslogFrame } from "./log-syslog.ts";
 
@@ -31,13 +31,13 @@ interface Forwarder {
 }
 
 export class LogForwarding {
-  readonly #book: SqliteLogBook;
+  readonly #book: KeptLogs;
   readonly #vault: Vault;
   readonly #times: typeof usualTimes;
   /** By model. */
   readonly #forwarders = new Map<string, Forwarder>();
 
-  constructor(book: SqliteLogBook, vault: Vault, times = usualTimes) {
+  constructor(book: KeptLogs, vault: Vault, times = usualTimes) {
     this.#book = book;
     this.#vault = vault;
     this.#times = times;
@@ -92,13 +92,13 @@ export class LogForwarding {
     for (let failures = 0; !signal.aborted; ) {
       try {
         const receiver = receiverOf(this.#vault, forwarder.config);
-        const { frames, upTo } = this.#nextDelivery(origin);
+        const { frames, upTo } = await this.#nextDelivery(origin);
         if (!receiver || frames.length === 0) {
           await this.#book.grown(origin.model, signal);
           continue;
         }
         await deliver(receiver, frames, patienceMs, signal);
-        this.#book.advance(origin.model, upTo);
+        await this.#book.advance(origin.model, upTo);
         [forwarder.error, failures] = [undefined, 0];
         if (frames.length < deliveryBytes) await rest(restMs);
       } catch (error) {
@@ -108,8 +108,8 @@ export class LogForwarding {
     }
   }
 
-  #nextDelivery(origin: Origin): { frames: Buffer; upTo: Forwarded } {
-    let { id, dropped } = this.#book.forwarded(origin.model);
+  async #nextDelivery(origin: Origin): Promise<{ frames: Buffer; upTo: Forwarded }> {
+    let { id, dropped } = await this.#book.forwarded(origin.model);
     const frames: Buffer[] = [];
     if (dropped > 0) {
       const message = `${count(dropped, "log line")} left the controller's log before being forwarded`;
@@ -117,7 +117,7 @@ export class LogForwarding {
       frames.push(syslogFrame({ ...marker, level: "WARNING" }, origin));
     }
     for (let bytes = 0; bytes < deliveryBytes; ) {
-      const page = this.#book.pageAfter(origin.model, id);
+      const page = await this.#book.pageAfter(origin.model, id);
       if (page.length === 0) break;
       for (const stored of page) {
         const frame = syslogFrame(stored.entry, origin, stored.id);

@@ -2,12 +2,12 @@
 import type { State } from "../../engine/state.ts";
 import { archivesOf, filesOfModel } from "../../model/charms.ts";
 import type { Change } from "../../model/world.ts";
-import type { FileStore } from "./file-store.ts";
+import type { Uploads } from "./kept.ts";
 
 /** Returns the sweep itself, for a chore that clears the uploads that were never used. */
 export function keepSwept(
   state: State,
-  stores: readonly FileStore[],
+  stores: readonly Uploads[],
   failed: (error: unknown) => void,
 ): () => Promise<void> {
   const inUse = (): string[] => state.world.models().flatMap(filesOfModel);
@@ -24,7 +24,7 @@ export function keepSwept(
     }
     for (const files of covered) leaving.delete(files);
     const kept = new Set([...inUse(), ...[...leaving].flat()]);
-    for (const store of stores) store.sweep(kept);
+    await Promise.all(stores.map((store) => store.sweep(kept)));
   };
   state.onChange((changes) => {
     for (const sha256 of changes.flatMap((change) => filesIn(change, "after")))

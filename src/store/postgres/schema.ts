@@ -25,14 +25,15 @@ const sharedTables = `
   );
   ALTER TABLE stored_chunks ALTER content SET STORAGE EXTERNAL;
   CREATE TABLE log_entries (
-    id int8 PRIMARY KEY, model text COLLATE "C" NOT NULL, stored float8 NOT NULL, bytes_before int8 NOT NULL,
+    id int8 PRIMARY KEY, model text COLLATE "C" NOT NULL, stored float8 NOT NULL,
     level text NOT NULL, time float8 NOT NULL, entity text NOT NULL, module text NOT NULL, message text NOT NULL
   );
   CREATE INDEX ON log_entries (model, id);
   CREATE TABLE log_receipts (model text, machine text, streams json_text NOT NULL, PRIMARY KEY (model, machine));
-  CREATE TABLE log_forwarded (model text PRIMARY KEY, id int8 NOT NULL, dropped int8 NOT NULL);
-  CREATE TABLE log_end (id int8 NOT NULL, bytes int8 NOT NULL);
-  INSERT INTO log_end VALUES (0, 0)`;
+  CREATE TABLE log_forwarded (model text COLLATE "C" PRIMARY KEY, id int8 NOT NULL, dropped int8 NOT NULL);
+  CREATE TABLE log_shares (model text COLLATE "C" PRIMARY KEY, bytes int8 NOT NULL);
+  CREATE TABLE log_end (id int8 NOT NULL);
+  INSERT INTO log_end VALUES (0)`;
 
 type Format = Readonly<{ controller: string; layout: number; model: number }>;
 

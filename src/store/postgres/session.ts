@@ -110,6 +110,17 @@ function tlsOf({ host, sslmode, sslrootcert, sslcert, sslkey }: DatabaseUrl): Co
   };
 }
 
+/** Reads the database as it is at one moment, and holds up no writer. */
+export async function atOneMoment<T>(url: DatabaseUrl, work: (session: Session) => Promise<T>): Promise<T> {
+  const session = await Session.open(url);
+  try {
+    await session.query("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+    return await work(session);
+  } finally {
+    session.close();
+  }
+}
+
 /** A session for one piece of work at a time, which is opened again whenever it has been lost. */
 export class Line {
   readonly #connect: () => Promise<Session>;

@@ -45,7 +45,7 @@ export interface Writer {
 export class Tenure {
   /** Rises with each tenure, of whichever controller. */
   readonly term: number;
-  readonly #url: DatabaseUrl;
+  readonly url: DatabaseUrl;
   readonly #lastsMs: number;
   /** SQL: the lease's row, if it is ours. The token tells us from a successor on a replica that missed our term. */
   readonly #ours: string;
@@ -59,7 +59,7 @@ export class Tenure {
 
   constructor(url: DatabaseUrl, { term, token, lastsMs, askedAt }: Grant) {
     this.term = term;
-    this.#url = url;
+    this.url = url;
     this.#lastsMs = lastsMs;
     this.#ours = `term = ${term} AND token = ${literal(token)} AND expires > clock_timestamp()`;
     this.#renewals = new Line(() => Session.open(url));
@@ -114,7 +114,7 @@ export class Tenure {
   /** A session that we gave up on may yet commit. The lock is ours only once it has gone. */
   async #connect(purpose: Purpose): Promise<Session> {
     const key = this.term * keysPerTerm + purposes.indexOf(purpose);
-    const session = await Session.open(this.#url);
+    const session = await Session.open(this.url);
     await session.query(`${ending(`= ${key}`)}; SELECT pg_advisory_lock(${lockClass}, ${key})`);
     return session;
   }
