@@ -32,6 +32,10 @@ export class ModelLogs implements LogBook {
     return this.#book.received?.(uuid, source);
   }
 
+  flushed(): Promise<void> | undefined {
+    return this.#book.flushed?.();
+  }
+
   /** The controller's own words, about a model or about none. */
   write(uuid: string | undefined, level: LogLevel, module: string, message: string): void {
     const own = this.#models.get(uuid ?? "");

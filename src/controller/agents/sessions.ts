@@ -76,6 +76,8 @@ export class AgentSessions {
     } catch (error) {
       reply = { id: request.id, error: asGrigriError(error).toJSON() };
     }
+    // An agent forgets the lines that we have acknowledged.
+    if (request.call === "log") await this.#context.ports.logs.flushed?.();
     // If the commit fails the agent must not hear an answer, but ask the next controller again.
     await this.#context.state.durable().then(
       () => channel.send(reply),

@@ -9,8 +9,8 @@ export interface Serving {
 
 export interface StoredFiles {
   /** The file's path, if it is stored. */
-  find(sha256: string): string | undefined;
-  /** Also keeps it from being swept before it can be deployed. */
+  find(sha256: string): string | undefined | Promise<string | undefined>;
+  /** Undefined unless it is stored. Keeps it from being swept before it can be deployed. */
   reserve(sha256: string): string | undefined;
   /** Resolves once the file has been checked and is on disk. */
   store(sha256: string, content: AsyncIterable<Uint8Array>): Promise<void>;

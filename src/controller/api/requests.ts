@@ -71,7 +71,7 @@ async function metrics(context: Context): Promise<void> {
 
 async function hasFile(context: Context, kind: Kind): Promise<void> {
   context.controller.permit(await authenticateUser(context), "upload");
-  storedPath(context, kind, "reserve");
+  await storedPath(context, kind, "reserve");
   context.response.end();
 }
 
@@ -88,7 +88,7 @@ async function downloadFile(context: Context, kind: Kind): Promise<void> {
   if (!model || !context.controller.agentMayFetch(model, machine, secret, namedHash(context, kind))) {
     throw new GrigriError("unauthorized", `only the agent of a machine that uses this ${kind} may fetch it`);
   }
-  await sendFile(context, storedPath(context, kind, "find"));
+  await sendFile(context, await storedPath(context, kind, "find"));
 }
 
 async function downloadRuntime(context: Context): Promise<void> {
@@ -133,8 +133,8 @@ function namedHash({ name }: Context, kind: Kind): string {
   throw new GrigriError("invalid", `a ${kind} is named by its SHA-256, in lower-case hex`);
 }
 
-function storedPath(context: Context, kind: Kind, how: "find" | "reserve"): string {
-  const path = context.backend[`${kind}s`][how](namedHash(context, kind));
+async function storedPath(context: Context, kind: Kind, how: "find" | "reserve"): Promise<string> {
+  const path = await context.backend[`${kind}s`][how](namedHash(context, kind));
   if (path === undefined) throw new GrigriError("not-found", `${kind} ${context.name} has not been uploaded`);
   return path;
 }
