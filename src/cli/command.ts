@@ -34,5 +34,5 @@ export const globalFlags = {
   help: toggle("Show this help", { short: "h" }),
   quiet: toggle("Print only data, warnings and errors", { short: "q" }),
   debug: toggle("Show each request, and an error's stack trace"),
-  "no-browser-login": toggle("Open no browser (none ever is)", { short: "B" }),
+  "no-browser-login": toggle("Open no browser (only dashboard would)", { short: "B" }),
 };

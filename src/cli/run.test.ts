@@ -25,7 +25,9 @@ test("docs/compatibility.md lists each flag that a command refuses", async () =>
 
 test.each([
   ["stauts", 'did you mean "status"?'],
-  ["dashboard", 'Juju\'s command "dashboard" is not supported'],
+  ["payloads", 'Juju\'s command "payloads" is not supported'],
+  ["dashboard --direct --port 80", "--direct cannot be combined with --port"],
+  ["dashboard --browser=false --hide-credential", "nothing could log in"],
   ["ssh web", '"web" is not a machine or a unit'],
   ["ssh 0 --proxy", "grigri's own flags come first"],
   ["scp -r a 0:", 'put "--" before it'],

@@ -14,7 +14,10 @@ const hash = "a".repeat(64);
 /** Who is let in, and to what. Every other operation is for `root` alone. */
 const table = [
   { who: ["invited"], may: "register" },
-  { who: users, may: "login logout controller models clouds users show-user set-password" },
+  {
+    who: users,
+    may: "login logout controller models clouds users show-user set-password open-dashboard close-dashboard",
+  },
   { who: ["builder", "landlord", "root"], may: "add-model model-defaults put-credential remove-credential" },
   {
     who: ["reader", "writer", "keeper", "root"],

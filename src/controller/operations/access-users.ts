@@ -10,6 +10,7 @@ import type { Changed } from "../../protocol/results.ts";
 import { authorize } from "../access/authorize.ts";
 import type { Identity } from "../access/identity.ts";
 import { hashPassword, isChosen, newToken } from "../access/passwords.ts";
+import { endVisits } from "../access/visits.ts";
 import { digest } from "../secrets.ts";
 import type { CallContext, Handlers } from "./operation.ts";
 
@@ -78,7 +79,10 @@ function setDisabled(context: CallContext, user: string, disabled: boolean): Cha
   const account = findAccount(context, user);
   if (disabled) spareFirstUser(user, "disable");
   if (account.disabled === disabled) return changed();
-  context.state.transact(() => context.world.tables.accounts.update(account, { disabled }));
+  context.state.transact(() => {
+    context.world.tables.accounts.update(account, { disabled });
+    endVisits(context.world, user);
+  });
   return changed(`User "${user}" ${disabled ? "disabled" : "enabled"}`);
 }
 
@@ -121,7 +125,10 @@ export const userOperations: Handlers<
         hint: 'first run "grigri change-user-password", or add --force',
       });
     }
-    if (proof?.kind === "session") state.transact(() => sessions.delete(sessions.get(proof.hash)));
+    state.transact(() => {
+      if (proof?.kind === "session") sessions.delete(sessions.get(proof.hash));
+      endVisits(world, user);
+    });
     return null;
   },
 

@@ -46,7 +46,9 @@ export function why(context: CallContext, params: Params<"why">): CallResults["w
       sorted.length === 0 ? "all is as it should be, and nothing is due" : `${count(sorted.length, "cause")}${more}`,
     chains: sorted
       .slice(0, chainsShown)
-      .map((chain) => chain.map(({ subject, reason, next }) => ({ subject, reason, next }))),
+      .map((chain) =>
+        chain.map(({ trouble, ...reason }) => ({ ...reason, ...(trouble && { troubled: true as const }) })),
+      ),
   };
 }
 

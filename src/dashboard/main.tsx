@@ -1,0 +1,8 @@
+import { render } from "preact";
+import { followAddress } from "./data/route.ts";
+import { logIn, resume } from "./data/session.ts";
+import { App } from "./views/app.tsx";
+
+followAddress(logIn);
+resume();
+render(<App />, document.body);
