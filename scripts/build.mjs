@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { buildCli } from "./build-cli.mjs";
 import { bundling } from "./bundling.mjs";
+import { packDashboard } from "./dashboard.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
@@ -37,6 +38,7 @@ try {
     build({
       ...shared,
       plugins: [lazyYaml],
+      define: { packedDashboard: JSON.stringify(await packDashboard()) },
       entryPoints: { controller: "src/controller/main.ts", agent: "src/agent/main.ts" },
     }),
   ]);

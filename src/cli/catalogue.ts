@@ -161,6 +161,7 @@ export const catalogue: Catalogue = {
     "debug-log": { load: () => import("./commands/debug-log.ts") },
   },
   Repair: {
+    dashboard: { load: () => import("./commands/dashboard.ts") },
     why: { load: () => import("./commands/why.ts") },
     doctor: { load: () => import("./commands/doctor.ts") },
     "debug-hooks": { load: () => import("./commands/debug-hooks.ts"), aliases: ["debug-hook"] },

@@ -16,6 +16,7 @@ import { defaultApiPort } from "../protocol/wire.ts";
 import { authorize } from "./access/authorize.ts";
 import { Authenticator } from "./access/identity.ts";
 import type { Transfer } from "./access/permissions.ts";
+import { type Admission, admitBrowser } from "./access/visits.ts";
 import { bootData } from "./agents/seed.ts";
 import { AgentSessions } from "./agents/sessions.ts";
 import { AuthorityKeeper } from "./authority/keeper.ts";
@@ -35,6 +36,8 @@ export interface Controller {
   readonly engine: Engine;
   /** Rejects unless the secret is the user's, and they may log in. Failures are counted by `address`. */
   authenticateUser(name: string, secret: string, address: string): Promise<Caller>;
+  /** Takes the token of a dashboard's link or session. */
+  admitBrowser(token: string): Promise<Admission>;
   /** Throws unless the caller may use that route. Calls and streams check for themselves. */
   permit(caller: Caller, route: Transfer): void;
   /** The authorities to give a client that has these, if any. */
@@ -118,6 +121,7 @@ export async function startController(
   return {
     engine,
     authenticateUser: (...credentials) => authenticator.authenticate(...credentials),
+    admitBrowser: (token) => admitBrowser(context, token),
     permit: (caller, route) => void authorize(world, caller, route, {}),
     authoritiesFor: ({ user }, fingerprints) => authority.meet(user, fingerprints),
     agentMayFetch(uuid, machine, credential, sha256) {

@@ -8,6 +8,7 @@ import { accessCalls } from "./access.ts";
 import { authorityCalls } from "./authority.ts";
 import { backupCalls, backupStreams } from "./backups.ts";
 import { bundleCalls } from "./bundles.ts";
+import { visitCalls } from "./dashboard.ts";
 import { deployCalls } from "./deploy.ts";
 import { bindings, flag, howMany, model, names, networks, settings, text } from "./fields.ts";
 import { healthCalls } from "./health.ts";
@@ -51,6 +52,7 @@ export const callParams = {
   ...authorityCalls,
   ...backupCalls,
   ...accessCalls,
+  ...visitCalls,
   ...showCalls,
   ...refreshCalls,
   ...resourceCalls,

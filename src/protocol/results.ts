@@ -10,6 +10,7 @@ import type { AccessResults } from "./access.ts";
 import type { AuthorityResults } from "./authority.ts";
 import type { BackupEvents, BackupResults } from "./backups.ts";
 import type { BundleResults } from "./bundles.ts";
+import type { VisitResults } from "./dashboard.ts";
 import type { DeployResults } from "./deploy.ts";
 import type { FirewallHistory, FirewallReport } from "./firewall.ts";
 import type { HealthResults } from "./health.ts";
@@ -83,6 +84,8 @@ export interface Unmet {
   readonly reason: string;
   /** What the user can do about it. */
   readonly next?: string | undefined;
+  /** In `why`: something has failed, and it is not just taking its time. */
+  readonly troubled?: true;
 }
 
 export interface Progress {
@@ -110,6 +113,7 @@ export interface CallResults
     AuthorityResults,
     BackupResults,
     AccessResults,
+    VisitResults,
     DeployResults,
     BundleResults,
     TaskResults,

@@ -48,6 +48,8 @@ export const permissions: Readonly<Partial<Record<Call | Stream | Transfer, Entr
   // The lists among these hold only what the caller may see.
   login,
   logout: login,
+  "open-dashboard": login,
+  "close-dashboard": login,
   controller: login,
   models: login,
   clouds: login,

@@ -8,6 +8,7 @@ import type { Backend, Serving } from "./backend.ts";
 import { sendEvents } from "./event-stream.ts";
 import { basicCredentials, type Exchange, readBody, readJson, sendError, sendResult } from "./http.ts";
 import { sendHealth, sendMetrics } from "./monitoring.ts";
+import { isCrossSite } from "./origin.ts";
 
 interface Context extends Exchange, Serving {
   readonly backend: Backend;
@@ -34,6 +35,10 @@ export async function handleRequest(backend: Backend, exchange: Exchange): Promi
   const { method, url = "" } = exchange.request;
   try {
     if (url === routes.health && (method === "GET" || method === "HEAD")) return await sendHealth(backend, exchange);
+    if (method === "GET" && /^\/($|dashboard($|\/))/.test(url))
+      return (await import("./dashboard-page.ts")).sendPage(exchange);
+    // A browser that was once given a password for /metrics would add it for any site.
+    if (isCrossSite(exchange.request)) throw new GrigriError("forbidden", "another site may not use this controller");
     const route = table.find((route) => route.method === method && url.startsWith(route.prefix));
     if (!route) {
       throw new GrigriError("not-found", "the controller has no such route", {

@@ -3,6 +3,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { createServer, type Server } from "node:https";
 import type { AddressInfo, Socket } from "node:net";
 import type { KeyPair } from "../../host/certificates.ts";
+import { dashboardRoutes } from "../../protocol/dashboard-wire.ts";
 import { handleUpgrade } from "./agent-socket.ts";
 import type { Backend } from "./backend.ts";
 import { handleRequest } from "./requests.ts";
@@ -36,7 +37,11 @@ export class ApiServer {
       void handleRequest(this.#backend, { request, response });
     const server = createServer({ ...serverOptions, ...this.#identity }, handle)
       .on("checkContinue", handle)
-      .on("upgrade", (request, socket, head) => void handleUpgrade(this.#backend, request, socket, head))
+      .on("upgrade", (request, socket, head) => {
+        if (request.url !== dashboardRoutes.socket) return void handleUpgrade(this.#backend, request, socket, head);
+        socket.on("error", () => socket.destroy());
+        void import("./dashboard-socket.ts").then(({ acceptPage }) => acceptPage(this.#backend, request, socket, head));
+      })
       .on("connection", (socket: Socket) => {
         this.#sockets.add(socket);
         socket.once("close", () => this.#sockets.delete(socket));

@@ -12,6 +12,7 @@ import { backupFeeds, backupOperations } from "./backups.ts";
 import { bundleOperations } from "./bundles.ts";
 import { cloudOperations } from "./clouds.ts";
 import { constraintOperations } from "./constraints.ts";
+import { visitOperations } from "./dashboard.ts";
 import { deployOperations } from "./deploy.ts";
 import { firewallOperations } from "./firewall.ts";
 import { healthOperations } from "./health.ts";
@@ -63,6 +64,7 @@ const calls: Handlers<Call> = {
   ...showOperations,
   ...accessOperations,
   ...authorityOperations,
+  ...visitOperations,
   ...backupOperations,
   ...upgradeOperations,
   ...historyOperations,
