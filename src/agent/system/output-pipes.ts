@@ -19,7 +19,8 @@ type LineSink = (line: string) => void;
 type Tap = (chunk: Buffer) => void;
 
 export interface OutputPipe {
-  /** For the child. Close it once the child has it. */
+  readonly path: string;
+  /** Keeps the pipe from ending before the child has it. Close it once the child has ended. */
   readonly writeEnd: number;
   /** Delivers all that has been written so far. Later output still arrives. */
   drain(): void;
@@ -50,7 +51,7 @@ export class OutputPipes {
     if (path === undefined) throw new Error("no output pipe was reserved");
     const writeEnd = openSync(path, constants.O_RDWR);
     try {
-      return { writeEnd, drain: this.#follow(path, sink, tap) };
+      return { path, writeEnd, drain: this.#follow(path, sink, tap) };
     } catch (error) {
       closeSync(writeEnd);
       throw error;

@@ -1,9 +1,5 @@
 /** Runs hooks and tasks as real processes. */
-
-import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
 import { closeSync, rmSync, writeFileSync } from "node:fs";
-import { constants } from "node:os";
 import { join } from "node:path";
 import { GrigriError } from "../../base/errors.ts";
 import { hookName } from "../../base/hooks.ts";
@@ -18,6 +14,7 @@ import { DebugSessions } from "./debugging.ts";
 import type { Dial } from "./dial.ts";
 import { hookEnvironment, taskEnvironment } from "./environment.ts";
 import { diagnose, findHookFile, findProgram } from "./hook-file.ts";
+import { type Ending, Launcher } from "./launch.ts";
 import type { Layout } from "./layout.ts";
 import type { OutputPipe, OutputPipes } from "./output-pipes.ts";
 import { killGroup, nameGroup } from "./process-group.ts";
@@ -26,12 +23,6 @@ import { TaskOutput } from "./task-output.ts";
 import type { ToolServer } from "./tool-server.ts";
 import { flushFileSystems, keepOnlyUnits, prepareUnit } from "./unit-folders.ts";
 
-/**
- * Holds the hook back until its process group is on record. If the agent dies before that, `read` meets the end of its
- * input and the hook never runs, so no hook is ever left running unknown to the next agent.
- */
-const gate = 'read -r released && exec "$@" </dev/null';
-
 interface Parts {
   readonly seed: AgentSeed;
   readonly layout: Layout;
@@ -39,11 +30,13 @@ interface Parts {
   readonly pipes: OutputPipes;
   readonly tools: ToolServer;
   readonly sessions: DebugSessions;
+  readonly launcher: Launcher;
 }
 
-export function processRunner(given: Omit<Parts, "sessions">): HookRunner {
+export function processRunner(given: Omit<Parts, "sessions" | "launcher">): HookRunner {
   const { seed, layout, dial, tools } = given;
-  const parts = { ...given, sessions: new DebugSessions(join(layout.own, "debug.sock"), tools) };
+  const sessions = new DebugSessions(join(layout.own, "debug.sock"), tools);
+  const parts = { ...given, sessions, launcher: new Launcher(findProgram("perl", searchPath(layout))) };
   const download = ({ credential, signal }: Parameters<HookRunner["prepare"]>[1]): Download => ({
     dial,
     signal,
@@ -117,44 +110,22 @@ let reserving: Promise<unknown> = Promise.resolve();
 async function runProgram(
   { argv, cwd, env, logs, copies }: Program,
   host: HookHost,
-  { pipes, tools }: Parts,
-): Promise<Omit<TaskExit, "output">> {
+  { pipes, tools, launcher }: Parts,
+): Promise<Ending> {
   const open = (stream: "stdout" | "stderr"): OutputPipe =>
     pipes.open(
       (line) => logs && host.output(stream, line),
       (chunk) => copies?.[stream].push(chunk),
     );
-  const opening = reserving.then(() => pipes.reserve(2)).then(() => [open("stdout"), open("stderr")]);
+  const opening = reserving.then(() => pipes.reserve(2)).then(() => [open("stdout"), open("stderr")] as const);
   reserving = opening.catch(() => {});
   const outputs = await opening;
-  let child: ChildProcess;
-  try {
-    const stdio = ["pipe" as const, ...outputs.map(({ writeEnd }) => writeEnd)];
-    child = spawn("/bin/sh", ["-c", gate, "sh", ...argv], { cwd, env, stdio, detached: true });
-  } finally {
-    for (const { writeEnd } of outputs) closeSync(writeEnd);
-  }
   const stopServing = tools.serve(host);
   try {
-    release(child, host);
-    const [status, signal] = (await once(child, "exit")) as [number, NodeJS.Signals | null];
-    if (signal) return { code: 128 + constants.signals[signal], ending: `killed by ${signal}` };
-    return { code: status, ending: `exit status ${status}` };
+    return await launcher.run({ argv, cwd, env, outputs, record: (pid) => host.started(nameGroup(pid, host.context)) });
   } finally {
     stopServing();
+    for (const { writeEnd } of outputs) closeSync(writeEnd);
     for (const output of outputs) output.drain();
-  }
-}
-
-function release({ pid, stdin }: ChildProcess, host: HookHost): void {
-  // Without a pid the spawn has failed, which the child is about to report.
-  if (pid === undefined || stdin === null) return;
-  // A gate that was killed is reported by its exit.
-  stdin.on("error", () => {});
-  try {
-    host.started(nameGroup(pid, host.context));
-    stdin.write("\n");
-  } finally {
-    stdin.end();
   }
 }

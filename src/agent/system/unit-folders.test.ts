@@ -7,7 +7,7 @@ import { packCharm } from "../../host/charm-folder.ts";
 import { listArchive } from "../../host/refresh-layers.ts";
 import { Patcher } from "../../host/refresh-patcher.ts";
 import { Layout } from "./layout.ts";
-import { prepareUnit } from "./unit-folders.ts";
+import { keepOnlyUnits, prepareUnit } from "./unit-folders.ts";
 
 let root: string;
 let layout: Layout;
@@ -82,6 +82,18 @@ test.each(["the old charm", "a third"])("an upgrade that was cut short can be fo
   const next = which === "a third" ? { c: "third" } : old;
   await give(await pack(next));
   expect(filesIn(folder)).toEqual({ ...usual, ...next, ".unit-state.db": "state" });
+});
+
+test("a first unpacking that was cut short leaves nothing in the next, even if its note is torn", async () => {
+  const damaged = await pack({ b: "half", m: "the write stops here" });
+  damaged.write("T", damaged.indexOf("the write stops here"));
+  await expect(give(damaged)).rejects.toThrow("not a sound zip");
+  expect(fs.existsSync(folder)).toBe(false);
+  put(layout.unit("web/0"), { "unit.json": "" });
+  await keepOnlyUnits(layout, ["web/0"]);
+  await give(await pack({ c: "next" }));
+  expect(filesIn(folder)).toEqual({ ...usual, c: "next" });
+  expect(fs.readdirSync(layout.unit("web/0")).sort()).toEqual(["charm", "unit.json"]);
 });
 
 async function watching(built, sources) {

@@ -1,5 +1,5 @@
 /** Each unit's folder, with its own copy of its charm, which is upgraded in place. */
-import { existsSync, lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, renameSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { describeError, GrigriError } from "../../base/errors.ts";
@@ -36,11 +36,14 @@ export async function prepareUnit(
     return join(layout.archives, sha256);
   };
   await inTurn(layout.archives, async () => {
-    const note = existsSync(layout.charm(unit)) ? noteIn(layout.unit(unit)) : undefined;
+    const isFirst = !existsSync(layout.charm(unit));
+    const note = noteIn(layout.unit(unit));
     if (note?.charm === charm) return;
     const { withLayers } = await import("../../host/refresh-layers.ts");
     try {
-      await withLayers(charm, fetch, (layers) => replaceCharm(layout.unit(unit), note, charm, layers));
+      await withLayers(charm, fetch, (layers) =>
+        isFirst ? placeCharm(layout.unit(unit), charm, layers) : replaceCharm(layout.unit(unit), note, charm, layers),
+      );
     } catch (cause) {
       if (cause instanceof GrigriError) throw cause;
       throw new GrigriError("storage-failed", `cannot unpack the charm into ${layout.charm(unit)}`, {
@@ -49,8 +52,24 @@ export async function prepareUnit(
         hint: "check the folder's permissions and the disk's free space",
       });
     }
-    await dropUnusedArchives(layout);
+    if (!isFirst) await dropUnusedArchives(layout);
   });
+}
+
+function pathsOf({ layout }: Layers): string[] {
+  return [...layout.entries.values()].map(({ kind, path }) => (kind === "folder" ? `${path}/` : path));
+}
+
+/** A note counts only beside a charm's folder, and that gets its name last, so one flush covers both. */
+async function placeCharm(unit: string, charm: string, layers: Layers): Promise<void> {
+  const { writeOut } = await import("../../host/charm-unpack.ts");
+  const [folder, draft] = [join(unit, "charm"), join(unit, "charm.part")];
+  if (existsSync(draft)) await removeTree(draft);
+  await writeOut(layers, draft);
+  const note: UnitNote = { version: 1, charm, whole: layers.whole, patched: layers.patched, paths: pathsOf(layers) };
+  writeFileSync(join(unit, noteName), JSON.stringify(note));
+  await flushFileSystems(unit);
+  renameSync(draft, folder);
 }
 
 /** No hook runs until the last note is written, and after a crash before that, any charm can take it from there. */
@@ -60,11 +79,10 @@ async function replaceCharm(unit: string, old: UnitNote | undefined, charm: stri
   const folder = join(unit, "charm");
   const write = (note: Omit<UnitNote, "version">): void =>
     writeDurably(join(unit, noteName), JSON.stringify({ version: 1, ...note }), 0o644);
-  const paths = new Set([...layout.entries.values()].map(({ kind, path }) => (kind === "folder" ? `${path}/` : path)));
+  const paths = new Set(pathsOf(layers));
   const stale = old?.paths.filter((path) => !paths.has(path)) ?? [];
   const touched = old?.whole === whole ? new Set([...old.patched, ...patched]) : undefined;
 
-  mkdirSync(unit, { recursive: true });
   write({ charm: "", whole: "", patched: [], paths: [...stale, ...paths] });
   // Python trusts its cache of a file that has kept its size and is rewritten within the second.
   const scripts = (old ? [...stale, ...(touched ?? paths)] : []).filter((path) => path.endsWith(".py"));
@@ -116,7 +134,7 @@ export async function flushFileSystems(...paths: string[]): Promise<void> {
 }
 
 function noteIn(folder: string): UnitNote | undefined {
-  return readVersioned<UnitNote>(join(folder, noteName), 1);
+  return existsSync(join(folder, "charm")) ? readVersioned<UnitNote>(join(folder, noteName), 1) : undefined;
 }
 
 async function removeWhere(folder: string, unwanted: (name: string) => boolean): Promise<void> {
