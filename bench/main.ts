@@ -1,14 +1,16 @@
-/** `npm run bench -- [GROUP | ROW]...` prints the table of docs/benchmarks.md. */
+/** `npm run bench -- [GROUP | ROW]...` prints the table of docs/performance.md. */
 import { cpus, loadavg, totalmem } from "node:os";
+import { churn, fleet, growth, idle } from "./fleet/groups.ts";
 import { local } from "./local.ts";
 import { lxd } from "./lxd.ts";
 import { ansible, nomad } from "./peers/groups.ts";
 import type { Group, Reading, Row } from "./row.ts";
 import { scale } from "./scale.ts";
 
-const groups: readonly Group[] = [nomad, ansible, local, scale, lxd];
+const groups: readonly Group[] = [nomad, ansible, local, scale, fleet, growth, idle, churn, lxd];
 
-const figure = (value: number): string => (value >= 100 ? value.toFixed(0) : value.toPrecision(value >= 10 ? 3 : 2));
+const figure = (value: number): string =>
+  value >= 100 || value === 0 ? value.toFixed(0) : value.toPrecision(value >= 10 ? 3 : 2);
 const printCells = (cells: readonly string[]): void => console.log(`| ${cells.join(" | ")} |`);
 
 function verdict({ aim, unit }: Row<unknown>, { ours, other = Number.NaN }: Reading): string {

@@ -39,10 +39,13 @@ export function machineTag(machine: string): string {
   return `machine-${machine.replaceAll("/", "-")}`;
 }
 
-/** Orders `web/2` before `web/10`. Avoids Intl, which is slow to load. */
+/** A text that orders `web/2` before `web/10`. Avoids Intl, which is slow to load. */
+export function sortKey(name: string): string {
+  return name.replaceAll(/\d+/g, (digits) => digits.padStart(12, "0"));
+}
+
 export function compareNames(a: string, b: string): number {
-  const padded = (name: string): string => name.replaceAll(/\d+/g, (digits) => digits.padStart(12, "0"));
-  const [left, right] = [padded(a), padded(b)];
+  const [left, right] = [sortKey(a), sortKey(b)];
   return left < right ? -1 : Number(left > right);
 }
 

@@ -5,11 +5,8 @@ import type { Chronicler } from "../engine/state.ts";
 import type { UnitRow } from "../model/entities.ts";
 import type { RepairRow } from "../model/firewall-rows.ts";
 import { eventOf, type Happening, type HistoryEvent } from "../model/history.ts";
-import { historyOf } from "../model/status-log.ts";
+import { isLasting, lastLasting } from "../model/status-log.ts";
 import type { Change, ModelView } from "../model/world.ts";
-
-/** A charm may pass through `maintenance` in every hook. */
-const lasting = ["active", "blocked", "waiting"];
 
 export const chronicle: Chronicler = (world, changes, at) => {
   const events: HistoryEvent[] = [];
@@ -55,10 +52,10 @@ function ofHook({ failure: was }: UnitRow, unit: UnitRow): Happening | undefined
 
 function ofWorkload(model: ModelView, before: UnitRow, unit: UnitRow): Happening | undefined {
   const { workload } = unit;
-  if (workload === before.workload || !workload?.byCharm || !lasting.includes(workload.status)) return undefined;
+  if (workload === before.workload || !workload?.byCharm || !isLasting(workload)) return undefined;
   const { status, message } = workload;
   if (status === before.workload?.status && status !== "blocked") return undefined;
-  const last = historyOf(model, "workload", unit.name).findLast((past) => lasting.includes(past.status));
+  const last = lastLasting(model, "workload", unit.name);
   const isOld = last?.status === status && (status !== "blocked" || message.startsWith(last.message));
   return isOld ? undefined : byCharm(unit, status, message);
 }

@@ -12,7 +12,7 @@ function logsWith(settings) {
   }
   const kept = [];
   const book = { append: (model, entries) => kept.push(...entries.map(({ message }) => `${model} < ${message}`)) };
-  return { kept, logs: new ModelLogs(book, { tables: { models } }, { now: () => 0 }) };
+  return { kept, logs: new ModelLogs(book, { tables: { models } }, { now: () => 0, soon: queueMicrotask }) };
 }
 
 test.each([
@@ -28,5 +28,6 @@ test.each([
 ])("each log's own setting decides: $name", ({ line, to, ...settings }) => {
   const { kept, logs } = logsWith(settings);
   logs.write(...line, "x");
+  logs.flush();
   expect(kept).toEqual(to);
 });

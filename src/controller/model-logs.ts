@@ -11,12 +11,14 @@ import type { LogBook, LogQuery, LogSource, Receipt } from "./log-port.ts";
 export class ModelLogs implements LogBook {
   readonly #book: LogBook;
   readonly #models: World["tables"]["models"];
-  readonly #clock: Pick<Clock, "now">;
+  readonly #clock: Pick<Clock, "now" | "soon">;
   /** A model's settings are replaced whole when one changes, so nothing here goes stale. */
   readonly #parsed = new WeakMap<ModelRow["config"], LoggingConfig>();
+  /** The controller's own lines of this turn, by model. Each hook has one, and they share a write. */
+  readonly #unwritten = new Map<string, LogEntry[]>();
   #home: string | undefined;
 
-  constructor(book: LogBook, world: World, clock: Pick<Clock, "now">) {
+  constructor(book: LogBook, world: World, clock: Pick<Clock, "now" | "soon">) {
     this.#book = book;
     this.#models = world.tables.models;
     this.#clock = clock;
@@ -25,6 +27,7 @@ export class ModelLogs implements LogBook {
   append(uuid: string, entries: readonly LogEntry[], receipt?: Receipt): void {
     const model = this.#models.get(uuid);
     const kept = entries.filter(({ level, module }) => model && this.#keeps(model, level, module));
+    this.flush();
     if (kept.length > 0 || (model && receipt)) this.#book.append(uuid, kept, receipt);
   }
 
@@ -48,16 +51,26 @@ export class ModelLogs implements LogBook {
   }
 
   read(query: LogQuery, signal: AbortSignal): AsyncIterable<readonly ModelLogEntry[]> {
+    this.flush();
     return this.#book.read(query, signal);
   }
 
   forget(uuid: string): void {
+    this.#unwritten.delete(uuid);
     this.#book.forget(uuid);
+  }
+
+  flush(): void {
+    for (const [uuid, entries] of this.#unwritten) this.#book.append(uuid, entries);
+    this.#unwritten.clear();
   }
 
   #writeTo(model: ModelRow, level: LogLevel, module: string, message: string): void {
     if (!this.#keeps(model, level, module)) return;
-    this.#book.append(model.uuid, [{ time: this.#clock.now(), entity: "controller-0", level, module, message }]);
+    if (this.#unwritten.size === 0) this.#clock.soon(() => this.flush());
+    const entries = this.#unwritten.get(model.uuid) ?? [];
+    entries.push({ time: this.#clock.now(), entity: "controller-0", level, module, message });
+    this.#unwritten.set(model.uuid, entries);
   }
 
   #keeps(model: ModelRow, level: LogLevel, module: string): boolean {

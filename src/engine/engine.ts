@@ -8,6 +8,7 @@ import type { Strings } from "../base/records.ts";
 import { eventOf, type Happening } from "../model/history.ts";
 import { destinationOf } from "../model/machines.ts";
 import type { Change, Model } from "../model/world.ts";
+import { type Reason, rootCauses } from "../plan/explain.ts";
 import { everyKey, plan, subjectOf } from "../plan/planners.ts";
 import {
   type Action,
@@ -39,6 +40,7 @@ import { Tally } from "./tally.ts";
 /** Every key is planned this often, in case a wake-up was missed. */
 const fullPassMs = 300_000;
 const afterBugMs = 10_000;
+const keysExplained = 100;
 
 export interface EnginePorts extends ObserverPorts, Pick<ActionContext, "digest" | "bootData"> {
   readonly random: Random;
@@ -94,7 +96,7 @@ export class Engine {
     this.#fullPass();
   }
 
-  view(model: Model): View {
+  view(model: Model): View & { isResting(key: Key): boolean } {
     const { uuid } = model.row;
     const { observers } = this;
     const { cloud } = observers.sourceOf(model, "");
@@ -109,6 +111,7 @@ export class Engine {
         const since = this.#agents.get(`${uuid} ${machine}`);
         return since === undefined ? this.#servingSince : since;
       },
+      isResting: (key) => this.loop.isResting(uuid, key),
       calls: (key) => this.#calls.get(idOf(uuid, key)),
       listing: (key) => {
         const source = observers.sourceOf(model, machineOfKey(model, key));
@@ -121,6 +124,25 @@ export class Engine {
       keepsBroken: this.#ports.keepsBroken,
       publishes: cloud.publish !== undefined,
     };
+  }
+
+  /**
+   * The root causes of a model's waits, trouble first. Only so many keys are planned for it, since that is done several
+   * times a second for whoever follows a deploy. `more` counts the causes beyond those.
+   */
+  causes(model: Model): { causes: Reason[]; more: number } {
+    const keys = new Map<string, Key>();
+    let more = 0;
+    for (const on of ["all", "trouble", "cause"] as const) {
+      const waiting = this.loop.waiting(model.row.uuid, on);
+      let left = keysExplained;
+      for (const [id, key] of waiting) {
+        if (left-- === 0) break;
+        keys.set(id, key);
+      }
+      if (on !== "all") more += Math.max(0, waiting.size - keysExplained);
+    }
+    return { causes: rootCauses(this.view(model), keys.values()), more };
   }
 
   setAgent(model: Model, machineId: string, connected: boolean): void {

@@ -2,8 +2,14 @@
 import type { Cancel, Clock } from "../base/ports.ts";
 import type { Key, Step, Wait, Watch } from "../plan/step.ts";
 
-/** Planning stops for I/O after this many keys. */
-const keysPerTurn = 500;
+/**
+ * Planning stops for I/O once this much is spent, at 1 for a key and more for an action. That also bounds the hooks in
+ * flight, whose reports would otherwise all arrive in one turn, ahead of any user.
+ */
+const budgetPerTurn = 400;
+const actionCost = 12;
+/** A model then gives way to the next, so that a large deploy holds up no other. */
+const budgetPerModel = 100;
 
 export function idOf(model: string, { kind, name }: Key): string {
   return `${model} ${kind} ${name}`;
@@ -19,17 +25,18 @@ export interface LoopPorts {
   quiet(models: ReadonlySet<string>): void;
 }
 
-const queues = ["all", "cloud", "volumes", "firewall", "slot"] as const;
+/** Besides what it watches, a wait is in `trouble`, or else in `cause` unless it is for another key. */
+const queues = ["all", "trouble", "cause", "cloud", "volumes", "firewall", "slot"] as const;
 type Waiting = Readonly<Record<(typeof queues)[number], Map<string, Key>>>;
 
 export class Loop {
   readonly #ports: LoopPorts;
-  readonly #woken = new Map<string, { model: string; key: Key }>();
+  /** The busy models in the order of their turns, each with its woken keys. */
+  readonly #woken = new Map<string, Map<string, Key>>();
   readonly #timers = new Map<string, { until: number; cancel: Cancel }>();
   readonly #waiting = new Map<string, Waiting>();
   /** Models in which the first key that waits for a slot is to be asked again. */
   readonly #slotTurns = new Set<string>();
-  #touched = new Set<string>();
   #state: "idle" | "scheduled" | "stopped" = "idle";
 
   constructor(ports: LoopPorts) {
@@ -38,19 +45,21 @@ export class Loop {
 
   /** A key that is woken again goes to the back, so the latest order of waking is the order of asking. */
   wake(model: string, keys: Iterable<Key>): void {
+    const woken = this.#woken.get(model) ?? new Map<string, Key>();
+    this.#woken.set(model, woken);
     for (const key of keys) {
       const id = idOf(model, key);
-      this.#woken.delete(id);
-      this.#woken.set(id, { model, key });
+      woken.delete(id);
+      woken.set(id, key);
     }
-    this.#schedule(model);
+    this.#schedule();
   }
 
   /** Asks the model's queue for slots in order, stopping at the first that must still wait. */
   offerSlot(model: string): void {
     if (!this.#waiting.get(model)?.slot.size) return;
     this.#slotTurns.add(model);
-    this.#schedule(model);
+    this.wake(model, []);
   }
 
   waiting(model: string, on: keyof Waiting = "all"): ReadonlyMap<string, Key> {
@@ -59,7 +68,13 @@ export class Loop {
 
   /** Whether the model may have woken keys that have not been planned yet. */
   isBusy(model: string): boolean {
-    return this.#touched.has(model);
+    return this.#woken.has(model);
+  }
+
+  /** Whether the key's last step was to rest, and nothing has woken it since. */
+  isResting(model: string, key: Key): boolean {
+    const [woken, waiting] = [this.#woken.get(model), this.#waiting.get(model)];
+    return !woken?.has(idOf(model, key)) && !waiting?.all.has(idOf(model, key));
   }
 
   /** Whether the key is sure to be planned without a further wake-up. */
@@ -75,45 +90,69 @@ export class Loop {
     for (const { cancel } of this.#timers.values()) cancel();
   }
 
-  #schedule(model?: string): void {
-    if (model !== undefined) this.#touched.add(model);
+  #schedule(): void {
     if (this.#state !== "idle") return;
     this.#state = "scheduled";
     this.#ports.clock.soon(() => this.#turn());
   }
 
   #turn(): void {
-    let budget = keysPerTurn;
-    for (const [id, { model, key }] of this.#woken) {
-      if (this.#state === "stopped" || budget-- === 0) break;
-      this.#woken.delete(id);
-      this.#visit(id, model, key);
+    let budget = budgetPerTurn;
+    while (budget > 0 && this.#state !== "stopped") {
+      const next = this.#nextModel();
+      if (!next) break;
+      budget -= this.#serve(...next, Math.min(budget, budgetPerModel));
     }
     // Slots go to the queue only after woken keys, so a machine that has just booted installs before another boots.
-    for (const model of this.#slotTurns) {
-      if (this.#state === "stopped" || this.#woken.size > 0) break;
-      this.#slotTurns.delete(model);
-      const [first] = this.waiting(model, "slot");
-      if (!first) continue;
-      this.#visit(first[0], model, first[1]);
-      if (!this.waiting(model, "slot").has(first[0])) this.#slotTurns.add(model);
+    for (const model of [...this.#slotTurns]) {
+      if (this.#state !== "stopped" && this.#woken.get(model)?.size === 0) this.#offer(model);
     }
     if (this.#state === "stopped") return;
     this.#state = "idle";
-    if (this.#woken.size > 0 || this.#slotTurns.size > 0) {
-      this.#schedule();
-      return;
-    }
-    const touched = this.#touched;
-    this.#touched = new Set();
-    this.#ports.quiet(touched);
+    const drained = new Set<string>();
+    for (const [model, woken] of this.#woken) if (woken.size === 0 && !this.#slotTurns.has(model)) drained.add(model);
+    for (const model of drained) this.#woken.delete(model);
+    if (this.#woken.size > 0) this.#schedule();
+    if (drained.size > 0) this.#ports.quiet(drained);
   }
 
-  #visit(id: string, model: string, key: Key): void {
+  /** The first that has woken keys, which goes to the back. */
+  #nextModel(): [string, Map<string, Key>] | undefined {
+    for (const [model, woken] of this.#woken) {
+      if (woken.size === 0) continue;
+      this.#woken.delete(model);
+      this.#woken.set(model, woken);
+      return [model, woken];
+    }
+    return undefined;
+  }
+
+  /** Returns what it has spent. */
+  #serve(model: string, woken: Map<string, Key>, budget: number): number {
+    let spent = 0;
+    for (const [id, key] of woken) {
+      if (this.#state === "stopped" || spent >= budget) break;
+      woken.delete(id);
+      spent += this.#visit(id, model, key).is === "action" ? actionCost : 1;
+    }
+    return spent;
+  }
+
+  #offer(model: string): void {
+    this.#slotTurns.delete(model);
+    const [first] = this.waiting(model, "slot");
+    if (!first) return;
+    this.#visit(first[0], model, first[1]);
+    if (!this.waiting(model, "slot").has(first[0])) this.#slotTurns.add(model);
+  }
+
+  #visit(id: string, model: string, key: Key): Step {
     const step = this.#ports.step(model, key);
     this.#setTimer(id, model, key, step.is === "action" ? undefined : step.until);
     this.#setWait(id, model, key, step.is === "wait" ? step : undefined);
-    if (step.is === "action" && !this.#woken.has(id)) this.#woken.set(id, { model, key });
+    const woken = this.#woken.get(model);
+    if (step.is === "action" && !woken?.has(id)) woken?.set(id, key);
+    return step;
   }
 
   #setTimer(id: string, model: string, key: Key, until: number | undefined): void {
@@ -132,11 +171,12 @@ export class Loop {
 
   #setWait(id: string, model: string, key: Key, wait: Wait | undefined): void {
     const known = this.#waiting.get(model);
-    if (!known && !wait) return;
+    if (!wait && !known?.all.has(id)) return;
     const waiting = known ?? (Object.fromEntries(queues.map((on) => [on, new Map()])) as Waiting);
     if (wait?.watch && !waiting[wait.watch].has(id)) this.#ports.watching(model, wait.watch, key);
+    const sort = wait?.trouble ? "trouble" : wait?.on ? undefined : "cause";
     for (const on of queues) {
-      if (wait && (on === "all" || on === wait.watch)) waiting[on].set(id, key);
+      if (wait && (on === "all" || on === sort || on === wait.watch)) waiting[on].set(id, key);
       else waiting[on].delete(id);
     }
     if (waiting.all.size > 0) this.#waiting.set(model, waiting);

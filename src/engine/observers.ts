@@ -1,6 +1,7 @@
 /** Watches each cloud's instances and volumes, each host's containers and each model's firewall, and wakes the keys that a read concerns. */
 
 import { parseDuration } from "../base/duration.ts";
+import type { Instance } from "../base/instances.ts";
 import { hostOf } from "../base/names.ts";
 import type { Clock } from "../base/ports.ts";
 import { same } from "../base/records.ts";
@@ -17,6 +18,8 @@ import { Poller, type PollerPorts } from "./poller.ts";
 import { type InstanceReading, readFirewall, readInstances, readVolumes } from "./readings.ts";
 
 const idlePollMs = 30_000;
+/** Every create asks for a list. With this much rest for each instance listed, lists take a fixed share of the time. */
+const restPerInstanceMs = 0.5;
 
 export interface ObserverPorts {
   readonly clock: Clock;
@@ -63,6 +66,7 @@ export class Observers {
       this.#begin(this.#instances, cloud, {
         read: (previous) => this.#readInstances(this.cloud(cloud), previous),
         idleMs: () => idlePollMs,
+        leastRestMs: ({ instances }) => Math.floor(instances.size * restPerInstanceMs),
         watched: () => this.#isWatched(cloud, "cloud") || this.#isWatched(cloud, "slot"),
         observed: (previous) => this.#observedInstances(cloud, previous),
       })
@@ -83,7 +87,7 @@ export class Observers {
       this.#begin(this.#containers, id, {
         read: (previous) => this.#readInstances(cloud, previous),
         idleMs: () => idlePollMs,
-        watched: () => this.#hostsAwaited(model, "cloud").includes(host),
+        watched: () => this.#isAwaited(model, "cloud", host),
         observed: () => this.#loop.wake(uuid, keysInContainers(model, host)),
       });
     return { cloud, instances };
@@ -183,12 +187,14 @@ export class Observers {
   }
 
   #isWatched(cloud: string, watch: Watch): boolean {
-    return this.modelsOn(cloud).some((model) => this.#hostsAwaited(model, watch).includes(undefined));
+    return this.modelsOn(cloud).some((model) => this.#isAwaited(model, watch, undefined));
   }
 
-  /** Undefined stands for the cloud itself. */
-  #hostsAwaited(model: Model, watch: Watch): (string | undefined)[] {
-    return Array.from(this.#loop.waiting(model.row.uuid, watch).values(), (key) => hostOf(machineOfKey(model, key)));
+  /** Without a host, the cloud itself. */
+  #isAwaited(model: Model, watch: Watch, host: string | undefined): boolean {
+    for (const key of this.#loop.waiting(model.row.uuid, watch).values())
+      if (hostOf(machineOfKey(model, key)) === host) return true;
+    return false;
   }
 
   #readInstances(cloud: Cloud, previous: InstanceReading | undefined): Promise<InstanceReading> {
@@ -209,10 +215,9 @@ export class Observers {
       const attempt = model.attempts.get(name);
       return attempt ? wokenByInstance(model, name, attempt.mark.machine) : [modelKey];
     };
-    for (const { name, mark } of list && previous ? [...list.instances.values(), ...previous.instances.values()] : []) {
+    for (const { name, mark } of list && previous ? differences(previous, list) : []) {
       const model = mark && this.#world.model(mark.model);
-      if (model && !same(list?.instances.get(name), previous?.instances.get(name)))
-        this.#loop.wake(model.row.uuid, woken(model, name));
+      if (model) this.#loop.wake(model.row.uuid, woken(model, name));
     }
     for (const model of this.modelsOn(cloud)) {
       const waiting = [...this.#loop.waiting(model.row.uuid, "cloud").values()].filter(
@@ -228,6 +233,17 @@ export class Observers {
       this.#loop.offerSlot(model.row.uuid);
     }
   }
+}
+
+/** Both sides of each instance that has come, gone or changed. */
+function differences(before: InstanceReading, after: InstanceReading): Instance[] {
+  const changed: Instance[] = [];
+  for (const instance of after.instances.values()) {
+    const was = before.instances.get(instance.name);
+    if (!same(instance, was)) changed.push(instance, ...(was ? [was] : []));
+  }
+  for (const was of before.instances.values()) if (!after.instances.has(was.name)) changed.push(was);
+  return changed;
 }
 
 function end(pollers: Map<string, { stop(): void }>, id: string): void {

@@ -15,6 +15,8 @@ export interface PollerPorts<Found> {
   read(lastKnown: Found | undefined): Promise<Found>;
   /** From the start of one read to the start of the next, while nothing is waiting. */
   idleMs(): number;
+  /** The shortest rest after a read, however much the next is wanted. */
+  leastRestMs?(found: Found): number;
   watched(): boolean;
   /** After each read, well or badly, with the one before it unless that failed. */
   observed(previous: Found | undefined): void;
@@ -33,6 +35,7 @@ export class Poller<Found> {
   readonly #ports: PollerPorts<Found>;
   #phase: "resting" | "due" | "reading" | "reading, and due again" | "stopped" = "resting";
   #hurriedAt = 0;
+  #restsUntil = 0;
   #begun = 0;
   #ended = 0;
   readonly #afterRead: (() => void)[] = [];
@@ -74,7 +77,8 @@ export class Poller<Found> {
 
   #readAfter(ms: number): void {
     this.#cancelPoll?.();
-    this.#cancelPoll = this.#ports.clock.after(ms, () => void this.#read());
+    const { clock } = this.#ports;
+    this.#cancelPoll = clock.after(Math.max(ms, this.#restsUntil - clock.steady()), () => void this.#read());
   }
 
   async #read(): Promise<void> {
@@ -102,6 +106,7 @@ export class Poller<Found> {
     const breather = Math.min(tookMs, mostMs);
     const idle = Math.max(breather, idleMs() - tookMs);
     const brisk = Math.min(idle, mostMs, Math.max(leastMs, (clock.steady() - this.#hurriedAt) / 10));
+    this.#restsUntil = clock.steady() + ((this.list && this.#ports.leastRestMs?.(this.list)) ?? 0);
     this.#phase = again ? "due" : "resting";
     this.#readAfter(again ? breather : watched() || this.error ? brisk : idle);
     observed(previous);

@@ -30,7 +30,7 @@ export interface SweepOptions extends ClientPorts {
 
 export type Swept = Readonly<{ leftovers: readonly Reason[]; notes: readonly string[] }>;
 
-const forgetful: Journal = { load: async () => [], commit: async () => {}, close() {} };
+const forgetful: Journal = { load: async () => [], find: async () => [], commit: async () => {}, close() {} };
 
 /** A place that cannot be read is passed over: the sweep will not take it for empty. */
 export async function refuseIfVolumes({

@@ -20,8 +20,8 @@ export function hostsOfContainers({ counters, machines }: ModelView): string[] {
 
 /** Of every container that it has ever had. */
 export function containerIdsOn({ counters }: ModelView, host: string): string[] {
-  const length = counters.get(counterPrefix + host)?.next ?? 0;
-  return Array.from({ length }, (_, number) => `${host}/lxd/${number}`);
+  const length = counters.get(counterPrefix + host)?.next;
+  return length ? Array.from({ length }, (_, number) => `${host}/lxd/${number}`) : [];
 }
 
 export function containersOn(model: ModelView, host: string): MachineRow[] {
@@ -46,9 +46,9 @@ export function hasNat({ row, cloud, machines }: ModelView, host: string): boole
 
 /** One for each application that has a unit in a container which a related unit, or the outside, cannot reach. */
 export function natWarnings(model: ModelView): string[] {
-  const { counters, units } = model;
-  if (!counters.find(({ name }) => name.startsWith(counterPrefix))) return [];
-  return model.applications.keys().flatMap((name) => {
+  const { machines, units } = model;
+  const contained = machines.where("kind", "container").flatMap(({ id }) => units.where("machine", id));
+  return [...new Set(contained.map(({ application }) => application))].flatMap((name) => {
     const hosts = new Set(
       units
         .where("application", name)

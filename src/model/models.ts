@@ -2,6 +2,7 @@ import { groupName } from "../base/firewall.ts";
 import { destroyApplication } from "./applications.ts";
 import type { ModelRow, Teardown } from "./entities.ts";
 import { trustedIn } from "./firewall-record.ts";
+import { forgetHistory } from "./status-log.ts";
 import { destroyStorage } from "./storage.ts";
 import type { StorageFate } from "./storage-rows.ts";
 import { destroyMachine } from "./units.ts";
@@ -68,6 +69,7 @@ export function noteInReport(model: Model, note: string): void {
 
 /** Drops every row of the model. Only records and disowned attempts are left by then, unless it is abandoned. */
 export function removeModel(model: Model): void {
+  for (const { kind, entity } of model.statusLogs.all()) forgetHistory(model, kind, entity);
   for (const name of modelTableNames.toReversed()) model[name].clear();
   const { row, cloud, world } = model;
   const { models, clouds } = world.tables;

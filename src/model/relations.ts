@@ -107,8 +107,10 @@ export function enterRelation(model: Model, unit: UnitRow, relation: number): vo
 }
 
 export function membershipsOf(model: ModelView, unit: UnitRow): { relation: RelationRow; member: MemberRow }[] {
-  return relationsOf(model, unit.application).flatMap((relation) => {
+  const memberships = [];
+  for (const relation of relationsOf(model, unit.application)) {
     const member = model.members.get(within(relation.id, unit.name));
-    return member ? [{ relation, member }] : [];
-  });
+    if (member) memberships.push({ relation, member });
+  }
+  return memberships;
 }

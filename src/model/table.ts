@@ -2,6 +2,8 @@ export interface TableSpec<Row, Index extends string> {
   key(row: Row): string | number;
   /** Each gives the values under which a row is found. */
   readonly indexes: Readonly<Record<Index, (row: Row) => readonly (string | number | null)[]>>;
+  /** Its rows are written, and never kept in memory. Only the journal can find them. */
+  readonly onDiskOnly?: boolean;
 }
 
 export function spec<Row, Index extends string = never>(
@@ -29,7 +31,8 @@ export class Table<Row extends object, Index extends string = never> implements 
   readonly #spec: TableSpec<Row, Index>;
   readonly #written: (key: string, before: Row | undefined, after: Row | undefined) => void;
   readonly #rows = new Map<string, Row>();
-  readonly #indexed = new Map<string, Set<string>>();
+  /** By index, value and key. An index is made for its first row, since most tables of most models are empty. */
+  readonly #indexed: Partial<Record<Index, Map<string, Map<string, Row>>>> = {};
 
   constructor(
     spec: TableSpec<Row, Index>,
@@ -67,12 +70,12 @@ export class Table<Row extends object, Index extends string = never> implements 
   }
 
   where(index: Index, value: string | number): Row[] {
-    return Array.from(this.#indexed.get(`${index} ${value}`) ?? [], (key) => this.need(key));
+    const rows = this.#indexed[index]?.get(String(value));
+    return rows ? [...rows.values()] : [];
   }
 
   first(index: Index, value: string | number): Row | undefined {
-    for (const key of this.#indexed.get(`${index} ${value}`) ?? []) return this.get(key);
-    return undefined;
+    return this.#indexed[index]?.get(String(value))?.values().next().value;
   }
 
   put(row: Row): Row {
@@ -89,7 +92,7 @@ export class Table<Row extends object, Index extends string = never> implements 
   delete(row: Row | undefined): void {
     if (row === undefined) return;
     const key = String(this.#spec.key(row));
-    const before = this.restore(key, undefined);
+    const before = this.#spec.onDiskOnly ? row : this.restore(key, undefined);
     if (before !== undefined) this.#written(key, before, undefined);
   }
 
@@ -104,26 +107,29 @@ export class Table<Row extends object, Index extends string = never> implements 
 
   /** Sets or clears a key, unreported, and returns what was there. */
   restore(key: string, row: Row | undefined): Row | undefined {
+    if (this.#spec.onDiskOnly) return undefined;
     const before = this.#rows.get(key);
     if (row === undefined) this.#rows.delete(key);
     else this.#rows.set(key, row);
-    const [was, is] = [this.#entriesOf(before), this.#entriesOf(row)];
-    for (const entry of was) {
-      const keys = this.#indexed.get(entry);
-      if (!is.includes(entry) && keys?.delete(key) && keys.size === 0) this.#indexed.delete(entry);
-    }
-    for (const entry of is) {
-      if (!was.includes(entry)) this.#indexed.set(entry, (this.#indexed.get(entry) ?? new Set<string>()).add(key));
-    }
+    for (const index in this.#spec.indexes) this.#reindex(index, key, before, row);
     return before;
   }
 
-  #entriesOf(row: Row | undefined): string[] {
-    const entries: string[] = [];
-    if (row === undefined) return entries;
-    for (const index in this.#spec.indexes) {
-      for (const value of this.#spec.indexes[index](row)) if (value !== null) entries.push(`${index} ${value}`);
+  #reindex(index: Index, key: string, before: Row | undefined, row: Row | undefined): void {
+    const valuesOf = this.#spec.indexes[index];
+    const values = row ? valuesOf(row) : [];
+    const byValue = this.#indexed[index] ?? new Map<string, Map<string, Row>>();
+    this.#indexed[index] = byValue;
+    for (const value of before ? valuesOf(before) : []) {
+      if (value === null || values.includes(value)) continue;
+      const rows = byValue.get(String(value));
+      if (rows?.delete(key) && rows.size === 0) byValue.delete(String(value));
     }
-    return entries;
+    for (const value of values) {
+      if (value === null || !row) continue;
+      const rows = byValue.get(String(value));
+      if (rows) rows.set(key, row);
+      else byValue.set(String(value), new Map([[key, row]]));
+    }
   }
 }

@@ -30,6 +30,7 @@ export class Disk {
     };
     return {
       load: () => this.store.load(),
+      find: (...query) => this.store.find(...query),
       close() {},
       history: (query) => this.store.history?.(query) ?? [],
       probe: stumble,

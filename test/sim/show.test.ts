@@ -93,7 +93,8 @@ test("the history tells of each hook and status, survives a restart, and goes wi
 
     await run("remove-application", { applications: ["web"] });
     const model = site.running.controller.engine.state.world.models().find(({ row }) => row.name === "m");
-    expect(model.pastStatuses.all()).toEqual([]);
+    expect(model.statusLogs.all()).toEqual([]);
+    expect(await site.disk.store.find("statusPages", model.row.uuid, {})).toEqual([]);
   }));
 
 test("a failed hook is in the agent's history, and a talkative charm fills only its own", () =>

@@ -42,6 +42,7 @@ ExecStopPost=/bin/touch /run/grigri-controller.ended
 Restart=always
 RestartSec=1
 UMask=0077
+LimitNOFILE=524288
 
 [Install]
 WantedBy=multi-user.target

@@ -23,7 +23,8 @@ export async function openChannel(socket: Socket): Promise<Channel> {
   const heartbeat = setInterval(() => {
     [bytesRead, missed] = [socket.bytesRead, socket.bytesRead === bytesRead ? missed + 1 : 0];
     if (missed >= mostMissedBeats) webSocket.terminate();
-    else webSocket.ping();
+    // The controller's own pings usually suffice, and answering ours too would double its work.
+    else if (missed > 0) webSocket.ping();
   }, heartbeatMs);
   void closed.then(() => clearInterval(heartbeat));
 

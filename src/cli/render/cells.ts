@@ -1,5 +1,5 @@
 /** What the tables of status and of storage share. */
-import { compareNames } from "../../base/names.ts";
+import { sortKey } from "../../base/names.ts";
 import type { StatusEntry } from "../../protocol/status.ts";
 import type { Cell } from "./table.ts";
 import type { Color } from "./text.ts";
@@ -13,5 +13,6 @@ export function colored({ current }: StatusEntry): Cell {
 }
 
 export function sorted<T>(record: Readonly<Record<string, T>>): [string, T][] {
-  return Object.entries(record).sort(([a], [b]) => compareNames(a, b));
+  const keyed = Object.entries(record).map((entry) => ({ entry, key: sortKey(entry[0]) }));
+  return keyed.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key))).map(({ entry }) => entry);
 }

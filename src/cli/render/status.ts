@@ -1,5 +1,6 @@
 /** Juju's status table, and the same report as a document. */
 import { applicationOf, compareNames } from "../../base/names.ts";
+import { mapValues } from "../../base/records.ts";
 import type { MachineStatus, RelationRow, StatusDocument, StatusReport, UnitStatus } from "../../protocol/status.ts";
 import { colored, healthy, sorted } from "./cells.ts";
 import { storageSection } from "./storage.ts";
@@ -17,10 +18,11 @@ export interface StatusStyle {
 const longestVersion = 15;
 
 export function statusTable({ status, relations }: StatusReport, { color, zone, ...style }: StatusStyle): string {
+  const units = unitsIn(status);
   const sections = [
     modelSection(status, zone),
-    applicationSection(status, color),
-    unitSection(status, color),
+    applicationSection(status, units, color),
+    unitSection(units, color),
     machineSection(status, color),
     style.relations ? relationSection(relations) : "",
     style.storage ? storageSection(status.storage ?? {}, color) : "",
@@ -31,10 +33,17 @@ export function statusTable({ status, relations }: StatusReport, { color, zone, 
 
 /** The document, with its times in the given zone. */
 export function statusDocument<T extends object>(document: T, zone: Zone): T {
-  return JSON.parse(JSON.stringify(document), (key, value) => {
+  const shown = new Map<string, string>();
+  const convert = (value: unknown, key: string): unknown => {
+    if (Array.isArray(value)) return value.map((each) => convert(each, ""));
+    if (typeof value === "object" && value !== null) return mapValues(value as Record<string, unknown>, convert);
     if (typeof value !== "string") return value;
-    return key === "since" ? showSince(value, zone) : key === "timestamp" ? showTimestamp(value, zone) : value;
-  });
+    if (key !== "since") return key === "timestamp" ? showTimestamp(value, zone) : value;
+    // A large model has few different times.
+    if (!shown.has(value)) shown.set(value, showSince(value, zone));
+    return shown.get(value);
+  };
+  return convert(document, "") as T;
 }
 
 export function cloudAndRegion({ cloud, region }: { cloud: string; region?: string }): string {
@@ -60,21 +69,21 @@ function warningSection({ model }: StatusDocument, color: boolean): string {
 export function unitsIn({ applications }: StatusDocument): [string, UnitStatus][] {
   return sorted(applications)
     .flatMap(([, application]) => sorted(application.units ?? {}))
-    .flatMap((entry) => [entry, ...sorted(entry[1].subordinates ?? {})]);
+    .flatMap((entry) => (entry[1].subordinates ? [entry, ...sorted(entry[1].subordinates)] : [entry]));
 }
 
 /** How many units each application has, and how many of their agents are up. */
-export function scalesIn(status: StatusDocument): Map<string, { up: number; all: number }> {
+export function scalesIn(status: StatusDocument, units = unitsIn(status)): Map<string, { up: number; all: number }> {
   const scales = new Map<string, { up: number; all: number }>();
-  for (const [name, unit] of unitsIn(status)) {
+  for (const [name, unit] of units) {
     const { up = 0, all = 0 } = scales.get(applicationOf(name)) ?? {};
     scales.set(applicationOf(name), { up: up + Number(healthy.includes(unit["juju-status"].current)), all: all + 1 });
   }
   return scales;
 }
 
-function applicationSection(status: StatusDocument, color: boolean): string {
-  const scales = scalesIn(status);
+function applicationSection(status: StatusDocument, units: [string, UnitStatus][], color: boolean): string {
+  const scales = scalesIn(status, units);
   const rows = sorted(status.applications).map(([name, application]): Cell[] => {
     const { up = 0, all = 0 } = scales.get(name) ?? {};
     const version = [...oneLine(application.version ?? "")];
@@ -94,8 +103,7 @@ function applicationSection(status: StatusDocument, color: boolean): string {
   return rows.length === 0 ? "" : table(headings, rows, { color, right: ["Scale", "Rev"] });
 }
 
-function unitSection(status: StatusDocument, color: boolean): string {
-  const units = unitsIn(status);
+function unitSection(units: readonly [string, UnitStatus][], color: boolean): string {
   const published = (unit: UnitStatus): string =>
     Object.entries(unit["published-ports"] ?? {})
       .map(([port, address]) => `${address}->${port}`)

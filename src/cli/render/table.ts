@@ -10,21 +10,28 @@ export interface TableStyle {
 
 /** Columns two spaces apart, as in Juju. Every cell is made safe for a terminal. */
 export function table(headings: readonly string[], rows: readonly (readonly Cell[])[], style: TableStyle = {}): string {
-  const cells = [headings, ...rows].map((row) =>
-    row.map((cell) => {
+  const all = [headings, ...rows];
+  const widths = headings.map(() => 0);
+  const texts = all.map((row) =>
+    row.map((cell, column) => {
       const text = oneLine(typeof cell === "object" ? cell.text : `${cell ?? ""}`);
-      return { text, width: [...text].length, color: style.color && typeof cell === "object" ? cell.color : undefined };
+      widths[column] = Math.max(widths[column] ?? 0, widthOf(text));
+      return text;
     }),
   );
-  const widths = headings.map((_, column) => cells.reduce((most, row) => Math.max(most, row[column]?.width ?? 0), 0));
-  const lines = cells.map((row) => {
-    const padded = row.map(({ text, width, color }, column) => {
-      const padding = column === row.length - 1 ? "" : " ".repeat((widths[column] ?? 0) - width);
-      return style.right?.includes(headings[column] ?? "")
-        ? padding + paint(text, color)
-        : paint(text, color) + padding;
+  const isRight = headings.map((heading) => style.right?.includes(heading));
+  const lines = all.map((row, line) => {
+    const padded = row.map((cell, column) => {
+      const text = texts[line]?.[column] ?? "";
+      const padding = column === row.length - 1 ? "" : " ".repeat((widths[column] ?? 0) - widthOf(text));
+      const painted = style.color && typeof cell === "object" ? paint(text, cell.color) : text;
+      return isRight[column] ? padding + painted : painted + padding;
     });
     return `${padded.join("  ").trimEnd()}\n`;
   });
   return lines.join("");
+}
+
+function widthOf(text: string): number {
+  return /[^ -~]/.test(text) ? [...text].length : text.length;
 }

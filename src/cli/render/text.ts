@@ -9,7 +9,7 @@ export function printable(text: string): string {
 }
 
 export function oneLine(text: string): string {
-  return printable(text).replaceAll(/[\n\t]+/g, " ");
+  return /[^ -~]/.test(text) ? printable(text).replaceAll(/[\n\t]+/g, " ") : text;
 }
 
 /** JSON and YAML writers escape the C0 controls, but leave these, which terminals also obey. */

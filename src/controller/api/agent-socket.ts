@@ -5,6 +5,7 @@ import { type WebSocket, WebSocketServer } from "ws";
 import type { Channel } from "../../base/ports.ts";
 import { limits, routes } from "../../protocol/wire.ts";
 import type { Backend } from "./backend.ts";
+import { keepBeating } from "./heartbeat.ts";
 
 /** All that a stranger may send before its hello is accepted. */
 export const greetingBytes = 256 * 2 ** 10;
@@ -51,15 +52,11 @@ class AgentChannel implements Channel {
       received += chunk.length;
       if (!this.#authenticated && received > greetingBytes) drop();
     });
-    const heartbeat = setInterval(() => {
+    const beat = (): void => {
       if (missedBeats++ >= mostMissedBeats) drop();
       else webSocket.ping();
-    }, backend.heartbeatMs);
-    ended.addEventListener("abort", drop);
-    webSocket.on("error", drop).once("close", () => {
-      clearInterval(heartbeat);
-      ended.removeEventListener("abort", drop);
-    });
+    };
+    webSocket.on("error", drop).once("close", keepBeating({ beat, drop }, backend.heartbeatMs, ended));
   }
 
   send(message: unknown): void {

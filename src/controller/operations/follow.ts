@@ -58,9 +58,9 @@ export async function* follow<Event>(context: Context, signal: AbortSignal, how:
   }
 }
 
-export function progressOf(reasons: readonly Reason[]): Progress {
+export function progressOf(reasons: readonly Reason[], more = 0): Progress {
   return {
     unmet: reasons.slice(0, unmetSent).map(({ subject, reason, next }) => ({ subject, reason, next })),
-    total: reasons.length,
+    total: reasons.length + more,
   };
 }

@@ -1,14 +1,14 @@
 import { GrigriError } from "../../base/errors.ts";
 import { notFound } from "../../base/suggest.ts";
 import { charmOf } from "../../model/applications.ts";
-import { historyOf } from "../../model/status-log.ts";
-import type { HistoryKind } from "../../model/status-log-rows.ts";
+import { wholeHistory } from "../../model/status-log.ts";
+import { type HistoryKind, historyKey, type StatusPageRow } from "../../model/status-log-rows.ts";
 import type { Model } from "../../model/world.ts";
 import type { HistoryType } from "../../protocol/history-types.ts";
 import type { PastStatus } from "../../protocol/show.ts";
 import { applicationDetails, unitInfo } from "../views/details.ts";
 import { modelStatus } from "../views/workload.ts";
-import { findApplication, findMachine, findModel, findUnit, type Handlers } from "./operation.ts";
+import { type CallContext, findApplication, findMachine, findModel, findUnit, type Handlers } from "./operation.ts";
 
 export const showOperations: Handlers<"show-unit" | "show-application" | "show-status-log"> = {
   "show-unit"(context, params) {
@@ -30,9 +30,9 @@ export const showOperations: Handlers<"show-unit" | "show-application" | "show-s
     return Object.fromEntries(entries);
   },
 
-  "show-status-log"(context, params) {
+  async "show-status-log"(context, params) {
     const { entity, last, from = 0 } = params;
-    const history = historyFor(findModel(context, params.model), entity, params.type)
+    const history = (await historyFor(context, findModel(context, params.model), entity, params.type))
       .filter(({ since }) => since >= from)
       .sort((a, b) => a.since - b.since)
       .map(({ status, message, since, type }) => ({ status, ...(message && { message }), since, type }));
@@ -40,7 +40,20 @@ export const showOperations: Handlers<"show-unit" | "show-application" | "show-s
   },
 };
 
-function historyFor(model: Model, entity: string | undefined, type: HistoryType | undefined): PastStatus[] {
+async function readHistory({ state, ports }: CallContext, model: Model, kind: HistoryKind, entity: string) {
+  const { uuid } = model.row;
+  const log = model.statusLogs.get(historyKey(kind, entity));
+  if (!log?.page) return log?.entries ?? [];
+  await state.durable();
+  return wholeHistory(log, (await ports.journal.find("statusPages", uuid, { kind, entity })) as StatusPageRow[]);
+}
+
+async function historyFor(
+  context: CallContext,
+  model: Model,
+  entity: string | undefined,
+  type: HistoryType | undefined,
+): Promise<PastStatus[]> {
   if (type === "model") {
     if (entity !== undefined && entity !== model.row.name)
       throw new GrigriError("usage", "--type model takes no name", { hint: `write --model ${entity}` });
@@ -48,14 +61,18 @@ function historyFor(model: Model, entity: string | undefined, type: HistoryType 
   }
   if (entity === undefined)
     throw new GrigriError("usage", "entity name is missing", { hint: "name a unit, a machine or an application" });
-  const read = (kind: HistoryKind, name: string, shown: string = kind): PastStatus[] =>
-    historyOf(model, kind, name).map((row) => ({ ...row, type: shown }));
-  const ofMachine = (...kinds: HistoryKind[]): PastStatus[] => {
-    const { id } = findMachine(model, entity);
-    return kinds.flatMap((kind) => read(kind, id, id.includes("/") ? kind.replace("machine", "container") : kind));
+  const read = async (kinds: HistoryKind[], name: string, isContainer = false): Promise<PastStatus[]> => {
+    const ofKind = async (kind: HistoryKind): Promise<PastStatus[]> => {
+      const shown = isContainer ? kind.replace("machine", "container") : kind;
+      return (await readHistory(context, model, kind, name)).map((entry) => ({ ...entry, type: shown }));
+    };
+    return (await Promise.all(kinds.map(ofKind))).flat();
   };
-  const ofUnit = (...kinds: HistoryKind[]): PastStatus[] =>
-    kinds.flatMap((kind) => read(kind, findUnit(model, entity).name));
+  const ofMachine = (...kinds: HistoryKind[]): Promise<PastStatus[]> => {
+    const { id } = findMachine(model, entity);
+    return read(kinds, id, id.includes("/"));
+  };
+  const ofUnit = (...kinds: HistoryKind[]): Promise<PastStatus[]> => read(kinds, findUnit(model, entity).name);
 
   if (type === undefined && /^\d/.test(entity)) return ofMachine("machine", "juju-machine");
   switch (type ?? (entity.includes("/") ? "unit" : "application")) {
@@ -72,6 +89,6 @@ function historyFor(model: Model, entity: string | undefined, type: HistoryType 
     case "juju-container":
       return ofMachine("juju-machine");
     case "application":
-      return read("application", findApplication(model, entity).name);
+      return read(["application"], findApplication(model, entity).name);
   }
 }

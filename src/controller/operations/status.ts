@@ -1,6 +1,6 @@
 import { notFound } from "../../base/suggest.ts";
 import type { Model } from "../../model/world.ts";
-import { type Reason, rootCauses } from "../../plan/explain.ts";
+import type { Reason } from "../../plan/explain.ts";
 import type { StreamEvents } from "../../protocol/results.ts";
 import type { StatusReport } from "../../protocol/status.ts";
 import { firewallWarnings } from "../views/firewall.ts";
@@ -46,10 +46,10 @@ export const statusStreams: StreamHandlers<"watch-status" | "wait" | "debug-log"
     const look = (): StreamEvents["wait"] => {
       const model = findModel(context, params.model);
       if (!settled()) {
-        const causes = rootCauses(engine.view(model), engine.loop.waiting(uuid).values());
+        const { causes, more } = engine.causes(model);
         return {
           state: causes.some(({ trouble }) => trouble === "hook") ? "failed" : "waiting",
-          ...progressOf(causes),
+          ...progressOf(causes, more),
         };
       }
       const unmet = unitsNotIn(model, params.statuses.length > 0 ? params.statuses : ["active"]);

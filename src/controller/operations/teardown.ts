@@ -4,7 +4,6 @@ import { stuckWatch } from "../../engine/stuck.ts";
 import { destroyModel } from "../../model/models.ts";
 import { isPersistent } from "../../model/storage.ts";
 import type { Model } from "../../model/world.ts";
-import { rootCauses } from "../../plan/explain.ts";
 import { modelKey } from "../../plan/model.ts";
 import { instanceKey, keysOf } from "../../plan/step.ts";
 import type { StreamEvents } from "../../protocol/results.ts";
@@ -89,17 +88,19 @@ export const teardownStreams: StreamHandlers<"watch-removal"> = {
     const isStuck = stuckWatch(context.ports.clock);
     const look = (): StreamEvents["watch-removal"] => {
       const named = (model: string, text: string): string => (one ? text : `${model}: ${text}`);
+      let more = 0;
       const causes = followed().flatMap((uuid) => {
         const model = world.model(uuid);
         if (!model) return [];
-        const found = rootCauses(engine.view(model), engine.loop.waiting(uuid).values());
-        return found.map((cause) => ({ ...cause, subject: named(model.row.name, cause.subject) }));
+        const found = engine.causes(model);
+        more += found.more;
+        return found.causes.map((cause) => ({ ...cause, subject: named(model.row.name, cause.subject) }));
       });
       const notes = followed().flatMap(
         (uuid) => reports.get(uuid)?.notes.map((note) => named(reports.need(uuid).name, note)) ?? [],
       );
       const abandoned = followed().flatMap((uuid) => reports.get(uuid)?.abandoned ?? []);
-      return { done: done(), stuck: isStuck(causes), notes, abandoned, ...progressOf(causes) };
+      return { done: done(), stuck: isStuck(causes), notes, abandoned, ...progressOf(causes, more) };
     };
     const concerns = (models: ReadonlySet<string>): boolean => !one || models.has(one.model);
     return follow(context, signal, { concerns, urgent: done, look, isLast: (event) => event.done });

@@ -3,11 +3,9 @@ import type { MachineRow, UnitRow } from "../../model/entities.ts";
 import { headOf } from "../../model/family.ts";
 import type { ModelView } from "../../model/world.ts";
 
-export type Selection = Readonly<{
-  units: ReadonlySet<string>;
-  applications: ReadonlySet<string>;
-  machines: ReadonlySet<string>;
-}>;
+export type Selection = Readonly<Record<"units" | "applications" | "machines", { has(name: string): boolean }>>;
+
+const everything = { has: () => true };
 
 /** `*` matches any text. No regular expression, so no pattern can take long. */
 function matches(pattern: string, name: string): boolean {
@@ -26,7 +24,8 @@ export type Statuses = Readonly<{ ofUnit(unit: UnitRow): string[]; ofMachine(mac
 
 /** What `status` shows for some selectors: whatever they name, with the units, applications and machines that go with it. */
 export function select(model: ModelView, patterns: readonly string[], statuses: Statuses): Selection {
-  const named = (name: string): boolean => patterns.length === 0 || patterns.some((pattern) => matches(pattern, name));
+  if (patterns.length === 0) return { units: everything, applications: everything, machines: everything };
+  const named = (name: string): boolean => patterns.some((pattern) => matches(pattern, name));
   // A word that names no application may be a status.
   const words = patterns.filter((pattern) => /^[a-z]+$/.test(pattern) && !model.applications.get(pattern));
   const isIn = (current: () => string[]): boolean => words.length > 0 && current().some((word) => words.includes(word));

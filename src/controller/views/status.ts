@@ -16,7 +16,7 @@ import type { ModelView } from "../../model/world.ts";
 import { explain } from "../../plan/explain.ts";
 import { plan } from "../../plan/planners.ts";
 import { outage } from "../../plan/sighting.ts";
-import type { View } from "../../plan/step.ts";
+import { type Key, type View as PlannerView, rest } from "../../plan/step.ts";
 import type * as Doc from "../../protocol/status.ts";
 import { activityOf, machineAgentStatus } from "./activity.ts";
 import { charmUrl } from "./charm-url.ts";
@@ -25,6 +25,9 @@ import { refreshNotes } from "./refresh.ts";
 import { type Selection, select } from "./selection.ts";
 import { storageDocument } from "./storage.ts";
 import { applicationStatus, modelStatus, workloadStatus } from "./workload.ts";
+
+/** The loop knows which keys are at rest, which spares planning each of them again. */
+type View = PlannerView & { isResting?(key: Key): boolean };
 
 /** An agent that is back within this time, as after a restart of either side, is never shown as lost. */
 const lostAfterMs = 10_000;
@@ -240,7 +243,7 @@ function agentStatus(view: View, unit: UnitRow): Pick<Status, "status" | "messag
   if (activity?.status !== "rebooting" && isLost(view, machine))
     return { status: "lost", message: "agent is not communicating with the server" };
   if (activity) return activity;
-  const step = plan(view, { kind: "unit", name: unit.name });
-  if (step.is === "rest" || unit.failure) return { status: "idle", message: "" };
-  return { status: "executing", message: step.reason };
+  const key: Key = { kind: "unit", name: unit.name };
+  const step = unit.failure || view.isResting?.(key) ? rest : plan(view, key);
+  return step.is === "rest" ? { status: "idle", message: "" } : { status: "executing", message: step.reason };
 }
