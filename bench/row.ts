@@ -10,7 +10,7 @@ export interface Row<Scene> {
   /** Selects the row on the command line. */
   readonly name: string;
   readonly title: string;
-  readonly unit: "ms" | "s" | "MiB";
+  readonly unit: "ms" | "s" | "MiB" | "MB" | "%" | "hooks" | "writes";
   /** Names the reading's `other`. */
   readonly against?: string;
   /** The most that the ratio to `other`, or the figure itself, should be. */

@@ -1,10 +1,13 @@
+import type { Strings } from "../base/records.ts";
 import type { HistoryEvent, HistoryQuery } from "../model/history.ts";
-import type { Change, StoredRow } from "../model/world.ts";
+import type { Change, StoredRow, TableName } from "../model/world.ts";
 
 /** Where the world is kept. One writer at a time. */
 export interface Journal {
-  /** Every row, parents before their children. */
+  /** Every row that is kept in memory, parents before their children. */
   load(): Promise<Iterable<StoredRow>>;
+  /** The committed rows of a model that have these values, for a table that is kept on disk only. */
+  find(table: TableName, model: string, where: Strings): Promise<object[]>;
   /** All or nothing, and on disk once it resolves. After a rejection, either may be true. */
   commit(changes: readonly Change[], events?: readonly HistoryEvent[]): Promise<void>;
   /** Oldest first. */

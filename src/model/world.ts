@@ -1,6 +1,6 @@
 /** Everything that a controller intends, in memory: its own tables, and a set of tables for each model. */
 
-import { applicationOf } from "../base/names.ts";
+import { applicationOf, hostOf } from "../base/names.ts";
 import type { Pool } from "../base/volumes.ts";
 import { accessControllerSpecs, accessSpecs } from "./access-rows.ts";
 import { authoritySpecs } from "./authority-rows.ts";
@@ -50,7 +50,9 @@ const controllerSpecs = {
 const modelSpecs = {
   counters: spec<E.CounterRow>((row) => row.name),
   charms: spec<E.CharmRow>((row) => row.sha256),
-  machines: spec<E.MachineRow>((row) => row.id),
+  machines: spec<E.MachineRow, "kind">((row) => row.id, {
+    kind: (row) => [hostOf(row.id) === undefined ? null : "container"],
+  }),
   attempts: spec<E.AttemptRow, "machine" | "origin">((row) => row.name, {
     machine: (row) => [row.machine],
     origin: (row) => [row.mark.machine],
@@ -103,6 +105,9 @@ type Tables<Names extends TableName> = { readonly [T in Names]: Table<RowOf<T>, 
 type ReadonlyTables<Names extends TableName> = { readonly [T in Names]: ReadonlyTable<RowOf<T>, IndexOf<T>> };
 
 export const tableNames = [...Object.keys(controllerSpecs), ...modelTableNames] as readonly TableName[];
+
+/** Those that are read into memory at each start. */
+export const loadedTableNames = tableNames.filter((name) => !{ ...controllerSpecs, ...modelSpecs }[name].onDiskOnly);
 
 /** One row's change. `model` is null in the controller's own tables. */
 export type Change = {

@@ -1,9 +1,11 @@
 /** Moves one table's rows to and from SQL. The schema itself says which columns there are, and of what kind. */
+import type { Strings } from "../base/records.ts";
 import type { StoredRow, TableName } from "../model/world.ts";
 import type { Database, SqlValue, Statement } from "./sqlite.ts";
 
 const modelColumn = "model_uuid";
 
+type Stored = Record<string, SqlValue>;
 type Column = Readonly<{ name: string; field: string; type: string; pk: number }>;
 
 export class SqlTable {
@@ -11,6 +13,7 @@ export class SqlTable {
   readonly #columns: readonly Column[];
   readonly #key: readonly Column[];
   readonly #statements: Readonly<Record<"select" | "upsert" | "delete", () => Statement>>;
+  readonly #select: (by: readonly Column[]) => Statement;
 
   constructor(database: Database, table: TableName) {
     const name = table.replaceAll(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
@@ -28,6 +31,8 @@ export class SqlTable {
       let statement: Statement | undefined;
       return () => (statement ??= database.prepare(sql));
     };
+    this.#select = (by) =>
+      database.prepare(`SELECT * FROM ${name} WHERE ${list(by, (column) => `${column} = ?`, " AND ")}`);
     this.#statements = {
       select: lazily(`SELECT * FROM ${name} ORDER BY rowid`),
       upsert: lazily(
@@ -39,16 +44,17 @@ export class SqlTable {
   }
 
   *load(): Generator<StoredRow> {
-    for (const stored of this.#statements.select().all() as Record<string, SqlValue>[]) {
-      const row: Record<string, unknown> = {};
-      for (const { name, field, type } of this.#columns) {
-        const value = stored[name];
-        if (name === modelColumn) continue;
-        if (type === "JSON_TEXT" && value !== null) row[field] = JSON.parse(String(value));
-        else row[field] = type === "BOOLEAN" ? value === 1 : value;
-      }
-      yield { table: this.#table, model: (stored[modelColumn] as string | undefined) ?? null, row };
-    }
+    for (const stored of this.#statements.select().all() as Stored[])
+      yield {
+        table: this.#table,
+        model: (stored[modelColumn] as string | undefined) ?? null,
+        row: this.#decode(stored),
+      };
+  }
+
+  find(model: string, where: Strings): object[] {
+    const columns = this.#columns.filter(({ name, field }) => name === modelColumn || Object.hasOwn(where, field));
+    return (this.#select(columns).all(...encode(columns, model, where)) as Stored[]).map((each) => this.#decode(each));
   }
 
   put(model: string | null, row: object): void {
@@ -57,6 +63,17 @@ export class SqlTable {
 
   delete(model: string | null, row: object): void {
     this.#statements.delete().run(...encode(this.#key, model, row));
+  }
+
+  #decode(stored: Stored): object {
+    const row: Record<string, unknown> = {};
+    for (const { name, field, type } of this.#columns) {
+      const value = stored[name];
+      if (name === modelColumn) continue;
+      if (type === "JSON_TEXT" && value !== null) row[field] = JSON.parse(String(value));
+      else row[field] = type === "BOOLEAN" ? value === 1 : value;
+    }
+    return row;
   }
 }
 

@@ -1,6 +1,6 @@
 import { describeError, GrigriError } from "../base/errors.ts";
 import type { Journal } from "../engine/journal.ts";
-import { type Change, type StoredRow, type TableName, tableNames } from "../model/world.ts";
+import { type Change, loadedTableNames, type StoredRow, type TableName, tableNames } from "../model/world.ts";
 import { historyOn } from "./history.ts";
 import { migrations } from "./migrations.ts";
 import { SqlTable } from "./sql-table.ts";
@@ -59,10 +59,11 @@ function journalOn(database: Database): Journal {
   >;
   const history = historyOn(database);
   function* rows(): Generator<StoredRow> {
-    for (const name of tableNames) yield* tables[name].load();
+    for (const name of loadedTableNames) yield* tables[name].load();
   }
   return {
     load: async () => rows(),
+    find: async (table, model, where) => tables[table].find(model, where),
     async commit(changes, events = []) {
       const latest = new Map<string, Change>();
       for (const change of changes) latest.set(`${change.table} ${change.model} ${change.key}`, change);

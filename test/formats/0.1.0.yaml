@@ -227,112 +227,91 @@ controller/model.sql: |
       model_uuid TEXT PRIMARY KEY REFERENCES models, epoch BIGINT NOT NULL, accepted BOOLEAN NOT NULL,
       machines JSON_TEXT NOT NULL, instances JSON_TEXT NOT NULL, volumes JSON_TEXT NOT NULL
     );
-  CREATE TABLE past_statuses (
-      model_uuid TEXT NOT NULL REFERENCES models, kind TEXT NOT NULL, entity TEXT NOT NULL, serial BIGINT NOT NULL,
-      status TEXT NOT NULL, message TEXT NOT NULL, since BIGINT NOT NULL, PRIMARY KEY (model_uuid, kind, entity, serial)
+  CREATE TABLE status_logs (
+      model_uuid TEXT NOT NULL REFERENCES models, kind TEXT NOT NULL, entity TEXT NOT NULL, page BIGINT NOT NULL,
+      entries JSON_TEXT NOT NULL, lasting JSON_TEXT, PRIMARY KEY (model_uuid, kind, entity)
     );
-  INSERT INTO "controllers" VALUES ('60d4be4f-d2a8-4156-87b7-dbc10b6e311d', 'kept', 'alive', 1, '-----BEGIN CERTIFICATE-----
-  MIIB1TCCAXugAwIBAgIRAW9ELewtSwJ9Ozco9733cQswCgYIKoZIzj0EAwIwSjEP
-  MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNjBkNGJlNGYtZDJh
-  OC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMB4XDTI2MTIyNDExMzAwOFoXDTQ2MTIy
-  NjExMzAwOFowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
-  NjBkNGJlNGYtZDJhOC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMFkwEwYHKoZIzj0C
-  AQYIKoZIzj0DAQcDQgAEjiQQdZ8Ve3gmpowm00PciuVNAmRveZa/t8U0iONrl2ET
-  EiovfcolRu7T1onBk67BIDyVc3KD2v5G2rzdDdXRG6NCMEAwDwYDVR0TAQH/BAUw
-  AwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFCgC814D6+oXvS4J5vsztOmk
-  3HK9MAoGCCqGSM49BAMCA0gAMEUCICW6MXxyoSuWvdy1m0BG4vJA0dpKzHM4QA46
-  azqttFyBAiEAwDSeMRVS7b6RcX6QBACZt3diDYOzmLDOuxBO95AKmtc=
+  CREATE TABLE status_pages (
+      model_uuid TEXT NOT NULL REFERENCES models, kind TEXT NOT NULL, entity TEXT NOT NULL, slot BIGINT NOT NULL,
+      page BIGINT NOT NULL, entries JSON_TEXT NOT NULL, PRIMARY KEY (model_uuid, kind, entity, slot)
+    );
+  INSERT INTO "controllers" VALUES ('0da72f50-db28-491c-8622-bc04401b82e5', 'kept', 'alive', 1, '-----BEGIN CERTIFICATE-----
+  MIIB1DCCAXugAwIBAgIRAUbs9/GHsik1ux2StpFh7UIwCgYIKoZIzj0EAwIwSjEP
+  MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgMGRhNzJmNTAtZGIy
+  OC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MB4XDTI2MTIyNDExNDcxN1oXDTQ2MTIy
+  NjExNDcxN1owSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
+  MGRhNzJmNTAtZGIyOC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MFkwEwYHKoZIzj0C
+  AQYIKoZIzj0DAQcDQgAEADPfG2PFj1oPrLtbHK5EL4k/Dr1sk0JieUzTL++JSP0z
+  RcLF8tM91Qspv6ARcPcUHSCkMSe1MFEmPEBolvDelaNCMEAwDwYDVR0TAQH/BAUw
+  AwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFE9B1kjLPerd8FVIjKyTc+i7
+  VLXnMAoGCCqGSM49BAMCA0cAMEQCIAmCFaiRYsnhjdS9sY6tO4ggYPBHUoHaVhg2
+  CZ9Y0Mp5AiBaIBAExtFdewLxURAYHGqVqpsbwg25nmwDT9NXZvefrw==
   -----END CERTIFICATE-----
   ', 'local', '{}');
-  INSERT INTO "users" VALUES ('admin', 'sha256:229ed8df8126f88f730feba4dde6a73aaadd0193b04740c0c5f700d2060feb11');
+  INSERT INTO "users" VALUES ('admin', 'sha256:71fd8c6873a4547d757e9bb1c5ca921bceda283091ccfe279f3c494528eecc06');
   INSERT INTO "definitions" VALUES ('local', '{"type":"local","authTypes":["empty"],"endpoint":"","regions":[{"name":"localhost","endpoint":""}],"config":{},"caCertificates":[]}');
   INSERT INTO "clouds" VALUES ('local', 'local', 'local', '{"version":"1","folder":"/fixture/data/local/kept/machines","socket-folder":"/fixture/data/local/kept/socket","isolation":"processes","hide":"[\"/fixture/data\",\"/nonexistent\"]","identity":"local:/fixture/data/local/kept/machines"}', NULL, '{"identity":"local:/fixture/data/local/kept/machines","bases":["debian@12"],"architecture":"amd64","constraints":["arch"],"zones":[],"isolated":false}');
-  INSERT INTO "models" VALUES ('a3013ff3-578c-4cd0-8751-b41d9fb4c289', 'controller', 'admin', 'local', 1, 1798716609165, '{}', '', NULL);
-  INSERT INTO "models" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'shop', 'admin', 'local', 0, 1798716609510, '{}', '', NULL);
-  INSERT INTO "counters" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'charm recorder', 1);
-  INSERT INTO "counters" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'relation', 3);
-  INSERT INTO "counters" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'machine', 1);
-  INSERT INTO "counters" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'unit db', 1);
-  INSERT INTO "counters" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'unit web', 1);
-  INSERT INTO "counters" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'run', 17);
-  INSERT INTO "counters" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'secret bytes', 187);
-  INSERT INTO "counters" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'task', 2);
-  INSERT INTO "charms" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 0, '{"name":"recorder","summary":"Writes down its hooks","description":"For tests. All units of a machine share one journal, which outlasts them.","subordinate":false,"kubernetes":false,"endpoints":[{"name":"out","role":"provider","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"in","role":"requirer","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"peer","role":"peer","interface":"recorded-peer","scope":"global","limit":null,"optional":false},{"name":"juju-info","role":"provider","interface":"juju-info","scope":"global","limit":null,"optional":false}],"extraBindings":[],"bases":[],"storage":[],"resources":[],"unmetAssumptions":[],"options":{"script":{"type":"string","default":"","description":"Shell text that every hook runs, with the functions of dispatch."},"value":{"type":"string","default":"","description":"Something to change."}},"actions":{},"lxdProfile":null,"revision":0}');
-  INSERT INTO "machines" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', '0', 'alive', 1798716616403, 'debian@12', '', 'units', 1, NULL, NULL, 'grigri-8ca8eb-0-17a05e', '8c223026849c55cb3cfc231c07ca43ac718bee18232e6a69a0ee5485ed252fbe', '{"boot":"0b445aa0-5f6c-43eb-9f23-21df2ef58ffd","hostname":"host","cores":2,"memory":24102,"interfaces":[{"name":"lo","mac":"00:00:00:00:00:00","address":"127.0.0.1","cidr":"127.0.0.0/8"}],"authorities":["49c08c221e55ea63"],"agent":{"version":"0.1.0","sha256":"dea8600c5abcb96c1c148b761b4c3353e61f2d32d45514fcb709bc4c35cc610f"}}', 0, NULL, '{}');
-  INSERT INTO "attempts" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'grigri-8ca8eb-0-17a05e', '0', '{"version":1,"controller":"60d4be4f-d2a8-4156-87b7-dbc10b6e311d","model":"6809c357-e6ed-4e73-8b20-3086c18ca8eb","machine":"0","attempt":"17a05e","name":"grigri-8ca8eb-0-17a05e"}', NULL, NULL, 'local-7a2fc8a0f76e', NULL, '[]', NULL, '[]', 1, NULL, '{"asked":{},"pending":[]}', 'none', NULL);
-  INSERT INTO "applications" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'db', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":"on start status-set active"}', 0, 0, '{}', '{}', '{}', 0, 'db/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
-  INSERT INTO "applications" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'web', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":""}', 0, 0, '{}', '{}', '{}', 0, 'web/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
-  INSERT INTO "units" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'db/0', 'db', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"0b445aa0-5f6c-43eb-9f23-21df2ef58ffd","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 16, 1798716611565, 1798716616684, '{"status":"active","message":"","since":1798716611557,"byCharm":true}', '[]', NULL);
-  INSERT INTO "units" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'web/0', 'web', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"0b445aa0-5f6c-43eb-9f23-21df2ef58ffd","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 15, 1798716611605, 1798716611832, '{"status":"unknown","message":"","since":1798716611608,"byCharm":false}', '[]', NULL);
-  INSERT INTO "relations" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 0, 'alive', 1798716609880, 'recorded-peer', 'db', 'peer', 'db', 'peer', 'global');
-  INSERT INTO "relations" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1, 'alive', 1798716610318, 'recorded-peer', 'web', 'peer', 'web', 'peer', 'global');
-  INSERT INTO "relations" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 2, 'alive', 1798716610607, 'recorded', 'db', 'out', 'web', 'in', 'global');
-  INSERT INTO "members" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 0, 'db/0', 1, '{}', 0);
-  INSERT INTO "members" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 2, 'db/0', 1, '{"web/0":1}', 0);
-  INSERT INTO "members" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1, 'web/0', 1, '{}', 0);
-  INSERT INTO "members" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 2, 'web/0', 1, '{"db/0":1}', 0);
-  INSERT INTO "bags" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 0, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "bags" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 2, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "bags" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "bags" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 2, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "secrets" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', '6c485fde3ff31f88dff0', '<model>', 'key', '', 1, 1, NULL, NULL, 'no', 0, 1798716610913, 1798716610913);
-  INSERT INTO "secret_revisions" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', '6c485fde3ff31f88dff0', 1, '<model>', 'v1:SWXdXTOB8DPQmgtP5pHTmE6Xd1uxE4/m/FmbhrMs4cITCOLoWRjypiUkG1tZM26VJu2kLyUmzhopHgRemrh48T6ViU7BsnlUbzLn+pwSLmoQLIPIQaBPnAZFvni7oyTcEkxs659cYAzlZchD53PVHUdpuu5djka7HhqP2nIg3n67RZb5jp9RrpaH', NULL, NULL, 0, 'no', 1798716610913, 1798716610913);
-  INSERT INTO "operations" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1, 'juju-exec', '{"command":"sleep 600","timeout":0}', 1, '', 1798716616680, NULL, 35);
-  INSERT INTO "tasks" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 2, 1, '0', 'db/0', 'running', 16, 1798716616684, NULL, '', '{}');
-  INSERT INTO "accounts" VALUES ('admin', 'admin', 0, 1798716609165, NULL, NULL);
+  INSERT INTO "models" VALUES ('0f5d38e5-3faf-41b1-8240-bde86700b03d', 'controller', 'admin', 'local', 1, 1798717644691, '{}', '', NULL);
+  INSERT INTO "models" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'shop', 'admin', 'local', 0, 1798717649709, '{}', '', NULL);
+  INSERT INTO "counters" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'charm recorder', 1);
+  INSERT INTO "counters" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'relation', 3);
+  INSERT INTO "counters" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'machine', 1);
+  INSERT INTO "counters" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'unit db', 1);
+  INSERT INTO "counters" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'run', 17);
+  INSERT INTO "counters" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'unit web', 1);
+  INSERT INTO "counters" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'secret bytes', 187);
+  INSERT INTO "counters" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'task', 2);
+  INSERT INTO "charms" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 0, '{"name":"recorder","summary":"Writes down its hooks","description":"For tests. All units of a machine share one journal, which outlasts them.","subordinate":false,"kubernetes":false,"endpoints":[{"name":"out","role":"provider","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"in","role":"requirer","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"peer","role":"peer","interface":"recorded-peer","scope":"global","limit":null,"optional":false},{"name":"juju-info","role":"provider","interface":"juju-info","scope":"global","limit":null,"optional":false}],"extraBindings":[],"bases":[],"storage":[],"resources":[],"unmetAssumptions":[],"options":{"script":{"type":"string","default":"","description":"Shell text that every hook runs, with the functions of dispatch."},"value":{"type":"string","default":"","description":"Something to change."}},"actions":{},"lxdProfile":null,"revision":0}');
+  INSERT INTO "machines" VALUES ('d9743696-855f-401a-887c-d16bd3185868', '0', 'alive', 1798717678617, 'debian@12', '', 'units', 1, NULL, NULL, 'grigri-185868-0-f7e081', '5f76b6fd1ec1480b224cdf14a4bee7972c43f86f17d4024788768796d2cc9cea', '{"boot":"e0edaf45-3afe-4c5f-a8c3-aa911250d8c5","hostname":"host","cores":2,"memory":24102,"interfaces":[{"name":"lo","mac":"00:00:00:00:00:00","address":"127.0.0.1","cidr":"127.0.0.0/8"}],"authorities":["7c523c7623f7f563"],"agent":{"version":"0.1.0","sha256":"1139e02a36ccb9e3aeee7ede0781924f2b54067c3963cca7bf60d0596759cb5a"}}', 0, NULL, '{}');
+  INSERT INTO "attempts" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'grigri-185868-0-f7e081', '0', '{"version":1,"controller":"0da72f50-db28-491c-8622-bc04401b82e5","model":"d9743696-855f-401a-887c-d16bd3185868","machine":"0","attempt":"f7e081","name":"grigri-185868-0-f7e081"}', NULL, NULL, 'local-2ee41f0179ad', NULL, '[]', NULL, '[]', 1, NULL, '{"asked":{},"pending":[]}', 'none', NULL);
+  INSERT INTO "applications" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'db', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":"on start status-set active"}', 0, 0, '{}', '{}', '{}', 0, 'db/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
+  INSERT INTO "applications" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'web', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":""}', 0, 0, '{}', '{}', '{}', 0, 'web/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
+  INSERT INTO "units" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'db/0', 'db', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"e0edaf45-3afe-4c5f-a8c3-aa911250d8c5","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 16, 1798717660783, 1798717682732, '{"status":"active","message":"","since":1798717660731,"byCharm":true}', '[]', NULL);
+  INSERT INTO "units" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'web/0', 'web', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"e0edaf45-3afe-4c5f-a8c3-aa911250d8c5","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 15, 1798717660996, 1798717661808, '{"status":"unknown","message":"","since":1798717660999,"byCharm":false}', '[]', NULL);
+  INSERT INTO "relations" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 0, 'alive', 1798717655683, 'recorded-peer', 'db', 'peer', 'db', 'peer', 'global');
+  INSERT INTO "relations" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 1, 'alive', 1798717658585, 'recorded-peer', 'web', 'peer', 'web', 'peer', 'global');
+  INSERT INTO "relations" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 2, 'alive', 1798717660246, 'recorded', 'db', 'out', 'web', 'in', 'global');
+  INSERT INTO "members" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 0, 'db/0', 1, '{}', 0);
+  INSERT INTO "members" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 1, 'web/0', 1, '{}', 0);
+  INSERT INTO "members" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 2, 'db/0', 1, '{"web/0":1}', 0);
+  INSERT INTO "members" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 2, 'web/0', 1, '{"db/0":1}', 0);
+  INSERT INTO "bags" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 0, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "bags" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 1, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "bags" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 2, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "bags" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 2, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "secrets" VALUES ('d9743696-855f-401a-887c-d16bd3185868', '36f9e54580fb990fef90', '<model>', 'key', '', 1, 1, NULL, NULL, 'no', 0, 1798717662332, 1798717662332);
+  INSERT INTO "secret_revisions" VALUES ('d9743696-855f-401a-887c-d16bd3185868', '36f9e54580fb990fef90', 1, '<model>', 'v1:aKNpwL3OgxC/LRv+AMg00EcV9kvzQFOkIv5buFPL61BQg1qJCSf4CkmwUwNwYyaOiZFdOsenBVIUxXEoj3+hG82WZzAHxJzCAmgSxJwshVcqnvYjeHyQE1rQe2iKMPYtmIzblirRrAb8SQNjAcpxcI9eL46Bij5iaHGn6iKXWcOGYHa48SUDbYz9', NULL, NULL, 0, 'no', 1798717662332, 1798717662332);
+  INSERT INTO "operations" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 1, 'juju-exec', '{"command":"sleep 600","timeout":0}', 1, '', 1798717682695, NULL, 35);
+  INSERT INTO "tasks" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 2, 1, '0', 'db/0', 'running', 16, 1798717682732, NULL, '', '{}');
+  INSERT INTO "accounts" VALUES ('admin', 'admin', 0, 1798717644691, NULL, NULL);
   INSERT INTO "grants" VALUES ('admin', 'controller', '', 'superuser');
-  INSERT INTO "grants" VALUES ('admin', 'model', 'a3013ff3-578c-4cd0-8751-b41d9fb4c289', 'admin');
-  INSERT INTO "grants" VALUES ('admin', 'model', '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'admin');
-  INSERT INTO "history" VALUES (1, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'user', 1, 1798716609510, 'admin', '  ', 'Added model "shop"', 'add-model');
-  INSERT INTO "history" VALUES (2, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'user', 2, 1798716609880, 'admin', ' db ', 'Deployed "db" from local charm "recorder", revision 0, on debian@12', 'deploy');
-  INSERT INTO "history" VALUES (3, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'user', 3, 1798716609880, 'admin', ' db/0 0 ', 'Added unit db/0 on machine 0', 'deploy');
-  INSERT INTO "history" VALUES (4, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'grigri', 1, 1798716609891, '', ' 0 ', 'machine 0: creating grigri-8ca8eb-0-17a05e', 'it has no instance');
-  INSERT INTO "history" VALUES (5, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'grigri', 2, 1798716609971, '', ' 0 ', 'machine 0: starting grigri-8ca8eb-0-17a05e', 'it was made, but is not running');
-  INSERT INTO "history" VALUES (6, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'user', 4, 1798716610318, 'admin', ' web ', 'Deployed "web" from local charm "recorder", revision 0, on debian@12', 'deploy');
-  INSERT INTO "history" VALUES (7, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'user', 5, 1798716610318, 'admin', ' web/0 0 ', 'Added unit web/0 on machine 0', 'deploy');
-  INSERT INTO "history" VALUES (8, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'user', 6, 1798716610607, 'admin', ' web db ', 'Integrated web:in with db:out', 'integrate');
-  INSERT INTO "history" VALUES (9, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'grigri', 3, 1798716610665, '', ' 0 ', 'machine 0: started', 'its agent has enrolled from grigri-8ca8eb-0-17a05e');
-  INSERT INTO "history" VALUES (10, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'grigri', 4, 1798716610676, '', ' db ', 'application db: making db/0 the leader', 'it has no leader');
-  INSERT INTO "history" VALUES (11, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'grigri', 5, 1798716610676, '', ' web ', 'application web: making web/0 the leader', 'it has no leader');
-  INSERT INTO "history" VALUES (12, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'user', 7, 1798716610913, 'admin', '  ', 'Added secret "key"', 'add-secret');
-  INSERT INTO "history" VALUES (13, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'charm', 1, 1798716611557, 'db/0', ' db/0 ', 'unit db/0: active', '');
-  INSERT INTO "history" VALUES (14, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'user', 8, 1798716616680, 'admin', ' db/0 ', 'Started a command on db/0, as operation 1', 'exec');
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'application', 'db', 1, 'unset', '', 1798716609880);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-machine', '0', 1, 'pending', '', 1798716609880);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'machine', '0', 1, 'pending', '', 1798716609880);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 1, 'allocating', '', 1798716609880);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'workload', 'db/0', 1, 'waiting', 'waiting for machine', 1798716609880);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'machine', '0', 2, 'allocating', 'starting grigri-8ca8eb-0-17a05e', 1798716609889);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'application', 'web', 1, 'unset', '', 1798716610318);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 1, 'allocating', '', 1798716610318);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'workload', 'web/0', 1, 'waiting', 'waiting for machine', 1798716610318);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-machine', '0', 2, 'started', '', 1798716610665);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'machine', '0', 3, 'running', 'Running', 1798716610665);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'workload', 'db/0', 2, 'waiting', 'agent initialising', 1798716610665);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'workload', 'web/0', 2, 'waiting', 'agent initialising', 1798716610665);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 2, 'executing', 'running install hook', 1798716610677);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'workload', 'db/0', 3, 'maintenance', 'installing charm software', 1798716610677);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 3, 'executing', 'running peer-relation-created hook', 1798716611201);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 2, 'executing', 'running install hook', 1798716611041);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'workload', 'web/0', 3, 'maintenance', 'installing charm software', 1798716611041);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 3, 'executing', 'running peer-relation-created hook', 1798716611271);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 4, 'executing', 'running out-relation-created hook', 1798716611304);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 4, 'executing', 'running in-relation-created hook', 1798716611339);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 5, 'executing', 'running leader-elected hook', 1798716611368);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 5, 'executing', 'running leader-elected hook', 1798716611403);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 6, 'executing', 'running config-changed hook', 1798716611441);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 6, 'executing', 'running config-changed hook', 1798716611477);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 7, 'executing', 'running start hook', 1798716611521);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 7, 'executing', 'running start hook', 1798716611569);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'workload', 'db/0', 4, 'active', '', 1798716611557);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 8, 'executing', 'running out-relation-joined hook for web/0', 1798716611609);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 8, 'executing', 'running in-relation-joined hook for db/0', 1798716611670);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'workload', 'web/0', 4, 'unknown', '', 1798716611608);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 9, 'executing', 'running out-relation-changed hook for web/0', 1798716611725);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 9, 'executing', 'running in-relation-changed hook for db/0', 1798716611783);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 10, 'idle', '', 1798716611778);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'web/0', 10, 'idle', '', 1798716611832);
-  INSERT INTO "past_statuses" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', 'juju-unit', 'db/0', 11, 'executing', 'running action juju-exec', 1798716616684);
+  INSERT INTO "grants" VALUES ('admin', 'model', '0f5d38e5-3faf-41b1-8240-bde86700b03d', 'admin');
+  INSERT INTO "grants" VALUES ('admin', 'model', 'd9743696-855f-401a-887c-d16bd3185868', 'admin');
+  INSERT INTO "history" VALUES (1, 'd9743696-855f-401a-887c-d16bd3185868', 'user', 1, 1798717649709, 'admin', '  ', 'Added model "shop"', 'add-model');
+  INSERT INTO "history" VALUES (2, 'd9743696-855f-401a-887c-d16bd3185868', 'user', 2, 1798717655683, 'admin', ' db ', 'Deployed "db" from local charm "recorder", revision 0, on debian@12', 'deploy');
+  INSERT INTO "history" VALUES (3, 'd9743696-855f-401a-887c-d16bd3185868', 'user', 3, 1798717655683, 'admin', ' db/0 0 ', 'Added unit db/0 on machine 0', 'deploy');
+  INSERT INTO "history" VALUES (4, 'd9743696-855f-401a-887c-d16bd3185868', 'grigri', 1, 1798717655772, '', ' 0 ', 'machine 0: creating grigri-185868-0-f7e081', 'it has no instance');
+  INSERT INTO "history" VALUES (5, 'd9743696-855f-401a-887c-d16bd3185868', 'grigri', 2, 1798717656066, '', ' 0 ', 'machine 0: starting grigri-185868-0-f7e081', 'it was made, but is not running');
+  INSERT INTO "history" VALUES (6, 'd9743696-855f-401a-887c-d16bd3185868', 'grigri', 3, 1798717657817, '', ' 0 ', 'machine 0: started', 'its agent has enrolled from grigri-185868-0-f7e081');
+  INSERT INTO "history" VALUES (7, 'd9743696-855f-401a-887c-d16bd3185868', 'grigri', 4, 1798717657840, '', ' db ', 'application db: making db/0 the leader', 'it has no leader');
+  INSERT INTO "history" VALUES (8, 'd9743696-855f-401a-887c-d16bd3185868', 'user', 4, 1798717658585, 'admin', ' web ', 'Deployed "web" from local charm "recorder", revision 0, on debian@12', 'deploy');
+  INSERT INTO "history" VALUES (9, 'd9743696-855f-401a-887c-d16bd3185868', 'user', 5, 1798717658585, 'admin', ' web/0 0 ', 'Added unit web/0 on machine 0', 'deploy');
+  INSERT INTO "history" VALUES (10, 'd9743696-855f-401a-887c-d16bd3185868', 'grigri', 5, 1798717658613, '', ' web ', 'application web: making web/0 the leader', 'it has no leader');
+  INSERT INTO "history" VALUES (11, 'd9743696-855f-401a-887c-d16bd3185868', 'user', 6, 1798717660246, 'admin', ' web db ', 'Integrated web:in with db:out', 'integrate');
+  INSERT INTO "history" VALUES (12, 'd9743696-855f-401a-887c-d16bd3185868', 'charm', 1, 1798717660731, 'db/0', ' db/0 ', 'unit db/0: active', '');
+  INSERT INTO "history" VALUES (13, 'd9743696-855f-401a-887c-d16bd3185868', 'user', 7, 1798717662332, 'admin', '  ', 'Added secret "key"', 'add-secret');
+  INSERT INTO "history" VALUES (14, 'd9743696-855f-401a-887c-d16bd3185868', 'user', 8, 1798717682695, 'admin', ' db/0 ', 'Started a command on db/0, as operation 1', 'exec');
+  INSERT INTO "status_logs" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'application', 'db', 0, '[{"status":"unset","message":"","since":1798717655683}]', NULL);
+  INSERT INTO "status_logs" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'juju-machine', '0', 0, '[{"status":"pending","message":"","since":1798717655683},{"status":"started","message":"","since":1798717657817}]', NULL);
+  INSERT INTO "status_logs" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'machine', '0', 0, '[{"status":"pending","message":"","since":1798717655683},{"status":"allocating","message":"starting grigri-185868-0-f7e081","since":1798717655748},{"status":"running","message":"Running","since":1798717657817}]', NULL);
+  INSERT INTO "status_logs" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'juju-unit', 'db/0', 2, '[{"status":"executing","message":"running action juju-exec","since":1798717682732}]', NULL);
+  INSERT INTO "status_logs" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'workload', 'db/0', 0, '[{"status":"waiting","message":"waiting for machine","since":1798717655683},{"status":"waiting","message":"agent initialising","since":1798717657817},{"status":"maintenance","message":"installing charm software","since":1798717657860},{"status":"active","message":"","since":1798717660731}]', NULL);
+  INSERT INTO "status_logs" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'application', 'web', 0, '[{"status":"unset","message":"","since":1798717658585}]', NULL);
+  INSERT INTO "status_logs" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'juju-unit', 'web/0', 1, '[{"status":"executing","message":"running in-relation-created hook","since":1798717660420},{"status":"executing","message":"running start hook","since":1798717660796},{"status":"executing","message":"running in-relation-joined hook for db/0","since":1798717661391},{"status":"executing","message":"running in-relation-changed hook for db/0","since":1798717661657},{"status":"idle","message":"","since":1798717661808}]', NULL);
+  INSERT INTO "status_logs" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'workload', 'web/0', 0, '[{"status":"waiting","message":"agent initialising","since":1798717658585},{"status":"maintenance","message":"installing charm software","since":1798717658796},{"status":"unknown","message":"","since":1798717660999}]', NULL);
+  INSERT INTO "status_pages" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'juju-unit', 'db/0', 0, 0, '[{"status":"allocating","message":"","since":1798717655683},{"status":"executing","message":"running install hook","since":1798717657860},{"status":"executing","message":"running peer-relation-created hook","since":1798717659309},{"status":"executing","message":"running leader-elected hook","since":1798717659604},{"status":"executing","message":"running config-changed hook","since":1798717659920}]');
+  INSERT INTO "status_pages" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'juju-unit', 'web/0', 0, 0, '[{"status":"allocating","message":"","since":1798717658585},{"status":"executing","message":"running install hook","since":1798717658796},{"status":"executing","message":"running peer-relation-created hook","since":1798717659468},{"status":"executing","message":"running leader-elected hook","since":1798717659784},{"status":"executing","message":"running config-changed hook","since":1798717660146}]');
+  INSERT INTO "status_pages" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'juju-unit', 'db/0', 1, 1, '[{"status":"executing","message":"running out-relation-created hook","since":1798717660285},{"status":"executing","message":"running start hook","since":1798717660533},{"status":"executing","message":"running out-relation-joined hook for web/0","since":1798717660999},{"status":"executing","message":"running out-relation-changed hook for web/0","since":1798717661507},{"status":"idle","message":"","since":1798717661656}]');
   PRAGMA user_version = 1;
 controller/logs.sql: |
   CREATE TABLE entries (
@@ -348,35 +327,35 @@ controller/logs.sql: |
   CREATE TRIGGER count_dropped AFTER DELETE ON entries BEGIN
       UPDATE forwarded SET dropped = dropped + 1 WHERE model = old.model AND id < old.id;
     END;
-  INSERT INTO "entries" VALUES (1, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716609892, 2, 1798716609892.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: creating grigri-8ca8eb-0-17a05e: it has no instance');
-  INSERT INTO "entries" VALUES (2, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716609966, 2, 1798716609966.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: record instance grigri-8ca8eb-0-17a05e: the cloud lists it');
-  INSERT INTO "entries" VALUES (3, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716609971, 2, 1798716609971.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: starting grigri-8ca8eb-0-17a05e: it was made, but is not running');
-  INSERT INTO "entries" VALUES (4, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716610676, 2, 1798716610676.0, 'controller-0', 'juju.worker.leadership', 'application db: making db/0 the leader: it has no leader');
-  INSERT INTO "entries" VALUES (5, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716610676, 2, 1798716610676.0, 'controller-0', 'juju.worker.leadership', 'application web: making web/0 the leader: it has no leader');
-  INSERT INTO "entries" VALUES (6, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716610678, 2, 1798716610678.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the install hook: the unit is new');
-  INSERT INTO "entries" VALUES (7, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611042, 2, 1798716611042.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the install hook: the unit is new');
-  INSERT INTO "entries" VALUES (8, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611208, 2, 1798716611208.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the peer-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (9, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611272, 2, 1798716611272.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the peer-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (10, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611305, 2, 1798716611305.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (11, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611339, 2, 1798716611339.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (12, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611370, 2, 1798716611370.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the leader-elected hook: it has become the leader');
-  INSERT INTO "entries" VALUES (13, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611403, 2, 1798716611403.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the leader-elected hook: it has become the leader');
-  INSERT INTO "entries" VALUES (14, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611442, 2, 1798716611442.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the config-changed hook: it has not seen this configuration');
-  INSERT INTO "entries" VALUES (15, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611477, 2, 1798716611477.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the config-changed hook: it has not seen this configuration');
-  INSERT INTO "entries" VALUES (16, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611521, 2, 1798716611521.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the start hook: it is installed and configured');
-  INSERT INTO "entries" VALUES (17, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611569, 2, 1798716611569.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the start hook: it is installed and configured');
-  INSERT INTO "entries" VALUES (18, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611612, 2, 1798716611612.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-joined hook for web/0: web/0 has entered the relation');
-  INSERT INTO "entries" VALUES (19, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611670, 2, 1798716611670.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-joined hook for db/0: db/0 has entered the relation');
-  INSERT INTO "entries" VALUES (20, '6809c357-e6ed-4e73-8b20-3086c18ca8eb', 1798716611725, 2, 1798716611725.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-changed hook for web/0: web/0 has just joined');
-  INSERT INTO "receipts" VALUES ('6809c357-e6ed-4e73-8b20-3086c18ca8eb', '0', '9f9dab36c4090139', 1);
+  INSERT INTO "entries" VALUES (1, 'd9743696-855f-401a-887c-d16bd3185868', 1798717655878, 2, 1798717655773.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: creating grigri-185868-0-f7e081: it has no instance');
+  INSERT INTO "entries" VALUES (2, 'd9743696-855f-401a-887c-d16bd3185868', 1798717656188, 2, 1798717656064.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: record instance grigri-185868-0-f7e081: the cloud lists it');
+  INSERT INTO "entries" VALUES (3, 'd9743696-855f-401a-887c-d16bd3185868', 1798717656188, 2, 1798717656066.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: starting grigri-185868-0-f7e081: it was made, but is not running');
+  INSERT INTO "entries" VALUES (4, 'd9743696-855f-401a-887c-d16bd3185868', 1798717657893, 2, 1798717657840.0, 'controller-0', 'juju.worker.leadership', 'application db: making db/0 the leader: it has no leader');
+  INSERT INTO "entries" VALUES (5, 'd9743696-855f-401a-887c-d16bd3185868', 1798717657893, 2, 1798717657861.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the install hook: the unit is new');
+  INSERT INTO "entries" VALUES (6, 'd9743696-855f-401a-887c-d16bd3185868', 1798717658645, 2, 1798717658613.0, 'controller-0', 'juju.worker.leadership', 'application web: making web/0 the leader: it has no leader');
+  INSERT INTO "entries" VALUES (7, 'd9743696-855f-401a-887c-d16bd3185868', 1798717658834, 2, 1798717658796.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the install hook: the unit is new');
+  INSERT INTO "entries" VALUES (8, 'd9743696-855f-401a-887c-d16bd3185868', 1798717659347, 2, 1798717659309.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the peer-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (9, 'd9743696-855f-401a-887c-d16bd3185868', 1798717659503, 2, 1798717659469.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the peer-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (10, 'd9743696-855f-401a-887c-d16bd3185868', 1798717659680, 2, 1798717659604.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the leader-elected hook: it has become the leader');
+  INSERT INTO "entries" VALUES (11, 'd9743696-855f-401a-887c-d16bd3185868', 1798717659812, 2, 1798717659784.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the leader-elected hook: it has become the leader');
+  INSERT INTO "entries" VALUES (12, 'd9743696-855f-401a-887c-d16bd3185868', 1798717659948, 2, 1798717659920.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the config-changed hook: it has not seen this configuration');
+  INSERT INTO "entries" VALUES (13, 'd9743696-855f-401a-887c-d16bd3185868', 1798717660174, 2, 1798717660146.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the config-changed hook: it has not seen this configuration');
+  INSERT INTO "entries" VALUES (14, 'd9743696-855f-401a-887c-d16bd3185868', 1798717660306, 2, 1798717660285.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (15, 'd9743696-855f-401a-887c-d16bd3185868', 1798717660439, 2, 1798717660420.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (16, 'd9743696-855f-401a-887c-d16bd3185868', 1798717660564, 2, 1798717660542.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the start hook: it is installed and configured');
+  INSERT INTO "entries" VALUES (17, 'd9743696-855f-401a-887c-d16bd3185868', 1798717660829, 2, 1798717660796.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the start hook: it is installed and configured');
+  INSERT INTO "entries" VALUES (18, 'd9743696-855f-401a-887c-d16bd3185868', 1798717661036, 2, 1798717661000.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-joined hook for web/0: web/0 has entered the relation');
+  INSERT INTO "entries" VALUES (19, 'd9743696-855f-401a-887c-d16bd3185868', 1798717661417, 2, 1798717661391.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-joined hook for db/0: db/0 has entered the relation');
+  INSERT INTO "entries" VALUES (20, 'd9743696-855f-401a-887c-d16bd3185868', 1798717661529, 2, 1798717661507.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-changed hook for web/0: web/0 has just joined');
+  INSERT INTO "receipts" VALUES ('d9743696-855f-401a-887c-d16bd3185868', '0', '13a5c3645c0ea202', 1);
   PRAGMA user_version = 1;
-controller/sealed.txt: v1:VioIax1iaKkfwWZWKxNjSvnh1+EANqLST5qsIb+HKdcYvg==
+controller/sealed.txt: v1:apufXonONmVj5kk3Z8j+J6fP4pUrJro7zqgQ4m/2Hatk6Q==
 client/accounts.yaml: |
   grigri-format: 1
   controllers:
     kept:
       user: admin
-      password: "5fbce0fadf9e3930664f6ae342d690a62bb9233130b6b79a"
+      password: "27f10558c41631611b71f14e860085cf2903e3c92b26d44e"
       last-known-access: superuser
 client/clouds.yaml: |
   grigri-format: 1
@@ -390,20 +369,20 @@ client/controllers.yaml: |
   grigri-format: 1
   controllers:
     kept:
-      uuid: "60d4be4f-d2a8-4156-87b7-dbc10b6e311d"
-      api-endpoints: ["127.0.0.1:36817"]
+      uuid: "0da72f50-db28-491c-8622-bc04401b82e5"
+      api-endpoints: ["127.0.0.1:39869"]
       ca-cert: |
         -----BEGIN CERTIFICATE-----
-        MIIB1TCCAXugAwIBAgIRAW9ELewtSwJ9Ozco9733cQswCgYIKoZIzj0EAwIwSjEP
-        MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNjBkNGJlNGYtZDJh
-        OC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMB4XDTI2MTIyNDExMzAwOFoXDTQ2MTIy
-        NjExMzAwOFowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
-        NjBkNGJlNGYtZDJhOC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMFkwEwYHKoZIzj0C
-        AQYIKoZIzj0DAQcDQgAEjiQQdZ8Ve3gmpowm00PciuVNAmRveZa/t8U0iONrl2ET
-        EiovfcolRu7T1onBk67BIDyVc3KD2v5G2rzdDdXRG6NCMEAwDwYDVR0TAQH/BAUw
-        AwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFCgC814D6+oXvS4J5vsztOmk
-        3HK9MAoGCCqGSM49BAMCA0gAMEUCICW6MXxyoSuWvdy1m0BG4vJA0dpKzHM4QA46
-        azqttFyBAiEAwDSeMRVS7b6RcX6QBACZt3diDYOzmLDOuxBO95AKmtc=
+        MIIB1DCCAXugAwIBAgIRAUbs9/GHsik1ux2StpFh7UIwCgYIKoZIzj0EAwIwSjEP
+        MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgMGRhNzJmNTAtZGIy
+        OC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MB4XDTI2MTIyNDExNDcxN1oXDTQ2MTIy
+        NjExNDcxN1owSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
+        MGRhNzJmNTAtZGIyOC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MFkwEwYHKoZIzj0C
+        AQYIKoZIzj0DAQcDQgAEADPfG2PFj1oPrLtbHK5EL4k/Dr1sk0JieUzTL++JSP0z
+        RcLF8tM91Qspv6ARcPcUHSCkMSe1MFEmPEBolvDelaNCMEAwDwYDVR0TAQH/BAUw
+        AwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFE9B1kjLPerd8FVIjKyTc+i7
+        VLXnMAoGCCqGSM49BAMCA0cAMEQCIAmCFaiRYsnhjdS9sY6tO4ggYPBHUoHaVhg2
+        CZ9Y0Mp5AiBaIBAExtFdewLxURAYHGqVqpsbwg25nmwDT9NXZvefrw==
         -----END CERTIFICATE-----
       cloud: local
       region: localhost
@@ -423,29 +402,29 @@ client/models.yaml: |
     kept:
       models:
         admin/controller:
-          uuid: a3013ff3-578c-4cd0-8751-b41d9fb4c289
+          uuid: "0f5d38e5-3faf-41b1-8240-bde86700b03d"
           type: iaas
         admin/shop:
-          uuid: "6809c357-e6ed-4e73-8b20-3086c18ca8eb"
+          uuid: d9743696-855f-401a-887c-d16bd3185868
           type: iaas
       grigri-places: [{"model": "admin/shop", "cloud": "local", "region": "localhost"}]
       current-model: admin/shop
-controller/certificates.json: '{"version":1,"authority":{"cert":"-----BEGIN CERTIFICATE-----\nMIIB1TCCAXugAwIBAgIRAW9ELewtSwJ9Ozco9733cQswCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNjBkNGJlNGYtZDJh\nOC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMB4XDTI2MTIyNDExMzAwOFoXDTQ2MTIy\nNjExMzAwOFowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nNjBkNGJlNGYtZDJhOC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAEjiQQdZ8Ve3gmpowm00PciuVNAmRveZa/t8U0iONrl2ET\nEiovfcolRu7T1onBk67BIDyVc3KD2v5G2rzdDdXRG6NCMEAwDwYDVR0TAQH/BAUw\nAwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFCgC814D6+oXvS4J5vsztOmk\n3HK9MAoGCCqGSM49BAMCA0gAMEUCICW6MXxyoSuWvdy1m0BG4vJA0dpKzHM4QA46\nazqttFyBAiEAwDSeMRVS7b6RcX6QBACZt3diDYOzmLDOuxBO95AKmtc=\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgGvoGCirg8lv/tI/z\nZ5nzLwvW8O4JC6KJVBy/gG+d0qehRANCAASOJBB1nxV7eCamjCbTQ9yK5U0CZG95\nlr+3xTSI42uXYRMSKi99yiVG7tPWicGTrsEgPJVzcoPa/kbavN0N1dEb\n-----END PRIVATE KEY-----\n"},"server":{"cert":"-----BEGIN CERTIFICATE-----\nMIICFTCCAbygAwIBAgIRAV2QMmmOe9Ny8kzKImOGk80wCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNjBkNGJlNGYtZDJh\nOC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMB4XDTI2MTIyNDExMzAwOFoXDTI3MTIz\nMTExMzAwOFowKjEPMA0GA1UEChMGZ3JpZ3JpMRcwFQYDVQQDEw5qdWp1LWFwaXNl\ncnZlcjBZMBMGByqGSM49AgEGCCqGSM49AwEHA0IABIE5beOdgiAk6kMxezzn/GtH\ndGKJzEuZlAbZpl5Jrk2f7qMsSV+Sv2/eVwMV/n7AzfR0970do5LjzyIJkEzvOYKj\ngaIwgZ8wDAYDVR0TAQH/BAIwADAOBgNVHQ8BAf8EBAMCB4AwEwYDVR0lBAwwCgYI\nKwYBBQUHAwEwKgYDVR0RBCMwIYIOanVqdS1hcGlzZXJ2ZXKCCWxvY2FsaG9zdIcE\nfwAAATAdBgNVHQ4EFgQU+rdCRDThjFRaweskogBrQ0KaaWkwHwYDVR0jBBgwFoAU\nKALzXgPr6he9Lgnm+zO06aTccr0wCgYIKoZIzj0EAwIDRwAwRAIgbyj+SNVsSoye\nKuyOlAkPBdhzkzLmVnY++7yH8o/084UCIECCM2lYDA182MdLic0g2wrVpzh5/xx2\nae3CI2PAyEGu\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgfNKLc13E2wxlH7oD\nQkX2OaprqbYabV+IAV9F1Gz6AiahRANCAASBOW3jnYIgJOpDMXs85/xrR3RiicxL\nmZQG2aZeSa5Nn+6jLElfkr9v3lcDFf5+wM30dPe9HaOS488iCZBM7zmC\n-----END PRIVATE KEY-----\n"}}'
-controller/daemon.json: '{"version":1,"process":{"pid":513,"birth":"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 120878"},"port":36817,"ready":true}'
-controller/manifest.json: '{"version":1,"uuid":"60d4be4f-d2a8-4156-87b7-dbc10b6e311d","password":"5fbce0fadf9e3930664f6ae342d690a62bb9233130b6b79a","name":"kept","config":{},"modelDefaults":{},"apiPort":null,"listenAddress":"","cloud":{"name":"local","type":"local","settings":{"version":"1","folder":"/fixture/data/local/kept/machines","socket-folder":"/fixture/data/local/kept/socket","isolation":"processes","hide":"[\"/fixture/data\",\"/nonexistent\"]"}},"stage":"ready","parked":false,"notes":[]}'
-controller/release.json: '{"version":1,"current":{"version":"0.1.0","id":"bc2dfbb373c8ba79"}}'
-controller/vault-key.json: '{"version":1,"key":"c070c602f5447ff4957ea2195a6a8fe4c3485fee4b23e82a9bf2a579bdfcf345"}'
-cloud/machines/one/machine.json: '{"version":1,"nonce":"13a5d8ef-ada9-483c-81cb-823ac5ae49c2","mark":{"version":1,"controller":"60d4be4f-d2a8-4156-87b7-dbc10b6e311d","model":"6809c357-e6ed-4e73-8b20-3086c18ca8eb","machine":"0","attempt":"17a05e","name":"grigri-8ca8eb-0-17a05e"},"name":"grigri-8ca8eb-0-17a05e","address":"127.0.0.1","intent":"run"}'
-cloud/run/one/run.json: '{"supervisor":{"pid":32329,"birth":"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 120549"},"root":"/fixture/data/local/kept/machines/machines/grigri-8ca8eb-0-17a05e/root","version":1}'
-machine/var/lib/juju/seed.json: '{"version":1,"controller":"60d4be4f-d2a8-4156-87b7-dbc10b6e311d","model":"6809c357-e6ed-4e73-8b20-3086c18ca8eb","machine":"0","attempt":"17a05e","token":"72cdc76cda5a566294598d34978359579b7023b8917fbedded7deceb0ee0e20b","base":"debian@12","caCert":"-----BEGIN CERTIFICATE-----\nMIIB1TCCAXugAwIBAgIRAW9ELewtSwJ9Ozco9733cQswCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNjBkNGJlNGYtZDJh\nOC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMB4XDTI2MTIyNDExMzAwOFoXDTQ2MTIy\nNjExMzAwOFowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nNjBkNGJlNGYtZDJhOC00MTU2LTg3YjctZGJjMTBiNmUzMTFkMFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAEjiQQdZ8Ve3gmpowm00PciuVNAmRveZa/t8U0iONrl2ET\nEiovfcolRu7T1onBk67BIDyVc3KD2v5G2rzdDdXRG6NCMEAwDwYDVR0TAQH/BAUw\nAwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFCgC814D6+oXvS4J5vsztOmk\n3HK9MAoGCCqGSM49BAMCA0gAMEUCICW6MXxyoSuWvdy1m0BG4vJA0dpKzHM4QA46\nazqttFyBAiEAwDSeMRVS7b6RcX6QBACZt3diDYOzmLDOuxBO95AKmtc=\n-----END CERTIFICATE-----\n","addresses":["unix:controller/api.sock"]}'
-machine/var/lib/juju/program.json: '{"version":1,"current":"dea8600c5abcb96c1c148b761b4c3353e61f2d32d45514fcb709bc4c35cc610f"}'
-machine/identity.json: '{"version":1,"attempt":"17a05e","credential":"f0d59ae169caf35e3e9810fb0f9b2cb01cb2afbc43dadac1bee17603d09a79c6","epoch":1}'
+controller/certificates.json: '{"version":1,"authority":{"cert":"-----BEGIN CERTIFICATE-----\nMIIB1DCCAXugAwIBAgIRAUbs9/GHsik1ux2StpFh7UIwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgMGRhNzJmNTAtZGIy\nOC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MB4XDTI2MTIyNDExNDcxN1oXDTQ2MTIy\nNjExNDcxN1owSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nMGRhNzJmNTAtZGIyOC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAEADPfG2PFj1oPrLtbHK5EL4k/Dr1sk0JieUzTL++JSP0z\nRcLF8tM91Qspv6ARcPcUHSCkMSe1MFEmPEBolvDelaNCMEAwDwYDVR0TAQH/BAUw\nAwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFE9B1kjLPerd8FVIjKyTc+i7\nVLXnMAoGCCqGSM49BAMCA0cAMEQCIAmCFaiRYsnhjdS9sY6tO4ggYPBHUoHaVhg2\nCZ9Y0Mp5AiBaIBAExtFdewLxURAYHGqVqpsbwg25nmwDT9NXZvefrw==\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgeivnM67gOx92znBT\n6NKzU1P6RmtizhSmXG4u9qg078ehRANCAAQAM98bY8WPWg+su1scrkQviT8OvWyT\nQmJ5TNMv74lI/TNFwsXy0z3VCym/oBFw9xQdIKQxJ7UwUSY8QGiW8N6V\n-----END PRIVATE KEY-----\n"},"server":{"cert":"-----BEGIN CERTIFICATE-----\nMIICFjCCAbygAwIBAgIRATgtt7lmCH1sunNv+ETS8gQwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgMGRhNzJmNTAtZGIy\nOC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MB4XDTI2MTIyNDExNDcxN1oXDTI3MTIz\nMTExNDcxN1owKjEPMA0GA1UEChMGZ3JpZ3JpMRcwFQYDVQQDEw5qdWp1LWFwaXNl\ncnZlcjBZMBMGByqGSM49AgEGCCqGSM49AwEHA0IABMNBHg8WgXhmLYJfqN0MKDgP\ndA4Qb78+TnBPvC76aO2SCZa1oYPnKaaD9fCRUAdvJjExyFKTdXRPXhiipalKViij\ngaIwgZ8wDAYDVR0TAQH/BAIwADAOBgNVHQ8BAf8EBAMCB4AwEwYDVR0lBAwwCgYI\nKwYBBQUHAwEwKgYDVR0RBCMwIYIOanVqdS1hcGlzZXJ2ZXKCCWxvY2FsaG9zdIcE\nfwAAATAdBgNVHQ4EFgQUd06FlyOT9QmMqn2qQRfbnZl3V9UwHwYDVR0jBBgwFoAU\nT0HWSMs96t3wVUiMrJNz6LtUtecwCgYIKoZIzj0EAwIDSAAwRQIgX/gYrKMrsqWw\nb/6QqR9zPD6zJ4RLeoF4Bd/s2ojTIQ0CIQCNR02JM6cukmsrzu1ArPsdf+OyHMkU\n4BnZABWOB2LK5g==\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgPx6LRzTY89jg++gJ\nEzNkw0jVNcwye+drKjtlWkG73pahRANCAATDQR4PFoF4Zi2CX6jdDCg4D3QOEG+/\nPk5wT7wu+mjtkgmWtaGD5ymmg/XwkVAHbyYxMchSk3V0T14YoqWpSlYo\n-----END PRIVATE KEY-----\n"}}'
+controller/daemon.json: '{"version":1,"process":{"pid":19391,"birth":"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 226786"},"port":39869,"ready":true}'
+controller/manifest.json: '{"version":1,"uuid":"0da72f50-db28-491c-8622-bc04401b82e5","password":"27f10558c41631611b71f14e860085cf2903e3c92b26d44e","name":"kept","config":{},"modelDefaults":{},"apiPort":null,"listenAddress":"","cloud":{"name":"local","type":"local","settings":{"version":"1","folder":"/fixture/data/local/kept/machines","socket-folder":"/fixture/data/local/kept/socket","isolation":"processes","hide":"[\"/fixture/data\",\"/nonexistent\"]"}},"stage":"ready","parked":false,"notes":[]}'
+controller/release.json: '{"version":1,"current":{"version":"0.1.0","id":"e8d28b3f23d8f1eb"}}'
+controller/vault-key.json: '{"version":1,"key":"190f776cee692c24c1cdc8ae9364933720b3aaecbcba799177e5952034e6ae20"}'
+cloud/machines/one/machine.json: '{"version":1,"nonce":"f2a87071-c351-4a41-899a-54ce651c0875","mark":{"version":1,"controller":"0da72f50-db28-491c-8622-bc04401b82e5","model":"d9743696-855f-401a-887c-d16bd3185868","machine":"0","attempt":"f7e081","name":"grigri-185868-0-f7e081"},"name":"grigri-185868-0-f7e081","address":"127.0.0.1","intent":"run"}'
+cloud/run/one/run.json: '{"supervisor":{"pid":18273,"birth":"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 225165"},"root":"/fixture/data/local/kept/machines/machines/grigri-185868-0-f7e081/root","version":1}'
+machine/var/lib/juju/seed.json: '{"version":1,"controller":"0da72f50-db28-491c-8622-bc04401b82e5","model":"d9743696-855f-401a-887c-d16bd3185868","machine":"0","attempt":"f7e081","token":"d1a89c357bb5de182462d1688ef3db217d15368c567f3ad1eb30b4ef2807cb62","base":"debian@12","caCert":"-----BEGIN CERTIFICATE-----\nMIIB1DCCAXugAwIBAgIRAUbs9/GHsik1ux2StpFh7UIwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgMGRhNzJmNTAtZGIy\nOC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MB4XDTI2MTIyNDExNDcxN1oXDTQ2MTIy\nNjExNDcxN1owSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nMGRhNzJmNTAtZGIyOC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAEADPfG2PFj1oPrLtbHK5EL4k/Dr1sk0JieUzTL++JSP0z\nRcLF8tM91Qspv6ARcPcUHSCkMSe1MFEmPEBolvDelaNCMEAwDwYDVR0TAQH/BAUw\nAwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFE9B1kjLPerd8FVIjKyTc+i7\nVLXnMAoGCCqGSM49BAMCA0cAMEQCIAmCFaiRYsnhjdS9sY6tO4ggYPBHUoHaVhg2\nCZ9Y0Mp5AiBaIBAExtFdewLxURAYHGqVqpsbwg25nmwDT9NXZvefrw==\n-----END CERTIFICATE-----\n","addresses":["unix:controller/api.sock"]}'
+machine/var/lib/juju/program.json: '{"version":1,"current":"1139e02a36ccb9e3aeee7ede0781924f2b54067c3963cca7bf60d0596759cb5a"}'
+machine/identity.json: '{"version":1,"attempt":"f7e081","credential":"3914f36d336363c4930c4a7fe37f6e73d45df6fecd424844f78bb4a8d1b9ce1a","epoch":1}'
 machine/run.jsonl: |-
   
-  {"version":1,"id":15,"processes":"{\"leader\":32647,\"birth\":\"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 120730\",\"context\":\"web/0-in-relation-changed-b4d8d38a132a013f\"}"}
+  {"version":1,"id":15,"processes":"{\"leader\":18874,\"birth\":\"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 225720\",\"context\":\"web/0-in-relation-changed-3a1569b47950d359\"}"}
   {"version":1,"id":15,"outcome":{"kind":"completed","writes":{"relations":[],"state":{}}}}
 machine/unit.json: '{"version":1,"charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","whole":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","patched":[],"paths":["config.yaml","dispatch","metadata.yaml"]}'
-machine/tasks/1.json: '{"version":1,"id":16,"processes":"{\"leader\":946,\"birth\":\"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 121225\",\"context\":\"db/0-juju-exec-c0628485239c42a3\"}"}'
+machine/tasks/1.json: '{"version":1,"id":16,"processes":"{\"leader\":20648,\"birth\":\"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 227835\",\"context\":\"db/0-juju-exec-e6b3e963bf24de99\"}"}'
 cloud/instance-mark.txt: grigri/1 controller=c model=m machine=0 attempt=a1 name=kept-0
 cloud/volume-mark.txt: grigri/1 controller=c model=m storage=data/0 name=kept-data-0
 cloud/group-mark.txt: grigri/1 controller=c model=m purpose=baseline attempt=a1

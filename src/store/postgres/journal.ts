@@ -1,5 +1,5 @@
 import type { Journal } from "../../engine/journal.ts";
-import type { Change, StoredRow, TableName } from "../../model/world.ts";
+import { type Change, loadedTableNames, type StoredRow, type TableName } from "../../model/world.ts";
 import { appendHistory, readHistory } from "./history.ts";
 import { migrate } from "./schema.ts";
 import { answerMs } from "./session.ts";
@@ -15,9 +15,12 @@ export async function openPostgresJournal(tenure: Tenure): Promise<Journal> {
     load: () =>
       writer.write(async (session) => {
         const pages: StoredRow[][] = [];
-        for (const table of tables.values()) for await (const page of table.load(session)) pages.push(page);
+        for (const name of loadedTableNames)
+          for await (const page of tables.get(name)?.load(session) ?? []) pages.push(page);
         return pages.flat();
       }),
+    find: (table, model, where) =>
+      reader.read(async (session) => (await tables.get(table)?.find(session, model, where)) ?? []),
     commit(changes, events = []) {
       const { deleted, put } = byTable(changes);
       // Keys are checked at the commit, which therefore takes time for each row.

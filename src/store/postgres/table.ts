@@ -1,4 +1,5 @@
 /** Moves one table's rows to and from PostgreSQL, many to a statement. The catalogue says which columns there are. */
+import type { Strings } from "../../base/records.ts";
 import { type StoredRow, type TableName, tableNames } from "../../model/world.ts";
 import type { Row, Session } from "./session.ts";
 import { fromStored, toStored } from "./text.ts";
@@ -64,6 +65,16 @@ export class PostgresTable {
   async *load(session: Session): AsyncGenerator<StoredRow[]> {
     for await (const page of pagesOf(session, `SELECT * FROM ${this.name} ORDER BY rowid`))
       yield page.map((row) => this.#decode(row));
+  }
+
+  async find(session: Session, model: string, where: Strings): Promise<object[]> {
+    const by = this.#columns.filter(({ name, field }) => name === modelColumn || Object.hasOwn(where, field));
+    const matches = by.map(({ name }, index) => `"${name}" = $${index + 1}`).join(" AND ");
+    const found = await session.query(
+      `SELECT * FROM ${this.name} WHERE ${matches}`,
+      encode(by, [{ model, row: where }]).flat(),
+    );
+    return found.map((stored) => this.#decode(stored).row);
   }
 
   async put(session: Session, rows: readonly Placed[]): Promise<void> {
