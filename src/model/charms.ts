@@ -20,9 +20,12 @@ export function addLocalRevision(model: Model, sha256: string, definition: Charm
   return model.charms.put({ sha256, revision, definition });
 }
 
+export function isCharmUsed(model: ModelView, sha256: string): boolean {
+  return [model.applications, model.units, model.refreshes].some((table) => table.first("charm", sha256));
+}
+
 export function dropUnusedCharm(model: Model, sha256: string): void {
-  if (![model.applications, model.units, model.refreshes].some((table) => table.first("charm", sha256)))
-    model.charms.delete(model.charms.get(sha256));
+  if (!isCharmUsed(model, sha256)) model.charms.delete(model.charms.get(sha256));
 }
 
 /** The charm that a unit should have. Nothing else decides that. */

@@ -195,6 +195,10 @@ export function unusedOn(cloud: Reach, keys: readonly string[]): string[] {
     .map((key) => `${key} has no effect on cloud "${cloud.name}"${but(key)}`);
 }
 
+export function isModelKey(key: string): boolean {
+  return Object.hasOwn(settings, key) || inertKeys.includes(key) || fixedKeys.includes(key);
+}
+
 export function checkModelKey(key: string): void {
   if (fixedKeys.includes(key)) throw new GrigriError("invalid", `cannot change ${key}: it is fixed for a model's life`);
   if (Object.hasOwn(settings, key) || inertKeys.includes(key)) return;

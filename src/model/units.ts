@@ -93,6 +93,7 @@ export function removeUnit(model: Model, unit: UnitRow): void {
   forgetUnitTasks(model, unit);
   forgetUnitResources(model, unit);
   model.unitStates.delete(model.unitStates.get(unit.name));
+  model.annotations.delete(model.annotations.get(unit.name));
   model.units.delete(unit);
   dropUnusedCharm(model, unit.told.charm);
   model.runs.delete(run);

@@ -28,6 +28,8 @@ export const refreshCalls = {
     switch: flag,
     /** Run `upgrade-charm` even if the charm is the one that the application has. */
     again: flag,
+    /** A local charm keeps the revision that `add-charm` gave it. */
+    keepRevision: flag,
     base: text.optional(),
     config: settings,
     /** A directive for each store. */

@@ -1,5 +1,7 @@
 /** What the judges run in: a `local` controller, a link named `juju`, a stand-in store, and copies of their tests. */
+
 import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -9,15 +11,30 @@ import { Sandbox } from "../e2e/harness/sandbox.ts";
 import type { Suite } from "./expected.ts";
 
 const run = promisify(execFile);
-const here = packageFile("test/judges");
+export const here = packageFile("test/judges");
 /** The machines have this one too. */
-const python = "/usr/bin/python3";
+export const python = "/usr/bin/python3";
 const suiteMs = 15 * 60_000;
 
 export interface Verdict {
   /** By test. */
   readonly outcomes: Readonly<Record<string, string>>;
   readonly output: string;
+}
+
+export async function pytest(
+  program: string,
+  tests: readonly string[],
+  cwd: string,
+  environment: NodeJS.ProcessEnv,
+  leftOut: readonly string[],
+): Promise<Verdict> {
+  const report = join(cwd, `outcomes-${randomUUID()}.json`);
+  const env = { ...environment, JUDGE_OUTCOMES: report, JUDGE_LEAVE_OUT: leftOut.join(" ") };
+  const args = ["-m", "pytest", "-p", "outcomes", "-q", "--tb=native", "--show-capture=no", ...tests];
+  // pytest exits with 1 for an expected failure too, so the outcomes decide.
+  const { stdout, stderr } = await run(program, args, { cwd, env, timeout: suiteMs }).catch((error) => error);
+  return { outcomes: existsSync(report) ? JSON.parse(readFileSync(report, "utf8")) : {}, output: stdout + stderr };
 }
 
 export class Court {
@@ -63,17 +80,12 @@ export class Court {
   }
 
   async hear({ judge, file, exceptions = {} }: Suite): Promise<Verdict> {
-    const report = this.#path(`${judge}-${file}.json`);
     const leftOut = Object.keys(exceptions).filter((test) => exceptions[test]?.outcome === "not run");
-    const env = { ...this.#env, JUDGE_OUTCOMES: report, JUDGE_LEAVE_OUT: leftOut.join(" ") };
     // Only the conda Python has what ops 3.8 imports, and only Debian's has the `cryptography` that jubilant's tests do.
     const program = judge === "ops" ? join(this.#judges, "python/bin/python3") : python;
-    const args = ["-m", "pytest", "-p", "outcomes", "-q", "--tb=short", "--show-capture=no", file];
-    const cwd = this.#path(judge, "integration");
-    // pytest exits with 1 for an expected failure too, so the outcomes decide.
-    const { stdout, stderr } = await run(program, args, { cwd, env, timeout: suiteMs }).catch((error) => error);
+    const verdict = await pytest(program, [file], this.#path(judge, "integration"), this.#env, leftOut);
     this.#sandbox.census.processes();
-    return { outcomes: existsSync(report) ? JSON.parse(readFileSync(report, "utf8")) : {}, output: stdout + stderr };
+    return verdict;
   }
 
   /** Rejects if the controller leaves anything on the host. */

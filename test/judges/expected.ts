@@ -1,17 +1,23 @@
 /** What each outside test should do. A test that is not an exception must pass. */
+import { libjujuSuites } from "./libjuju-expected.ts";
 
 export interface Exception {
-  /** One that needs Kubernetes is not run. */
-  readonly outcome: "failed" | "not run";
+  /** One that needs Kubernetes or the store is not run. */
+  readonly outcome: "failed" | "skipped" | "not run";
   readonly reason: string;
 }
 
+/** A `local` controller that takes its host for that release of Ubuntu, or one on the simulated MAAS. */
+export type Venue = "focal" | "jammy" | "maas";
+
 export interface Suite {
-  readonly judge: "ops" | "jubilant" | "charms";
+  readonly judge: "ops" | "jubilant" | "charms" | "libjuju";
   readonly file: string;
   /** With each case of a parametrised test, so that one which goes missing is noticed. */
   readonly tests: number;
   readonly exceptions?: Readonly<Record<string, Exception>>;
+  /** Those of python-libjuju's tests that do not run at `focal`. */
+  readonly elsewhere?: Readonly<Partial<Record<Venue, readonly string[]>>>;
 }
 
 const kubernetes: Exception = { outcome: "not run", reason: "it needs a Kubernetes model" };
@@ -19,6 +25,7 @@ const offers: Exception = { outcome: "failed", reason: "there are no offers" };
 
 /** The slowest first, as several run at once. */
 export const suites: readonly Suite[] = [
+  ...libjujuSuites,
   { judge: "ops", file: "test_hookcmds.py", tests: 36 },
   { judge: "ops", file: "test_secrets.py", tests: 16 },
   { judge: "charms", file: "test_charms.py", tests: 6 },

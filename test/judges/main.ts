@@ -1,11 +1,14 @@
 /** Runs the outside judges, and fails if a test does not do what expected.ts says. See docs/compatibility.md. */
+
 import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join, resolve } from "node:path";
 import { StandInStore } from "../charmhub/stand-in.ts";
 import { Court, type Verdict } from "./court.ts";
 import { type Suite, suites } from "./expected.ts";
+import { LibjujuCourt } from "./libjuju-court.ts";
 
+const libjujuSources = ["python-libjuju", "ops-2.20"];
 const sources = [
   "ops-3.8",
   "ops-2.20",
@@ -50,24 +53,28 @@ function report(suite: Suite, verdict: Verdict): boolean {
 }
 
 const judges = resolve(process.env.GRIGRI_JUDGES || refuse("Set GRIGRI_JUDGES: see docs/compatibility.md."));
-const missing = sources.filter((name) => !existsSync(join(judges, name)));
-if (missing.length > 0) refuse(`${judges} lacks ${missing.join(", ")}: see docs/compatibility.md.`);
 const words = process.argv.slice(2);
 const queue = suites.filter((suite) => words.length === 0 || words.some((word) => nameOf(suite).includes(word)));
 if (queue.length === 0) refuse(`No suite matches. Choose from: ${suites.map(nameOf).join(", ")}`);
+const needed = new Set(queue.flatMap(({ judge }) => (judge === "libjuju" ? libjujuSources : sources)));
+const missing = [...needed].filter((name) => !existsSync(join(judges, name)));
+if (missing.length > 0) refuse(`${judges} lacks ${missing.join(", ")}: see docs/compatibility.md.`);
 
-const court = new Court(judges, await StandInStore.start());
+const court = queue.some(({ judge }) => judge !== "libjuju")
+  ? new Court(judges, await StandInStore.start())
+  : undefined;
+const libjuju = new LibjujuCourt(judges);
 let unexpected = 0;
 try {
-  await court.open();
+  await court?.open();
   const hearAll = async (): Promise<void> => {
     for (let suite = queue.shift(); suite; suite = queue.shift())
-      if (!report(suite, await court.hear(suite))) unexpected++;
+      if (!report(suite, await (court && suite.judge !== "libjuju" ? court : libjuju).hear(suite))) unexpected++;
   };
-  // jubilant sleeps for much of the time, between its reads of the status.
+  // The tests sleep for much of the time, between their reads of the status.
   await Promise.all(Array.from({ length: 2 * availableParallelism() }, hearAll));
 } finally {
-  await court.close();
+  await libjuju.close().finally(() => court?.close());
 }
 console.log(unexpected === 0 ? "Every test did as expected." : `${unexpected} suites did not do as expected.`);
 process.exitCode = Number(unexpected > 0);

@@ -10,7 +10,7 @@ import tempfile
 import yaml
 
 JUDGES = pathlib.Path(os.environ["GRIGRI_JUDGES"])
-SITE = next(JUDGES.glob("python/lib/python3.??/site-packages"))
+SITE = next(JUDGES.glob("python/lib/python3.??/site-packages"), JUDGES / "python")
 TRACING = "opentelemetry opentelemetry_api-* deprecated wrapt importlib_metadata zipp typing_extensions.py".split()
 LIBRARIES = {
     "ops-3.8": [JUDGES / "ops-3.8/ops", *(path for name in TRACING for path in SITE.glob(name))],

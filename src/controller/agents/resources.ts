@@ -20,6 +20,6 @@ export const resourceHandlers: AgentHandlers<"resource-get"> = {
     }
     if (!same(content, model.unitResources.get(resourceKey(unit.name, name))?.content))
       model.unitResources.put({ unit: unit.name, name, content });
-    return { name, filename: declared.filename, sha256: content.sha256 };
+    return { name, filename: declared.type === "file" ? declared.filename : "content.yaml", sha256: content.sha256 };
   },
 };

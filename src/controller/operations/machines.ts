@@ -8,6 +8,7 @@ import { destroyMachine, forgetHost, goesWith, replaceMachine } from "../../mode
 import type { Model } from "../../model/world.ts";
 import { outage } from "../../plan/sighting.ts";
 import { instanceKey } from "../../plan/step.ts";
+import { naming } from "./added.ts";
 import { settleBase, settleConstraints } from "./machine-terms.ts";
 import { isContainerPlacement, machineFrom } from "./new-machines.ts";
 import { edit, findMachine, type Handlers, requireAlive } from "./operation.ts";
@@ -41,7 +42,7 @@ function keepContainer(model: Model, id: string, named: readonly string[]): stri
 
 export const machineOperations: Handlers<"add-machine" | "remove-machine" | "retry-provisioning" | "replace-machine"> =
   {
-    "add-machine": (context, params) =>
+    "add-machine": naming("machines", (context, params) =>
       grow(context, params, (change) => {
         const { placement = "new" } = params;
         const inContainer = isContainerPlacement(placement);
@@ -50,9 +51,12 @@ export const machineOperations: Handlers<"add-machine" | "remove-machine" | "ret
         const base = settleBase(change, undefined, requested, false, { constraints, inContainer });
         for (let made = 0; made < params.count; made++) {
           const { id } = machineFrom(change, { base, constraints, purpose: "user" }, placement);
-          change.changes.push(`Created ${inContainer ? "container" : "machine"} ${id}`);
+          const without = params.disks > 0 ? ", without the disks that were asked for" : "";
+          change.changes.push(`Created ${inContainer ? "container" : "machine"} ${id}${without}`);
         }
+        if (params.disks > 0) change.warnings.push('"disks" has no effect: give storage to the units that need it');
       }),
+    ),
 
     "remove-machine": (context, params) =>
       edit(context, params, ({ model, changes, warnings, removing }) => {

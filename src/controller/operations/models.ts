@@ -18,17 +18,18 @@ import {
   setLevel,
 } from "../../model/access.ts";
 import { targetKey } from "../../model/access-rows.ts";
-import { keysToReset, layered, modelConfigDefaults, parseModelConfig, unusedOn } from "../../model/model-config.ts";
+import { layered, modelConfigDefaults, parseModelConfig, unusedOn } from "../../model/model-config.ts";
 import { cloudDefaults, defaultsIn, storedDefaults } from "../../model/model-defaults.ts";
 import { addModel } from "../../model/models.ts";
 import { findPool } from "../../model/pools.ts";
 import { isPersistent } from "../../model/storage.ts";
 import type { Model, World } from "../../model/world.ts";
-import type { Changed, ConfigSource, ModelInfo } from "../../protocol/results.ts";
+import type { CallResults, Changed, ConfigSource, ModelInfo } from "../../protocol/results.ts";
 import { cloudNamed, denied } from "../access/authorize.ts";
 import { checkForwarding, sealSettings, shownSettings } from "../log-settings.ts";
 import { withBaselineNarrowed } from "../note.ts";
 import { findDefinition, onPlace } from "../places.ts";
+import { parseWithFreeform } from "./freeform-config.ts";
 import { type CallContext, edit, findModel, type Handlers, type Params, requireAlive } from "./operation.ts";
 import { checkSpace } from "./spaces.ts";
 
@@ -115,12 +116,26 @@ function startingConfig(world: World, { cloud: place, ownKeys }: Params<"add-mod
   return { ...defaults, "authorized-keys": mergeKeys(`${defaults["authorized-keys"] ?? ""}`, ownKeys) };
 }
 
+export function shownConfig(model: Model): CallResults["model-config"] {
+  const { row, cloud, world } = model;
+  const [general, regional] = [cloudDefaults(world, cloud.name), storedDefaults(world, cloud.name, regionOf(model))];
+  const fixed = { name: row.name, uuid: row.uuid, type: cloud.type, "agent-version": jujuVersion };
+  const own: Config = { ...row.config, ...fixed };
+  const sourceOf = (key: string): ConfigSource => {
+    if (!(key in own)) return "default";
+    if (own[key] === regional[key]) return "region";
+    return own[key] === general[key] ? "controller" : "model";
+  };
+  const entries = Object.entries(shownSettings({ ...modelConfigDefaults, ...own }));
+  return Object.fromEntries(entries.map(([key, value]) => [key, { value, source: sourceOf(key) }]));
+}
+
 export const modelOperations: Handlers<
   "controller" | "models" | "show-model" | "add-model" | "model-config" | "set-model-config"
 > = {
   controller({ world, ports }) {
-    const { uuid, name, life, cloud } = world.controller;
-    return { uuid, name, life, cloud, grigriVersion, addresses: ports.addresses() };
+    const { uuid, name, life, cloud, caCert } = world.controller;
+    return { uuid, name, life, cloud, caCert, grigriVersion, addresses: ports.addresses() };
   },
 
   models: ({ world, caller: { user } }) => modelsOf(world, user).map((model) => modelInfo(model, user)),
@@ -154,25 +169,11 @@ export const modelOperations: Handlers<
     return { changes: [`Added model "${name}" on ${info.cloud}/${info.region}`], warnings, model: info };
   },
 
-  "model-config"(context, params) {
-    const model = findModel(context, params.model);
-    const { row, cloud, world } = model;
-    const [general, regional] = [cloudDefaults(world, cloud.name), storedDefaults(world, cloud.name, regionOf(model))];
-    const fixed = { name: row.name, uuid: row.uuid, type: cloud.type, "agent-version": jujuVersion };
-    const own: Config = { ...row.config, ...fixed };
-    const sourceOf = (key: string): ConfigSource => {
-      if (!(key in own)) return "default";
-      if (own[key] === regional[key]) return "region";
-      return own[key] === general[key] ? "controller" : "model";
-    };
-    const entries = Object.entries(shownSettings({ ...modelConfigDefaults, ...own }));
-    return Object.fromEntries(entries.map(([key, value]) => [key, { value, source: sourceOf(key) }]));
-  },
+  "model-config": (context, params) => shownConfig(findModel(context, params.model)),
 
   "set-model-config"(context, params) {
     const model = findModel(context, params.model);
-    const reset = keysToReset(params.reset);
-    const parsed = parseModelConfig(params.set);
+    const { reset, ...parsed } = parseWithFreeform(model.row.config, params);
     const given = sealSettings(context.ports.vault, parsed.config);
     const merged = (): Config => {
       const defaults = Object.entries(defaultsIn(context.world, model.cloud.name, regionOf(model)));

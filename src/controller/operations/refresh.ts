@@ -87,6 +87,7 @@ export type Refresh = Readonly<{
   origin?: Origin | undefined;
   /** Run `upgrade-charm` even if the charm is the one that the application has. */
   again?: boolean;
+  keepRevision?: boolean;
   /** For new units. */
   base?: string | undefined;
   config?: Strings;
@@ -161,6 +162,7 @@ export function refreshApplication(change: Edit, application: ApplicationRow, wa
   const revision =
     restores?.charmRevision ??
     origin?.revision ??
+    (wanted.keepRevision ? model.charms.get(sha256)?.revision : undefined) ??
     (upgrades ? addLocalRevision(model, sha256, definition).revision : application.charmRevision);
   const config = parseOptions(definition, wanted.config ?? {});
   const endpoints = ["", ...definition.endpoints.map((endpoint) => endpoint.name), ...definition.extraBindings];

@@ -14,6 +14,7 @@ import {
 } from "../../model/relations.ts";
 import { isOrphan } from "../../model/subordinates.ts";
 import type { Model } from "../../model/world.ts";
+import { naming } from "./added.ts";
 import { type Edit, edit, findApplication, type Handlers, requireAlive } from "./operation.ts";
 import { grow } from "./placement.ts";
 import { requireCommonBase } from "./subordinates.ts";
@@ -84,7 +85,9 @@ function findRelation(model: Model, wanted: number | Ends): RelationRow {
 }
 
 export const relationOperations: Handlers<"integrate" | "remove-relation"> = {
-  integrate: (context, params) => grow(context, params, (change) => integrate(change, params.ends, "must be new")),
+  integrate: naming("relations", (context, params) =>
+    grow(context, params, (change) => integrate(change, params.ends, "must be new")),
+  ),
 
   "remove-relation": (context, params) =>
     edit(context, params, ({ model, changes, removing }) => {

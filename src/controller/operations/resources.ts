@@ -66,7 +66,9 @@ export async function requireUploaded({ ports }: CallContext, supplied: Supplied
 /** Gives an application these resources, and leaves its others as they are. New content means `upgrade-charm`. */
 export function attachResources({ model, at, changes }: Edit, application: string, supplied: SuppliedResources): void {
   for (const [name, { fingerprint = "", ...file }] of Object.entries(supplied)) {
-    findFileResource(charmOf(model, application).definition, name);
+    const { definition } = charmOf(model, application);
+    // Juju's clients send an image's registry path as a small file, and so may a machine charm be given one.
+    if (!definition.resources.some((each) => each.name === name)) findFileResource(definition, name);
     const old = model.resources.get(resourceKey(application, name))?.content;
     if (old?.sha256 === file.sha256 && old.revision === file.revision) continue;
     model.resources.put({ application, name, content: { ...file, fingerprint, since: at.wall } });

@@ -17,6 +17,7 @@ import {
 import type { StorageRow } from "../../model/storage-rows.ts";
 import { volumeKey } from "../../plan/volume.ts";
 import { storageDocument } from "../views/storage.ts";
+import { naming } from "./added.ts";
 import { type Edit, edit, findModel, findUnit, type Handlers, requireAlive, requireLiveModel } from "./operation.ts";
 import { attachExisting, findStorage } from "./unit-storage.ts";
 
@@ -44,7 +45,7 @@ export const storageOperations: Handlers<
     return storageDocument(context.engine.view(model), rows);
   },
 
-  "add-storage": (context, params) =>
+  "add-storage": naming("storage", (context, params) =>
     edit(context, params, ({ model, at, changes }) => {
       const unit = findUnit(model, params.unit);
       requireAlive(`unit ${unit.name}`, unit.life === "dying");
@@ -56,6 +57,7 @@ export const storageOperations: Handlers<
           changes.push(`Added storage ${id} to ${unit.name}`);
       }
     }),
+  ),
 
   "attach-storage": (context, params) =>
     edit(context, params, (change) => {

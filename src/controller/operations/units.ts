@@ -6,6 +6,7 @@ import { markDone } from "../../model/runs.ts";
 import { destroyStorage, isPersistent } from "../../model/storage.ts";
 import { destroyUnit, goesWith, runOf } from "../../model/units.ts";
 import { describeHook } from "../../plan/next-hook.ts";
+import { naming } from "./added.ts";
 import { type Edit, edit, findApplication, findUnit, type Handlers, requireAlive } from "./operation.ts";
 import { addUnits, grow } from "./placement.ts";
 import { requireRemovable } from "./subordinates.ts";
@@ -29,12 +30,13 @@ export function prepareRemoval(
 }
 
 export const unitOperations: Handlers<"add-unit" | "remove-unit" | "resolved"> = {
-  "add-unit": (context, params) =>
+  "add-unit": naming("units", (context, params) =>
     grow(context, params, (change) => {
       const application = findApplication(change.model, params.application);
       requireAlive(`application "${application.name}"`, application.life === "dying");
       addUnits(change, application, params.units, params.to, params.attachStorage);
     }),
+  ),
 
   "remove-unit": (context, params) =>
     edit(context, params, (change) => {
