@@ -1,4 +1,5 @@
 /** Changing the client files. Every read goes to the disk, and every change keeps the keys that it does not know. */
+
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { same } from "../base/records.ts";
@@ -7,6 +8,7 @@ import { readYaml } from "../charm/yaml.ts";
 import { writeDurably } from "../host/files.ts";
 import { readTextFile } from "../host/text-file.ts";
 import { withFolderLock } from "./folder-lock.ts";
+import { ensureJujuKey } from "./juju-key.ts";
 import { isMap, writePlainYaml, type YamlMap } from "./plain-yaml.ts";
 import {
   ClientFile,
@@ -67,6 +69,7 @@ export class ClientFiles extends ClientState {
       // python-libjuju cannot connect without a cookie jar, even an empty one.
       mkdirSync(join(this.folder, "cookies"), { recursive: true, mode: 0o700 });
       if (!existsSync(this.#cookieJar(name))) writeDurably(this.#cookieJar(name), "[]\n");
+      ensureJujuKey(this.folder);
       // The entry in controllers.yaml comes last, so that whoever sees it also finds the account.
       const account = { user, password, "last-known-access": access ?? this.access(name) ?? "superuser" };
       this.#patchEntry("accounts.yaml", name, user ? account : undefined);

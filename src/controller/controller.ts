@@ -39,7 +39,7 @@ export interface Controller {
   /** Takes the token of a dashboard's link or session. */
   admitBrowser(token: string): Promise<Admission>;
   /** Throws unless the caller may use that route. Calls and streams check for themselves. */
-  permit(caller: Caller, route: Transfer): void;
+  permit(caller: Caller, route: Transfer, model?: string): void;
   /** The authorities to give a client that has these, if any. */
   authoritiesFor(caller: Caller, fingerprints: readonly string[]): string | undefined;
   agentMayFetch(model: string, machine: string, credential: string, sha256: string): boolean;
@@ -122,7 +122,7 @@ export async function startController(
     engine,
     authenticateUser: (...credentials) => authenticator.authenticate(...credentials),
     admitBrowser: (token) => admitBrowser(context, token),
-    permit: (caller, route) => void authorize(world, caller, route, {}),
+    permit: (caller, route, model) => void authorize(world, caller, route, { model }),
     authoritiesFor: ({ user }, fingerprints) => authority.meet(user, fingerprints),
     agentMayFetch(uuid, machine, credential, sha256) {
       const model = world.model(uuid);

@@ -3,6 +3,7 @@
 import { applicationOf, hostOf } from "../base/names.ts";
 import type { Pool } from "../base/volumes.ts";
 import { accessControllerSpecs, accessSpecs } from "./access-rows.ts";
+import { annotationSpecs } from "./annotation-rows.ts";
 import { authoritySpecs } from "./authority-rows.ts";
 import type * as E from "./entities.ts";
 import type * as F from "./firewall-rows.ts";
@@ -88,6 +89,7 @@ const modelSpecs = {
   ...taskSpecs,
   ...resourceSpecs,
   ...refreshSpecs,
+  ...annotationSpecs,
   ...accessSpecs,
 
   ...restoreSpecs,

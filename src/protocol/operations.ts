@@ -8,6 +8,7 @@ import { accessCalls } from "./access.ts";
 import { authorityCalls } from "./authority.ts";
 import { backupCalls, backupStreams } from "./backups.ts";
 import { bundleCalls } from "./bundles.ts";
+import { contentCalls, contentStreams } from "./contents.ts";
 import { visitCalls } from "./dashboard.ts";
 import { deployCalls } from "./deploy.ts";
 import { bindings, flag, howMany, model, names, networks, settings, text } from "./fields.ts";
@@ -60,6 +61,7 @@ export const callParams = {
   ...taskCalls,
   ...bundleCalls,
   ...deployCalls,
+  ...contentCalls,
   controller: z.object({}),
   "destroy-controller": z.object({ ...teardown, destroyAllModels: flag }),
   models: z.object({}),
@@ -109,7 +111,8 @@ export const callParams = {
   "replace-machine": z.object({ model, machine: text, /** Even though its agent is connected. */ force: flag }),
   "destroy-model": z.object({ model, ...teardown }),
   "model-config": z.object({ model }),
-  "set-model-config": z.object({ model, set: settings, reset: names.default([]) }),
+  /** With `freeform`, a key that is not a setting is kept for other tools to read, as Juju does. */
+  "set-model-config": z.object({ model, set: settings, reset: names.default([]), freeform: flag }),
   status: z.object({ model, /** Applications, units or machines; `*` matches any text. */ only: names.default([]) }),
   config: z.object({ model, application: text }),
   "set-config": z.object({ model, application: text, set: settings, reset: names.default([]) }),
@@ -165,6 +168,8 @@ export const callParams = {
     constraints: text.default(""),
     /** `lxd`, `lxd:MACHINE`, `zone=NAME`, or on a cloud that names its machines, a host name. */
     placement: text.optional(),
+    /** How many spare disks a Juju client asked for. None is made, and the model's history says so. */
+    disks: howMany.default(0),
   }),
   /** Enters a host that the caller reaches over SSH, at `destination`. The caller then runs the script there, as root. */
   "add-host": z.object({ model, destination: text, base: text, architecture: text }),
@@ -179,6 +184,7 @@ export const streamParams = {
   ...backupStreams,
 
   ...taskStreams,
+  ...contentStreams,
   /** The status now, and again after each change. Never ends. */
   "watch-status": callParams.status,
   /** Ends after a `settled` or `failed` event. The caller keeps the time-out. */

@@ -10,6 +10,7 @@ import type { AccessResults } from "./access.ts";
 import type { AuthorityResults } from "./authority.ts";
 import type { BackupEvents, BackupResults } from "./backups.ts";
 import type { BundleResults } from "./bundles.ts";
+import type { Added, ContentEvents, ContentResults } from "./contents.ts";
 import type { VisitResults } from "./dashboard.ts";
 import type { DeployResults } from "./deploy.ts";
 import type { FirewallHistory, FirewallReport } from "./firewall.ts";
@@ -36,6 +37,7 @@ export interface ControllerInfo {
   readonly name: string;
   readonly life: "alive" | "dying";
   readonly cloud: string;
+  readonly caCert: string;
   readonly grigriVersion: string;
   readonly addresses: readonly string[];
 }
@@ -115,6 +117,7 @@ export interface CallResults
     AccessResults,
     VisitResults,
     DeployResults,
+    ContentResults,
     BundleResults,
     TaskResults,
     SecretResults,
@@ -170,7 +173,7 @@ export interface CallResults
   firewall: FirewallReport;
   "firewall-history": FirewallHistory;
   storage: StorageDocument;
-  "add-storage": Changed;
+  "add-storage": Added;
   "attach-storage": Changed;
   "detach-storage": Changed;
   "remove-storage": Changed;
@@ -180,16 +183,16 @@ export interface CallResults
   "update-storage-pool": Changed;
   "remove-storage-pool": Changed;
   "remove-application": Changed;
-  "add-unit": Changed;
+  "add-unit": Added;
   "remove-unit": Changed;
   resolved: Changed;
-  integrate: Changed;
+  integrate: Added;
   "remove-relation": Changed;
-  "add-machine": Changed;
+  "add-machine": Added;
   "remove-machine": Changed;
 }
 
-export interface StreamEvents extends BackupEvents, TaskEvents {
+export interface StreamEvents extends BackupEvents, ContentEvents, TaskEvents {
   "watch-status": StatusReport;
   /** With `settled`, `unmet` lists the units that are not active, for information. `failed` is a hook error. */
   wait: Progress & { readonly state: "waiting" | "settled" | "failed" };

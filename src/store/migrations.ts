@@ -1,4 +1,5 @@
 import { accessSchema } from "./schema/access.ts";
+import { annotationSchema } from "./schema/annotations.ts";
 import { authoritySchema } from "./schema/authorities.ts";
 import { coreSchema } from "./schema/core.ts";
 import { historySchema } from "./schema/history.ts";
@@ -20,6 +21,7 @@ export const migrations: readonly string[] = [
     secretSchema,
     taskSchema,
     resourceSchema,
+    annotationSchema,
     accessSchema,
     authoritySchema,
     historySchema,

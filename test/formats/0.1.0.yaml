@@ -194,6 +194,10 @@ controller/model.sql: |
       model_uuid TEXT NOT NULL, unit TEXT NOT NULL, name TEXT NOT NULL, content JSON_TEXT NOT NULL,
       PRIMARY KEY (model_uuid, unit, name), FOREIGN KEY (model_uuid, unit) REFERENCES units
     );
+  CREATE TABLE annotations (
+      model_uuid TEXT NOT NULL REFERENCES models, entity TEXT NOT NULL, data JSON_TEXT NOT NULL,
+      PRIMARY KEY (model_uuid, entity)
+    );
   CREATE TABLE accounts (
       name TEXT NOT NULL PRIMARY KEY REFERENCES users, display_name TEXT NOT NULL, disabled BOOLEAN NOT NULL,
       since BIGINT NOT NULL, last_login BIGINT, invitation JSON_TEXT
@@ -235,83 +239,83 @@ controller/model.sql: |
       model_uuid TEXT NOT NULL REFERENCES models, kind TEXT NOT NULL, entity TEXT NOT NULL, slot BIGINT NOT NULL,
       page BIGINT NOT NULL, entries JSON_TEXT NOT NULL, PRIMARY KEY (model_uuid, kind, entity, slot)
     );
-  INSERT INTO "controllers" VALUES ('0da72f50-db28-491c-8622-bc04401b82e5', 'kept', 'alive', 1, '-----BEGIN CERTIFICATE-----
-  MIIB1DCCAXugAwIBAgIRAUbs9/GHsik1ux2StpFh7UIwCgYIKoZIzj0EAwIwSjEP
-  MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgMGRhNzJmNTAtZGIy
-  OC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MB4XDTI2MTIyNDExNDcxN1oXDTQ2MTIy
-  NjExNDcxN1owSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
-  MGRhNzJmNTAtZGIyOC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MFkwEwYHKoZIzj0C
-  AQYIKoZIzj0DAQcDQgAEADPfG2PFj1oPrLtbHK5EL4k/Dr1sk0JieUzTL++JSP0z
-  RcLF8tM91Qspv6ARcPcUHSCkMSe1MFEmPEBolvDelaNCMEAwDwYDVR0TAQH/BAUw
-  AwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFE9B1kjLPerd8FVIjKyTc+i7
-  VLXnMAoGCCqGSM49BAMCA0cAMEQCIAmCFaiRYsnhjdS9sY6tO4ggYPBHUoHaVhg2
-  CZ9Y0Mp5AiBaIBAExtFdewLxURAYHGqVqpsbwg25nmwDT9NXZvefrw==
+  INSERT INTO "controllers" VALUES ('762d3070-e82a-4639-808e-0471fc992f86', 'kept', 'alive', 1, '-----BEGIN CERTIFICATE-----
+  MIIB1TCCAXugAwIBAgIRATprRpwzMTaYXHAA6PjW5+IwCgYIKoZIzj0EAwIwSjEP
+  MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNzYyZDMwNzAtZTgy
+  YS00NjM5LTgwOGUtMDQ3MWZjOTkyZjg2MB4XDTI2MTIyNDExNTE0OVoXDTQ2MTIy
+  NjExNTE0OVowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
+  NzYyZDMwNzAtZTgyYS00NjM5LTgwOGUtMDQ3MWZjOTkyZjg2MFkwEwYHKoZIzj0C
+  AQYIKoZIzj0DAQcDQgAETRh0G6IlI/xBmV/5jajyGdfSk2WIysYeMOpVwvSVAgaX
+  UB7vb1r4fdqCoOFllWFcDagA84JxqsuSDcp7iDH8SKNCMEAwDwYDVR0TAQH/BAUw
+  AwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFIHhws85as6z6H7psR66QOSD
+  F6flMAoGCCqGSM49BAMCA0gAMEUCIQC4yL5RjWbreaf3lxSH7XOhtQ5i/mKXVTmn
+  k6wJ7xhHigIgPdEAFbJtiNYFy2+AXr0QcCrUJUlq6ye+hCaCftmJOac=
   -----END CERTIFICATE-----
   ', 'local', '{}');
-  INSERT INTO "users" VALUES ('admin', 'sha256:71fd8c6873a4547d757e9bb1c5ca921bceda283091ccfe279f3c494528eecc06');
+  INSERT INTO "users" VALUES ('admin', 'sha256:037d1624193965dfcbf1e610b4fba29fc41d419dc2fe5f1ab0fa7e85217939e8');
   INSERT INTO "definitions" VALUES ('local', '{"type":"local","authTypes":["empty"],"endpoint":"","regions":[{"name":"localhost","endpoint":""}],"config":{},"caCertificates":[]}');
   INSERT INTO "clouds" VALUES ('local', 'local', 'local', '{"version":"1","folder":"/fixture/data/local/kept/machines","socket-folder":"/fixture/data/local/kept/socket","isolation":"processes","hide":"[\"/fixture/data\",\"/nonexistent\"]","identity":"local:/fixture/data/local/kept/machines"}', NULL, '{"identity":"local:/fixture/data/local/kept/machines","bases":["debian@12"],"architecture":"amd64","constraints":["arch"],"zones":[],"isolated":false}');
-  INSERT INTO "models" VALUES ('0f5d38e5-3faf-41b1-8240-bde86700b03d', 'controller', 'admin', 'local', 1, 1798717644691, '{}', '', NULL);
-  INSERT INTO "models" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'shop', 'admin', 'local', 0, 1798717649709, '{}', '', NULL);
-  INSERT INTO "counters" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'charm recorder', 1);
-  INSERT INTO "counters" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'relation', 3);
-  INSERT INTO "counters" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'machine', 1);
-  INSERT INTO "counters" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'unit db', 1);
-  INSERT INTO "counters" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'run', 17);
-  INSERT INTO "counters" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'unit web', 1);
-  INSERT INTO "counters" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'secret bytes', 187);
-  INSERT INTO "counters" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'task', 2);
-  INSERT INTO "charms" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 0, '{"name":"recorder","summary":"Writes down its hooks","description":"For tests. All units of a machine share one journal, which outlasts them.","subordinate":false,"kubernetes":false,"endpoints":[{"name":"out","role":"provider","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"in","role":"requirer","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"peer","role":"peer","interface":"recorded-peer","scope":"global","limit":null,"optional":false},{"name":"juju-info","role":"provider","interface":"juju-info","scope":"global","limit":null,"optional":false}],"extraBindings":[],"bases":[],"storage":[],"resources":[],"unmetAssumptions":[],"options":{"script":{"type":"string","default":"","description":"Shell text that every hook runs, with the functions of dispatch."},"value":{"type":"string","default":"","description":"Something to change."}},"actions":{},"lxdProfile":null,"revision":0}');
-  INSERT INTO "machines" VALUES ('d9743696-855f-401a-887c-d16bd3185868', '0', 'alive', 1798717678617, 'debian@12', '', 'units', 1, NULL, NULL, 'grigri-185868-0-f7e081', '5f76b6fd1ec1480b224cdf14a4bee7972c43f86f17d4024788768796d2cc9cea', '{"boot":"e0edaf45-3afe-4c5f-a8c3-aa911250d8c5","hostname":"host","cores":2,"memory":24102,"interfaces":[{"name":"lo","mac":"00:00:00:00:00:00","address":"127.0.0.1","cidr":"127.0.0.0/8"}],"authorities":["7c523c7623f7f563"],"agent":{"version":"0.1.0","sha256":"1139e02a36ccb9e3aeee7ede0781924f2b54067c3963cca7bf60d0596759cb5a"}}', 0, NULL, '{}');
-  INSERT INTO "attempts" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'grigri-185868-0-f7e081', '0', '{"version":1,"controller":"0da72f50-db28-491c-8622-bc04401b82e5","model":"d9743696-855f-401a-887c-d16bd3185868","machine":"0","attempt":"f7e081","name":"grigri-185868-0-f7e081"}', NULL, NULL, 'local-2ee41f0179ad', NULL, '[]', NULL, '[]', 1, NULL, '{"asked":{},"pending":[]}', 'none', NULL);
-  INSERT INTO "applications" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'db', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":"on start status-set active"}', 0, 0, '{}', '{}', '{}', 0, 'db/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
-  INSERT INTO "applications" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'web', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":""}', 0, 0, '{}', '{}', '{}', 0, 'web/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
-  INSERT INTO "units" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'db/0', 'db', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"e0edaf45-3afe-4c5f-a8c3-aa911250d8c5","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 16, 1798717660783, 1798717682732, '{"status":"active","message":"","since":1798717660731,"byCharm":true}', '[]', NULL);
-  INSERT INTO "units" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'web/0', 'web', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"e0edaf45-3afe-4c5f-a8c3-aa911250d8c5","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 15, 1798717660996, 1798717661808, '{"status":"unknown","message":"","since":1798717660999,"byCharm":false}', '[]', NULL);
-  INSERT INTO "relations" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 0, 'alive', 1798717655683, 'recorded-peer', 'db', 'peer', 'db', 'peer', 'global');
-  INSERT INTO "relations" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 1, 'alive', 1798717658585, 'recorded-peer', 'web', 'peer', 'web', 'peer', 'global');
-  INSERT INTO "relations" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 2, 'alive', 1798717660246, 'recorded', 'db', 'out', 'web', 'in', 'global');
-  INSERT INTO "members" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 0, 'db/0', 1, '{}', 0);
-  INSERT INTO "members" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 1, 'web/0', 1, '{}', 0);
-  INSERT INTO "members" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 2, 'db/0', 1, '{"web/0":1}', 0);
-  INSERT INTO "members" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 2, 'web/0', 1, '{"db/0":1}', 0);
-  INSERT INTO "bags" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 0, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "bags" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 1, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "bags" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 2, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "bags" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 2, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
-  INSERT INTO "secrets" VALUES ('d9743696-855f-401a-887c-d16bd3185868', '36f9e54580fb990fef90', '<model>', 'key', '', 1, 1, NULL, NULL, 'no', 0, 1798717662332, 1798717662332);
-  INSERT INTO "secret_revisions" VALUES ('d9743696-855f-401a-887c-d16bd3185868', '36f9e54580fb990fef90', 1, '<model>', 'v1:aKNpwL3OgxC/LRv+AMg00EcV9kvzQFOkIv5buFPL61BQg1qJCSf4CkmwUwNwYyaOiZFdOsenBVIUxXEoj3+hG82WZzAHxJzCAmgSxJwshVcqnvYjeHyQE1rQe2iKMPYtmIzblirRrAb8SQNjAcpxcI9eL46Bij5iaHGn6iKXWcOGYHa48SUDbYz9', NULL, NULL, 0, 'no', 1798717662332, 1798717662332);
-  INSERT INTO "operations" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 1, 'juju-exec', '{"command":"sleep 600","timeout":0}', 1, '', 1798717682695, NULL, 35);
-  INSERT INTO "tasks" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 2, 1, '0', 'db/0', 'running', 16, 1798717682732, NULL, '', '{}');
-  INSERT INTO "accounts" VALUES ('admin', 'admin', 0, 1798717644691, NULL, NULL);
+  INSERT INTO "models" VALUES ('1288f3c0-e395-4708-8563-5884f6c02173', 'controller', 'admin', 'local', 1, 1798717912129, '{}', '', NULL);
+  INSERT INTO "models" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'shop', 'admin', 'local', 0, 1798717913329, '{}', '', NULL);
+  INSERT INTO "counters" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'charm recorder', 1);
+  INSERT INTO "counters" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'relation', 3);
+  INSERT INTO "counters" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'machine', 1);
+  INSERT INTO "counters" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'unit db', 1);
+  INSERT INTO "counters" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'unit web', 1);
+  INSERT INTO "counters" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'run', 17);
+  INSERT INTO "counters" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'secret bytes', 187);
+  INSERT INTO "counters" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'task', 2);
+  INSERT INTO "charms" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 0, '{"name":"recorder","summary":"Writes down its hooks","description":"For tests. All units of a machine share one journal, which outlasts them.","subordinate":false,"kubernetes":false,"endpoints":[{"name":"out","role":"provider","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"in","role":"requirer","interface":"recorded","scope":"global","limit":null,"optional":false},{"name":"peer","role":"peer","interface":"recorded-peer","scope":"global","limit":null,"optional":false},{"name":"juju-info","role":"provider","interface":"juju-info","scope":"global","limit":null,"optional":false}],"extraBindings":[],"bases":[],"storage":[],"resources":[],"unmetAssumptions":[],"options":{"script":{"type":"string","default":"","description":"Shell text that every hook runs, with the functions of dispatch."},"value":{"type":"string","default":"","description":"Something to change."}},"actions":{},"lxdProfile":null,"revision":0}');
+  INSERT INTO "machines" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', '0', 'alive', 1798717928073, 'debian@12', '', 'units', 1, NULL, NULL, 'grigri-6f9186-0-c85805', 'a6e8dfb3e40516a501d6750d14aefacadb957b701310682cb77b9b40c41bacf5', '{"boot":"89de0611-2a07-4bec-ab03-afc197d58709","hostname":"host","cores":2,"memory":24102,"interfaces":[{"name":"lo","mac":"00:00:00:00:00:00","address":"127.0.0.1","cidr":"127.0.0.0/8"}],"authorities":["df19754a5c3355aa"],"agent":{"version":"0.1.0","sha256":"0594699c377d7597c8f3c18f8f762c56708d0cf25827ca1efcec077d4136885f"}}', 0, NULL, '{}');
+  INSERT INTO "attempts" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'grigri-6f9186-0-c85805', '0', '{"version":1,"controller":"762d3070-e82a-4639-808e-0471fc992f86","model":"6dc96af7-2a99-4bd2-8905-43863f6f9186","machine":"0","attempt":"c85805","name":"grigri-6f9186-0-c85805"}', NULL, NULL, 'local-abf0b7cb8366', NULL, '[]', NULL, '[]', 1, NULL, '{"asked":{},"pending":[]}', 'none', NULL);
+  INSERT INTO "applications" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'db', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":"on start status-set active"}', 0, 0, '{}', '{}', '{}', 0, 'db/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
+  INSERT INTO "applications" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'web', 'alive', 'a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944', 'debian@12', '', '{"script":""}', 0, 0, '{}', '{}', '{}', 0, 'web/0', 1, '{}', 1, NULL, '', NULL, 0, 0, 0, '{}');
+  INSERT INTO "units" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'db/0', 'db', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"89de0611-2a07-4bec-ab03-afc197d58709","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 16, 1798717918013, 1798717929436, '{"status":"active","message":"","since":1798717917975,"byCharm":true}', '[]', NULL);
+  INSERT INTO "units" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'web/0', 'web', '0', 'alive', 0, 'started', '{"config":0,"address":"127.0.0.1","term":1,"leaderVersion":-1,"boot":"89de0611-2a07-4bec-ab03-afc197d58709","charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","charmVersion":0}', NULL, 0, 15, 1798717918093, 1798717918423, '{"status":"unknown","message":"","since":1798717918095,"byCharm":false}', '[]', NULL);
+  INSERT INTO "relations" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 0, 'alive', 1798717914347, 'recorded-peer', 'db', 'peer', 'db', 'peer', 'global');
+  INSERT INTO "relations" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 1, 'alive', 1798717915183, 'recorded-peer', 'web', 'peer', 'web', 'peer', 'global');
+  INSERT INTO "relations" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 2, 'alive', 1798717915803, 'recorded', 'db', 'out', 'web', 'in', 'global');
+  INSERT INTO "members" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 0, 'db/0', 1, '{}', 0);
+  INSERT INTO "members" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 2, 'db/0', 1, '{"web/0":1}', 0);
+  INSERT INTO "members" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 1, 'web/0', 1, '{}', 0);
+  INSERT INTO "members" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 2, 'web/0', 1, '{"db/0":1}', 0);
+  INSERT INTO "bags" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 0, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "bags" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 2, 'db/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "bags" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 1, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "bags" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 2, 'web/0', NULL, '{"private-address":"127.0.0.1","ingress-address":"127.0.0.1","egress-subnets":"127.0.0.1/32"}', 1);
+  INSERT INTO "secrets" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'cfd9e1b28114a692a380', '<model>', 'key', '', 1, 1, NULL, NULL, 'no', 0, 1798717916329, 1798717916329);
+  INSERT INTO "secret_revisions" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'cfd9e1b28114a692a380', 1, '<model>', 'v1:x4edZRKpX87vk7v5TC0B7vaZPwlSgcS/UzBGGbezm02EFVG/koOy5EDtZt5akFRjzMBu0cmZYZdc+6DCHFwIOQsYi62YhWoCif28qywhJ1wQE1lf6zrImm6nZwQxxJPXbipqkKoBhlFpCAAEh4EEmRsG3zFkC0ZsMWQ+wAq0LKaj8SZ29+7WiITI', NULL, NULL, 0, 'no', 1798717916329, 1798717916329);
+  INSERT INTO "operations" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 1, 'juju-exec', '{"command":"sleep 600","timeout":0}', 1, '', 1798717929395, NULL, 35);
+  INSERT INTO "tasks" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 2, 1, '0', 'db/0', 'running', 16, 1798717929436, NULL, '', '{}');
+  INSERT INTO "accounts" VALUES ('admin', 'admin', 0, 1798717912129, NULL, NULL);
   INSERT INTO "grants" VALUES ('admin', 'controller', '', 'superuser');
-  INSERT INTO "grants" VALUES ('admin', 'model', '0f5d38e5-3faf-41b1-8240-bde86700b03d', 'admin');
-  INSERT INTO "grants" VALUES ('admin', 'model', 'd9743696-855f-401a-887c-d16bd3185868', 'admin');
-  INSERT INTO "history" VALUES (1, 'd9743696-855f-401a-887c-d16bd3185868', 'user', 1, 1798717649709, 'admin', '  ', 'Added model "shop"', 'add-model');
-  INSERT INTO "history" VALUES (2, 'd9743696-855f-401a-887c-d16bd3185868', 'user', 2, 1798717655683, 'admin', ' db ', 'Deployed "db" from local charm "recorder", revision 0, on debian@12', 'deploy');
-  INSERT INTO "history" VALUES (3, 'd9743696-855f-401a-887c-d16bd3185868', 'user', 3, 1798717655683, 'admin', ' db/0 0 ', 'Added unit db/0 on machine 0', 'deploy');
-  INSERT INTO "history" VALUES (4, 'd9743696-855f-401a-887c-d16bd3185868', 'grigri', 1, 1798717655772, '', ' 0 ', 'machine 0: creating grigri-185868-0-f7e081', 'it has no instance');
-  INSERT INTO "history" VALUES (5, 'd9743696-855f-401a-887c-d16bd3185868', 'grigri', 2, 1798717656066, '', ' 0 ', 'machine 0: starting grigri-185868-0-f7e081', 'it was made, but is not running');
-  INSERT INTO "history" VALUES (6, 'd9743696-855f-401a-887c-d16bd3185868', 'grigri', 3, 1798717657817, '', ' 0 ', 'machine 0: started', 'its agent has enrolled from grigri-185868-0-f7e081');
-  INSERT INTO "history" VALUES (7, 'd9743696-855f-401a-887c-d16bd3185868', 'grigri', 4, 1798717657840, '', ' db ', 'application db: making db/0 the leader', 'it has no leader');
-  INSERT INTO "history" VALUES (8, 'd9743696-855f-401a-887c-d16bd3185868', 'user', 4, 1798717658585, 'admin', ' web ', 'Deployed "web" from local charm "recorder", revision 0, on debian@12', 'deploy');
-  INSERT INTO "history" VALUES (9, 'd9743696-855f-401a-887c-d16bd3185868', 'user', 5, 1798717658585, 'admin', ' web/0 0 ', 'Added unit web/0 on machine 0', 'deploy');
-  INSERT INTO "history" VALUES (10, 'd9743696-855f-401a-887c-d16bd3185868', 'grigri', 5, 1798717658613, '', ' web ', 'application web: making web/0 the leader', 'it has no leader');
-  INSERT INTO "history" VALUES (11, 'd9743696-855f-401a-887c-d16bd3185868', 'user', 6, 1798717660246, 'admin', ' web db ', 'Integrated web:in with db:out', 'integrate');
-  INSERT INTO "history" VALUES (12, 'd9743696-855f-401a-887c-d16bd3185868', 'charm', 1, 1798717660731, 'db/0', ' db/0 ', 'unit db/0: active', '');
-  INSERT INTO "history" VALUES (13, 'd9743696-855f-401a-887c-d16bd3185868', 'user', 7, 1798717662332, 'admin', '  ', 'Added secret "key"', 'add-secret');
-  INSERT INTO "history" VALUES (14, 'd9743696-855f-401a-887c-d16bd3185868', 'user', 8, 1798717682695, 'admin', ' db/0 ', 'Started a command on db/0, as operation 1', 'exec');
-  INSERT INTO "status_logs" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'application', 'db', 0, '[{"status":"unset","message":"","since":1798717655683}]', NULL);
-  INSERT INTO "status_logs" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'juju-machine', '0', 0, '[{"status":"pending","message":"","since":1798717655683},{"status":"started","message":"","since":1798717657817}]', NULL);
-  INSERT INTO "status_logs" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'machine', '0', 0, '[{"status":"pending","message":"","since":1798717655683},{"status":"allocating","message":"starting grigri-185868-0-f7e081","since":1798717655748},{"status":"running","message":"Running","since":1798717657817}]', NULL);
-  INSERT INTO "status_logs" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'juju-unit', 'db/0', 2, '[{"status":"executing","message":"running action juju-exec","since":1798717682732}]', NULL);
-  INSERT INTO "status_logs" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'workload', 'db/0', 0, '[{"status":"waiting","message":"waiting for machine","since":1798717655683},{"status":"waiting","message":"agent initialising","since":1798717657817},{"status":"maintenance","message":"installing charm software","since":1798717657860},{"status":"active","message":"","since":1798717660731}]', NULL);
-  INSERT INTO "status_logs" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'application', 'web', 0, '[{"status":"unset","message":"","since":1798717658585}]', NULL);
-  INSERT INTO "status_logs" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'juju-unit', 'web/0', 1, '[{"status":"executing","message":"running in-relation-created hook","since":1798717660420},{"status":"executing","message":"running start hook","since":1798717660796},{"status":"executing","message":"running in-relation-joined hook for db/0","since":1798717661391},{"status":"executing","message":"running in-relation-changed hook for db/0","since":1798717661657},{"status":"idle","message":"","since":1798717661808}]', NULL);
-  INSERT INTO "status_logs" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'workload', 'web/0', 0, '[{"status":"waiting","message":"agent initialising","since":1798717658585},{"status":"maintenance","message":"installing charm software","since":1798717658796},{"status":"unknown","message":"","since":1798717660999}]', NULL);
-  INSERT INTO "status_pages" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'juju-unit', 'db/0', 0, 0, '[{"status":"allocating","message":"","since":1798717655683},{"status":"executing","message":"running install hook","since":1798717657860},{"status":"executing","message":"running peer-relation-created hook","since":1798717659309},{"status":"executing","message":"running leader-elected hook","since":1798717659604},{"status":"executing","message":"running config-changed hook","since":1798717659920}]');
-  INSERT INTO "status_pages" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'juju-unit', 'web/0', 0, 0, '[{"status":"allocating","message":"","since":1798717658585},{"status":"executing","message":"running install hook","since":1798717658796},{"status":"executing","message":"running peer-relation-created hook","since":1798717659468},{"status":"executing","message":"running leader-elected hook","since":1798717659784},{"status":"executing","message":"running config-changed hook","since":1798717660146}]');
-  INSERT INTO "status_pages" VALUES ('d9743696-855f-401a-887c-d16bd3185868', 'juju-unit', 'db/0', 1, 1, '[{"status":"executing","message":"running out-relation-created hook","since":1798717660285},{"status":"executing","message":"running start hook","since":1798717660533},{"status":"executing","message":"running out-relation-joined hook for web/0","since":1798717660999},{"status":"executing","message":"running out-relation-changed hook for web/0","since":1798717661507},{"status":"idle","message":"","since":1798717661656}]');
+  INSERT INTO "grants" VALUES ('admin', 'model', '1288f3c0-e395-4708-8563-5884f6c02173', 'admin');
+  INSERT INTO "grants" VALUES ('admin', 'model', '6dc96af7-2a99-4bd2-8905-43863f6f9186', 'admin');
+  INSERT INTO "history" VALUES (1, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 'user', 1, 1798717913329, 'admin', '  ', 'Added model "shop"', 'add-model');
+  INSERT INTO "history" VALUES (2, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 'user', 2, 1798717914347, 'admin', ' db ', 'Deployed "db" from local charm "recorder", revision 0, on debian@12', 'deploy');
+  INSERT INTO "history" VALUES (3, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 'user', 3, 1798717914347, 'admin', ' db/0 0 ', 'Added unit db/0 on machine 0', 'deploy');
+  INSERT INTO "history" VALUES (4, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 'grigri', 1, 1798717914377, '', ' 0 ', 'machine 0: creating grigri-6f9186-0-c85805', 'it has no instance');
+  INSERT INTO "history" VALUES (5, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 'grigri', 2, 1798717914562, '', ' 0 ', 'machine 0: starting grigri-6f9186-0-c85805', 'it was made, but is not running');
+  INSERT INTO "history" VALUES (6, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 'user', 4, 1798717915183, 'admin', ' web ', 'Deployed "web" from local charm "recorder", revision 0, on debian@12', 'deploy');
+  INSERT INTO "history" VALUES (7, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 'user', 5, 1798717915183, 'admin', ' web/0 0 ', 'Added unit web/0 on machine 0', 'deploy');
+  INSERT INTO "history" VALUES (8, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 'user', 6, 1798717915803, 'admin', ' web db ', 'Integrated web:in with db:out', 'integrate');
+  INSERT INTO "history" VALUES (9, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 'grigri', 3, 1798717915947, '', ' 0 ', 'machine 0: started', 'its agent has enrolled from grigri-6f9186-0-c85805');
+  INSERT INTO "history" VALUES (10, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 'grigri', 4, 1798717915949, '', ' db ', 'application db: making db/0 the leader', 'it has no leader');
+  INSERT INTO "history" VALUES (11, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 'grigri', 5, 1798717915949, '', ' web ', 'application web: making web/0 the leader', 'it has no leader');
+  INSERT INTO "history" VALUES (12, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 'user', 7, 1798717916329, 'admin', '  ', 'Added secret "key"', 'add-secret');
+  INSERT INTO "history" VALUES (13, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 'charm', 1, 1798717917975, 'db/0', ' db/0 ', 'unit db/0: active', '');
+  INSERT INTO "history" VALUES (14, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 'user', 8, 1798717929395, 'admin', ' db/0 ', 'Started a command on db/0, as operation 1', 'exec');
+  INSERT INTO "status_logs" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'application', 'db', 0, '[{"status":"unset","message":"","since":1798717914347}]', NULL);
+  INSERT INTO "status_logs" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'juju-machine', '0', 0, '[{"status":"pending","message":"","since":1798717914347},{"status":"started","message":"","since":1798717915947}]', NULL);
+  INSERT INTO "status_logs" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'machine', '0', 0, '[{"status":"pending","message":"","since":1798717914347},{"status":"allocating","message":"starting grigri-6f9186-0-c85805","since":1798717914375},{"status":"running","message":"Running","since":1798717915947}]', NULL);
+  INSERT INTO "status_logs" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'juju-unit', 'db/0', 2, '[{"status":"executing","message":"running action juju-exec","since":1798717929436}]', NULL);
+  INSERT INTO "status_logs" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'workload', 'db/0', 0, '[{"status":"waiting","message":"waiting for machine","since":1798717914347},{"status":"waiting","message":"agent initialising","since":1798717915947},{"status":"maintenance","message":"installing charm software","since":1798717915949},{"status":"active","message":"","since":1798717917975}]', NULL);
+  INSERT INTO "status_logs" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'application', 'web', 0, '[{"status":"unset","message":"","since":1798717915183}]', NULL);
+  INSERT INTO "status_logs" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'juju-unit', 'web/0', 1, '[{"status":"executing","message":"running config-changed hook","since":1798717917730},{"status":"executing","message":"running start hook","since":1798717918016},{"status":"executing","message":"running in-relation-joined hook for db/0","since":1798717918191},{"status":"executing","message":"running in-relation-changed hook for db/0","since":1798717918335},{"status":"idle","message":"","since":1798717918423}]', NULL);
+  INSERT INTO "status_logs" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'workload', 'web/0', 0, '[{"status":"waiting","message":"waiting for machine","since":1798717915183},{"status":"waiting","message":"agent initialising","since":1798717915947},{"status":"maintenance","message":"installing charm software","since":1798717916602},{"status":"unknown","message":"","since":1798717918095}]', NULL);
+  INSERT INTO "status_pages" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'juju-unit', 'db/0', 0, 0, '[{"status":"allocating","message":"","since":1798717914347},{"status":"executing","message":"running install hook","since":1798717915949},{"status":"executing","message":"running peer-relation-created hook","since":1798717916964},{"status":"executing","message":"running out-relation-created hook","since":1798717917159},{"status":"executing","message":"running leader-elected hook","since":1798717917357}]');
+  INSERT INTO "status_pages" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'juju-unit', 'web/0', 0, 0, '[{"status":"allocating","message":"","since":1798717915183},{"status":"executing","message":"running install hook","since":1798717916602},{"status":"executing","message":"running peer-relation-created hook","since":1798717917075},{"status":"executing","message":"running in-relation-created hook","since":1798717917268},{"status":"executing","message":"running leader-elected hook","since":1798717917441}]');
+  INSERT INTO "status_pages" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', 'juju-unit', 'db/0', 1, 1, '[{"status":"executing","message":"running config-changed hook","since":1798717917594},{"status":"executing","message":"running start hook","since":1798717917861},{"status":"executing","message":"running out-relation-joined hook for web/0","since":1798717918096},{"status":"executing","message":"running out-relation-changed hook for web/0","since":1798717918262},{"status":"idle","message":"","since":1798717918334}]');
   PRAGMA user_version = 1;
 controller/logs.sql: |
   CREATE TABLE entries (
@@ -327,35 +331,35 @@ controller/logs.sql: |
   CREATE TRIGGER count_dropped AFTER DELETE ON entries BEGIN
       UPDATE forwarded SET dropped = dropped + 1 WHERE model = old.model AND id < old.id;
     END;
-  INSERT INTO "entries" VALUES (1, 'd9743696-855f-401a-887c-d16bd3185868', 1798717655878, 2, 1798717655773.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: creating grigri-185868-0-f7e081: it has no instance');
-  INSERT INTO "entries" VALUES (2, 'd9743696-855f-401a-887c-d16bd3185868', 1798717656188, 2, 1798717656064.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: record instance grigri-185868-0-f7e081: the cloud lists it');
-  INSERT INTO "entries" VALUES (3, 'd9743696-855f-401a-887c-d16bd3185868', 1798717656188, 2, 1798717656066.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: starting grigri-185868-0-f7e081: it was made, but is not running');
-  INSERT INTO "entries" VALUES (4, 'd9743696-855f-401a-887c-d16bd3185868', 1798717657893, 2, 1798717657840.0, 'controller-0', 'juju.worker.leadership', 'application db: making db/0 the leader: it has no leader');
-  INSERT INTO "entries" VALUES (5, 'd9743696-855f-401a-887c-d16bd3185868', 1798717657893, 2, 1798717657861.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the install hook: the unit is new');
-  INSERT INTO "entries" VALUES (6, 'd9743696-855f-401a-887c-d16bd3185868', 1798717658645, 2, 1798717658613.0, 'controller-0', 'juju.worker.leadership', 'application web: making web/0 the leader: it has no leader');
-  INSERT INTO "entries" VALUES (7, 'd9743696-855f-401a-887c-d16bd3185868', 1798717658834, 2, 1798717658796.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the install hook: the unit is new');
-  INSERT INTO "entries" VALUES (8, 'd9743696-855f-401a-887c-d16bd3185868', 1798717659347, 2, 1798717659309.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the peer-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (9, 'd9743696-855f-401a-887c-d16bd3185868', 1798717659503, 2, 1798717659469.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the peer-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (10, 'd9743696-855f-401a-887c-d16bd3185868', 1798717659680, 2, 1798717659604.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the leader-elected hook: it has become the leader');
-  INSERT INTO "entries" VALUES (11, 'd9743696-855f-401a-887c-d16bd3185868', 1798717659812, 2, 1798717659784.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the leader-elected hook: it has become the leader');
-  INSERT INTO "entries" VALUES (12, 'd9743696-855f-401a-887c-d16bd3185868', 1798717659948, 2, 1798717659920.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the config-changed hook: it has not seen this configuration');
-  INSERT INTO "entries" VALUES (13, 'd9743696-855f-401a-887c-d16bd3185868', 1798717660174, 2, 1798717660146.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the config-changed hook: it has not seen this configuration');
-  INSERT INTO "entries" VALUES (14, 'd9743696-855f-401a-887c-d16bd3185868', 1798717660306, 2, 1798717660285.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (15, 'd9743696-855f-401a-887c-d16bd3185868', 1798717660439, 2, 1798717660420.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-created hook: the relation is new');
-  INSERT INTO "entries" VALUES (16, 'd9743696-855f-401a-887c-d16bd3185868', 1798717660564, 2, 1798717660542.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the start hook: it is installed and configured');
-  INSERT INTO "entries" VALUES (17, 'd9743696-855f-401a-887c-d16bd3185868', 1798717660829, 2, 1798717660796.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the start hook: it is installed and configured');
-  INSERT INTO "entries" VALUES (18, 'd9743696-855f-401a-887c-d16bd3185868', 1798717661036, 2, 1798717661000.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-joined hook for web/0: web/0 has entered the relation');
-  INSERT INTO "entries" VALUES (19, 'd9743696-855f-401a-887c-d16bd3185868', 1798717661417, 2, 1798717661391.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-joined hook for db/0: db/0 has entered the relation');
-  INSERT INTO "entries" VALUES (20, 'd9743696-855f-401a-887c-d16bd3185868', 1798717661529, 2, 1798717661507.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-changed hook for web/0: web/0 has just joined');
-  INSERT INTO "receipts" VALUES ('d9743696-855f-401a-887c-d16bd3185868', '0', '13a5c3645c0ea202', 1);
+  INSERT INTO "entries" VALUES (1, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717914444, 2, 1798717914377.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: creating grigri-6f9186-0-c85805: it has no instance');
+  INSERT INTO "entries" VALUES (2, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717914688, 2, 1798717914558.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: record instance grigri-6f9186-0-c85805: the cloud lists it');
+  INSERT INTO "entries" VALUES (3, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717914688, 2, 1798717914562.0, 'controller-0', 'juju.worker.provisioner', 'machine 0: starting grigri-6f9186-0-c85805: it was made, but is not running');
+  INSERT INTO "entries" VALUES (4, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717915980, 2, 1798717915949.0, 'controller-0', 'juju.worker.leadership', 'application db: making db/0 the leader: it has no leader');
+  INSERT INTO "entries" VALUES (5, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717915980, 2, 1798717915949.0, 'controller-0', 'juju.worker.leadership', 'application web: making web/0 the leader: it has no leader');
+  INSERT INTO "entries" VALUES (6, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717915980, 2, 1798717915967.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the install hook: the unit is new');
+  INSERT INTO "entries" VALUES (7, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717916648, 2, 1798717916602.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the install hook: the unit is new');
+  INSERT INTO "entries" VALUES (8, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717917001, 2, 1798717916965.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the peer-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (9, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717917099, 2, 1798717917075.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the peer-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (10, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717917182, 2, 1798717917159.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (11, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717917291, 2, 1798717917268.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-created hook: the relation is new');
+  INSERT INTO "entries" VALUES (12, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717917375, 2, 1798717917357.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the leader-elected hook: it has become the leader');
+  INSERT INTO "entries" VALUES (13, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717917491, 2, 1798717917441.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the leader-elected hook: it has become the leader');
+  INSERT INTO "entries" VALUES (14, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717917623, 2, 1798717917599.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the config-changed hook: it has not seen this configuration');
+  INSERT INTO "entries" VALUES (15, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717917757, 2, 1798717917732.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the config-changed hook: it has not seen this configuration');
+  INSERT INTO "entries" VALUES (16, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717917883, 2, 1798717917861.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the start hook: it is installed and configured');
+  INSERT INTO "entries" VALUES (17, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717918030, 2, 1798717918016.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the start hook: it is installed and configured');
+  INSERT INTO "entries" VALUES (18, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717918121, 2, 1798717918096.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-joined hook for web/0: web/0 has entered the relation');
+  INSERT INTO "entries" VALUES (19, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717918209, 2, 1798717918191.0, 'controller-0', 'juju.worker.uniter', 'unit web/0: running the in-relation-joined hook for db/0: db/0 has entered the relation');
+  INSERT INTO "entries" VALUES (20, '6dc96af7-2a99-4bd2-8905-43863f6f9186', 1798717918287, 2, 1798717918267.0, 'controller-0', 'juju.worker.uniter', 'unit db/0: running the out-relation-changed hook for web/0: web/0 has just joined');
+  INSERT INTO "receipts" VALUES ('6dc96af7-2a99-4bd2-8905-43863f6f9186', '0', '8794728f2f29ea6e', 1);
   PRAGMA user_version = 1;
-controller/sealed.txt: v1:apufXonONmVj5kk3Z8j+J6fP4pUrJro7zqgQ4m/2Hatk6Q==
+controller/sealed.txt: v1:kRPBJWv/w4G0/nsSk07GPFntou0RveukPz51tjHQqns5Bw==
 client/accounts.yaml: |
   grigri-format: 1
   controllers:
     kept:
       user: admin
-      password: "27f10558c41631611b71f14e860085cf2903e3c92b26d44e"
+      password: "84cd0fc6f73a772d8b90577acaf98bd6da4fce7b83757e2d"
       last-known-access: superuser
 client/clouds.yaml: |
   grigri-format: 1
@@ -369,20 +373,20 @@ client/controllers.yaml: |
   grigri-format: 1
   controllers:
     kept:
-      uuid: "0da72f50-db28-491c-8622-bc04401b82e5"
-      api-endpoints: ["127.0.0.1:39869"]
+      uuid: "762d3070-e82a-4639-808e-0471fc992f86"
+      api-endpoints: ["127.0.0.1:17070"]
       ca-cert: |
         -----BEGIN CERTIFICATE-----
-        MIIB1DCCAXugAwIBAgIRAUbs9/GHsik1ux2StpFh7UIwCgYIKoZIzj0EAwIwSjEP
-        MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgMGRhNzJmNTAtZGIy
-        OC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MB4XDTI2MTIyNDExNDcxN1oXDTQ2MTIy
-        NjExNDcxN1owSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
-        MGRhNzJmNTAtZGIyOC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MFkwEwYHKoZIzj0C
-        AQYIKoZIzj0DAQcDQgAEADPfG2PFj1oPrLtbHK5EL4k/Dr1sk0JieUzTL++JSP0z
-        RcLF8tM91Qspv6ARcPcUHSCkMSe1MFEmPEBolvDelaNCMEAwDwYDVR0TAQH/BAUw
-        AwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFE9B1kjLPerd8FVIjKyTc+i7
-        VLXnMAoGCCqGSM49BAMCA0cAMEQCIAmCFaiRYsnhjdS9sY6tO4ggYPBHUoHaVhg2
-        CZ9Y0Mp5AiBaIBAExtFdewLxURAYHGqVqpsbwg25nmwDT9NXZvefrw==
+        MIIB1TCCAXugAwIBAgIRATprRpwzMTaYXHAA6PjW5+IwCgYIKoZIzj0EAwIwSjEP
+        MA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNzYyZDMwNzAtZTgy
+        YS00NjM5LTgwOGUtMDQ3MWZjOTkyZjg2MB4XDTI2MTIyNDExNTE0OVoXDTQ2MTIy
+        NjExNTE0OVowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg
+        NzYyZDMwNzAtZTgyYS00NjM5LTgwOGUtMDQ3MWZjOTkyZjg2MFkwEwYHKoZIzj0C
+        AQYIKoZIzj0DAQcDQgAETRh0G6IlI/xBmV/5jajyGdfSk2WIysYeMOpVwvSVAgaX
+        UB7vb1r4fdqCoOFllWFcDagA84JxqsuSDcp7iDH8SKNCMEAwDwYDVR0TAQH/BAUw
+        AwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFIHhws85as6z6H7psR66QOSD
+        F6flMAoGCCqGSM49BAMCA0gAMEUCIQC4yL5RjWbreaf3lxSH7XOhtQ5i/mKXVTmn
+        k6wJ7xhHigIgPdEAFbJtiNYFy2+AXr0QcCrUJUlq6ye+hCaCftmJOac=
         -----END CERTIFICATE-----
       cloud: local
       region: localhost
@@ -402,29 +406,29 @@ client/models.yaml: |
     kept:
       models:
         admin/controller:
-          uuid: "0f5d38e5-3faf-41b1-8240-bde86700b03d"
+          uuid: "1288f3c0-e395-4708-8563-5884f6c02173"
           type: iaas
         admin/shop:
-          uuid: d9743696-855f-401a-887c-d16bd3185868
+          uuid: "6dc96af7-2a99-4bd2-8905-43863f6f9186"
           type: iaas
       grigri-places: [{"model": "admin/shop", "cloud": "local", "region": "localhost"}]
       current-model: admin/shop
-controller/certificates.json: '{"version":1,"authority":{"cert":"-----BEGIN CERTIFICATE-----\nMIIB1DCCAXugAwIBAgIRAUbs9/GHsik1ux2StpFh7UIwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgMGRhNzJmNTAtZGIy\nOC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MB4XDTI2MTIyNDExNDcxN1oXDTQ2MTIy\nNjExNDcxN1owSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nMGRhNzJmNTAtZGIyOC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAEADPfG2PFj1oPrLtbHK5EL4k/Dr1sk0JieUzTL++JSP0z\nRcLF8tM91Qspv6ARcPcUHSCkMSe1MFEmPEBolvDelaNCMEAwDwYDVR0TAQH/BAUw\nAwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFE9B1kjLPerd8FVIjKyTc+i7\nVLXnMAoGCCqGSM49BAMCA0cAMEQCIAmCFaiRYsnhjdS9sY6tO4ggYPBHUoHaVhg2\nCZ9Y0Mp5AiBaIBAExtFdewLxURAYHGqVqpsbwg25nmwDT9NXZvefrw==\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgeivnM67gOx92znBT\n6NKzU1P6RmtizhSmXG4u9qg078ehRANCAAQAM98bY8WPWg+su1scrkQviT8OvWyT\nQmJ5TNMv74lI/TNFwsXy0z3VCym/oBFw9xQdIKQxJ7UwUSY8QGiW8N6V\n-----END PRIVATE KEY-----\n"},"server":{"cert":"-----BEGIN CERTIFICATE-----\nMIICFjCCAbygAwIBAgIRATgtt7lmCH1sunNv+ETS8gQwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgMGRhNzJmNTAtZGIy\nOC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MB4XDTI2MTIyNDExNDcxN1oXDTI3MTIz\nMTExNDcxN1owKjEPMA0GA1UEChMGZ3JpZ3JpMRcwFQYDVQQDEw5qdWp1LWFwaXNl\ncnZlcjBZMBMGByqGSM49AgEGCCqGSM49AwEHA0IABMNBHg8WgXhmLYJfqN0MKDgP\ndA4Qb78+TnBPvC76aO2SCZa1oYPnKaaD9fCRUAdvJjExyFKTdXRPXhiipalKViij\ngaIwgZ8wDAYDVR0TAQH/BAIwADAOBgNVHQ8BAf8EBAMCB4AwEwYDVR0lBAwwCgYI\nKwYBBQUHAwEwKgYDVR0RBCMwIYIOanVqdS1hcGlzZXJ2ZXKCCWxvY2FsaG9zdIcE\nfwAAATAdBgNVHQ4EFgQUd06FlyOT9QmMqn2qQRfbnZl3V9UwHwYDVR0jBBgwFoAU\nT0HWSMs96t3wVUiMrJNz6LtUtecwCgYIKoZIzj0EAwIDSAAwRQIgX/gYrKMrsqWw\nb/6QqR9zPD6zJ4RLeoF4Bd/s2ojTIQ0CIQCNR02JM6cukmsrzu1ArPsdf+OyHMkU\n4BnZABWOB2LK5g==\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgPx6LRzTY89jg++gJ\nEzNkw0jVNcwye+drKjtlWkG73pahRANCAATDQR4PFoF4Zi2CX6jdDCg4D3QOEG+/\nPk5wT7wu+mjtkgmWtaGD5ymmg/XwkVAHbyYxMchSk3V0T14YoqWpSlYo\n-----END PRIVATE KEY-----\n"}}'
-controller/daemon.json: '{"version":1,"process":{"pid":19391,"birth":"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 226786"},"port":39869,"ready":true}'
-controller/manifest.json: '{"version":1,"uuid":"0da72f50-db28-491c-8622-bc04401b82e5","password":"27f10558c41631611b71f14e860085cf2903e3c92b26d44e","name":"kept","config":{},"modelDefaults":{},"apiPort":null,"listenAddress":"","cloud":{"name":"local","type":"local","settings":{"version":"1","folder":"/fixture/data/local/kept/machines","socket-folder":"/fixture/data/local/kept/socket","isolation":"processes","hide":"[\"/fixture/data\",\"/nonexistent\"]"}},"stage":"ready","parked":false,"notes":[]}'
-controller/release.json: '{"version":1,"current":{"version":"0.1.0","id":"e8d28b3f23d8f1eb"}}'
-controller/vault-key.json: '{"version":1,"key":"190f776cee692c24c1cdc8ae9364933720b3aaecbcba799177e5952034e6ae20"}'
-cloud/machines/one/machine.json: '{"version":1,"nonce":"f2a87071-c351-4a41-899a-54ce651c0875","mark":{"version":1,"controller":"0da72f50-db28-491c-8622-bc04401b82e5","model":"d9743696-855f-401a-887c-d16bd3185868","machine":"0","attempt":"f7e081","name":"grigri-185868-0-f7e081"},"name":"grigri-185868-0-f7e081","address":"127.0.0.1","intent":"run"}'
-cloud/run/one/run.json: '{"supervisor":{"pid":18273,"birth":"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 225165"},"root":"/fixture/data/local/kept/machines/machines/grigri-185868-0-f7e081/root","version":1}'
-machine/var/lib/juju/seed.json: '{"version":1,"controller":"0da72f50-db28-491c-8622-bc04401b82e5","model":"d9743696-855f-401a-887c-d16bd3185868","machine":"0","attempt":"f7e081","token":"d1a89c357bb5de182462d1688ef3db217d15368c567f3ad1eb30b4ef2807cb62","base":"debian@12","caCert":"-----BEGIN CERTIFICATE-----\nMIIB1DCCAXugAwIBAgIRAUbs9/GHsik1ux2StpFh7UIwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgMGRhNzJmNTAtZGIy\nOC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MB4XDTI2MTIyNDExNDcxN1oXDTQ2MTIy\nNjExNDcxN1owSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nMGRhNzJmNTAtZGIyOC00OTFjLTg2MjItYmMwNDQwMWI4MmU1MFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAEADPfG2PFj1oPrLtbHK5EL4k/Dr1sk0JieUzTL++JSP0z\nRcLF8tM91Qspv6ARcPcUHSCkMSe1MFEmPEBolvDelaNCMEAwDwYDVR0TAQH/BAUw\nAwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFE9B1kjLPerd8FVIjKyTc+i7\nVLXnMAoGCCqGSM49BAMCA0cAMEQCIAmCFaiRYsnhjdS9sY6tO4ggYPBHUoHaVhg2\nCZ9Y0Mp5AiBaIBAExtFdewLxURAYHGqVqpsbwg25nmwDT9NXZvefrw==\n-----END CERTIFICATE-----\n","addresses":["unix:controller/api.sock"]}'
-machine/var/lib/juju/program.json: '{"version":1,"current":"1139e02a36ccb9e3aeee7ede0781924f2b54067c3963cca7bf60d0596759cb5a"}'
-machine/identity.json: '{"version":1,"attempt":"f7e081","credential":"3914f36d336363c4930c4a7fe37f6e73d45df6fecd424844f78bb4a8d1b9ce1a","epoch":1}'
+controller/certificates.json: '{"version":1,"authority":{"cert":"-----BEGIN CERTIFICATE-----\nMIIB1TCCAXugAwIBAgIRATprRpwzMTaYXHAA6PjW5+IwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNzYyZDMwNzAtZTgy\nYS00NjM5LTgwOGUtMDQ3MWZjOTkyZjg2MB4XDTI2MTIyNDExNTE0OVoXDTQ2MTIy\nNjExNTE0OVowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nNzYyZDMwNzAtZTgyYS00NjM5LTgwOGUtMDQ3MWZjOTkyZjg2MFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAETRh0G6IlI/xBmV/5jajyGdfSk2WIysYeMOpVwvSVAgaX\nUB7vb1r4fdqCoOFllWFcDagA84JxqsuSDcp7iDH8SKNCMEAwDwYDVR0TAQH/BAUw\nAwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFIHhws85as6z6H7psR66QOSD\nF6flMAoGCCqGSM49BAMCA0gAMEUCIQC4yL5RjWbreaf3lxSH7XOhtQ5i/mKXVTmn\nk6wJ7xhHigIgPdEAFbJtiNYFy2+AXr0QcCrUJUlq6ye+hCaCftmJOac=\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgzsRLkal/LGLmsYKm\nN4Oabb3f0wxK9BVWAnKH75hx5JuhRANCAARNGHQboiUj/EGZX/mNqPIZ19KTZYjK\nxh4w6lXC9JUCBpdQHu9vWvh92oKg4WWVYVwNqADzgnGqy5INynuIMfxI\n-----END PRIVATE KEY-----\n"},"server":{"cert":"-----BEGIN CERTIFICATE-----\nMIICFTCCAbygAwIBAgIRAcfSIuh3jboDECJz62xqj10wCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNzYyZDMwNzAtZTgy\nYS00NjM5LTgwOGUtMDQ3MWZjOTkyZjg2MB4XDTI2MTIyNDExNTE0OVoXDTI3MTIz\nMTExNTE0OVowKjEPMA0GA1UEChMGZ3JpZ3JpMRcwFQYDVQQDEw5qdWp1LWFwaXNl\ncnZlcjBZMBMGByqGSM49AgEGCCqGSM49AwEHA0IABFa0J00+dgjo/8xlp30xCLch\nty+mNjGmvnkJJqhEduEXyZ6UTwPRg/g6NUoR3HyFX/LoycB2oZm+pQ4IUgvviU2j\ngaIwgZ8wDAYDVR0TAQH/BAIwADAOBgNVHQ8BAf8EBAMCB4AwEwYDVR0lBAwwCgYI\nKwYBBQUHAwEwKgYDVR0RBCMwIYIOanVqdS1hcGlzZXJ2ZXKCCWxvY2FsaG9zdIcE\nfwAAATAdBgNVHQ4EFgQURotR/5l41j7GjnRT914p2Gq3yMgwHwYDVR0jBBgwFoAU\ngeHCzzlqzrPofumxHrpA5IMXp+UwCgYIKoZIzj0EAwIDRwAwRAIgVhd7g5oVAN2s\nVDt5k1FKE7TaOGBbpXmvBm/FD9XonBACICCFoLjdXo4aWK1C0HNyBpoY0ql9RmMu\nZu7VquxYS8aA\n-----END CERTIFICATE-----\n","key":"-----BEGIN PRIVATE KEY-----\nMIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgCfpbrVLCCmRg1a5+\ncezDDJP86L8QmXaG4NpOlj6wd8yhRANCAARWtCdNPnYI6P/MZad9MQi3IbcvpjYx\npr55CSaoRHbhF8melE8D0YP4OjVKEdx8hV/y6MnAdqGZvqUOCFIL74lN\n-----END PRIVATE KEY-----\n"}}'
+controller/daemon.json: '{"version":1,"process":{"pid":31172,"birth":"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 251824"},"port":17070,"ready":true}'
+controller/manifest.json: '{"version":1,"uuid":"762d3070-e82a-4639-808e-0471fc992f86","password":"84cd0fc6f73a772d8b90577acaf98bd6da4fce7b83757e2d","name":"kept","config":{},"modelDefaults":{},"apiPort":null,"listenAddress":"","cloud":{"name":"local","type":"local","settings":{"version":"1","folder":"/fixture/data/local/kept/machines","socket-folder":"/fixture/data/local/kept/socket","isolation":"processes","hide":"[\"/fixture/data\",\"/nonexistent\"]"}},"stage":"ready","parked":false,"notes":[]}'
+controller/release.json: '{"version":1,"current":{"version":"0.1.0","id":"e24d3857f781eeda"}}'
+controller/vault-key.json: '{"version":1,"key":"ad648f1bc90e4905e4225d373615b863638f20fb9a662a48811c8339641e41b8"}'
+cloud/machines/one/machine.json: '{"version":1,"nonce":"ed3f2855-82ed-45f1-b56c-89168f733431","mark":{"version":1,"controller":"762d3070-e82a-4639-808e-0471fc992f86","model":"6dc96af7-2a99-4bd2-8905-43863f6f9186","machine":"0","attempt":"c85805","name":"grigri-6f9186-0-c85805"},"name":"grigri-6f9186-0-c85805","address":"127.0.0.1","intent":"run"}'
+cloud/run/one/run.json: '{"supervisor":{"pid":30857,"birth":"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 251019"},"root":"/fixture/data/local/kept/machines/machines/grigri-6f9186-0-c85805/root","version":1}'
+machine/var/lib/juju/seed.json: '{"version":1,"controller":"762d3070-e82a-4639-808e-0471fc992f86","model":"6dc96af7-2a99-4bd2-8905-43863f6f9186","machine":"0","attempt":"c85805","token":"94893d79ceec723a16e0ce56337636e4e76d686585adc4be819e473eaeedcd8c","base":"debian@12","caCert":"-----BEGIN CERTIFICATE-----\nMIIB1TCCAXugAwIBAgIRATprRpwzMTaYXHAA6PjW5+IwCgYIKoZIzj0EAwIwSjEP\nMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0EgNzYyZDMwNzAtZTgy\nYS00NjM5LTgwOGUtMDQ3MWZjOTkyZjg2MB4XDTI2MTIyNDExNTE0OVoXDTQ2MTIy\nNjExNTE0OVowSjEPMA0GA1UEChMGZ3JpZ3JpMTcwNQYDVQQDEy5ncmlncmkgQ0Eg\nNzYyZDMwNzAtZTgyYS00NjM5LTgwOGUtMDQ3MWZjOTkyZjg2MFkwEwYHKoZIzj0C\nAQYIKoZIzj0DAQcDQgAETRh0G6IlI/xBmV/5jajyGdfSk2WIysYeMOpVwvSVAgaX\nUB7vb1r4fdqCoOFllWFcDagA84JxqsuSDcp7iDH8SKNCMEAwDwYDVR0TAQH/BAUw\nAwEB/zAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFIHhws85as6z6H7psR66QOSD\nF6flMAoGCCqGSM49BAMCA0gAMEUCIQC4yL5RjWbreaf3lxSH7XOhtQ5i/mKXVTmn\nk6wJ7xhHigIgPdEAFbJtiNYFy2+AXr0QcCrUJUlq6ye+hCaCftmJOac=\n-----END CERTIFICATE-----\n","addresses":["unix:controller/api.sock"]}'
+machine/var/lib/juju/program.json: '{"version":1,"current":"0594699c377d7597c8f3c18f8f762c56708d0cf25827ca1efcec077d4136885f"}'
+machine/identity.json: '{"version":1,"attempt":"c85805","credential":"971cd93d693988f5e81ae45e857fe60c8d43659ec336ba9b081a49eece7e8e48","epoch":1}'
 machine/run.jsonl: |-
   
-  {"version":1,"id":15,"processes":"{\"leader\":18874,\"birth\":\"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 225720\",\"context\":\"web/0-in-relation-changed-3a1569b47950d359\"}"}
+  {"version":1,"id":15,"processes":"{\"leader\":31010,\"birth\":\"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 251384\",\"context\":\"web/0-in-relation-changed-c24f2038ffea825e\"}"}
   {"version":1,"id":15,"outcome":{"kind":"completed","writes":{"relations":[],"state":{}}}}
 machine/unit.json: '{"version":1,"charm":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","whole":"a8262e912653880b17ca56c576ef765570b1893cac99285c2001cb4f844d1944","patched":[],"paths":["config.yaml","dispatch","metadata.yaml"]}'
-machine/tasks/1.json: '{"version":1,"id":16,"processes":"{\"leader\":20648,\"birth\":\"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 227835\",\"context\":\"db/0-juju-exec-e6b3e963bf24de99\"}"}'
+machine/tasks/1.json: '{"version":1,"id":16,"processes":"{\"leader\":31499,\"birth\":\"3840a862-4d53-4f6c-91e0-78dcc2e0ff29 252518\",\"context\":\"db/0-juju-exec-71c0274d1bc51f40\"}"}'
 cloud/instance-mark.txt: grigri/1 controller=c model=m machine=0 attempt=a1 name=kept-0
 cloud/volume-mark.txt: grigri/1 controller=c model=m storage=data/0 name=kept-data-0
 cloud/group-mark.txt: grigri/1 controller=c model=m purpose=baseline attempt=a1

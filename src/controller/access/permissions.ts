@@ -4,7 +4,7 @@ import { own } from "../../base/records.ts";
 import type { Call, Stream } from "../../protocol/operations.ts";
 
 /** The routes that are neither calls nor streams. */
-export type Transfer = "upload";
+export type Transfer = "upload" | "upload-to-model";
 
 export type Need =
   | "invitation"
@@ -85,6 +85,7 @@ export const permissions: Readonly<Partial<Record<Call | Stream | Transfer, Entr
   "destroy-controller": { need: "superuser", blockedBy: "destroy-model" },
   metrics: { need: "read-controller-model" },
   upload: { need: "write-somewhere" },
+  "upload-to-model": change,
 
   "show-model": read,
   "model-config": read,
@@ -120,6 +121,10 @@ export const permissions: Readonly<Partial<Record<Call | Stream | Transfer, Entr
   "plan-bundle": read,
   "diff-bundle": read,
   "export-bundle": read,
+  "model-contents": read,
+  "watch-model": read,
+  annotations: read,
+  "show-charm": read,
 
   "charm-entries": write,
   "disable-command": write,
@@ -135,6 +140,8 @@ export const permissions: Readonly<Partial<Record<Call | Stream | Transfer, Entr
   "remove-ssh-keys": change,
   "set-constraints": change,
   "set-config": change,
+  "set-annotations": change,
+  "add-charm": change,
   expose: change,
   unexpose: change,
   bind: change,

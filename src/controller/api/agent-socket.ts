@@ -1,9 +1,11 @@
 /** The agents' WebSocket, adapted to a Channel. */
+
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
 import type { Channel } from "../../base/ports.ts";
 import { limits, routes } from "../../protocol/wire.ts";
+import { socketPath } from "../juju-api/paths.ts";
 import type { Backend } from "./backend.ts";
 import { keepBeating } from "./heartbeat.ts";
 
@@ -23,6 +25,8 @@ export async function handleUpgrade(
   head: Buffer,
 ): Promise<void> {
   socket.on("error", () => socket.destroy());
+  if (socketPath.test(request.url ?? ""))
+    return (await import("../juju-api/sockets.ts")).handleJujuUpgrade(backend, request, socket, head);
   if (request.url !== routes.agent) return refuse(socket, "404 Not Found");
   const serving = await backend.serving().catch(() => undefined);
   if (!serving || serving.ended.aborted) return refuse(socket, "503 Service Unavailable");

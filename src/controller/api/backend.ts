@@ -12,8 +12,8 @@ export interface StoredFiles {
   find(sha256: string): string | undefined | Promise<string | undefined>;
   /** Undefined unless it is stored. Keeps it from being swept before it can be deployed. */
   reserve(sha256: string): string | undefined;
-  /** Resolves once the file has been checked and is on disk. */
-  store(sha256: string, content: AsyncIterable<Uint8Array>): Promise<void>;
+  /** Resolves to its SHA-256 once the file has been checked and is on disk. Juju's clients name none beforehand. */
+  store(expected: string | null, content: AsyncIterable<Uint8Array>): Promise<string>;
 }
 
 /** What the API serves. */

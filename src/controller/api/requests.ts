@@ -1,8 +1,10 @@
 /** The HTTP routes. Each but the health check authenticates its caller before it reads a body. */
+
 import { createReadStream, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { asGrigriError, GrigriError } from "../../base/errors.ts";
 import { limits, routes, trustHeaders } from "../../protocol/wire.ts";
+import { uploadPath } from "../juju-api/paths.ts";
 import type { Caller } from "../ports.ts";
 import type { Backend, Serving } from "./backend.ts";
 import { sendEvents } from "./event-stream.ts";
@@ -39,6 +41,7 @@ export async function handleRequest(backend: Backend, exchange: Exchange): Promi
       return (await import("./dashboard-page.ts")).sendPage(exchange);
     // A browser that was once given a password for /metrics would add it for any site.
     if (isCrossSite(exchange.request)) throw new GrigriError("forbidden", "another site may not use this controller");
+    if (uploadPath.test(url)) return await (await import("../juju-api/uploads.ts")).handleJujuUpload(backend, exchange);
     const route = table.find((route) => route.method === method && url.startsWith(route.prefix));
     if (!route) {
       throw new GrigriError("not-found", "the controller has no such route", {

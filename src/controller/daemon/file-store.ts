@@ -50,12 +50,12 @@ export class FileStore implements StoredFiles, ResourceLibrary {
     return path === undefined ? undefined : statSync(path).size;
   }
 
-  async store(sha256: string, content: AsyncIterable<Uint8Array>): Promise<void> {
+  async store(expected: string | null, content: AsyncIterable<Uint8Array>): Promise<string> {
     const draft = join(this.#folder, `${randomUUID()}.upload`);
     try {
-      const actual = await receive(draft, content);
-      if (actual !== sha256) {
-        throw new GrigriError("invalid", `the uploaded ${this.#kind} has the SHA-256 ${actual}, not ${sha256}`, {
+      const sha256 = await receive(draft, content);
+      if (expected !== null && sha256 !== expected) {
+        throw new GrigriError("invalid", `the uploaded ${this.#kind} has the SHA-256 ${sha256}, not ${expected}`, {
           hint: "if the file changed while it was being sent, repeat the command",
         });
       }
@@ -63,6 +63,7 @@ export class FileStore implements StoredFiles, ResourceLibrary {
       renameSync(draft, this.#path(sha256));
       flush(this.#folder);
       this.#reserved.set(sha256, this.#clock.steady());
+      return sha256;
     } catch (cause) {
       rmSync(draft, { force: true });
       if (cause instanceof GrigriError) throw cause;

@@ -66,16 +66,18 @@ export class SharedFiles<Cache extends FileStore = FileStore> implements Uploads
     return this.#files.get(sha256)?.size;
   }
 
-  async store(sha256: string, content: AsyncIterable<Uint8Array>): Promise<void> {
-    const arrival = { sha256 };
+  async store(expected: string | null, content: AsyncIterable<Uint8Array>): Promise<string> {
+    const arrival = { sha256: expected ?? "" };
     this.#arriving.add(arrival);
     try {
-      await this.cache.store(sha256, content);
-      if (this.reserve(sha256)) return;
+      const sha256 = await this.cache.store(expected, content);
+      arrival.sha256 = sha256;
+      if (this.reserve(sha256)) return sha256;
       this.#doomed.add(sha256);
       const size = await putFile(this.#writer, { kind: this.#kind, sha256 }, this.cache.find(sha256) ?? "");
       this.#doomed.delete(sha256);
       this.#files.set(sha256, { size, reserved: this.#clock.steady() });
+      return sha256;
     } finally {
       this.#arriving.delete(arrival);
     }

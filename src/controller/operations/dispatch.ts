@@ -6,12 +6,14 @@ import { onAccessChange } from "../access/watch.ts";
 import { parseParams } from "../context.ts";
 import { accessOperations } from "./access.ts";
 import { addHost } from "./add-host.ts";
+import { annotationOperations } from "./annotations.ts";
 import { applicationOperations } from "./applications.ts";
 import { authorityOperations } from "./authority.ts";
 import { backupFeeds, backupOperations } from "./backups.ts";
 import { bundleOperations } from "./bundles.ts";
 import { cloudOperations } from "./clouds.ts";
 import { constraintOperations } from "./constraints.ts";
+import { contentOperations, contentStreams } from "./contents.ts";
 import { visitOperations } from "./dashboard.ts";
 import { deployOperations } from "./deploy.ts";
 import { firewallOperations } from "./firewall.ts";
@@ -41,7 +43,9 @@ import { upgradeOperations } from "./upgrade.ts";
 import { why } from "./why.ts";
 
 const calls: Handlers<Call> = {
+  ...annotationOperations,
   ...applicationOperations,
+  ...contentOperations,
   ...cloudOperations,
   ...constraintOperations,
   ...defaultsOperations,
@@ -82,6 +86,7 @@ const streams: StreamHandlers<Stream> = {
 
   ...backupFeeds,
   ...taskFeeds,
+  ...contentStreams,
   ...teardownStreams,
 };
 
