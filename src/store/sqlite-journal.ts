@@ -8,6 +8,9 @@ import { type Database, openDatabase } from "./sqlite.ts";
 import { refuseNewer } from "./upgrade-format.ts";
 import { probeWriting } from "./write-probe.ts";
 
+/** Until the commit. It makes SQLite prepare every statement anew, which costs more than running them. */
+const deferKeys = "PRAGMA defer_foreign_keys = ON";
+
 /** The caller holds the lock that makes it the only writer. */
 export function openJournal(path: string): Journal {
   let database: Database | undefined;
@@ -32,13 +35,13 @@ function migrate(database: Database): void {
   database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
   if (format === migrations.length) return;
   inTransaction(database, () => {
+    database.exec(deferKeys);
     database.exec(`${migrations.slice(format).join(";")}; PRAGMA user_version = ${migrations.length}`);
   });
 }
 
 function inTransaction(database: Database, work: () => void): void {
-  // Keys are checked at the commit, so the order of rows within it does not matter.
-  database.exec("BEGIN IMMEDIATE; PRAGMA defer_foreign_keys = ON");
+  database.exec("BEGIN IMMEDIATE");
   try {
     work();
     database.exec("COMMIT");
@@ -58,6 +61,16 @@ function journalOn(database: Database): Journal {
     SqlTable
   >;
   const history = historyOn(database);
+  /** The order of rows within a commit does not matter: once one comes too early, keys are checked at the end. */
+  const inAnyOrder = (statement: () => void): void => {
+    try {
+      statement();
+    } catch (error) {
+      if (!describeError(error).includes("FOREIGN KEY constraint failed")) throw error;
+      database.exec(deferKeys);
+      statement();
+    }
+  };
   function* rows(): Generator<StoredRow> {
     for (const name of loadedTableNames) yield* tables[name].load();
   }
@@ -70,8 +83,9 @@ function journalOn(database: Database): Journal {
       inTransaction(database, () => {
         // Deletes go first, since a new row may take a unique name from an old one.
         for (const { table, model, before, after } of latest.values())
-          if (before && !after) tables[table].delete(model, before);
-        for (const { table, model, after } of latest.values()) if (after) tables[table].put(model, after);
+          if (before && !after) inAnyOrder(() => tables[table].delete(model, before));
+        for (const { table, model, after } of latest.values())
+          if (after) inAnyOrder(() => tables[table].put(model, after));
         history.append(events);
       });
     },
