@@ -1,4 +1,5 @@
 /** What the user asked of `bootstrap`, checked before anything is made. */
+
 import type { Check } from "../base/checks.ts";
 import { GrigriError } from "../base/errors.ts";
 import { own, type Strings, without } from "../base/records.ts";
@@ -9,6 +10,7 @@ import type { ControllerFolder, Manifest } from "../host/controller-folder.ts";
 import { inertControllerKeys } from "../model/controller-config.ts";
 import { parseModelConfig } from "../model/model-config.ts";
 import { BootstrapLog } from "./bootstrap-log.ts";
+import { databaseKey, readDatabaseUrl } from "./database.ts";
 import { isControllerName } from "./folder.ts";
 import { listenAddressKey, parseListenAddress } from "./listen-address.ts";
 import type { Reporter } from "./reporter.ts";
@@ -40,6 +42,7 @@ export interface BootstrapOptions {
 export interface BootstrapRequest extends BootstrapOptions {
   readonly apiPort: number | null;
   readonly listenAddress: string;
+  readonly databaseUrl: string | undefined;
   readonly reporter: BootstrapLog;
   /** How long to wait for the instance to come up, and then for SSH. Null if the user did not say. */
   readonly timeoutMs: number | null;
@@ -79,15 +82,19 @@ export function readRequest(options: BootstrapOptions): BootstrapRequest {
   const port = own(options.config, "api-port");
   const apiPort = port === undefined ? null : parsePort(port);
   const listenAddress = parseListenAddress(own(options.config, listenAddressKey) ?? "", reporter);
+  const database = own(options.config, databaseKey);
+  const databaseUrl = database === undefined ? undefined : readDatabaseUrl(database, reporter);
   const timeout = own(options.config, timeoutKey);
   const timeoutMs = timeout === undefined ? null : parseSeconds(timeout) * 1000;
   const inert = Object.keys(options.config).filter((key) => inertControllerKeys.includes(key));
   for (const key of inert) reporter.warn(`${key} has no effect on a grigri controller`);
-  const config = withKeysFromPath(without(options.config, ["api-port", listenAddressKey, timeoutKey, ...inert]));
+  const config = withKeysFromPath(
+    without(options.config, ["api-port", databaseKey, listenAddressKey, timeoutKey, ...inert]),
+  );
   const modelDefaults = withKeysFromPath(options.modelDefaults ?? {});
   const warnings = [config, modelDefaults].flatMap((settings) => parseModelConfig(settings).warnings);
   for (const warning of new Set(warnings)) reporter.warn(warning);
-  return { ...options, reporter, config, modelDefaults, apiPort, listenAddress, timeoutMs };
+  return { ...options, reporter, config, modelDefaults, apiPort, listenAddress, databaseUrl, timeoutMs };
 }
 
 function parseSeconds(text: string): number {

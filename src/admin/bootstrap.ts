@@ -1,4 +1,4 @@
-import { chmodSync, existsSync } from "node:fs";
+import { chmodSync, existsSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Check } from "../base/checks.ts";
 import { asGrigriError, describeError, GrigriError } from "../base/errors.ts";
@@ -12,6 +12,7 @@ import { systemRandom } from "../host/system.ts";
 import { serverName } from "../protocol/wire.ts";
 import { type BootstrapOptions, type Bootstrapper, type BootstrapRequest, readRequest } from "./bootstrap-request.ts";
 import { resolveCloud, secretAttributes } from "./clouds.ts";
+import { checkDatabase, databaseKey } from "./database.ts";
 import { dismantle } from "./dismantle.ts";
 import { exclusively } from "./exclusive.ts";
 import { refusalOf, warningsOf } from "./findings.ts";
@@ -51,8 +52,20 @@ async function prepare(options: BootstrapOptions): Promise<Job> {
   const cloud = await resolveCloud(files, request.cloud, request.credential);
   reporter.hide(...secretAttributes.map((key) => cloud.credential?.value[key] ?? ""));
   const kind = kindOf(cloud.definition);
-  const bootstrapper = (kind === "local" ? localBootstrapper : hostedBootstrapper)(request, cloud);
+  const onCloud = (kind === "local" ? localBootstrapper : hostedBootstrapper)(request, cloud);
+  const bootstrapper = request.databaseUrl ? withDatabase(onCloud, request.databaseUrl, kind === "hosted") : onCloud;
   return { ...request, cloud: cloud.name, folder: folderFor(files, name, kind), bootstrapper };
+}
+
+function withDatabase(bootstrapper: Bootstrapper, url: string, isHosted: boolean): Bootstrapper {
+  return {
+    ...bootstrapper,
+    async preflight() {
+      const [found, database] = await Promise.all([bootstrapper.preflight(), checkDatabase(url, isHosted)]);
+      const checks = [...found.checks, database];
+      return database.result === "failed" ? { checks } : { ...found, checks };
+    },
+  };
 }
 
 async function run(job: Job): Promise<{ created: boolean }> {
@@ -148,6 +161,7 @@ function differences(earlier: Manifest, job: Job): string[] {
     ...(job.cloud === earlier.cloud.name ? [] : ["cloud"]),
     ...(job.apiPort === null || job.apiPort === earlier.apiPort ? [] : ["api-port"]),
     ...(!job.listenAddress || job.listenAddress === earlier.listenAddress ? [] : [listenAddressKey]),
+    ...(!job.databaseUrl || job.databaseUrl === job.folder.databaseUrl() ? [] : [databaseKey]),
     ...changed(job.config, earlier.config),
     ...changed(job.modelDefaults, earlier.modelDefaults ?? {}),
     ...job.bootstrapper.differences(earlier),
@@ -166,6 +180,9 @@ async function journal(job: Job): Promise<Manifest> {
   chmodSync(folder.root, 0o700);
   // The folders above are new too, and a power cut must not take the manifest away with them.
   for (const parent of [dirname(folder.root), files.folder]) flush(parent);
+  // A bootstrap that was killed just here may have left another.
+  rmSync(folder.path("databaseUrl"), { force: true });
+  if (job.databaseUrl) folder.saveDatabaseUrl(job.databaseUrl);
   return folder.saveManifest({
     version: 1,
     uuid: newUuid(systemRandom),

@@ -1,4 +1,5 @@
 /** The end of every teardown: stop the controller, sweep its clouds by tag, and only then forget it. */
+
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Place } from "../base/cloud-definition.ts";
@@ -12,6 +13,7 @@ import { controllerFiles, lockFiles, parsePlacesNote } from "../host/controller-
 import { systemClock, systemRandom } from "../host/system.ts";
 import { mayHaveMade } from "../model/models.ts";
 import type { Unmet } from "../protocol/results.ts";
+import { dropTables } from "./database.ts";
 import { type KeptController, kindOf } from "./folder.ts";
 import { controllerInstances } from "./hosted/instance.ts";
 import { withDaemonStopped } from "./local/daemon.ts";
@@ -40,7 +42,12 @@ export async function dismantle(kept: KeptController, request: RemovalRequest): 
   const { folder, manifest } = kept;
   folder.saveManifest(manifest);
   const work = async (): Promise<Removal> => {
-    const { notes, abandoned } = await sweepAll(kept, request);
+    const swept = await sweepAll(kept, request);
+    const dropped = await dropTables(kept, request.abandon === true);
+    const [notes, abandoned] = [
+      [...swept.notes, ...dropped.notes],
+      [...swept.abandoned, ...dropped.abandoned],
+    ];
     // Local machines that the sweep has left are the user's copies, or were released to the user.
     const machines = new Inventory(folder.path("machines")).all();
     await forget(kept, request, machines.length > 0 ? [controllerFiles.machines] : []);

@@ -49,7 +49,7 @@ async function askToEmpty(kept: KeptController, request: KillRequest): Promise<R
 
 function whereItServes(kept: KeptController, { files, name, reporter }: KillRequest): ControllerRecord | undefined {
   if (kindOf(kept.manifest.cloud) === "hosted") return files.controller(name);
-  const port = servingPort(kept.folder);
+  const port = kept.folder.allMembers().map(servingPort).find(Boolean);
   if (port === undefined) reporter.warn(`controller "${name}" is not running; going on without it`);
   return port === undefined ? undefined : (files.controller(name) ?? recordOf(kept, port));
 }

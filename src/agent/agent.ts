@@ -81,6 +81,8 @@ class MachineAgent implements Agent {
 
   #assign(assignment: Assignment): void {
     this.#assignment = assignment;
+    const { controllers } = assignment;
+    if (controllers) this.#enqueue(async () => this.#ports.learn?.(controllers));
     this.#configuration.want(assignment.settings);
     if (this.#running?.id !== assignment.run?.id) this.#running?.cancel.abort();
     const tasksGone = this.#tasks.keepOnly(assignment);

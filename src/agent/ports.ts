@@ -28,6 +28,8 @@ export interface AgentPorts {
   reboot(): Promise<void>;
   /** Absent where the agent cannot be replaced. */
   readonly program?: AgentProgram;
+  /** Keeps the addresses of the controller's members, for every later `connect`. */
+  learn?(addresses: readonly string[]): void;
   readonly saved: SavedState;
   readonly runner: HookRunner;
   readonly storage: MachineStorage;

@@ -48,13 +48,17 @@ async function start(args: readonly string[]): Promise<StartReport | undefined> 
   if (!onTrial) undoTrial(folder, note);
   const daemon: Daemon = await startDaemon(folder, note, {
     handOver: (from, to) => void handOver({ folder, daemon, lock, note }, from, to),
+    restart(why) {
+      note(`restarting: ${why}`);
+      restart(folder, new Releases(folder).record()?.current, lock);
+    },
     confirm: onTrial ? enterTrial(folder) : undefined,
   }).catch((error) => {
     if (!(error instanceof GrigriError)) note("cannot start", error);
     throw error;
   });
   // The service's own process is the old release, which is waiting for this. The service then starts the new one.
-  if (onTrial && folder.manifest()?.hosted) await stop(daemon, note);
+  if (onTrial && folder.manifest()?.hosted) await stop(daemon, note, true);
   for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => void stop(daemon, note));
   note(`grigri ${grigriVersion} is serving on port ${daemon.port}, as process ${process.pid}`);
   return { kind: "ready", port: daemon.port };
@@ -81,7 +85,7 @@ async function handOver(
   const releases = new Releases(folder);
   try {
     const late = pause(handOverMs).then(() => Promise.reject(new Error("the old release did not stop in time")));
-    await Promise.race([daemon.stop(), late]);
+    await Promise.race([daemon.stop(true), late]);
     const state = folder.daemonState();
     if (state) folder.saveDaemonState({ ...state, ready: false });
     beginTrial(folder, from, to);
@@ -101,20 +105,20 @@ async function handOver(
 }
 
 /** On an instance, the service does that. */
-function restart(folder: ControllerFolder, release: Release, lock: Lock): never {
+function restart(folder: ControllerFolder, release: Release | undefined, lock: Lock): never {
   lock.release();
-  const program = new Releases(folder).path(release, "controller");
+  const program = release ? new Releases(folder).path(release, "controller") : ownFile;
   if (!folder.manifest()?.hosted)
     spawn(process.execPath, [program, folder.root], { detached: true, stdio: ["ignore", "inherit", "inherit"] });
   process.exit(0);
 }
 
-async function stop(daemon: Daemon, note: Note): Promise<never> {
+async function stop(daemon: Daemon, note: Note, keepLease = false): Promise<never> {
   setTimeout(() => {
     note("exiting without waiting for unfinished work");
     process.exit(0);
   }, longestStopMs);
-  await daemon.stop();
+  await daemon.stop(keepLease);
   note("stopped");
   process.exit(0);
 }

@@ -9,7 +9,6 @@ import type { CloudFacts, Mark } from "../base/instances.ts";
 import type { Strings } from "../base/records.ts";
 import { readVersioned, writeDurably } from "./files.ts";
 import type { ProcessId } from "./processes.ts";
-import { FileVault } from "./vault.ts";
 
 export const controllerFiles = {
   manifest: "manifest.json",
@@ -22,8 +21,11 @@ export const controllerFiles = {
   database: "model.db",
   /** Present if the state is in PostgreSQL, and says where. */
   databaseUrl: "database.json",
-  /** The folders of a local controller's further daemons, and in each, a MemberFile. */
+  /** On an instance, copies of the files that the database's URL names. */
+  databaseTls: "database-tls",
+  /** The folders of a local controller's further daemons. */
   members: "members",
+  /** A MemberFile. No backup holds it, since two folders must never be one member. */
   member: "member.json",
   /** These two exist only during an upgrade. */
   rehearsalDatabase: "model.db.rehearsal",
@@ -57,6 +59,8 @@ const sharedFiles: ReadonlySet<ControllerFile> = new Set([
 
 export interface MemberFile {
   readonly version: 1;
+  /** Random. The daemon chooses it at its first start. */
+  readonly id?: string;
   /** In place of the manifest's. */
   readonly listenAddress?: string | undefined;
 }
@@ -204,7 +208,7 @@ export class ControllerFolder {
   }
 
   /** On an instance, that of its machine. */
-  memberId(): string {
+  memberName(): string {
     return this.manifest()?.hosted?.mark.machine ?? (this.home === this.root ? "0" : basename(this.root));
   }
 
@@ -223,15 +227,17 @@ export class ControllerFolder {
     return readVersioned<MemberFile>(this.path("member"), 1);
   }
 
+  saveMemberFile(file: Omit<MemberFile, "version">): void {
+    writeDurably(this.path("member"), JSON.stringify({ ...file, version: 1 }));
+  }
+
   /** Undefined if the state is in SQLite. */
   databaseUrl(): string | undefined {
-    const file = readVersioned<{ version: 1; sealed: string }>(this.path("databaseUrl"), 1);
-    return file && new FileVault(this.path("vaultKey")).open(file.sealed);
+    return readVersioned<{ version: 1; url: string }>(this.path("databaseUrl"), 1)?.url;
   }
 
   saveDatabaseUrl(url: string): void {
-    const sealed = new FileVault(this.path("vaultKey")).seal(url);
-    writeDurably(this.path("databaseUrl"), JSON.stringify({ version: 1, sealed }));
+    writeDurably(this.path("databaseUrl"), JSON.stringify({ version: 1, url }));
   }
 
   manifest(): Manifest | undefined {

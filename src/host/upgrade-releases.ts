@@ -8,7 +8,8 @@ import type { ControllerFolder } from "./controller-folder.ts";
 import { flush, readVersioned, writeDurably } from "./files.ts";
 import { packageFile } from "./installation.ts";
 
-export type Release = Readonly<{ version: string; id: string }>;
+/** `serial` counts upgrades. A member follows any other whose serial is higher. */
+export type Release = Readonly<{ version: string; id: string; serial?: number | undefined }>;
 
 /** The text of each bundle. */
 export type Program = Readonly<{ controller: string; agent: string }>;

@@ -106,7 +106,7 @@ export function recordAttempt(
       ...owner,
       attempt: chosen.id,
       name,
-      ...(machine.purpose === "bootstrap" && { role: "controller" }),
+      ...((machine.purpose === "bootstrap" || machine.purpose === "member") && { role: "controller" }),
     },
     tokenHash: chosen.tokenHash,
     zone: chosen.zone,

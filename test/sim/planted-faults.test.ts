@@ -106,6 +106,22 @@ const faults = [
     caught: /after a wipe|not as wanted/,
     firewall: true,
   },
+  {
+    name: "a database with no fence",
+    file: "../test/sim/members.ts",
+    right: "disk.from(process, fence)",
+    wrong: "disk.from(process)",
+    caught: /disk differs|acknowledged change was lost|store refused/,
+    members: true,
+  },
+  {
+    name: "a cloud call by an owner that has woken from a pause",
+    file: "controller/cluster/candidacy.ts",
+    right: "tenure.held()",
+    wrong: '("term" in tenure || tenure.held())',
+    caught: /deposed owner called the cloud/,
+    members: true,
+  },
 ];
 
 function simulatorWith({ file, right, wrong }) {
@@ -123,8 +139,9 @@ function simulatorWith({ file, right, wrong }) {
 test.for(faults)("catches $name", async (fault, { signal }) => {
   const run = (await simulatorWith(fault))[fault.scenario ?? "randomRun"];
   let failure = "";
-  // Odd seeds have a firewall, and even ones are quicker.
-  for (let seed = Number(fault.firewall ?? 0); seed < 200 && !signal.aborted && !fault.caught.test(failure); seed += 2)
+  // Odd seeds have a firewall, and even ones are quicker. Every fifth has several controllers.
+  const [first, step] = fault.members ? [4, 10] : [Number(fault.firewall ?? 0), 2];
+  for (let seed = first; seed < 100 * step && !signal.aborted && !fault.caught.test(failure); seed += step)
     failure = (await run(seed)).failure ?? failure;
   expect(failure).toMatch(fault.caught);
 });

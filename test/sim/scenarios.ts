@@ -4,6 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { subordinate, subordinateSha256 } from "./charm.ts";
 import { Checker } from "./checker.ts";
 import type { SimFirewall } from "./firewall.ts";
+import { Members } from "./members.ts";
 import { Site } from "./site.ts";
 import { storm } from "./storm.ts";
 import { User } from "./user.ts";
@@ -124,7 +125,7 @@ async function deployContainers({ site, checker, user }: Stage): Promise<void> {
 
 /**
  * Random commands under random faults, then calm, then a teardown under faults again. Odd seeds have a firewall, every
- * third uses the whole charm contract, and every seventh has containers.
+ * third uses the whole charm contract, every fifth has three controllers, and every seventh has containers.
  */
 export function randomRun(seed: number): Promise<Result> {
   return play(seed, seed % 2 === 1, async (stage) => {
@@ -133,6 +134,7 @@ export function randomRun(seed: number): Promise<Result> {
     const { chance } = scheduler;
     cloud.cores = chance.between(1, 4);
     user.isLively = seed % 3 === 0;
+    if (seed % 5 === 4) site.members = new Members(site);
     site.charms.set(subordinateSha256, subordinate);
     const stranger = {
       version: 1,

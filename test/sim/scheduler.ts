@@ -146,11 +146,24 @@ export class Process {
   alive = true;
   readonly #scheduler: Scheduler;
   readonly #onCrash = new Set<() => void>();
+  #paused: Readonly<{ due: Set<() => void>; resumed(): void }> | undefined;
 
   constructor(scheduler: Scheduler, name: string) {
     this.name = name;
     this.#scheduler = scheduler;
-    const after = (ms: number, callback: () => void): Cancel => scheduler.after(ms, () => this.alive && callback());
+    const after = (ms: number, callback: () => void): Cancel => {
+      const fire = (): void => {
+        if (!this.#paused) return void (this.alive && callback());
+        const { due } = this.#paused;
+        const again = (): void => {
+          cancel = scheduler.after(0, fire);
+        };
+        due.add(again);
+        cancel = () => due.delete(again);
+      };
+      let cancel = scheduler.after(ms, fire);
+      return () => cancel();
+    };
     const now = (): number => scheduler.now;
     this.clock = { now, steady: now, after, soon: (callback) => void after(0, callback) };
   }
@@ -158,6 +171,20 @@ export class Process {
   onCrash(callback: () => void): Cancel {
     this.#onCrash.add(callback);
     return () => this.#onCrash.delete(callback);
+  }
+
+  /** Like SIGSTOP: whatever falls due meanwhile happens afterwards, in its order. */
+  pause(ms: number, resumed: () => void): void {
+    const paused = { due: new Set<() => void>(), resumed };
+    this.#paused = paused;
+    this.#scheduler.after(ms, () => this.#paused === paused && this.resume());
+  }
+
+  resume(): void {
+    const paused = this.#paused;
+    this.#paused = undefined;
+    for (const again of paused?.due ?? []) again();
+    paused?.resumed();
   }
 
   crash(): void {

@@ -26,6 +26,9 @@ test("200 seeds of random commands and faults keep every rule", async () => {
     /hook: sub-.* host-relation-departed/,
     /task: .* poke/,
     /reboot/,
+    /takes over/,
+    /the owner is paused/,
+    /cut off from the database/,
     ...[...unitHookKinds, ...["changed", "rotate", "expired", "remove"].map((kind) => `secret-${kind}`)].map(
       (kind) => new RegExp(`hook: \\S+ ${kind} `),
     ),

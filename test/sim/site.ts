@@ -19,6 +19,7 @@ import { SimCloud, type SimInstance } from "./cloud.ts";
 import { SimContainers } from "./containers.ts";
 import { connect, Disk } from "./io.ts";
 import { SimMachine, type Surroundings } from "./machine.ts";
+import type { Members } from "./members.ts";
 import { Process, Scheduler } from "./scheduler.ts";
 import type { SimVolume } from "./volumes.ts";
 
@@ -56,6 +57,8 @@ export class Site implements Surroundings {
   /** While the controller is serving. */
   running: { process: Process; controller: Controller } | undefined;
   client: Process | undefined;
+  /** Set before the bootstrap, for several controllers in place of one. They share its instance. */
+  members: Members | undefined;
   /** Called with each new controller, before it has done anything. */
   restarted: () => void = () => {};
 
@@ -73,7 +76,10 @@ export class Site implements Surroundings {
     this.#modelUuid = newUuid(this.scheduler.chance);
     this.cloud.events.booted = (instance) => this.#booted(instance);
     this.cloud.events.halted = (instance) => {
-      if (instance.name === this.#installed?.mark.name) this.#daemon?.crash();
+      if (instance.name === this.#installed?.mark.name) {
+        this.#daemon?.crash();
+        this.members?.halt();
+      }
       this.machines.get(instance.name)?.halt();
       this.containers.halt(instance);
     };
@@ -90,6 +96,7 @@ export class Site implements Surroundings {
     if (!this.running) return undefined;
     const [near, far] = connect(this.scheduler, [from, this.running.process]);
     this.running.controller.acceptAgent(far);
+    this.members?.track(near);
     return near;
   };
 
@@ -210,6 +217,13 @@ export class Site implements Surroundings {
   /** Like systemd: starts the controller again whenever it ends, for as long as its instance runs. */
   #startDaemon(instance: SimInstance, ref: InstanceRef): void {
     const { scheduler } = this;
+    if (this.members) {
+      this.members.start(
+        () => instance.state === "running",
+        (process, own) => this.#load(process, ref, own),
+      );
+      return;
+    }
     if (this.#daemon?.alive || instance.state !== "running") return;
     const process = new Process(scheduler, "controller");
     this.#daemon = process;
@@ -217,6 +231,17 @@ export class Site implements Surroundings {
       this.running = undefined;
       scheduler.after(scheduler.chance.between(100, 3000), () => this.#startDaemon(instance, ref));
     });
+    this.#load(process, ref).then(
+      (controller) => {
+        if (!process.alive) return;
+        this.running = { process, controller };
+        this.restarted();
+      },
+      () => process.crash(),
+    );
+  }
+
+  #load(process: Process, ref: InstanceRef, own: Partial<ControllerPorts> = {}): Promise<Controller> {
     const hosted = {
       definition,
       credential: null,
@@ -241,14 +266,7 @@ export class Site implements Surroundings {
       modelDefaults,
       hosted,
     };
-    startController(this.#portsOf(process), seed, (host) => this.containers.open(host, process)).then(
-      (controller) => {
-        if (!process.alive) return;
-        this.running = { process, controller };
-        this.restarted();
-      },
-      () => process.crash(),
-    );
+    return startController({ ...this.#portsOf(process), ...own }, seed, (host) => this.containers.open(host, process));
   }
 
   #portsOf(process: Process): ControllerPorts {

@@ -35,6 +35,7 @@ export function storm({ site, checker }: { site: Site; checker: Checker }): () =
   };
   const faults: Faults = {
     ...(cloud.firewall && vandalism(site, cloud.firewall, forAWhile)),
+    ...site.members?.faults(),
     "a user deletes a volume": toVolume(({ id }) => cloud.volumes.volumes.delete(id)),
     "a user detaches a volume": toVolume((volume) => Object.assign(volume, { attachedTo: null })),
     "a user copies a volume": toVolume(({ name, mark }) =>
@@ -78,6 +79,7 @@ export function storm({ site, checker }: { site: Site; checker: Checker }): () =
   return () => {
     scheduler.note("faults stop");
     cancel();
+    site.members?.calm();
     site.containers.hostility = 0;
     [cloud.hostility, disk.flakiness, site.hookFailures, scheduler.crashAt] = [0, 0, 0, undefined];
     for (const machine of site.machines.values()) machine.unstick();

@@ -1,4 +1,5 @@
 /** Puts a controller on its running instance, and proves that this client can reach it. */
+
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
@@ -25,7 +26,9 @@ import type { AgentSeed } from "../../protocol/agent.ts";
 import { defaultApiPort, routes, serverName } from "../../protocol/wire.ts";
 import type { BootstrapLog } from "../bootstrap-log.ts";
 import type { ResolvedCloud } from "../clouds.ts";
+import { withStore } from "../database.ts";
 import clearScript from "./clear.sh";
+import { databaseFiles } from "./database.ts";
 import { checkWayToCloud, checkWayToController } from "./paths.ts";
 import { readProgram } from "./payload.ts";
 import type { Shell } from "./shell.ts";
@@ -84,7 +87,7 @@ export async function installController(parts: Parts, target: Target): Promise<C
   await run(
     "prepare the controller's folder",
     clearScript,
-    ...keptFolders.map((name) => `controller/${name}`),
+    ...[...keptFolders, controllerFiles.databaseTls].map((name) => `controller/${name}`),
     ...folders,
   );
   const port = manifest.apiPort ?? defaultApiPort;
@@ -105,7 +108,12 @@ export async function installController(parts: Parts, target: Target): Promise<C
   const access = { addresses: ownAddressFirst(addresses, target.addresses, port), tokenSha256: sha256(seed.token) };
   const theirs = manifestOnInstance(parts, target, access, settings);
   const vaultKey = readIfPresent(folder.path("vaultKey"));
+  const url = folder.databaseUrl();
+  const database = Object.entries(url ? databaseFiles(url, `${home}/controller`) : {});
+  // The controller that an earlier try installed has just been removed, and its rows name that try's instance.
+  if (url && !restoring) await withStore(url, manifest.uuid, (store) => store.drop());
   const secrets = {
+    ...Object.fromEntries(database.map(([path, text]) => [`controller/${path}`, text])),
     "boot-agent": bootScript(seed, runtime, { serverName, route: routes.runtime }),
     [`controller/${controllerFiles.manifest}`]: JSON.stringify(theirs),
     // From its first start on, a missing database is an error rather than a reason to begin anew.

@@ -19,8 +19,21 @@ import { servingPort } from "./folder.ts";
 const stopGraceMs = 4000;
 const logLinesShown = 15;
 
-/** Resolves to the daemon's port once it serves, whoever started it. */
-export function ensureDaemon(folder: ControllerFolder, reporter: Reporter): Promise<number> {
+/** Resolves to the first daemon's port once it serves, whoever started it. Further ones are started too. */
+export async function ensureDaemon(folder: ControllerFolder, reporter: Reporter): Promise<number> {
+  const port = await ensureOne(folder, reporter);
+  const further = folder.allMembers().slice(1);
+  await Promise.all(
+    further.map((member) =>
+      ensureOne(member, reporter).catch((error) =>
+        reporter.warn(`member ${member.memberName()}: ${describeError(error)}`),
+      ),
+    ),
+  );
+  return port;
+}
+
+function ensureOne(folder: ControllerFolder, reporter: Reporter): Promise<number> {
   const hint = `see ${folder.path("output")}; stop-controller ends a controller that is stuck`;
   return waitingFor({ subject: "the controller to start", hint, reporter }, async (signal) => {
     for (; ; await pause(rivalPollMs)) {
@@ -36,8 +49,13 @@ export function ensureDaemon(folder: ControllerFolder, reporter: Reporter): Prom
   });
 }
 
-/** Ends the daemon, and runs `work` while holding its lock, which proves that none runs and lets none start. */
-export async function withDaemonStopped<T>(
+/** Ends every daemon, and runs `work` while holding their locks, which proves that none runs and lets none start. */
+export function withDaemonStopped<T>(folder: ControllerFolder, reporter: Reporter, work: () => Promise<T>): Promise<T> {
+  const stopping = folder.allMembers().reduce((inner, member) => () => withOneStopped(member, reporter, inner), work);
+  return stopping();
+}
+
+export async function withOneStopped<T>(
   folder: ControllerFolder,
   reporter: Reporter,
   work: () => Promise<T>,

@@ -4,7 +4,7 @@ import type { ClientFiles, ControllerRecord } from "../../client/files.ts";
 import { readCertificates } from "../../host/certificates.ts";
 import { type ControllerFolder, loopback } from "../../host/controller-folder.ts";
 import { isRunning } from "../../host/processes.ts";
-import { findKept, type KeptController, kindOf } from "../folder.ts";
+import { findKept, folderFor, type KeptController, kindOf } from "../folder.ts";
 
 export function findLocal(files: ClientFiles, name: string): KeptController | undefined {
   const kept = findKept(files, name);
@@ -31,8 +31,12 @@ function addressesAt(port: number): string[] {
 /** Returns whether the client files had another address. */
 export function refreshAddresses(files: ClientFiles, name: string, port: number): boolean {
   const record = files.controller(name);
-  const addresses = addressesAt(port);
-  if (!record || same(record.addresses, addresses)) return false;
+  const further = folderFor(files, name, "local").allMembers().slice(1);
+  const addresses = [port, ...further.flatMap((member) => servingPort(member) ?? [])].flatMap(addressesAt);
+  // The controller itself tells a client of its members, in its own order.
+  const isKnown = (known: readonly string[]): boolean =>
+    further.length > 0 ? addresses.every((address) => known.includes(address)) : same(known, addresses);
+  if (!record || isKnown(record.addresses)) return false;
   files.saveController(name, { ...record, addresses });
   return true;
 }

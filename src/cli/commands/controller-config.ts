@@ -36,6 +36,8 @@ async function change(
 ): Promise<void> {
   const others = [...Object.keys(set), ...reset].filter((key) => key !== listenAddressKey);
   for (const key of others) {
+    if (key === "database-url")
+      throw new GrigriError("unsupported", `cannot change "${key}" here`, { hint: "run: grigri move-database URL" });
     if (fixedKeys.includes(key))
       throw new GrigriError("unsupported", `changing "${key}" is not supported: it is fixed at bootstrap`);
     if (!inertControllerKeys.includes(key))

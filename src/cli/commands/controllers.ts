@@ -1,6 +1,7 @@
 import { describeError } from "../../base/errors.ts";
 import { jujuVersion } from "../../base/version.ts";
 import { ClientFiles } from "../../client/files.ts";
+import { membersOf } from "../../client/members.ts";
 import { refreshModels } from "../../client/models.ts";
 import { chooseController } from "../../client/target.ts";
 import { defineCommand } from "../command.ts";
@@ -13,23 +14,35 @@ import { note, warn } from "../terminal.ts";
 
 const headings = ["Controller", "Model", "User", "Access", "Cloud/Region", "Models", "Nodes", "HA", "Version"];
 
+type Counts = Readonly<{ machines: number; members: Readonly<{ active: number; total: number }> | undefined }>;
+
 /** Undefined, with a warning, if the controller cannot say. */
-async function countMachines(files: ClientFiles, name: string): Promise<number | undefined> {
+async function countMachines(files: ClientFiles, name: string): Promise<Counts | undefined> {
   try {
     const connection = connectTo(chooseController(files, name));
     const models = await refreshModels(files, connection);
     files.saveAccess(name, (await connection.call("show-user", {})).access);
-    return models.reduce((sum, { machines }) => sum + machines.length, 0);
+    const members = await membersOf(connection);
+    const active = members.filter(({ role }) => role === "owner" || role === "standby").length;
+    return {
+      machines: models.reduce((sum, { machines }) => sum + machines.length, 0),
+      members: members.length > 1 ? { active, total: members.length } : undefined,
+    };
   } catch (error) {
     warn(describeError(error));
     return undefined;
   }
 }
 
+function describeMembers(members: Counts["members"], isKnown: boolean): string {
+  if (!members) return isKnown ? "none" : "-";
+  return members.active === members.total ? `${members.total}` : `${members.active}/${members.total}`;
+}
+
 export const command = defineCommand({
   summary: "List the controllers that this client knows.",
   flags: {
-    refresh: toggle("Ask each controller for its models and machines, and your access"),
+    refresh: toggle("Ask each controller for its models, machines and members, and your access"),
     ...formatFlags("tabular", "json", "yaml"),
   },
   unsupported: ["--managed"],
@@ -52,7 +65,8 @@ export const command = defineCommand({
         region,
         "agent-version": jujuVersion,
         "model-count": files.models(name).size,
-        "machine-count": machines[index],
+        "machine-count": machines[index]?.machines,
+        "controller-machines": machines[index]?.members,
       };
       return [name, details] as const;
     });
@@ -70,7 +84,7 @@ export const command = defineCommand({
       cloudAndRegion(each),
       each["model-count"],
       each["machine-count"] ?? "-",
-      "none",
+      describeMembers(each["controller-machines"], refresh || each["api-endpoints"].length === 1),
       each["agent-version"],
     ]);
     return emit(table(headings, rows, { right: ["Models", "Nodes", "HA"] }), output);

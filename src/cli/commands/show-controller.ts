@@ -1,4 +1,5 @@
 import { jujuVersion } from "../../base/version.ts";
+import { membersOf } from "../../client/members.ts";
 import { shortName } from "../../client/models.ts";
 import { loadClientState } from "../../client/snapshot.ts";
 import { type ControllerTarget, chooseController } from "../../client/target.ts";
@@ -21,6 +22,10 @@ async function describeController(target: ControllerTarget, showPassword: boolea
       "unit-count": unitCount(model),
     },
   ]);
+  const members = (await membersOf(connection)).map(({ name, role, addresses, release, reason }) => [
+    name,
+    { role, "api-endpoints": addresses, "grigri-version": release?.version, reason },
+  ]);
   // Read again, because a controller that had to be revived may have moved to another port.
   const state = await loadClientState();
   const { addresses, cloud, region, caCert, user, password } = chooseController(state, target.controller).record;
@@ -36,6 +41,7 @@ async function describeController(target: ControllerTarget, showPassword: boolea
       "grigri-version": grigriVersion,
       "ca-cert": caCert,
     },
+    members: members.length > 0 ? Object.fromEntries(members) : undefined,
     models: Object.fromEntries(models),
     "current-model": state.currentModel(target.controller),
     account: { user, access, password: showPassword ? password : undefined },
@@ -43,7 +49,7 @@ async function describeController(target: ControllerTarget, showPassword: boolea
 }
 
 export const command = defineCommand({
-  summary: "Show a controller's addresses, models and account.",
+  summary: "Show a controller's addresses, members, models and account.",
   arguments: "[NAME...]",
   flags: {
     "show-password": toggle("Include the account's password, or its session's token"),

@@ -5,9 +5,11 @@ import { count } from "../../base/names.ts";
 import { grigriVersion } from "../../base/version.ts";
 import { Connection } from "../../client/connection.ts";
 import { ClientFiles } from "../../client/files.ts";
+import { awaitMembers, membersOf } from "../../client/members.ts";
 import { chooseController } from "../../client/target.ts";
 import { awaitAgents, awaitController, type Following } from "../../client/upgrade.ts";
 import { ownProgram } from "../../host/upgrade-releases.ts";
+import type { MemberStatus } from "../../protocol/members.ts";
 import type { LaggingAgent, Release, UpgradePlan } from "../../protocol/upgrade.ts";
 import { withActivity } from "../activity.ts";
 import { defineCommand } from "../command.ts";
@@ -53,6 +55,15 @@ Workloads keep running, and the upgrade goes on if this command is interrupted. 
           await awaitController(plan, following);
           note(`${name} now runs grigri ${grigriVersion}.`);
         }
+        const lags = ({ role, release }: MemberStatus): boolean =>
+          role !== "leaving" && release !== undefined && release.id !== plan.to.id;
+        const members = await awaitMembers({
+          ...following,
+          ask: () => membersOf(new Connection(chooseController(files, target.controller).record, target.controller)),
+          pending: (member) => (lags(member) && member.role !== "lost" ? "it is fetching the release" : undefined),
+        });
+        for (const member of members.filter(lags))
+          warn(`member ${member.name} still runs ${member.release?.version}; it follows once it can reach the others`);
         return awaitAgents(following);
       },
     );

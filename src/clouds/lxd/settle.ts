@@ -45,7 +45,7 @@ export async function settle(
     type: "proxy",
     bind: "instance",
     listen: `unix:${socketInside}`,
-    connect: `unix:${endpoint.path}`,
+    connect: endpoint.path === socketInside ? await hostSocket(api) : `unix:${endpoint.path}`,
     mode: "0600",
   };
   await instances.patch(ref, `make ${record.name} permanent`, () => ({
@@ -72,6 +72,14 @@ export async function settle(
     addresses.push(`${host}:${await firstThatWorks(chosen ? [chosen] : await unclaimedPorts(api, port), forward)}`);
   }
   return { addresses, endpoint: inside };
+}
+
+/** A controller that adds a member knows the socket only by its own proxy, whose device has the host's path. */
+async function hostSocket(api: Api): Promise<string> {
+  const records: InstanceRecord[] = await api.list("list the instances", "/1.0/instances");
+  const path = records.map(({ expanded_devices }) => expanded_devices?.[socketDevice]?.connect).find(Boolean);
+  if (path) return path;
+  throw new GrigriError("not-found", `no instance has the device ${socketDevice}, which leads to LXD's socket`);
 }
 
 async function awaitAddress(

@@ -3,7 +3,7 @@ import { asGrigriError, GrigriError } from "../../base/errors.ts";
 import type { InstanceSpec } from "../../clouds/cloud.ts";
 import type { BootIdentity } from "../../engine/effect.ts";
 import type { CloudRow, ControllerRow } from "../../model/entities.ts";
-import type { AgentSeed } from "../../protocol/agent.ts";
+import type { AgentSeed, Assignment } from "../../protocol/agent.ts";
 import { localAgentAddress } from "../../protocol/wire.ts";
 import type { ControllerPorts } from "../ports.ts";
 
@@ -11,6 +11,11 @@ import type { ControllerPorts } from "../ports.ts";
 export function machineAddresses(ports: ControllerPorts, cloud: Pick<CloudRow, "type">): string[] {
   if (cloud.type === "local") return [localAgentAddress];
   return ports.addresses().filter((address) => !/^(127\.|\[::1\]|localhost:)/.test(address));
+}
+
+/** What every assignment says of a controller that can have several members. */
+export function membersFor(ports: ControllerPorts): Pick<Assignment, "controllers"> {
+  return ports.cluster ? { controllers: machineAddresses(ports, { type: "" }) } : {};
 }
 
 /** The cloud has not been asked for anything yet, so there is no unknown outcome to wait out. */

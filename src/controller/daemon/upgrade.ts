@@ -59,12 +59,15 @@ export class FolderUpgrades implements Upgrades {
   }
 
   state(): UpgradeState {
-    const { current = releaseOf(grigriVersion, ownProgram()), failure } = this.#releases.record() ?? {};
-    return { release: current, upgrading: this.#upgrading, failure };
+    return { release: this.#current(), upgrading: this.#upgrading, failure: this.#releases.record()?.failure };
+  }
+
+  #current(): Release {
+    return this.#releases.record()?.current ?? releaseOf(grigriVersion, ownProgram());
   }
 
   async begin(version: string, program: Program, dryRun: boolean): Promise<UpgradePlan> {
-    const [from, to] = [this.state().release, releaseOf(version, program)];
+    const [from, to] = [this.#current(), releaseOf(version, program)];
     if (this.#upgrading) {
       throw new GrigriError("conflict", "another upgrade is under way", { hint: "try again when it has finished" });
     }
@@ -83,7 +86,7 @@ export class FolderUpgrades implements Upgrades {
       if (dryRun) return plan;
       this.#releases.save({ current: from });
       isHandingOver = true;
-      setTimeout(() => this.#handOver(from, to), handOverAfterMs);
+      setTimeout(() => this.#handOver(from, { ...to, serial: (from.serial ?? 0) + 1 }), handOverAfterMs);
       return plan;
     } finally {
       this.#upgrading = isHandingOver;
