@@ -112,4 +112,4 @@ export function verdictOn({ name, well, findings }: Topic): Verdict {
 }
 
 export const topicNames: readonly string[] =
-  "controller disk certificates clocks credentials agents progress leaks firewall logs".split(" ");
+  "controller members disk certificates clocks credentials agents progress leaks firewall logs".split(" ");

@@ -14,6 +14,7 @@ export const catalogue: Catalogue = {
     "create-backup": { load: () => import("./commands/create-backup.ts") },
     "restore-backup": { load: () => import("./commands/restore-backup.ts") },
     "accept-restore": { load: () => import("./commands/accept-restore.ts") },
+    "enable-ha": { load: () => import("./commands/enable-ha.ts") },
     "upgrade-controller": { load: () => import("./commands/upgrade-controller.ts") },
     "rotate-ca": { load: () => import("./commands/rotate-ca.ts") },
     unregister: { load: () => import("./commands/unregister.ts") },

@@ -4,7 +4,7 @@ import { usageError } from "./flags.ts";
 
 /** Juju 3.6's commands that grigri lacks. Each is refused as such, and not taken for a slip. */
 export const absentCommands: readonly string[] = `add-k8s add-secret-backend add-space agree agreements
-  collect-metrics consume default-region documentation download-backup enable-ha find-offers
+  collect-metrics consume default-region documentation download-backup find-offers
   firewall-rules get-annotations help-action-commands help-hook-commands help-tool metrics migrate
   move-to-space offer offers payloads regions remove-k8s remove-offer remove-saas remove-secret-backend
   remove-space rename-space resume-relation scale-application secret-backends set-annotations

@@ -46,6 +46,14 @@ export function connectTo({ controller, record }: ControllerTarget): Connection 
         warn(`cannot save the new authority of controller "${controller}": ${describeError(error)}`);
       }
     },
+    async onAddresses(addresses) {
+      const { ClientFiles } = await import("../client/files.ts");
+      try {
+        new ClientFiles().saveAddresses(controller, record.uuid, addresses);
+      } catch (error) {
+        warn(`cannot save the addresses of controller "${controller}": ${describeError(error)}`);
+      }
+    },
     onSlow(waitedMs) {
       if (performance.now() - remindedAt < reminderMs) return;
       remindedAt = performance.now();

@@ -9,8 +9,9 @@ import { certificatesIn, fingerprintsOf } from "../host/certificate-chain.ts";
 import { traced } from "../host/debug.ts";
 import type { Call, CallParams, Stream, StreamParams } from "../protocol/operations.ts";
 import type { CallResults, StreamEvents } from "../protocol/results.ts";
-import { heartbeatMs, limits, routes, trustHeaders } from "../protocol/wire.ts";
-import { dial } from "./dial.ts";
+import { heartbeatMs, limits, membersHeader, routes, trustHeaders } from "../protocol/wire.ts";
+import { learntAddresses } from "./addresses.ts";
+import { addressOf, dial } from "./dial.ts";
 import type { ControllerRecord } from "./state.ts";
 
 const defaultTimes = {
@@ -31,6 +32,8 @@ export interface ConnectionOptions {
   readonly onSlow?: (waitedMs: number) => void;
   /** Told of the authorities that the controller wants trusted from now on. This connection follows by itself. */
   readonly onAuthorities?: (caCert: string) => void | Promise<void>;
+  /** The same for the addresses of its members. */
+  readonly onAddresses?: (addresses: readonly string[]) => void | Promise<void>;
   readonly times?: Partial<typeof defaultTimes>;
 }
 
@@ -171,6 +174,11 @@ export class Connection {
       this.#record = { ...this.#record, caCert };
       await this.#options.onAuthorities?.(caCert);
     }
+    const addresses = learntAddresses(this.#record.addresses, response.headers[membersHeader]);
+    if (addresses) {
+      this.#record = { ...this.#record, addresses };
+      await this.#options.onAddresses?.(addresses);
+    }
     return response;
   }
 
@@ -217,7 +225,8 @@ export class Connection {
         giveUp(`it is running, but has not finished in ${formatDuration(waitedMs)}`);
       else {
         this.#options.onSlow?.(waitedMs);
-        dial(this.#record, this.name, dialMs).then(heard, () => {});
+        // Another member's answer would say nothing of the one that has the request.
+        dial({ ...this.#record, addresses: [addressOf(socket)] }, this.name, dialMs).then(heard, () => {});
       }
     }, probeMs);
     socket.once("close", () => clearInterval(ticker));

@@ -8,6 +8,13 @@ import { distrust, foreign, readAuthorities } from "./trust.ts";
 const staggerMs = 100;
 const lastStartMs = 500;
 
+const dialled = new WeakMap<TLSSocket, string>();
+
+/** Which of the record's addresses a socket of `dial` leads to. */
+export function addressOf(socket: TLSSocket): string {
+  return dialled.get(socket) ?? "";
+}
+
 function explain(error: unknown): string {
   return errnoOf(error) === "ECONNREFUSED" ? "connection refused" : describeError(error).trim();
 }
@@ -70,15 +77,17 @@ export async function dial(record: ControllerRecord, name: string, timeoutMs: nu
         else startNext();
       };
       const { host, port, proxy } = route;
-      if (!proxy || !tunnels) shakeHands({ host, port }, fail);
-      else proxies.tunnel(proxy, host, port, tunnels.signal).then((socket) => shakeHands({ socket }, fail), fail);
+      if (!proxy || !tunnels) shakeHands({ host, port }, index, fail);
+      else
+        proxies.tunnel(proxy, host, port, tunnels.signal).then((socket) => shakeHands({ socket }, index, fail), fail);
       stagger = setTimeout(startNext, Math.min(staggerMs, lastStartMs / addresses.length));
     };
-    const shakeHands = (way: ConnectionOptions, fail: (error: unknown) => void): void => {
+    const shakeHands = (way: ConnectionOptions, index: number, fail: (error: unknown) => void): void => {
       if (settled) return void way.socket?.destroy();
       // No server name is sent: a controller has one certificate, and Node takes 3 ms to see that a name is no address.
       // That certificate is checked below instead: no caller sees the socket until it has passed.
       const socket = connect({ ...way, secureContext, rejectUnauthorized: false });
+      dialled.set(socket, addresses[index] ?? "");
       sockets.push(socket.setNoDelay().on("error", fail));
       socket.once("secureConnect", () => {
         const fault = distrust(socket.getPeerX509Certificate(), authorities, Date.now());

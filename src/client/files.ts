@@ -92,6 +92,13 @@ export class ClientFiles extends ClientState {
     });
   }
 
+  saveAddresses(controller: string, uuid: string, addresses: readonly string[]): void {
+    this.#change(() => {
+      if (this.controller(controller)?.uuid === uuid)
+        this.#patchEntry("controllers.yaml", controller, { "api-endpoints": addresses });
+    });
+  }
+
   /** With none, the client is logged out. */
   saveAccount(controller: string, account?: Readonly<{ user: string; token: string; access: string }>): void {
     const entry = account && { user: account.user, password: account.token, "last-known-access": account.access };

@@ -20,6 +20,7 @@ import { type Admission, admitBrowser } from "./access/visits.ts";
 import { bootData } from "./agents/seed.ts";
 import { AgentSessions } from "./agents/sessions.ts";
 import { AuthorityKeeper } from "./authority/keeper.ts";
+import { keepMembers } from "./cluster/keeper.ts";
 import type { Context } from "./context.ts";
 import { writeFirstRows } from "./first-rows.ts";
 import { chronicle } from "./history-events.ts";
@@ -106,7 +107,9 @@ export async function startController(
   const agents: AgentSessions = new AgentSessions(context, (model, machine) => authority.arrived(model, machine));
   const authenticator = new Authenticator(context);
   const stopNoting = keepNoted(context);
+  const stopKeeping = keepMembers(context);
   halt = () => {
+    stopKeeping();
     stopNoting();
     authority.stop();
     engine.stop();

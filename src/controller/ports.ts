@@ -12,6 +12,7 @@ import type { Journal } from "../engine/journal.ts";
 import type { AgentSeed } from "../protocol/agent.ts";
 import type { UpgradePlan, UpgradeState } from "../protocol/upgrade.ts";
 import type { AuthorityPort } from "./authority/port.ts";
+import type { Cluster } from "./cluster/port.ts";
 import type { LogBook } from "./log-port.ts";
 
 /** Charm archives, by their SHA-256. */
@@ -51,6 +52,8 @@ export interface ControllerPorts {
   readonly logs: LogBook;
   readonly vault: Vault;
   readonly upgrades?: Upgrades;
+  /** Present if the state is in a database that other controllers can share. */
+  readonly cluster?: Cluster | undefined;
   readonly authority?: AuthorityPort;
   openCloud(place: Place, trace?: Trace): Cloud;
   /** Where the API is reached, as `host:port`. Machines of other clouds are given those that are not loopback. */

@@ -114,9 +114,9 @@ export type MachineRow = Readonly<{
   constraints: string;
   /**
    * One made for units goes with the last of them. A controller's is made by a client, which knows it as `bootstrap`,
-   * and the controller itself never starts, replaces or removes it.
+   * and the controller itself never starts or replaces it. A `member` is to become a controller's, once it is up.
    */
-  purpose: "units" | "user" | "bootstrap" | "controller";
+  purpose: "units" | "user" | "bootstrap" | "controller" | "member";
   /** A host name for its cloud, or `ssh:DESTINATION` for a host that a user added. */
   placement: string | null;
   /** How many instances have been asked for. */

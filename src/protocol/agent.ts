@@ -254,6 +254,8 @@ export interface Assignment {
   readonly storage?: readonly string[];
   /** The controller has gone back in time, so what it does not list must not be deleted. */
   readonly keepsAll?: true;
+  /** Where the members of the controller are, if it can have several. */
+  readonly controllers?: readonly string[];
   /** Applied before the run. */
   readonly settings?: MachineSettings;
   readonly run: HookRun | null;
@@ -267,9 +269,9 @@ export interface Assignment {
  * What a controller can ask of an agent. `lxd` is work for the machine's own LXD. `uninstall` takes grigri off the
  * machine: the agent answers once that is done, and then ends. `upgrade` names a program by its SHA-256, which the
  * agent fetches and restarts into. Every later release must be able to send that one to this.
- * `clock` gives the machine's wall time. `trust` gives it the authorities to trust from now on, in PEM.
+ * `clock` gives the machine's wall time. `controller` makes the machine a member of its controller. `trust` gives it the authorities to trust from now on, in PEM.
  */
-export type Errand = "upgrade" | "lxd" | "uninstall" | "clock" | "trust";
+export type Errand = "upgrade" | "lxd" | "uninstall" | "clock" | "controller" | "trust";
 
 /** An errand is sent once, and dies with its channel. */
 export type ErrandReply = { readonly reply: number } & ({ readonly result: unknown } | { readonly error: ErrorJson });

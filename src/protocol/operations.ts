@@ -14,6 +14,7 @@ import { deployCalls } from "./deploy.ts";
 import { bindings, flag, howMany, model, names, networks, settings, text } from "./fields.ts";
 import { healthCalls } from "./health.ts";
 import { historyCalls } from "./history.ts";
+import { memberCalls } from "./members.ts";
 import { refreshCalls } from "./refresh.ts";
 import { resourceCalls } from "./resources.ts";
 import { secretCalls } from "./secrets.ts";
@@ -50,6 +51,7 @@ export const callParams = {
   ...healthCalls,
   ...historyCalls,
   ...upgradeCalls,
+  ...memberCalls,
   ...authorityCalls,
   ...backupCalls,
   ...accessCalls,

@@ -16,6 +16,7 @@ import type { DeployResults } from "./deploy.ts";
 import type { FirewallHistory, FirewallReport } from "./firewall.ts";
 import type { HealthResults } from "./health.ts";
 import type { HistoryResults } from "./history.ts";
+import type { MemberResults } from "./members.ts";
 import type { RefreshResults } from "./refresh.ts";
 import type { ResourceResults } from "./resources.ts";
 import type { SecretResults } from "./secrets.ts";
@@ -112,6 +113,7 @@ export interface CallResults
   extends HealthResults,
     HistoryResults,
     UpgradeResults,
+    MemberResults,
     AuthorityResults,
     BackupResults,
     AccessResults,

@@ -32,6 +32,9 @@ export const routes = {
   health: "/health",
 } as const;
 
+/** In the reply to a call: the addresses of a controller that may have several members, the owner's first. */
+export const membersHeader = "grigri-members";
+
 /** How often a stream or a WebSocket shows that it is alive. Three missed in a row close it. */
 export const heartbeatMs = 5000;
 

@@ -21,7 +21,8 @@ export class Disk {
     this.#scheduler = scheduler;
   }
 
-  from(owner: Process): Journal {
+  /** `fence` throws if the owner may no longer write. */
+  from(owner: Process, fence = (): void => {}): Journal {
     const { chance } = this.#scheduler;
     const pause = (): Promise<void> =>
       new Promise((resolve) => owner.clock.after(chance.between(0, 8), () => owner.crosses() && resolve()));
@@ -37,6 +38,7 @@ export class Disk {
       commit: async (changes, events) => {
         await pause();
         stumble();
+        fence();
         await this.store
           .commit(changes, events)
           .catch((error) => this.#scheduler.violate(`the store refused a commit: ${error}`));

@@ -1,13 +1,15 @@
 /** A TLS connection to whichever of the controller's addresses answers first. */
-import { join } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { type ConnectionOptions, connect, createSecureContext, type SecureContext, type TLSSocket } from "node:tls";
 import { describeError, GrigriError } from "../../base/errors.ts";
+import { same } from "../../base/records.ts";
 import { addressesFile } from "../../host/boot-script-paths.ts";
 import { certificatesIn } from "../../host/certificate-chain.ts";
-import { readIfPresent } from "../../host/files.ts";
+import { readIfPresent, writeDurably } from "../../host/files.ts";
 import type { AgentSeed } from "../../protocol/agent.ts";
-import { serverName } from "../../protocol/wire.ts";
+import { localAgentAddress, serverName } from "../../protocol/wire.ts";
 import { heldAuthorities, restoredAuthorities } from "./authorities.ts";
 import { socketPath } from "./layout.ts";
 
@@ -28,7 +30,7 @@ export function dialer({ addresses, caCert }: Pick<AgentSeed, "addresses" | "caC
     const attempts: Promise<TLSSocket>[] = [];
     let winner: TLSSocket | undefined;
     try {
-      for (const address of movedTo(folder) ?? addresses) {
+      for (const address of addressesOf(addresses, folder)) {
         const socket = connect({ ...trust, ...endpointOf(address, folder) });
         const attempt = handshake(socket, address);
         sockets.push(socket);
@@ -48,7 +50,23 @@ export function dialer({ addresses, caCert }: Pick<AgentSeed, "addresses" | "caC
   };
 }
 
-/** Read at each dial, so that a restore reaches an agent without restarting it. */
+/** Read at each dial, so that a restore or a new member reaches an agent without restarting it. */
+export function addressesOf(seeded: readonly string[], folder: string): readonly string[] {
+  if (!seeded.includes(localAgentAddress)) return movedTo(folder) ?? seeded;
+  // Each daemon of a local controller has its own socket there.
+  const sockets = dirname(localAgentAddress.slice("unix:".length));
+  const names = existsSync(join(folder, sockets)) ? readdirSync(join(folder, sockets)) : [];
+  return [
+    ...(movedTo(folder) ?? seeded),
+    ...names.filter((name) => /^api-\d+\.sock$/.test(name)).map((name) => `unix:${sockets}/${name}`),
+  ];
+}
+
+export function learnAddresses(addresses: readonly string[], folder: string): void {
+  if (addresses.length === 0 || same(addresses.toSorted(), movedTo(folder)?.toSorted())) return;
+  writeDurably(join(folder, addressesFile), `${addresses.join("\n")}\n`);
+}
+
 function movedTo(folder: string): string[] | undefined {
   return readIfPresent(join(folder, addressesFile))?.match(/\S+:\d+/g) ?? undefined;
 }

@@ -16,7 +16,7 @@ import { isOnLocalCloud } from "../link.ts";
 import { heldAuthorities } from "./authorities.ts";
 import { bootingFor } from "./booting.ts";
 import { searchPath } from "./commands.ts";
-import { type Dial, dialer } from "./dial.ts";
+import { addressesOf, type Dial, dialer, learnAddresses } from "./dial.ts";
 import { runErrand } from "./errands.ts";
 import { changingFacts, machineFacts } from "./facts.ts";
 import { findProgram } from "./hook-file.ts";
@@ -64,11 +64,18 @@ export async function startOnMachine(root: string, program: readonly string[]): 
   const dial = dialer(seed, folder);
   // A local machine boots no image, and what it sees in /run may be its host's.
   const isLocal = isOnLocalCloud(seed);
+  let hasMembers = false;
   const tools = await listenForTools(layout.toolSocket, (call) => agent.exec(call));
   const agent: Agent = startAgent(seed, {
     clock: systemClock(),
     random: systemRandom,
-    ...connectionWithFacts(dial, layout, seed),
+    ...connectionWithFacts(dial, layout, seed, () =>
+      isLocal ? addressesOf(seed.addresses, folder).length > 1 : hasMembers,
+    ),
+    learn(addresses) {
+      hasMembers = addresses.length > 1;
+      if (!isLocal) learnAddresses(addresses, folder);
+    },
     ...(!isLocal && { bootingFor: () => bootingFor(layout.root) }),
     ...(layout.isWholeMachine && {
       configure: (settings, how) => configureMachine(layout.root, program, settings, how),
@@ -105,6 +112,7 @@ function connectionWithFacts(
   dial: Dial,
   layout: Layout,
   { caCert }: AgentSeed,
+  hasOthers: () => boolean,
 ): { connect(): Promise<Channel>; facts(): MachineFacts } {
   let channel: Channel | undefined;
   let told: MachineFacts | undefined;
@@ -113,7 +121,7 @@ function connectionWithFacts(
   }, addressCheckMs);
   return {
     async connect() {
-      channel = await openChannel(await dial());
+      channel = await openChannel(await dial(), hasOthers);
       return channel;
     },
     facts() {

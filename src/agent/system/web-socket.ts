@@ -5,9 +5,15 @@ import type { Channel } from "../../base/ports.ts";
 import { heartbeatMs, routes, serverName } from "../../protocol/wire.ts";
 
 const mostMissedBeats = 3;
+/** About when another member takes over from a frozen one. */
+const mostMissedWithOthers = 1.75;
+const looksPerBeat = 4;
 
-/** Opens the agents' WebSocket over a connection that is already authenticated and encrypted. */
-export async function openChannel(socket: Socket): Promise<Channel> {
+/**
+ * Opens the agents' WebSocket over a connection that is already authenticated and encrypted.
+ * `hasOthers` says whether the controller has other members to try.
+ */
+export async function openChannel(socket: Socket, hasOthers = (): boolean => false): Promise<Channel> {
   const webSocket = new WebSocket(`ws://${serverName}${routes.agent}`, {
     createConnection: () => socket,
     handshakeTimeout: heartbeatMs * mostMissedBeats,
@@ -22,10 +28,11 @@ export async function openChannel(socket: Socket): Promise<Channel> {
   let [bytesRead, missed] = [socket.bytesRead, 0];
   const heartbeat = setInterval(() => {
     [bytesRead, missed] = [socket.bytesRead, socket.bytesRead === bytesRead ? missed + 1 : 0];
-    if (missed >= mostMissedBeats) webSocket.terminate();
+    const beats = missed / looksPerBeat;
+    if (beats >= (hasOthers() ? mostMissedWithOthers : mostMissedBeats)) webSocket.terminate();
     // The controller's own pings usually suffice, and answering ours too would double its work.
-    else if (missed > 0) webSocket.ping();
-  }, heartbeatMs);
+    else if (beats > 1) webSocket.ping();
+  }, heartbeatMs / looksPerBeat);
   void closed.then(() => clearInterval(heartbeat));
 
   return {

@@ -78,6 +78,8 @@ export const permissions: Readonly<Partial<Record<Call | Stream | Transfer, Entr
   "rotate-ca": superuser,
   "finish-ca-rotation": superuser,
   "upgrade-controller": superuser,
+  "enable-ha": { need: "superuser", blockedBy: "all" },
+  members: login,
   "upgrade-status": superuser,
   adopt: superuser,
   harvest: superuser,

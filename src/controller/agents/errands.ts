@@ -12,6 +12,7 @@ const deadlinesMs: Readonly<Record<Errand, number>> = {
   lxd: 3_600_000,
   uninstall: 300_000,
   clock: 3000,
+  controller: 300_000,
   trust: 60_000,
 };
 

@@ -11,6 +11,7 @@ import type { AgentContext } from "./caller.ts";
 import { agentHandlers, type SessionCall } from "./calls.ts";
 import { Errands } from "./errands.ts";
 import { admit } from "./hello.ts";
+import { membersFor } from "./seed.ts";
 import { lagOf, Rollout } from "./upgrade-rollout.ts";
 
 const helloMs = 10_000;
@@ -29,6 +30,9 @@ export class AgentSessions {
     this.#arrived = arrived;
     this.#context = context;
     this.#rollout = new Rollout(context.ports.clock);
+    context.ports.cluster?.onMove(() => {
+      for (const session of this.#sessions.values()) this.#push(session);
+    });
     context.state.onChange((changes) => {
       for (const change of changes) this.#follow(change);
     });
@@ -157,7 +161,7 @@ export class AgentSessions {
     // Read first and then wait, so that what is sent is exactly what the commit covers.
     const assignments = current.map(({ model, machine, channel }) => ({
       channel,
-      assignment: assignmentFor(model, machine, ports.addresses()),
+      assignment: { ...assignmentFor(model, machine, ports.addresses()), ...membersFor(ports) },
     }));
     try {
       await state.durable();

@@ -1,3 +1,4 @@
+import type { Server } from "node:https";
 import type { Controller } from "../controller.ts";
 
 /** One run of the controller's logic. A failed commit ends it, and another takes its place. */
@@ -26,4 +27,8 @@ export interface Backend {
   /** Told of failures that are our own bugs. */
   bug(error: unknown): void;
   readonly heartbeatMs: number;
+  /** Lets a standby put itself before all of a server's listeners. */
+  cover?(server: Server): void;
+  /** The addresses of every member. Undefined for a controller that cannot have several. */
+  members?(): readonly string[] | undefined;
 }

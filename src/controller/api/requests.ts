@@ -3,7 +3,7 @@
 import { createReadStream, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { asGrigriError, GrigriError } from "../../base/errors.ts";
-import { limits, routes, trustHeaders } from "../../protocol/wire.ts";
+import { limits, membersHeader, routes, trustHeaders } from "../../protocol/wire.ts";
 import { uploadPath } from "../juju-api/paths.ts";
 import type { Caller } from "../ports.ts";
 import type { Backend, Serving } from "./backend.ts";
@@ -58,6 +58,8 @@ async function call(context: Context): Promise<void> {
   const caller = await authenticateUser(context);
   const params = await readJson(context);
   context.ended.throwIfAborted();
+  const members = context.backend.members?.();
+  if (members) context.response.setHeader(membersHeader, members.join(" "));
   sendResult(context, await context.controller.call(caller, context.name, params));
 }
 

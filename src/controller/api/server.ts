@@ -46,6 +46,7 @@ export class ApiServer {
         this.#sockets.add(socket);
         socket.once("close", () => this.#sockets.delete(socket));
       });
+    this.#backend.cover?.(server);
     await once(server.listen(endpoint), "listening");
     this.#servers.push(server.on("error", this.#backend.bug));
   }

@@ -22,6 +22,7 @@ import { historyOperations } from "./history.ts";
 import { signed } from "./history-author.ts";
 import { ledgerOperations } from "./ledger.ts";
 import { machineOperations } from "./machines.ts";
+import { memberOperations } from "./members.ts";
 import { defaultsOperations } from "./model-defaults.ts";
 import { modelOperations } from "./models.ts";
 import type { CallContext, Handlers, StreamHandlers } from "./operation.ts";
@@ -71,6 +72,7 @@ const calls: Handlers<Call> = {
   ...visitOperations,
   ...backupOperations,
   ...upgradeOperations,
+  ...memberOperations,
   ...historyOperations,
   ...healthOperations,
 

@@ -1,4 +1,5 @@
 /** `doctor`: every topic is checked afresh and at once, and nothing is changed. */
+
 import { formatDuration } from "../../base/duration.ts";
 import { diskTopic, type Topic, topicNames, verdictOn } from "../../base/health.ts";
 import { count } from "../../base/names.ts";
@@ -8,6 +9,7 @@ import { certificatesTopic, credentialTopic } from "../health/access.ts";
 import { agentTopic, clockTopic, firewallTopic, logTopic, progressTopic } from "../health/models.ts";
 import { gatherReport } from "../health/report.ts";
 import { leakTopic } from "./ledger.ts";
+import { memberTopics } from "./members.ts";
 import type { Handlers } from "./operation.ts";
 
 function controllerTopic({ world, engine }: Context): Topic {
@@ -35,6 +37,7 @@ export const healthOperations: Handlers<"doctor"> = {
     const host = ports.inspect?.();
     const topics = [
       ...read,
+      ...memberTopics(context),
       ...[controllerTopic, agentTopic, progressTopic].map((each) => each(context)),
       ...(host ? [diskTopic(host), certificatesTopic(context, host), logTopic(context, host)] : []),
     ].sort((a, b) => topicNames.indexOf(a.name) - topicNames.indexOf(b.name));

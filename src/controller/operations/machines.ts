@@ -10,6 +10,7 @@ import { outage } from "../../plan/sighting.ts";
 import { instanceKey } from "../../plan/step.ts";
 import { naming } from "./added.ts";
 import { settleBase, settleConstraints } from "./machine-terms.ts";
+import { requireSurvivor } from "./members.ts";
 import { isContainerPlacement, machineFrom } from "./new-machines.ts";
 import { edit, findMachine, type Handlers, requireAlive } from "./operation.ts";
 import { grow } from "./placement.ts";
@@ -18,7 +19,7 @@ function findHostedMachine(model: Model, id: string): MachineRow {
   const machine = findMachine(model, id);
   if (machine.purpose !== "controller") return machine;
   throw new GrigriError("conflict", `machine ${id} runs the controller`, {
-    hint: 'it goes with "grigri destroy-controller"',
+    hint: `if it is a lost member, run "grigri remove-machine -m controller ${id}", and then "grigri enable-ha"`,
   });
 }
 
@@ -60,9 +61,10 @@ export const machineOperations: Handlers<"add-machine" | "remove-machine" | "ret
 
     "remove-machine": (context, params) =>
       edit(context, params, ({ model, changes, warnings, removing }) => {
+        requireSurvivor(context, model, params.machines, params.keepInstance);
         // Containers come first, so that a host can be named with them.
         for (const id of [...new Set(params.machines)].sort((a, b) => Number(!hostOf(a)) - Number(!hostOf(b)))) {
-          const machine = findHostedMachine(model, id);
+          const machine = findMachine(model, id);
           const containers = containersOn(model, id).filter(({ life }) => life === "alive");
           const units = [machine, ...containers].flatMap((each) => model.units.where("machine", each.id));
           if (!params.force) {

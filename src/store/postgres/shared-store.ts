@@ -1,7 +1,7 @@
 /** A controller's database in PostgreSQL, as each of its members sees it: who is there, and who holds the lease. */
 import { randomUUID } from "node:crypto";
 import { type DatabaseUrl, parseDatabaseUrl } from "../../base/database-url.ts";
-import { GrigriError } from "../../base/errors.ts";
+import { GrigriError, hasCode } from "../../base/errors.ts";
 import type { RowOf, TableName } from "../../model/world.ts";
 import { create, holds, isReadable } from "./schema.ts";
 import { Line, literal, Session } from "./session.ts";
@@ -125,7 +125,12 @@ export class SharedStore {
 
   /** Deletes all that this controller keeps in the database, and nothing of another's. Repeating it does no harm. */
   async drop(): Promise<void> {
-    if (!(await this.exists())) return;
+    // A client may be older than the controller that it destroys, and need not understand the tables.
+    const isOurs = await this.exists().catch(async (error) => {
+      if (hasCode(error, "newer-format") && (await this.#ask(`SELECT WHERE ${this.#isOurs}`)).length > 0) return true;
+      throw error;
+    });
+    if (!isOurs) return;
     await this.retire();
     const dropping = `${endingSessionsUpTo("(SELECT term FROM lease)")}; DROP SCHEMA grigri CASCADE`;
     await this.#line.query(dropping, undefined, 60_000);
