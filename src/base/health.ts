@@ -14,6 +14,7 @@ export interface Finding {
     | "cloud"
     | "agent"
     | "stuck"
+    | "throttled"
     | "unknown"
     | "volume"
     | "copy"
@@ -66,11 +67,13 @@ const mostSkewMs = 10_000;
 const dateOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
 const gibibytes = (bytes: number): string => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
 
-export function diskTopic({ path, disk }: Pick<FolderHealth, "path" | "disk">): Topic {
+export function diskTopic({ path, disk }: Pick<FolderHealth, "path" | "disk">, isShort = false): Topic {
   const well = `${gibibytes(disk.free)} of ${gibibytes(disk.size)} free`;
-  const isLow = disk.free < Math.min(leastFreeBytes, disk.size / 10);
-  const reason = isLow ? `only ${Math.floor(disk.free / 2 ** 20)} MiB is free` : "it has no inodes left";
-  const next = "delete other files there, or enlarge it; the controller cannot record a change on a full disk";
+  const isLow = isShort || disk.free < Math.min(leastFreeBytes, disk.size / 10);
+  const reason = isLow
+    ? `only ${Math.floor(disk.free / 2 ** 20)} MiB is free${isShort ? ", so changes are refused" : ""}`
+    : "it has no inodes left";
+  const next = "delete other files there, or enlarge it; on a full disk the controller accepts only removals";
   const findings: Finding[] =
     isLow || !disk.hasInodes ? [{ kind: "disk", subject: `the disk of ${path}`, reason, next }] : [];
   return { name: "disk", well, findings };
@@ -112,4 +115,4 @@ export function verdictOn({ name, well, findings }: Topic): Verdict {
 }
 
 export const topicNames: readonly string[] =
-  "controller members disk certificates clocks credentials agents progress leaks firewall logs".split(" ");
+  "controller members disk certificates clocks credentials agents progress charms leaks firewall logs".split(" ");

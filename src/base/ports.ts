@@ -8,6 +8,8 @@ export interface Clock {
    * while the process is stalled or the host sleeps.
    */
   steady(): number;
+  /** When the latest stall ended, on the steady clock, if one was long enough to cost connections. */
+  stalledAt?(): number | undefined;
   after(ms: number, callback: () => void): Cancel;
   /** Runs the callback once the I/O that is already waiting has been handled. */
   soon(callback: () => void): void;

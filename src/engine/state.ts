@@ -1,6 +1,7 @@
 /** The world in memory, and its way to the disk: the changes of many transactions share one commit. */
 import { describeError, GrigriError } from "../base/errors.ts";
 import type { Clock } from "../base/ports.ts";
+import { diskFull, type Shortage } from "../base/shortage.ts";
 import type { HistoryEvent } from "../model/history.ts";
 import type { Change, Moment, World } from "../model/world.ts";
 import type { Journal } from "./journal.ts";
@@ -10,6 +11,9 @@ const vouchedMs = 2000;
 
 /** Puts a transaction into words. It sees the world as the transaction has left it. */
 export type Chronicler = (world: World, changes: readonly Change[], at: Moment) => readonly HistoryEvent[];
+
+/** Throws to refuse a transaction, which it sees as done. One that is not kept is a dry run. */
+export type Guard = (changes: readonly Change[], isKept: boolean) => void;
 
 class Batch {
   readonly changes: Change[] = [];
@@ -53,6 +57,7 @@ export class State {
   readonly #ports: StatePorts;
   #shared = new Shared();
   #author: Chronicler | undefined;
+  #guard: Guard | undefined;
 
   constructor(world: World, ports: StatePorts) {
     this.world = world;
@@ -64,10 +69,14 @@ export class State {
     return this.#shared.commits;
   }
 
+  get shortage(): Shortage | undefined {
+    return this.#ports.journal.shortage?.();
+  }
+
   /** The same state, whose transactions this author tells of in the history, in their own commit. */
-  signed(author: Chronicler): State {
+  signed(author: Chronicler, guard?: Guard): State {
     const signed = new State(this.world, this.#ports);
-    [signed.#shared, signed.#author] = [this.#shared, author];
+    [signed.#shared, signed.#author, signed.#guard] = [this.#shared, author, guard];
     return signed;
   }
 
@@ -76,11 +85,16 @@ export class State {
     this.#shared.listeners.push(listener);
   }
 
-  transact<T>(work: (at: Moment) => T, keep = true): T {
+  transact<T>(work: (at: Moment) => T, keep = true, guard = this.#guard): T {
     if (this.#shared.closed) throw this.#shared.closed;
     const { clock, derive, chronicle } = this.#ports;
     const at = { wall: clock.now(), steady: clock.steady() };
-    const { result, changes } = this.world.transact(() => work(at), keep);
+    const check = (changes: readonly Change[]): void => {
+      // Its commit would fail, and take with it the controller that can still answer questions.
+      if (keep && this.shortage === "none") throw diskFull("save a change", "none");
+      guard?.(changes, keep);
+    };
+    const { result, changes } = this.world.transact(() => work(at), keep, check);
     if (changes.length === 0) return result;
     // Listeners go first, so that what the planners make of a change can join the same commit.
     for (const listener of this.#shared.listeners) listener(changes);

@@ -37,7 +37,8 @@ function planLeader(view: View, application: ApplicationRow): Step {
   if (leader) {
     const awaySince = view.awaySince(leader.machine);
     if (awaySince !== null) {
-      const until = deadline(view, leaderPatienceMs, awaySince);
+      // An agent cannot be blamed for failing to reach a controller that keeps stalling.
+      const until = deadline(view, leaderPatienceMs, awaySince, view.stalledAt ?? 0);
       if (view.now < until) return { is: "rest", until };
       reason = `the agent of ${leader.name} has been away for ${formatDuration(leaderPatienceMs)}`;
     } else if (leader.life === "dying" && !runOf(model, leader)) {

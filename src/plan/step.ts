@@ -1,10 +1,12 @@
 /** What every planner takes and returns. A planner reads no clock and does no I/O. */
 
 import type { FoundRule, Group, GroupMark, NetworkPort, Rule } from "../base/firewall.ts";
+import type { Hook } from "../base/hooks.ts";
 import type { Capacity, Instance, Mark } from "../base/instances.ts";
 import type { PortRange } from "../base/port-range.ts";
+import type { Shortage } from "../base/shortage.ts";
 import type { Volume } from "../base/volumes.ts";
-import type { AttemptRow, Delivery, ProvisioningStage } from "../model/entities.ts";
+import type { AttemptRow, Delivery, ProvisioningStage, UnitRow } from "../model/entities.ts";
 import type { ModelView } from "../model/world.ts";
 import type { ProfileAction } from "./profile.ts";
 import type { RefreshAction } from "./refresh.ts";
@@ -187,6 +189,15 @@ export type Site = Readonly<{
   slots: Iterable<Slot>;
 }>;
 
+/** Why a charm's next hook is put off, completing "it ...", and until when. */
+export type Hold = Readonly<{ doing: string; until: number }>;
+
+/** What planners may know of the charms that write in a loop. */
+export interface Throttled {
+  hold(model: ModelView, unit: UnitRow, hook: Hook): Hold | undefined;
+  slowsTools(model: string, unit: string): boolean;
+}
+
 /** One model, with what has been observed of its cloud and its agents. */
 export interface View {
   readonly model: ModelView;
@@ -195,6 +206,10 @@ export interface View {
   readonly wall: number;
   /** When this process began to serve. Time before that counts toward no deadline. */
   readonly servingSince: number;
+  /** When this process last came out of a stall that may have cut its agents off. */
+  readonly stalledAt?: number | undefined;
+  readonly shortage?: Shortage | undefined;
+  readonly throttle?: Throttled;
   /** When the machine's agent was last connected, or null while it is. */
   awaySince(machine: string): number | null;
   calls(key: Key): Calls;

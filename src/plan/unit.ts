@@ -10,6 +10,7 @@ import { isJujuExec, runningTaskOf } from "../model/tasks.ts";
 import { runOf } from "../model/units.ts";
 import { type ModelView, within } from "../model/world.ts";
 import { waitForSlot } from "./admission.ts";
+import { overtaking, waitIfHeld } from "./holds.ts";
 import { planMembership } from "./membership.ts";
 import { describeHook, nextHook } from "./next-hook.ts";
 import { waitForProfile } from "./profile.ts";
@@ -50,7 +51,8 @@ function planHooks(view: View, unit: UnitRow): Step {
     if (view.awaySince(unit.machine) !== null)
       return wait(`${running}, but its agent is away`, { on: absenceOf(view, unit.machine) });
     const elapsed = view.now - deadline(view, 0, run.startedAt);
-    return wait(elapsed < 5000 ? running : `${running}, for ${formatDuration(elapsed)} now`);
+    const slowed = view.throttle?.slowsTools(model.row.uuid, unit.name) ? ", throttled for writing in a loop" : "";
+    return wait(`${elapsed < 5000 ? running : `${running}, for ${formatDuration(elapsed)} now`}${slowed}`);
   }
   if (unit.failure) return planForcedRefresh(view, unit, unit.failure) ?? planRetry(view, unit, unit.failure);
   const membership = planMembership(model, unit);
@@ -64,7 +66,7 @@ function planHooks(view: View, unit: UnitRow): Step {
   if (awaited)
     return wait(`storage ${awaited.id} has to be attached first`, { on: { kind: "storage", name: awaited.id } });
   if (due) {
-    const { because, ...delivery } = due;
+    const { because, ...delivery } = overtaking(view, unit, due);
     return waitForTurn(view, unit, delivery) ?? act({ do: "run-hook", delivery }, because);
   }
   const family = waitForSubordinates(view, unit);
@@ -74,7 +76,8 @@ function planHooks(view: View, unit: UnitRow): Step {
   const until = deadline(view, parseDuration(interval), unit.checkedAt);
   if (view.now < until) return family?.is === "wait" ? { ...family, until } : { is: "rest", until };
   const delivery: Delivery = { hook: { kind: "update-status" }, tells: {} };
-  return waitForTurn(view, unit, delivery) ? rest : act({ do: "run-hook", delivery }, `it runs every ${interval}`);
+  const turn = waitForTurn(view, unit, delivery);
+  return turn ? { is: "rest", until: turn.until } : act({ do: "run-hook", delivery }, `it runs every ${interval}`);
 }
 
 function planRetry(view: View, unit: UnitRow, failure: HookFailure): Step {
@@ -116,7 +119,7 @@ function brought(model: ModelView, unit: UnitRow, delivery: Delivery): Delivery 
 function waitForTurn(view: View, unit: UnitRow, delivery: Delivery): Wait | undefined {
   const { model } = view;
   const due = `${describeHook(delivery)} is due`;
-  const obstacle = waitForMachine(view, unit.machine, due);
+  const obstacle = waitIfHeld(view, unit, delivery, due) ?? waitForMachine(view, unit.machine, due);
   if (obstacle) return obstacle;
   if (unit.life === "alive" && model.applications.need(unit.application).leader === null) {
     return wait(`${due}, but there is no leader yet`, { on: { kind: "application", name: unit.application } });

@@ -10,6 +10,15 @@ import { probeWriting } from "./write-probe.ts";
 
 /** Until the commit. It makes SQLite prepare every statement anew, which costs more than running them. */
 const deferKeys = "PRAGMA defer_foreign_keys = ON";
+/** What the write-ahead log shrinks to after a large commit. */
+const keptLogBytes = 16 * 2 ** 20;
+
+/** Such a commit has certainly not landed. SQLite reports a quota, or no room for its index, as a failed write. */
+export function isOutOfSpace(error: unknown): boolean {
+  const [ioErrorWrite, ioErrorShmSize] = [778, 4874];
+  const { errcode, sqliteExtendedCode = errcode } = Object(error);
+  return /disk is full/.test(describeError(error)) || [ioErrorWrite, ioErrorShmSize].includes(sqliteExtendedCode);
+}
 
 /** The caller holds the lock that makes it the only writer. */
 export function openJournal(path: string): Journal {
@@ -33,6 +42,7 @@ export function openJournal(path: string): Journal {
 function migrate(database: Database): void {
   const { user_version: format } = database.prepare("PRAGMA user_version").get() as { user_version: number };
   database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
+  database.exec(`PRAGMA journal_size_limit = ${keptLogBytes}`);
   if (format === migrations.length) return;
   inTransaction(database, () => {
     database.exec(deferKeys);
@@ -80,14 +90,22 @@ function journalOn(database: Database): Journal {
     async commit(changes, events = []) {
       const latest = new Map<string, Change>();
       for (const change of changes) latest.set(`${change.table} ${change.model} ${change.key}`, change);
-      inTransaction(database, () => {
+      const write = (): void => {
         // Deletes go first, since a new row may take a unique name from an old one.
         for (const { table, model, before, after } of latest.values())
           if (before && !after) inAnyOrder(() => tables[table].delete(model, before));
         for (const { table, model, after } of latest.values())
           if (after) inAnyOrder(() => tables[table].put(model, after));
         history.append(events);
-      });
+      };
+      try {
+        inTransaction(database, write);
+      } catch (error) {
+        if (!isOutOfSpace(error)) throw error;
+        // The log then starts again at its beginning, in space that nobody else can take.
+        database.exec("PRAGMA wal_checkpoint(RESTART)");
+        inTransaction(database, write);
+      }
     },
     history: history.read,
     probe: () => probeWriting(database),

@@ -1,11 +1,23 @@
 /** One log file for the machine and one for each unit, each with one older file beside it. */
-import { appendFileSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import type { LogEntry } from "../../base/log.ts";
 import type { SpoolFile } from "../log-spool.ts";
 
 /** Characters held back before a write, which is also about how far a file can outgrow its limit. */
 const mostBuffered = 64 * 2 ** 10;
+
+/** Units come and go, so those that have been silent longest lose their files. */
+const mostUnits = 100;
 
 export class LogFiles {
   readonly #folder: string;
@@ -30,7 +42,7 @@ export class LogFiles {
       const file = join(this.#folder, `${entity}.log`);
       try {
         const size = statSync(file, { throwIfNoEntry: false })?.size;
-        if (size === undefined) mkdirSync(this.#folder, { recursive: true });
+        if (size === undefined) this.#prepareForNew();
         else if (size + text.length > this.#fileBytes) renameSync(file, `${file}.1`);
         appendFileSync(file, text, { mode: 0o640 });
       } catch {
@@ -38,6 +50,16 @@ export class LogFiles {
       }
     }
     this.#buffered.clear();
+  }
+
+  #prepareForNew(): void {
+    mkdirSync(this.#folder, { recursive: true });
+    const newestFirst = readdirSync(this.#folder)
+      .filter((name) => /^unit-.+-\d+\.log$/.test(name))
+      .map((name) => ({ path: join(this.#folder, name), time: statSync(join(this.#folder, name)).mtimeMs }))
+      .sort((a, b) => b.time - a.time);
+    for (const { path } of newestFirst.slice(mostUnits - 1))
+      for (const file of [path, `${path}.1`]) rmSync(file, { force: true });
   }
 }
 

@@ -3,6 +3,9 @@ import { ftruncateSync, mkdirSync, openSync, readdirSync, rmSync, writeFileSync 
 import { join } from "node:path";
 import { readIfPresent, readVersioned, writeDurably } from "../../host/files.ts";
 import type { Identity, RunRecord, SavedState, TaskRecord } from "../ports.ts";
+import { keepSpareRoom, withSpareRoom } from "./spare-room.ts";
+
+const refillMs = 60_000;
 
 export function savedFiles(folder: string): SavedState {
   const identityFile = join(folder, "identity.json");
@@ -11,10 +14,16 @@ export function savedFiles(folder: string): SavedState {
   const runHandle = openSync(runFile, "a", 0o600);
   const tasks = join(folder, "tasks");
   mkdirSync(tasks, { recursive: true });
+  // A draft that a kill has left. The identity itself is whole, or was never used.
+  for (const name of readdirSync(folder)) if (/^identity\.json\.\d+\.tmp$/.test(name)) rmSync(join(folder, name));
+  keepSpareRoom(folder);
+  setInterval(() => keepSpareRoom(folder), refillMs).unref();
+  const save = (path: string, value: object): void =>
+    withSpareRoom(folder, () => writeDurably(path, JSON.stringify(value)));
   let currentRun: number | undefined;
   return {
     readIdentity: () => readVersioned<Identity>(identityFile, 1),
-    writeIdentity: (identity) => writeDurably(identityFile, JSON.stringify(identity)),
+    writeIdentity: (identity) => save(identityFile, identity),
     readRun() {
       const record = (readIfPresent(runFile) ?? "").split("\n").map(parseRecord).findLast(Boolean);
       currentRun = record?.id;
@@ -24,7 +33,7 @@ export function savedFiles(folder: string): SavedState {
       if (record.id !== currentRun) ftruncateSync(runHandle);
       currentRun = record.id;
       // The line break comes first, to end whatever a torn write left behind.
-      writeFileSync(runHandle, `\n${JSON.stringify(record)}`);
+      withSpareRoom(folder, () => writeFileSync(runHandle, `\n${JSON.stringify(record)}`));
     },
     readTasks: () =>
       readdirSync(tasks).flatMap((name) => {
@@ -33,7 +42,7 @@ export function savedFiles(folder: string): SavedState {
         rmSync(join(tasks, name));
         return [];
       }),
-    writeTask: (record) => writeDurably(join(tasks, `${record.id}.json`), JSON.stringify(record)),
+    writeTask: (record) => save(join(tasks, `${record.id}.json`), record),
     dropTask: (id) => rmSync(join(tasks, `${id}.json`), { force: true }),
   };
 }

@@ -33,6 +33,17 @@ test("a log keeps its newest lines in two files of bounded size", () => {
   expect(files[0]).toMatch(/INFO m 100\n$/);
 });
 
+test("a machine keeps the logs of 100 units, and its own", () => {
+  const folder = mkdtempSync(join(tmpdir(), "agent-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const logs = new LogFiles(folder);
+  for (const entity of ["machine-0", ...Array.from({ length: 120 }, (_, n) => `unit-a-${n}`)])
+    logs.write({ time: 0, entity, level: "INFO", module: "m", message: "" });
+  logs.flush();
+  expect(readdirSync(folder)).toHaveLength(101);
+  expect(readdirSync(folder)).toEqual(expect.arrayContaining(["machine-0.log", "unit-a-119.log"]));
+});
+
 test("a channel closes after three beats of silence", async () => {
   const server = new WebSocketServer({ host: "127.0.0.1", port: 0, autoPong: false });
   await once(server, "listening");

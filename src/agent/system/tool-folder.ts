@@ -43,7 +43,13 @@ export function linkExec({ machineTools, toolSocket, programs }: Layout): void {
 }
 
 function writeScript(path: string, text: string): void {
-  if (readIfPresent(path) !== text) writeDurably(path, text, 0o755);
+  const present = readIfPresent(path);
+  try {
+    if (present !== text) writeDurably(path, text, 0o755);
+  } catch (error) {
+    // On a full disk, an earlier release's script is better than no agent.
+    if (present === undefined) throw error;
+  }
 }
 
 function quoted(word: string): string {

@@ -1,9 +1,10 @@
 /** The connected agents. Each is sent its machine's assignment whenever that changes, once the change is on disk. */
 
-import { asGrigriError, GrigriError } from "../../base/errors.ts";
-import type { Channel } from "../../base/ports.ts";
+import { asGrigriError, GrigriError, hasCode } from "../../base/errors.ts";
+import { type Channel, sleep } from "../../base/ports.ts";
 import { isOver } from "../../base/tasks.ts";
-import type { Change, Model } from "../../model/world.ts";
+import { refuseOverCaps } from "../../model/caps.ts";
+import type { Change, Model, Moment } from "../../model/world.ts";
 import { type AgentRequest, agentCalls, type ControllerMessage, type Errand } from "../../protocol/agent.ts";
 import { type Context, parseParams } from "../context.ts";
 import { assignmentFor } from "./assignment.ts";
@@ -11,12 +12,19 @@ import type { AgentContext } from "./caller.ts";
 import { agentHandlers, type SessionCall } from "./calls.ts";
 import { Errands } from "./errands.ts";
 import { admit } from "./hello.ts";
+import { Pace } from "./pace.ts";
 import { membersFor } from "./seed.ts";
 import { lagOf, Rollout } from "./upgrade-rollout.ts";
 
 const helloMs = 10_000;
+const fullDiskRetryMs = 2000;
+/** More than a full backlog of log lines. An agent that has this many answers held back is not waiting for them. */
+const mostHeldAnswers = 50_000;
 
-type Session = Readonly<{ id: string; model: Model; machine: string; channel: Channel; errands: Errands }>;
+type Answer = Readonly<{ result: unknown; waitMs?: number }>;
+
+type Line = { readonly channel: Channel; isOpen: boolean; held: number };
+type Session = Readonly<{ id: string; model: Model; machine: string; channel: Channel; errands: Errands; pace: Pace }>;
 
 export class AgentSessions {
   readonly #context: Context;
@@ -40,17 +48,19 @@ export class AgentSessions {
 
   accept(channel: Channel): void {
     let session: Session | undefined;
+    const line = { channel, isOpen: true, held: 0 };
     const cancelDeadline = this.#context.ports.clock.after(helloMs, () => channel.close());
-    const answer = (request: AgentRequest): unknown => {
+    const answer = (request: AgentRequest): Answer => {
       if (session && this.#sessions.get(session.id) === session) return this.#answer(session, request);
       if (session || request.call !== "hello") throw new GrigriError("unauthorized", "say hello on a new connection");
       session = this.#open(channel, request.params);
       cancelDeadline();
-      return { epoch: this.#context.world.controller.epoch };
+      return { result: { epoch: this.#context.world.controller.epoch } };
     };
     channel.listen({
-      message: (message) => void (session?.errands.take(message) || this.#reply(channel, message, answer)),
+      message: (message) => void (session?.errands.take(message) || this.#reply(line, message, answer)),
       closed: () => {
+        line.isOpen = false;
         session?.errands.end();
         cancelDeadline();
         if (session) this.#drop(session);
@@ -71,13 +81,22 @@ export class AgentSessions {
     this.#rollout.stop();
   }
 
-  async #reply(channel: Channel, message: unknown, answer: (request: AgentRequest) => unknown): Promise<void> {
+  async #reply(line: Line, message: unknown, answer: (request: AgentRequest) => Answer): Promise<void> {
+    const { channel } = line;
     const request = message as AgentRequest | null;
-    if (typeof request?.id !== "number" || this.#stopped) return channel.close();
+    if (typeof request?.id !== "number" || this.#stopped || line.held > mostHeldAnswers) return channel.close();
     let reply: ControllerMessage;
     try {
-      reply = { id: request.id, result: answer(request) };
+      const { result, waitMs } = answer(request);
+      reply = { id: request.id, result };
+      if (waitMs) await this.#hold(line, waitMs);
     } catch (error) {
+      // To a charm, a controller that can save nothing is one that is away: its tool waits, and does not fail.
+      if (hasCode(error, "storage-failed") && this.#context.state.shortage === "none" && request.call !== "hello") {
+        await this.#hold(line, fullDiskRetryMs);
+        if (line.isOpen) void this.#reply(line, message, answer);
+        return;
+      }
       reply = { id: request.id, error: asGrigriError(error).toJSON() };
     }
     // An agent forgets the lines that we have acknowledged.
@@ -89,11 +108,24 @@ export class AgentSessions {
     );
   }
 
+  async #hold(line: Line, ms: number): Promise<void> {
+    line.held++;
+    await sleep(this.#context.ports.clock, ms);
+    line.held--;
+  }
+
   #open(channel: Channel, params: unknown): Session {
     const hello = parseParams(agentCalls.hello, "hello", params);
     const model = admit(this.#context, hello);
     const errands = new Errands(channel, hello.machine, this.#context);
-    const session = { id: `${model.row.uuid} ${hello.machine}`, model, machine: hello.machine, channel, errands };
+    const session = {
+      id: `${model.row.uuid} ${hello.machine}`,
+      model,
+      machine: hello.machine,
+      channel,
+      errands,
+      pace: new Pace(),
+    };
     const previous = this.#sessions.get(session.id);
     this.#sessions.set(session.id, session);
     previous?.channel.close();
@@ -120,12 +152,23 @@ export class AgentSessions {
       this.#context.engine.setAgent(session.model, session.machine, false);
   }
 
-  #answer({ model, machine }: Session, { call, params }: AgentRequest): unknown {
+  #answer({ model, machine, pace }: Session, { call, params }: AgentRequest): Answer {
     if (!Object.hasOwn(agentHandlers, call))
       throw new GrigriError("unsupported", `this controller has no call "${call}"`);
     const handler = agentHandlers[call as SessionCall] as (context: AgentContext, params: unknown) => unknown;
     const parsed = parseParams(agentCalls[call], call, params);
-    return this.#context.state.transact((at) => handler({ ...this.#context, model, machine, at }, parsed));
+    const { state, world } = this.#context;
+    let changed: readonly Change[] = [];
+    const guard = (changes: readonly Change[]): void => {
+      refuseOverCaps(world, changes);
+      changed = changes;
+    };
+    const work = (at: Moment): { context: AgentContext; result: unknown } => {
+      const context = { ...this.#context, model, machine, at };
+      return { context, result: handler(context, parsed) };
+    };
+    const { context, result } = state.transact(work, true, guard);
+    return { result, waitMs: pace.charge(context, call, parsed, changed) };
   }
 
   #follow(change: Change): void {

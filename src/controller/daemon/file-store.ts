@@ -1,15 +1,20 @@
 import { createHash, randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { open, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { describeError, GrigriError } from "../../base/errors.ts";
 import type { Clock } from "../../base/ports.ts";
+import { diskFull } from "../../base/shortage.ts";
 import { flush } from "../../host/files.ts";
+import { shortageIn } from "../../host/reserve.ts";
 import type { StoredFiles } from "../api/backend.ts";
 import type { ResourceLibrary } from "../ports.ts";
 
 /** Long enough for any upload to be followed by its deploy. */
 export const reservedMs = 3_600_000;
+
+/** Uploads of each kind that no model has taken up yet. */
+export const mostUnused = 1000;
 
 /** Uploads in one folder, each named by its SHA-256. A file under such a name is whole, and has been checked. */
 export class FileStore implements StoredFiles, ResourceLibrary {
@@ -18,6 +23,8 @@ export class FileStore implements StoredFiles, ResourceLibrary {
   readonly #clock: Pick<Clock, "steady">;
   /** For each stored file, when a user last said that it is about to be used. Null once it has been. */
   readonly #reserved = new Map<string, number | null>();
+  /** By this process, and perhaps still unused. */
+  #uploaded = new Set<string>();
 
   constructor(folder: string, kind: "charm" | "resource", clock: Pick<Clock, "steady">) {
     this.#folder = folder;
@@ -53,7 +60,11 @@ export class FileStore implements StoredFiles, ResourceLibrary {
   async store(expected: string | null, content: AsyncIterable<Uint8Array>): Promise<string> {
     const draft = join(this.#folder, `${randomUUID()}.upload`);
     try {
-      const sha256 = await receive(draft, content);
+      this.#refuseTooMany();
+      const sha256 = await receive(draft, content, () => {
+        const shortage = shortageIn(dirname(this.#folder));
+        if (shortage) throw diskFull(`store the ${this.#kind}`, shortage);
+      });
       if (expected !== null && sha256 !== expected) {
         throw new GrigriError("invalid", `the uploaded ${this.#kind} has the SHA-256 ${sha256}, not ${expected}`, {
           hint: "if the file changed while it was being sent, repeat the command",
@@ -62,6 +73,7 @@ export class FileStore implements StoredFiles, ResourceLibrary {
       await this.check?.(draft, sha256);
       renameSync(draft, this.#path(sha256));
       flush(this.#folder);
+      this.#uploaded.add(sha256);
       this.#reserved.set(sha256, this.#clock.steady());
       return sha256;
     } catch (cause) {
@@ -88,17 +100,28 @@ export class FileStore implements StoredFiles, ResourceLibrary {
   /** Rejects if an upload is not fit to keep. */
   protected check?(draft: string, sha256: string): Promise<unknown>;
 
+  #refuseTooMany(): void {
+    const now = this.#clock.steady();
+    const unused = [...this.#uploaded].filter((sha256) => now - (this.#reserved.get(sha256) ?? -Infinity) < reservedMs);
+    this.#uploaded = new Set(unused);
+    if (unused.length < mostUnused) return;
+    throw new GrigriError("too-large", `${mostUnused} ${this.#kind}s were uploaded within the hour, and never used`, {
+      hint: "try again later",
+    });
+  }
+
   #path(sha256: string): string {
     return join(this.#folder, `${sha256}.${this.#kind}`);
   }
 }
 
 /** Writes the content through to the disk, and returns its SHA-256. */
-async function receive(path: string, content: AsyncIterable<Uint8Array>): Promise<string> {
+async function receive(path: string, content: AsyncIterable<Uint8Array>, requireRoom: () => void): Promise<string> {
   const hash = createHash("sha256");
   const file = await open(path, "wx", 0o600);
   try {
     for await (const chunk of content) {
+      requireRoom();
       hash.update(chunk);
       await writeFile(file, chunk);
     }

@@ -149,6 +149,13 @@ test("stays within its size by dropping the oldest", async () => {
   expect(statSync(path).size).toBeLessThan(bounds.bytes * 1.1);
 });
 
+test("a flood in one model costs another none of its log", async () => {
+  append("a", "old and quiet");
+  for (let batch = 0; batch < 40; batch++) append("b", ...numbers(100).map((number) => number.padEnd(1000)));
+  expect(await messages()).toEqual(["old and quiet"]);
+  expect((await messages({ model: "b" })).length).toBeLessThan(1100);
+});
+
 test("cuts a long message, with a marker", async () => {
   append("a", "x".repeat(longestLogMessage + 1));
   const [message] = await messages();

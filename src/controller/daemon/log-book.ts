@@ -1,11 +1,13 @@
 import { EventEmitter, once } from "node:events";
+import { dirname } from "node:path";
 import { setImmediate as yieldToIo } from "node:timers/promises";
 import { describeError, GrigriError, hasCode } from "../../base/errors.ts";
 import { type LogEntry, longestLogMessage, type ModelLogEntry } from "../../base/log.ts";
 import { logMatcher } from "../../base/log-filter.ts";
 import type { Clock } from "../../base/ports.ts";
+import { shortageIn } from "../../host/reserve.ts";
 import type { LogBook, LogQuery, LogSource, Receipt } from "../log-port.ts";
-import { type Forwarded, LogFile, type Stored } from "./log-file.ts";
+import { entryOverheadBytes, type Forwarded, LogFile, type Stored } from "./log-file.ts";
 import type { Note } from "./output.ts";
 
 export interface LogBounds {
@@ -20,10 +22,9 @@ const defaultBounds: LogBounds = { bytes: 256 * 2 ** 20, ageMs: 14 * 86_400_000 
 const pageSize = 250;
 const anyModel = Symbol("any model");
 const cutMarker = " [cut]";
-/** About what an entry takes besides its message. */
-const entryOverheadBytes = 200;
+const roomReadingMs = 50;
 
-/** The logs of all models, the oldest dropped first. A damaged file is replaced, and a failing one costs only logs. */
+/** The logs of all models, the oldest of the largest dropped first. A damaged file is replaced, and a failing one costs only logs. */
 export class SqliteLogBook implements LogBook {
   readonly #path: string;
   readonly #clock: Pick<Clock, "now">;
@@ -36,6 +37,9 @@ export class SqliteLogBook implements LogBook {
   #lastId = 0;
   #bytesSinceTrim = 0;
   #lastFailure = "";
+  /** Models that went while the disk was full, when even a delete takes space. */
+  readonly #unforgotten = new Set<string>();
+  #room = { at: Number.NEGATIVE_INFINITY, isThere: true };
   #closed = false;
 
   /** Throws only if a newer release wrote the file. */
@@ -52,6 +56,7 @@ export class SqliteLogBook implements LogBook {
   }
 
   append(model: string, entries: readonly LogEntry[], receipt?: Receipt): void {
+    if (!this.#hasRoom()) return;
     const kept = entries.map(cutToSize);
     this.#attempt((file) => {
       file.insert(model, kept, this.#lastId + 1, this.#clock.now(), receipt);
@@ -70,6 +75,7 @@ export class SqliteLogBook implements LogBook {
 
   /** Why entries are being lost, if they are. */
   get failure(): string | undefined {
+    this.#hasRoom();
     return this.#lastFailure || undefined;
   }
 
@@ -133,7 +139,8 @@ export class SqliteLogBook implements LogBook {
   }
 
   forget(model: string): void {
-    this.#attempt((file) => file.forget(model));
+    if (this.#hasRoom()) this.#attempt((file) => file.forget(model));
+    else this.#unforgotten.add(model);
   }
 
   forgetMachine(model: string, machine: string): void {
@@ -143,7 +150,10 @@ export class SqliteLogBook implements LogBook {
   /** Applies the bounds. Appending does so as it goes; a quiet log needs this call to age. */
   trim(): void {
     this.#bytesSinceTrim = 0;
+    if (!this.#hasRoom()) return;
     this.#attempt((file) => {
+      for (const model of this.#unforgotten) file.forget(model);
+      this.#unforgotten.clear();
       file.dropOlderThan(this.#clock.now() - this.#bounds.ageMs);
       file.shrinkTo(this.#bounds.bytes);
     });
@@ -152,6 +162,20 @@ export class SqliteLogBook implements LogBook {
   close(): void {
     this.#closed = true;
     this.#closeFile();
+  }
+
+  /** What is left of a full disk is for the model. */
+  #hasRoom(): boolean {
+    if (performance.now() - this.#room.at < roomReadingMs) return this.#room.isThere;
+    const isThere = !shortageIn(dirname(this.#path));
+    if (isThere !== this.#room.isThere) {
+      this.#lastFailure = isThere ? "" : "the disk is full";
+      this.#note(
+        isThere ? "the disk has room again" : "the disk is full: changes are refused, and logs are being lost",
+      );
+    }
+    this.#room = { at: performance.now(), isThere };
+    return isThere;
   }
 
   #attempt<T>(work: (file: LogFile) => T): T | undefined {

@@ -31,6 +31,10 @@ const settings = `
   PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
   PRAGMA cache_size = -512; PRAGMA journal_size_limit = ${4 * 2 ** 20}`;
 
+/** About what an entry takes besides its message. */
+export const entryOverheadBytes = 200;
+const weight = `length(message) + ${entryOverheadBytes}`;
+
 /** For each machine. An agent sends again only what its latest few predecessors left. */
 const mostReceipts = 32;
 
@@ -44,6 +48,8 @@ type Range = Readonly<{ after: number; upTo: number; size: number; newestFirst?:
 export class LogFile {
   readonly #database: Database;
   readonly #insert: Statement;
+  /** About how much each model holds. It takes reading the whole file, so it is not known until that is full. */
+  #shares: Map<string, number> | undefined;
 
   constructor(path: string) {
     refuseNewer(path, format);
@@ -101,6 +107,7 @@ export class LogFile {
     this.#database.exec("BEGIN");
     for (const [index, { level, time, entity, module, message }] of entries.entries()) {
       this.#insert.run(firstId + index, model, now, logLevels.indexOf(level), time, entity, module, message);
+      this.#shares?.set(model, (this.#shares.get(model) ?? 0) + message.length + entryOverheadBytes);
     }
     if (receipt) this.#keep(model, receipt);
     this.#database.exec("COMMIT");
@@ -127,6 +134,7 @@ export class LogFile {
   }
 
   forget(model: string): void {
+    this.#shares?.delete(model);
     for (const table of ["forwarded", "receipts", "entries"])
       this.#database.prepare(`DELETE FROM ${table} WHERE model = ?`).run(model);
   }
@@ -138,15 +146,33 @@ export class LogFile {
   dropOlderThan(time: number): void {
     // Ids rise with time, so this reads only the rows that it deletes.
     const firstKept = this.#number("SELECT id FROM entries WHERE stored >= ? ORDER BY id LIMIT 1", time);
-    this.#database.prepare("DELETE FROM entries WHERE id < ?").run(firstKept || this.lastId() + 1);
+    this.#drop("id < ?", firstKept || this.lastId() + 1);
   }
 
-  /** Drops the oldest entries. Their pages are used again, so the file stops growing. */
+  /** Takes from the model that holds most, so that a flood costs no other its log. The pages are used again. */
   shrinkTo(bytes: number): void {
     const used =
       "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
-    const oldest = "DELETE FROM entries WHERE id IN (SELECT id FROM entries ORDER BY id LIMIT 200)";
-    while (this.#number(used) > bytes && this.lastId() > 0) this.#database.exec(oldest);
+    while (this.#number(used) > bytes && this.lastId() > 0) {
+      this.#shares ??= new Map(this.#weigh("1"));
+      const [largest = ""] = [...this.#shares].sort((a, b) => b[1] - a[1])[0] ?? [];
+      const oldest = "id IN (SELECT id FROM entries WHERE model = ? ORDER BY id LIMIT 200)";
+      if (this.#drop(oldest, largest) === 0 && !this.#shares.delete(largest)) this.#shares = undefined;
+    }
+  }
+
+  #weigh(condition: string, ...params: (string | number)[]): [string, number][] {
+    // The plus keeps SQLite from walking the whole index by model.
+    const sql = `SELECT model, sum(${weight}) AS bytes FROM entries WHERE ${condition} GROUP BY +model`;
+    const rows = this.#database.prepare(sql).all(...params) as { model: string; bytes: number }[];
+    return rows.map(({ model, bytes }) => [model, bytes]);
+  }
+
+  /** Returns how many entries went. */
+  #drop(condition: string, param: string | number): number {
+    for (const [model, bytes] of this.#shares ? this.#weigh(condition, param) : [])
+      this.#shares?.set(model, (this.#shares.get(model) ?? 0) - bytes);
+    return Number(this.#database.prepare(`DELETE FROM entries WHERE ${condition}`).run(param).changes);
   }
 
   close(): void {

@@ -6,6 +6,7 @@ import { count } from "../../base/names.ts";
 import { grigriVersion } from "../../base/version.ts";
 import type { Context } from "../context.ts";
 import { certificatesTopic, credentialTopic } from "../health/access.ts";
+import { charmTopic } from "../health/charms.ts";
 import { agentTopic, clockTopic, firewallTopic, logTopic, progressTopic } from "../health/models.ts";
 import { gatherReport } from "../health/report.ts";
 import { leakTopic } from "./ledger.ts";
@@ -38,8 +39,14 @@ export const healthOperations: Handlers<"doctor"> = {
     const topics = [
       ...read,
       ...memberTopics(context),
-      ...[controllerTopic, agentTopic, progressTopic].map((each) => each(context)),
-      ...(host ? [diskTopic(host), certificatesTopic(context, host), logTopic(context, host)] : []),
+      ...[controllerTopic, agentTopic, progressTopic, charmTopic].map((each) => each(context)),
+      ...(host
+        ? [
+            diskTopic(host, context.state.shortage !== undefined),
+            certificatesTopic(context, host),
+            logTopic(context, host),
+          ]
+        : []),
     ].sort((a, b) => topicNames.indexOf(a.name) - topicNames.indexOf(b.name));
     const findings = topics.flatMap((topic) => topic.findings);
     return {

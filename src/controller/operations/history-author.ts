@@ -4,6 +4,7 @@ import { own } from "../../base/records.ts";
 import type { Chronicler } from "../../engine/state.ts";
 import { eventOf, timelineLimits } from "../../model/history.ts";
 import type { Change, ModelView } from "../../model/world.ts";
+import { admission } from "./admission.ts";
 import type { CallContext } from "./operation.ts";
 
 /** Where an operation's name is not the command's. */
@@ -40,7 +41,7 @@ export function signed(context: CallContext, operation: string): CallContext {
   };
   return {
     ...context,
-    state: context.state.signed(author),
+    state: context.state.signed(author, admission(context.state, operation)),
     describe: (model, lines) => void described.set(model.row.uuid, lines),
   };
 }
