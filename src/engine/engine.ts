@@ -1,6 +1,6 @@
 /** The one loop: changes and observations wake keys, planners choose steps, and the steps are carried out. */
 
-import { describeError } from "../base/errors.ts";
+import { describeError, hasCode } from "../base/errors.ts";
 import type { LogLevel } from "../base/log.ts";
 import { hostOf } from "../base/names.ts";
 import type { Cancel, Random } from "../base/ports.ts";
@@ -36,6 +36,7 @@ import type { Poller } from "./poller.ts";
 import { Slots } from "./slots.ts";
 import type { State } from "./state.ts";
 import { Tally } from "./tally.ts";
+import { Throttle } from "./throttle.ts";
 
 /** Every key is planned this often, in case a wake-up was missed. */
 const fullPassMs = 300_000;
@@ -59,6 +60,7 @@ export class Engine {
   readonly loop: Loop;
   readonly observers: Observers;
   readonly tally = new Tally();
+  readonly throttle: Throttle;
   readonly #ports: EnginePorts;
   readonly #calls: CallLog;
   readonly #slots = new Slots();
@@ -75,6 +77,7 @@ export class Engine {
     const { clock, random } = ports;
     this.state = state;
     this.#ports = ports;
+    this.throttle = new Throttle(clock);
     this.#servingSince = clock.steady();
     this.#calls = new CallLog({ clock, random, durable: () => state.durable(), serial: () => this.observers.serial });
     this.loop = new Loop({
@@ -107,6 +110,9 @@ export class Engine {
       now: this.#ports.clock.steady(),
       wall: this.#ports.clock.now(),
       servingSince: this.#servingSince,
+      stalledAt: this.#ports.clock.stalledAt?.(),
+      shortage: this.state.shortage,
+      throttle: this.throttle,
       awaySince: (machine) => {
         const since = this.#agents.get(`${uuid} ${machine}`);
         return since === undefined ? this.#servingSince : since;
@@ -258,7 +264,8 @@ export class Engine {
     } catch (error) {
       // One entity's bug must not stall the others.
       const trace = error instanceof Error ? error.stack : error;
-      this.#ports.log(uuid, "ERROR", "grigri.bug", `cannot plan ${key.kind} ${key.name}: ${trace}`);
+      if (!hasCode(error, "storage-failed"))
+        this.#ports.log(uuid, "ERROR", "grigri.bug", `cannot plan ${key.kind} ${key.name}: ${trace}`);
       return wait(describeError(error), { until: this.#ports.clock.steady() + afterBugMs });
     }
   }

@@ -1,4 +1,5 @@
 import type { Strings } from "../base/records.ts";
+import type { Shortage } from "../base/shortage.ts";
 import type { HistoryEvent, HistoryQuery } from "../model/history.ts";
 import type { Change, StoredRow, TableName } from "../model/world.ts";
 
@@ -14,5 +15,7 @@ export interface Journal {
   history?(query: HistoryQuery): HistoryEvent[] | Promise<HistoryEvent[]>;
   /** Writes something that nobody reads, and throws if it cannot. */
   probe?(): void | Promise<void>;
+  /** Undefined while its disk has room. It is asked often. */
+  shortage?(): Shortage | undefined;
   close(): void;
 }

@@ -168,14 +168,19 @@ export class World {
     return this.tables.models.keys().flatMap((uuid) => this.model(uuid) ?? []);
   }
 
-  /** Runs `work` as a whole: if it throws, or `keep` is false, nothing has changed. */
-  transact<T>(work: () => T, keep = true): { result: T; changes: readonly Change[] } {
+  /** Runs `work` as a whole: if it or `check` throws, or `keep` is false, nothing has changed. */
+  transact<T>(
+    work: () => T,
+    keep = true,
+    check?: (changes: readonly Change[]) => void,
+  ): { result: T; changes: readonly Change[] } {
     if (this.#open) throw new Error("transactions do not nest");
     const open = { changes: [] as Change[], undo: [] as (() => void)[] };
     this.#open = open;
     let kept = false;
     try {
       const result = work();
+      if (open.changes.length > 0) check?.(open.changes);
       kept = keep;
       return { result, changes: kept ? open.changes : [] };
     } finally {

@@ -1,5 +1,6 @@
 /** A simulated process's disk and network. */
 import type { Channel } from "../../src/base/ports.ts";
+import type { Shortage } from "../../src/base/shortage.ts";
 import type { Journal } from "../../src/engine/journal.ts";
 import type { Change } from "../../src/model/world.ts";
 import { openJournal } from "../../src/store/sqlite-journal.ts";
@@ -12,6 +13,9 @@ export type CloudCall = <T>(name: string, effect: () => T) => Promise<T>;
 export class Disk {
   /** The chance that a commit reports a failure, having landed or not. */
   flakiness = 0;
+  shortage: Shortage | undefined;
+  /** Added to each half of a commit. */
+  slowMs = 0;
   commits = 0;
   committed: (changes: readonly Change[]) => void = () => {};
   readonly #scheduler: Scheduler;
@@ -25,7 +29,9 @@ export class Disk {
   from(owner: Process, fence = (): void => {}): Journal {
     const { chance } = this.#scheduler;
     const pause = (): Promise<void> =>
-      new Promise((resolve) => owner.clock.after(chance.between(0, 8), () => owner.crosses() && resolve()));
+      new Promise((resolve) =>
+        owner.clock.after(this.slowMs + chance.between(0, 8), () => owner.crosses() && resolve()),
+      );
     const stumble = (): void => {
       if (chance.happens(this.flakiness)) throw new Error("disk I/O error");
     };
@@ -35,6 +41,7 @@ export class Disk {
       close() {},
       history: (query) => this.store.history?.(query) ?? [],
       probe: stumble,
+      shortage: () => this.shortage,
       commit: async (changes, events) => {
         await pause();
         stumble();

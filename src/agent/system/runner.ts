@@ -19,6 +19,7 @@ import type { Layout } from "./layout.ts";
 import type { OutputPipe, OutputPipes } from "./output-pipes.ts";
 import { killGroup, nameGroup } from "./process-group.ts";
 import { fetchResource } from "./resources.ts";
+import { withSpareRoom } from "./spare-room.ts";
 import { TaskOutput } from "./task-output.ts";
 import type { ToolServer } from "./tool-server.ts";
 import { flushFileSystems, keepOnlyUnits, prepareUnit } from "./unit-folders.ts";
@@ -78,7 +79,7 @@ async function runTask(task: TaskRun, host: HookHost, parts: Parts): Promise<Tas
   if (task.action === execAction) {
     // A file, so that no password in the command shows in the list of processes.
     const script = join(layout.own, "tasks", `${task.id}.sh`);
-    writeFileSync(script, `${task.params.command}\n`, { mode: 0o600 });
+    withSpareRoom(layout.own, () => writeFileSync(script, `${task.params.command}\n`, { mode: 0o600 }));
     const argv = [findProgram("bash", searchPath(layout)) ?? "/bin/sh", script];
     const exit = await runProgram({ ...common, argv, logs: false }, host, parts).finally(() =>
       rmSync(script, { force: true }),

@@ -10,6 +10,7 @@ import type { KeptLogs, Uploads } from "./kept.ts";
 import { SqliteLogBook } from "./log-book.ts";
 import type { LogBounds } from "./log-limits.ts";
 import type { Note } from "./output.ts";
+import { withReserve } from "./reserved-journal.ts";
 import { copyDatabase } from "./upgrade-trial.ts";
 
 /** Where a controller keeps its model, files and logs. Only the process that runs the engine opens it. */
@@ -31,7 +32,7 @@ export function folderStorage(folder: ControllerFolder, clock: Clock, note: Note
     charms: new CharmStore(folder.path("charms"), clock),
     resources: new FileStore(folder.path("resources"), "resource", clock),
     logs,
-    openJournal: () => openJournal(folder.path("database")),
+    openJournal: () => withReserve(openJournal(folder.path("database")), folder.root),
     backup: () => packFolder(folder),
     copyTo: (path) => copyDatabase(folder.path("database"), path),
     close: () => logs.close(),
