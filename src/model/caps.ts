@@ -53,6 +53,7 @@ export const caps: Readonly<Record<TableName | "history" | "writeProbe", Cap>> =
   relations: refusedPast(50_000, "relations"),
   members: follows("units", "relations"),
   bags: follows("units", "relations"),
+  annotations: refusedPast(200_000, "annotated entities"),
   pools: refusedPast(1000, "storage pools"),
   storage: refusedPast(200_000, "storage instances"),
   volumes: refusedPast(400_000, "volumes"),
