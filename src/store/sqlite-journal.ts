@@ -65,22 +65,26 @@ function inTransaction(database: Database, work: () => void): void {
   }
 }
 
+/** If a row comes before one that it refers to, all is done again with the keys checked at the commit. */
+function inAnyOrder(database: Database, work: () => void): void {
+  try {
+    inTransaction(database, work);
+  } catch (error) {
+    if (!describeError(error).includes("FOREIGN KEY constraint failed")) throw error;
+    // Not just the statement: SQLite can leave a refused upsert's row in place, where a second try would hide it.
+    inTransaction(database, () => {
+      database.exec(deferKeys);
+      work();
+    });
+  }
+}
+
 function journalOn(database: Database): Journal {
   const tables = Object.fromEntries(tableNames.map((name) => [name, new SqlTable(database, name)])) as Record<
     TableName,
     SqlTable
   >;
   const history = historyOn(database);
-  /** The order of rows within a commit does not matter: once one comes too early, keys are checked at the end. */
-  const inAnyOrder = (statement: () => void): void => {
-    try {
-      statement();
-    } catch (error) {
-      if (!describeError(error).includes("FOREIGN KEY constraint failed")) throw error;
-      database.exec(deferKeys);
-      statement();
-    }
-  };
   function* rows(): Generator<StoredRow> {
     for (const name of loadedTableNames) yield* tables[name].load();
   }
@@ -93,18 +97,17 @@ function journalOn(database: Database): Journal {
       const write = (): void => {
         // Deletes go first, since a new row may take a unique name from an old one.
         for (const { table, model, before, after } of latest.values())
-          if (before && !after) inAnyOrder(() => tables[table].delete(model, before));
-        for (const { table, model, after } of latest.values())
-          if (after) inAnyOrder(() => tables[table].put(model, after));
+          if (before && !after) tables[table].delete(model, before);
+        for (const { table, model, after } of latest.values()) if (after) tables[table].put(model, after);
         history.append(events);
       };
       try {
-        inTransaction(database, write);
+        inAnyOrder(database, write);
       } catch (error) {
         if (!isOutOfSpace(error)) throw error;
         // The log then starts again at its beginning, in space that nobody else can take.
         database.exec("PRAGMA wal_checkpoint(RESTART)");
-        inTransaction(database, write);
+        inAnyOrder(database, write);
       }
     },
     history: history.read,
