@@ -5,4 +5,6 @@ import { App } from "./views/app.tsx";
 
 followAddress(logIn);
 resume();
+// A link that is opened in another tab logs this one in too.
+addEventListener("storage", resume);
 render(<App />, document.body);

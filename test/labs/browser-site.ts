@@ -17,13 +17,14 @@ export async function serveSimulation() {
   const { scheduler, cloud } = site;
   scheduler.tracing = false;
   Object.assign(cloud, { cores: 200, freeMemory: 2 ** 30 });
-  site.script = async (_, host) => void (await host.tool("status-set", ["active", "Ready"], {}));
+  site.script = async (_, host) => void (await host.tool("open-port", ["443/tcp"], {}));
   await scheduler.run(site.bootstrap());
   while (!site.running) await scheduler.run(scheduler.sleep(500));
 
   let isOpen = true;
+  let speed = 5;
   const ticking = (async () => {
-    for (; isOpen; await pause(20)) await scheduler.run(scheduler.sleep(100));
+    for (; isOpen; await pause(20)) await scheduler.run(scheduler.sleep(20 * speed));
   })();
 
   const folder = mkdtempSync(join(tmpdir(), "grigri-browser-"));
@@ -52,6 +53,13 @@ export async function serveSimulation() {
   return {
     site,
     bugs,
+    /** With time at its real pace, so that a link does not run out early. */
+    async unhurried(work) {
+      speed = 1;
+      return work().finally(() => {
+        speed = 5;
+      });
+    },
     /** The first server dies, and the last takes over. */
     async failOver() {
       active = 2;

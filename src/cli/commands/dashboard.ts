@@ -85,15 +85,15 @@ export const command = defineCommand({
       if (process.stdin.isTTY)
         process.stdin.on("data", () => invite(hides).catch((error) => warn(describeError(error))));
       await stopped;
+      // Whatever listens on this port next could ask the browser for its token. A stopped controller stays stopped.
+      await new Connection(await record(), controller)
+        .call("close-dashboard", { visits: visits.slice(-100) })
+        .catch((error) =>
+          warn(`cannot end the browser's session, which lasts until it expires: ${describeError(error)}`),
+        );
     } finally {
       relay.close();
       process.stdin.pause();
     }
-    // Whatever listens on this port next could ask the browser for its token. A stopped controller is not started for this.
-    await new Connection(await record(), controller)
-      .call("close-dashboard", { visits: visits.slice(-100) })
-      .catch((error) =>
-        warn(`cannot end the browser's session, which lasts until it expires: ${describeError(error)}`),
-      );
   },
 });

@@ -25,7 +25,8 @@ function useSource<T>(key: string, turn: unknown, source: Source<T>): Loaded<T> 
     return source(
       (value) => setState({ key, value }),
       (error) => {
-        if (error.code !== "unreachable") setState((old) => ({ ...(old.key === key && old), key, error }));
+        // The banner tells of a lost connection.
+        if (session.value.is === "online") setState((old) => ({ ...(old.key === key && old), key, error }));
       },
     );
   }, [key, turn, online]);

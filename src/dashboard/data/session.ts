@@ -41,12 +41,12 @@ export function logIn(token: string): void {
   connect(token, 0);
 }
 
-/** With the session of an earlier link, unless a new one is being tried. */
+/** With the session of an earlier link, unless a new one is being tried or is in use. */
 export function resume(): void {
   if (socket) return;
   const token = remembered.get("session");
   if (token) logIn(token);
-  else session.set({ is: "out" });
+  else if (session.value.is === "connecting") session.set({ is: "out" });
 }
 
 export async function logOut({ visit }: Welcome): Promise<void> {
@@ -71,9 +71,9 @@ function connect(given: string, failures: number): void {
   let token = given;
   let tries = failures;
   const lost = (): void => {
-    hangUp();
     const before = session.value;
     session.set("welcome" in before ? { is: "offline", welcome: before.welcome } : { is: "connecting", failed: true });
+    hangUp();
     const pauseMs = Math.min(longestPauseMs, 250 * 2 ** tries) * (0.5 + Math.random() / 2);
     timer = setTimeout(() => connect(token, tries + 1), pauseMs);
   };
@@ -114,8 +114,8 @@ function refused(token: string, reason: GrigriError): void {
   hangUp();
   const stored = remembered.get("session");
   if (stored === token && reason.code !== "too-large") remembered.set("session", undefined);
-  // A link that is opened twice, in the browser that has its session.
-  if (stored && stored !== token && session.value.is === "connecting") logIn(stored);
+  // A link has been opened twice, or a newer one in another tab.
+  if (stored && stored !== token) logIn(stored);
   else session.set({ is: "out", reason });
 }
 

@@ -12,9 +12,9 @@ import type { Scope } from "./scope.ts";
 
 const shownAtFirst = 3;
 
-function toneOfChain(estate: Estate, chain: readonly Unmet[]): Tone {
+export function toneOfChain(estate: Estate | undefined, chain: readonly Unmet[]): Tone {
   const root = chain.at(-1);
-  const tone = root?.troubled ? "bad" : findEntity(estate, root?.subject ?? "")?.tone;
+  const tone = root?.troubled ? "bad" : estate && findEntity(estate, root?.subject ?? "")?.tone;
   return tone === "bad" || tone === "blocked" ? tone : "busy";
 }
 

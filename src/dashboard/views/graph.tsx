@@ -2,16 +2,26 @@
 import { useMemo, useRef, useState } from "preact/hooks";
 import { count } from "../../base/names.ts";
 import { type Application, type Estate, groupBy, type Relation } from "../data/estate.ts";
-import { arrange, leastScale, pathOf } from "../data/layout.ts";
+import { arrange, type BoxSize, leastScale, pathOf } from "../data/layout.ts";
 import { href } from "../data/route.ts";
 import { Icon, IconButton } from "../parts/icon.tsx";
 import { Search } from "../parts/inputs.tsx";
 import { useSize } from "../parts/size.ts";
 import { describeTally, Meter } from "../parts/status.tsx";
 
-const boxes = { roomy: { width: 196, height: 74 }, compact: { width: 178, height: 44 } };
 const mostRoomy = 16;
 const margin = 24;
+
+const ruler = document.createElement("canvas").getContext("2d");
+if (ruler) ruler.font = "600 14px system-ui, sans-serif";
+
+/** Wide enough for its name, within reason. Widths are even, so that centres are whole numbers. */
+function sized(least: number, height: number): BoxSize {
+  const needed = (name: string): number => 2 * Math.ceil((ruler?.measureText(name).width ?? 0) / 2) + 28;
+  return { widthOf: (name) => Math.min(260, Math.max(least, needed(name))), height };
+}
+
+const boxes = { roomy: sized(184, 74), compact: sized(136, 46) };
 
 const pairOf = ({ from, to }: Pick<Relation, "from" | "to">): string => [from, to].sort().join(" ");
 
@@ -21,7 +31,7 @@ export function Graph({ estate: { applications, relations } }: { estate: Estate 
   const [pointed, setPointed] = useState<string>();
   const [query, setQuery] = useState("");
   const room = Math.max(0, useSize(frame).width - 2 * margin);
-  const style = applications.length <= mostRoomy ? "roomy" : "compact";
+  const style = applications.length <= mostRoomy && room >= 600 ? "roomy" : "compact";
   const box = boxes[style];
 
   const byName = new Map(applications.map((application) => [application.name, application]));
@@ -98,7 +108,7 @@ export function Graph({ estate: { applications, relations } }: { estate: Estate 
             </svg>
             {drawing.boxes
               .toSorted((a, b) => a.x - b.x || a.y - b.y)
-              .map(({ name, x, y }) => {
+              .map(({ name, x, y, width }) => {
                 const application = byName.get(name);
                 const [point, leave] = [() => setPointed(name), () => setPointed(undefined)];
                 return (
@@ -108,7 +118,7 @@ export function Graph({ estate: { applications, relations } }: { estate: Estate 
                       class={`box ${application.tone} ${isLit(name) ? "" : "dim"}`}
                       href={href({ open: `application ${name}` })}
                       title={[name, application.message, describeTally(application.units)].filter(Boolean).join("\n")}
-                      style={{ left: `${x}px`, top: `${y}px`, width: `${box.width}px`, height: `${box.height}px` }}
+                      style={{ left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${box.height}px` }}
                       onPointerEnter={point}
                       onPointerLeave={leave}
                       onFocus={({ currentTarget }) => currentTarget.matches(":focus-visible") && point()}
@@ -131,11 +141,11 @@ function Box({ application: { name, status, units, detail } }: { application: Ap
     <>
       <span class="row">
         <strong class="clip grow">{name}</strong>
-        {detail.exposed && <Icon name="exposed" />}
       </span>
       <span class="row small">
         <span class="state clip grow">{status}</span>
-        <span class="muted">{count(units.length, "unit")}</span>
+        {detail.exposed && <Icon name="exposed" />}
+        <span class="muted clip">{count(units.length, "unit")}</span>
       </span>
       <Meter of={units} />
     </>

@@ -87,7 +87,7 @@ function Timeline({ events, isFiltered }: { events: readonly HistoryEntry[]; isF
                 <Time at={time} as="clock" />
                 <Icon name={source === "charm" ? "units" : source} />
                 <div class="grow">
-                  <p>{source === "user" ? sentence(what) : what}</p>
+                  <p>{sentence(what)}</p>
                   <p class="muted">
                     <b>{by || source}</b>
                     {why && ` · ${why}`}

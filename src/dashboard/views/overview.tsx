@@ -18,11 +18,13 @@ export function Overview(scope: Scope) {
           <Prose text={sentence(warning)} />
         </Notice>
       ))}
-      <div class="tiles">
-        {(["applications", "units", "machines"] as const).map((kind) => (
-          <Tile key={kind} kind={kind} entities={estate[kind]} />
-        ))}
-      </div>
+      {!isDying && (
+        <div class="tiles">
+          {(["applications", "units", "machines"] as const).map((kind) => (
+            <Tile key={kind} kind={kind} entities={estate[kind]} />
+          ))}
+        </div>
+      )}
       {estate.applications.length > 0 && <Graph estate={estate} />}
       {estate.applications.length === 0 && !isDying && <NothingDeployed {...scope} />}
     </>

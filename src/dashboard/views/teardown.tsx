@@ -4,7 +4,7 @@ import { useStream } from "../data/hooks.ts";
 import { Icon } from "../parts/icon.tsx";
 import { Await, Empty, Notice } from "../parts/states.tsx";
 import { sentence } from "../parts/text.tsx";
-import { Chain } from "./causes.tsx";
+import { Chain, toneOfChain } from "./causes.tsx";
 import type { Scope } from "./scope.ts";
 
 const waitsShown = 10;
@@ -42,7 +42,12 @@ export function Teardown({ model, scope }: { model: string; scope?: Scope }) {
             </div>
           )}
           {unmet.slice(0, waitsShown).map((wait) => (
-            <Chain key={wait.subject} chain={[wait]} tone={stuck ? "bad" : "busy"} scope={scope} />
+            <Chain
+              key={wait.subject}
+              chain={[wait]}
+              tone={stuck ? "bad" : toneOfChain(scope?.estate, [wait])}
+              scope={scope}
+            />
           ))}
           {total > waitsShown && <p class="entry muted">and {total - waitsShown} more</p>}
           {abandoned.map((text) => (
