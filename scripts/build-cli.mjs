@@ -47,16 +47,10 @@ export async function buildCli(shared) {
     const offered = [...new Set(crossing)].filter((path) => partOf(path) === part);
     const table = offered.map((path) => `"${path}": () => require("./${path}")`);
     const contents = `module.exports = {${table}}; ${part === core ? `require("./${coreRoots[0]}");` : ""}`;
-    /** @param {import("esbuild").PluginBuild} plugin */
-    const setup = ({ onResolve, onLoad }) => {
-      onResolve({ filter: /^\./, namespace: "other" }, ({ path }) => ({ path, external: true }));
-      onResolve({ filter: /^\./ }, ({ path: given, resolveDir }) => {
-        const path = relative(root, resolve(resolveDir, given));
-        return partOf(path) === part ? undefined : { path, namespace: "other" };
-      });
-      onLoad({ filter: /./, namespace: "other" }, ({ path }) => ({
-        contents: `module.exports = require("./${partOf(path)}.cjs")["${path}"]();`,
-      }));
+    /** @param {import("esbuild").OnResolveArgs} imported */
+    const leaveToOther = ({ path: given, resolveDir }) => {
+      const path = relative(root, resolve(resolveDir, given));
+      return partOf(path) === part ? undefined : { path: `./${partOf(path)}.cjs#${path}`, external: true };
     };
     /** @param {{ path: string }} imported */
     const setAside = ({ path }) => {
@@ -69,7 +63,7 @@ export async function buildCli(shared) {
       ...options,
       stdin: { contents, resolveDir: root },
       plugins: [
-        { name: "parts", setup },
+        { name: "parts", setup: ({ onResolve }) => onResolve({ filter: /^\./ }, leaveToOther) },
         { name: "libraries", setup: ({ onResolve }) => onResolve({ filter: /^[^.]/ }, setAside) },
       ],
     });
