@@ -1,5 +1,7 @@
 /** A controller of several instances, with PostgreSQL on the lab's bridge. */
+
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { otherRelease } from "../e2e/harness/upgrade-release.ts";
 import { lab } from "./lab.ts";
 import { allActive, containers, deleteByHand, goesActive, labBase, patiently, Scene } from "./lxd-scene.ts";
 import { PostgresServer } from "./postgres-server.ts";
@@ -8,12 +10,13 @@ let scene: Scene;
 let server: PostgresServer;
 
 beforeAll(async () => {
-  scene = await Scene.open();
+  // enable-ha waits for instances to boot.
+  scene = Object.assign(await Scene.open(), { commandMs: 600_000 });
   server = await PostgresServer.start({ addresses: [(await lab.env()).LXD_LAB_GATEWAY] });
 });
 afterAll(() => scene.close().finally(() => server?.destroy()));
 
-test("enable-ha adds machines, one takes over from a deleted first, and a teardown leaves nothing", async () => {
+test("enable-ha adds a machine, which follows an upgrade and takes over from a deleted first, and a teardown leaves nothing", async () => {
   const url = await server.createDatabase((await lab.env()).LXD_LAB_GATEWAY);
   await scene.run(
     "bootstrap",
@@ -33,13 +36,17 @@ test("enable-ha adds machines, one takes over from a deleted first, and a teardo
   expect((await scene.attempt(["remove-machine", "-m", "controller", "0", "--no-prompt"])).stderr).toContain(
     "runs the controller",
   );
-  await scene.run("enable-ha");
-  expect(await roles()).toEqual(["0 owner", "1 standby", "2 standby"]);
+  await scene.run("enable-ha", "-n", "2");
+  expect(await roles()).toEqual(["0 owner", "1 standby"]);
   await allActive(model, 1);
   const members = (await containers()).filter(({ mark }) => mark?.role === "controller");
   expect(members.map(({ config }) => config["user.grigri.note"])).toEqual(
-    Array(3).fill(expect.stringContaining("places")),
+    Array(2).fill(expect.stringContaining("places")),
   );
+
+  const upgraded = await otherRelease(scene, "90.0.0")();
+  expect(upgraded).toMatchObject({ status: 0, stderr: expect.not.stringContaining("WARNING member") });
+  await expect.poll(roles, patiently).toEqual(["0 owner", "1 standby"]);
 
   await deleteByHand(members[0].name);
   await expect.poll(async () => (await roles()).join(), patiently).toMatch(/^0 lost.*owner/);
@@ -47,7 +54,7 @@ test("enable-ha adds machines, one takes over from a deleted first, and a teardo
   expect((await model.unit("app/0"))["workload-status"].message).toBe("served");
   // The new owner reaches LXD too.
   await scene.run("remove-machine", "-m", "controller", "0", "--no-prompt");
-  await expect.poll(roles, patiently).toHaveLength(2);
+  await expect.poll(roles, patiently).toEqual(["1 owner"]);
 
   await scene.run("destroy-controller", "home", "--destroy-all-models", "--no-prompt");
   expect(await containers()).toEqual([]);

@@ -61,29 +61,34 @@ export class Members {
   faults(): Record<string, () => void> {
     const { scheduler } = this.#site;
     const { chance } = scheduler;
-    const pause = (): void => {
-      const { running } = this.#site;
-      if (!running) return;
-      const { term } = this.#lease;
-      this.#site.running = undefined;
-      running.process.pause(chance.between(1000, 40_000), () => {
-        if (running.process.alive && this.#lease.term === term) this.#site.running = running;
-      });
-    };
-    // Where a pause does most harm: just before the commit lands, or just after.
-    const pauseInCommit = (): void => {
-      this.#atCommit = () => scheduler.after(chance.between(0, 8), pause);
-    };
     return {
-      "the owner is paused": pause,
-      "the owner will be paused in a commit": pauseInCommit,
-      "the owner will be paused in its next commit": pauseInCommit,
+      "the owner is paused": () => this.#pause(),
+      "the owner will be paused in a commit": () => this.pauseInCommit(chance.between(0, 3)),
       "a member is cut off from the database": () => {
         const member = chance.happens(0.7) ? this.#lease.member : chance.between(0, 2);
         this.#cutOff.add(member);
         scheduler.after(chance.between(1000, 30_000), () => this.#cutOff.delete(member));
       },
     };
+  }
+
+  /** Where a pause does most harm: just before a commit lands, or just after. That many go by first. */
+  pauseInCommit(spared: number): void {
+    const { scheduler } = this.#site;
+    this.#atCommit = () => {
+      if (spared > 0) this.pauseInCommit(spared - 1);
+      else scheduler.after(scheduler.chance.between(0, 8), () => this.#pause());
+    };
+  }
+
+  #pause(): void {
+    const { running, scheduler } = this.#site;
+    if (!running) return;
+    const { term } = this.#lease;
+    this.#site.running = undefined;
+    running.process.pause(scheduler.chance.between(1000, 40_000), () => {
+      if (running.process.alive && this.#lease.term === term) this.#site.running = running;
+    });
   }
 
   calm(): void {
@@ -144,8 +149,9 @@ export class Members {
     const fenced = disk.from(process, fence);
     const commit: Journal["commit"] = async (...batch) => {
       if (this.#cutOff.has(member)) await this.#ask(member, process, () => {});
-      this.#atCommit?.();
+      const due = this.#atCommit;
       this.#atCommit = undefined;
+      due?.();
       return fenced.commit(...batch);
     };
     // It sees what the guard lets through.

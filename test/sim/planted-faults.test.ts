@@ -112,7 +112,7 @@ const faults = [
     right: "disk.from(process, fence)",
     wrong: "disk.from(process)",
     caught: /disk differs|acknowledged change was lost|store refused/,
-    members: true,
+    scenario: "pausedRun",
   },
   {
     name: "a cloud call by an owner that has woken from a pause",
@@ -120,7 +120,7 @@ const faults = [
     right: "tenure.held()",
     wrong: '("term" in tenure || tenure.held())',
     caught: /deposed owner called the cloud/,
-    members: true,
+    scenario: "pausedRun",
   },
 ];
 
@@ -139,9 +139,8 @@ function simulatorWith({ file, right, wrong }) {
 test.for(faults)("catches $name", async (fault, { signal }) => {
   const run = (await simulatorWith(fault))[fault.scenario ?? "randomRun"];
   let failure = "";
-  // Odd seeds have a firewall, and even ones are quicker. Every fifth has several controllers.
-  const [first, step] = fault.members ? [4, 10] : [Number(fault.firewall ?? 0), 2];
-  for (let seed = first; seed < 100 * step && !signal.aborted && !fault.caught.test(failure); seed += step)
+  // Odd seeds have a firewall, and even ones are quicker.
+  for (let seed = Number(fault.firewall ?? 0); seed < 200 && !signal.aborted && !fault.caught.test(failure); seed += 2)
     failure = (await run(seed)).failure ?? failure;
   expect(failure).toMatch(fault.caught);
 });

@@ -115,6 +115,25 @@ export function halfBlindRun(seed: number): Promise<Result> {
   });
 }
 
+/** The owner of three controllers is paused in a commit, with work under way. Random seeds seldom hit that moment. */
+export function pausedRun(seed: number): Promise<Result> {
+  return play(seed, false, async (stage) => {
+    const { site, user } = stage;
+    const members = new Members(site);
+    site.members = members;
+    await site.bootstrap();
+    await user.insist(() => site.call("add-model", { name: "m" }));
+    const { uuid: model } = await site.call("show-model", { model: "m" });
+    for (const name of ["db", "web"]) {
+      members.pauseInCommit(site.scheduler.chance.between(0, 1));
+      await user.deploy(model, name, 1);
+      await site.scheduler.sleep(45_000);
+    }
+    members.calm();
+    await converge(stage);
+  });
+}
+
 async function deployContainers({ site, checker, user }: Stage): Promise<void> {
   await user.insist(() => site.call("add-model", { name: "nested" }));
   const model = (await user.insist(() => site.call("show-model", { model: "nested" })))?.uuid ?? "";

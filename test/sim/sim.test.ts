@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { unitHookKinds } from "../../src/base/hooks.ts";
 import { bundledScenarios } from "./bundled.ts";
 
-const { halfBlindRun, randomRun } = await bundledScenarios();
+const { halfBlindRun, pausedRun, randomRun } = await bundledScenarios();
 
 test("200 seeds of random commands and faults keep every rule", async () => {
   const failures = [];
@@ -48,6 +48,10 @@ test("a seed replays exactly", async () => {
     expect(first.trace.length).toBeGreaterThan(10);
     expect(second.trace).toEqual(first.trace);
   }
+});
+
+test("an owner that is paused in a commit does no harm when it wakes", async () => {
+  for (let seed = 0; seed < 20; seed++) expect((await pausedRun(seed)).failure).toBeUndefined();
 });
 
 test("no group is deleted while its ports cannot be listed", async () => {

@@ -59,6 +59,8 @@ export class Site implements Surroundings {
   client: Process | undefined;
   /** Set before the bootstrap, for several controllers in place of one. They share its instance. */
   members: Members | undefined;
+  /** Replaces some ports of each later controller. */
+  ownPorts: (process: Process) => Partial<ControllerPorts> = () => ({});
   /** Called with each new controller, before it has done anything. */
   restarted: () => void = () => {};
 
@@ -241,7 +243,7 @@ export class Site implements Surroundings {
     );
   }
 
-  #load(process: Process, ref: InstanceRef, own: Partial<ControllerPorts> = {}): Promise<Controller> {
+  #load(process: Process, ref: InstanceRef, own = this.ownPorts(process)): Promise<Controller> {
     const hosted = {
       definition,
       credential: null,
