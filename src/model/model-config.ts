@@ -223,6 +223,12 @@ export function parseModelConfig(given: Strings): { config: Config; warnings: st
   const warnings: string[] = [];
   for (const [key, value] of Object.entries(given)) {
     checkModelKey(key);
+    // A model's settings are shown to whoever may read it, and this one holds a password.
+    if (key === "database-url") {
+      throw new GrigriError("invalid", "database-url is the controller's, and no setting of a model", {
+        hint: 'give it to "grigri bootstrap --config", or run "grigri move-database"',
+      });
+    }
     if (value.length > longestValue)
       throw new GrigriError("too-large", `${key} is larger than ${longestValue / 1024} KiB`);
     const known = own<Setting<ConfigValue>>(settings, key);
