@@ -58,8 +58,15 @@ export function moveController(world: World, to: { mark: Mark; instanceId: strin
   const model = world.model(to.mark.model);
   if (!model) throw new Error("the controller has no model of its own");
   const machine = model.machines.need(to.mark.machine);
-  model.machines.update(machine, { instance: null, credentialHash: null, facts: null, published: null });
-  for (const attempt of model.attempts.where("machine", machine.id)) model.attempts.delete(attempt);
+  // The other members have been stopped too. Their instances are kept, as strays, and their machines go.
+  const others = model.machines
+    .all()
+    .filter(({ id, purpose }) => id !== machine.id && (purpose === "controller" || purpose === "member"));
+  const unplaced = { instance: null, credentialHash: null, facts: null, published: null };
+  for (const each of [machine, ...others]) {
+    model.machines.update(each, each === machine ? unplaced : { ...unplaced, life: "dying" });
+    for (const attempt of model.attempts.where("machine", each.id)) model.attempts.delete(attempt);
+  }
   recordStray(model, { mark: to.mark, id: to.instanceId }, { machine: machine.id, tokenHash: to.tokenSha256 });
 }
 

@@ -115,6 +115,19 @@ export function storeContract(newEngine: () => Promise<Engine>): void {
       expect(await stored()).toEqual(before);
     });
 
+    test("keeps a table that is never loaded, and a copy has it too", async () => {
+      const { scene, journal, copyTo } = await busySite();
+      const model = scene.model.row.uuid;
+      const pages = ["web/0", "web/1"].map((entity) => ({ kind: "workload", entity, slot: 0, page: 3, entries: [] }));
+      await journal.commit(pages.map((after) => ({ table: "statusPages", model, key: after.entity, after })));
+      const path = newFolder().path("database");
+      await copyTo(path);
+      const copy = openJournal(path);
+      onTestFinished(() => copy.close());
+      for (const each of [journal, copy])
+        expect(await each.find("statusPages", model, { kind: "workload", entity: "web/1" })).toEqual([pages[1]]);
+    });
+
     test("can give a removed model's name to a new one", async () => {
       const { scene, journal, stored } = await busySite();
       const { row } = scene.model;
@@ -252,11 +265,13 @@ export function storeContract(newEngine: () => Promise<Engine>): void {
       expect([await logs.forwarded("a"), logs.unforwardedSince("a")]).toEqual([{ id: sent.id, dropped: 1 }, 900]);
     });
 
-    test("stay within their size by dropping the oldest", async () => {
+    test("stay within their size by dropping the oldest of the largest", async () => {
       const { logs } = await site();
       const written = entries(3000, 1000);
+      logs.append("quiet", [entry("early")]);
       logs.append("a", written);
       const kept = await messages(logs);
+      expect(await messages(logs, { model: "quiet" })).toEqual(["early"]);
       expect(kept.length).toBeGreaterThan(300);
       expect(kept.length * 1000).toBeLessThan(bounds.bytes);
       expect(kept).toEqual(written.slice(-kept.length).map(({ message }) => message));

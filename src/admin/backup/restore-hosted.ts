@@ -29,6 +29,7 @@ import { distinctPlaces, placeFromFiles, reachPinned } from "../places.ts";
 import { within } from "../waiting.ts";
 import { changeWorld, loadWorld } from "./contents.ts";
 import type { RestoreJob } from "./restore.ts";
+import { fenceOld } from "./restore-database.ts";
 import { highestListed, type Moved } from "./restore-redirect.ts";
 
 /** How far a restore has got. It is on disk before the cloud is changed. */
@@ -76,6 +77,10 @@ export async function restoreHosted(job: RestoreJob): Promise<Moved> {
   if (progress.addresses) return { world, home, addresses: progress.addresses };
 
   await retire(job, cloud, progress.old);
+  // On a second run, the members in the database may be this restore's own, and are replaced with the rest.
+  await fenceOld(job);
+  if (job.databaseUrl) folder.saveDatabaseUrl(job.databaseUrl);
+  else rmSync(folder.path("databaseUrl"), { force: true });
   const addresses = await build(job, world, home);
   save({ ...progress, addresses });
   new SshKeys(folder.path("sshKeys")).forgetHostKey();
@@ -153,7 +158,7 @@ async function build(job: RestoreJob, world: World, place: Place): Promise<reado
       });
       addresses = to.addresses;
       const stored = keptFolders.flatMap((name) => readdirSync(join(copy.root, name)).map((file) => `${name}/${file}`));
-      return [controllerFiles.database, ...stored];
+      return [controllerFiles.database, ...(job.databaseUrl ? [controllerFiles.move] : []), ...stored];
     },
   };
   const where = { name: place.name, type: place.type, settings: place.settings };

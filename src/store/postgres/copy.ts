@@ -1,10 +1,13 @@
 /** Copies the model between the two engines, a table at a time, with whatever is never loaded into memory. */
 import { rmSync } from "node:fs";
 import { GrigriError } from "../../base/errors.ts";
+import { logLevels } from "../../base/log.ts";
 import { migrations } from "../migrations.ts";
 import { type Database, openDatabase, type SqlValue } from "../sqlite.ts";
+import { insertLogs, type LogRow, lastLogId, type Receipts, saveReceipts } from "./logs.ts";
 import type { Row, Session } from "./session.ts";
 import { pagesOf, rowsPerStatement } from "./table.ts";
+import type { Writer } from "./tenure.ts";
 import { fromStored, toStored } from "./text.ts";
 
 type Column = Readonly<{ name: string; type: string }>;
@@ -28,7 +31,7 @@ function tablesOf(database: Database): Table[] {
 }
 
 /** A page at a time, in the order of their making. */
-export function* pagesInSqlite<T = Row>(database: Database, table: string, after = 0): Generator<T[]> {
+function* pagesInSqlite<T = Row>(database: Database, table: string, after = 0): Generator<T[]> {
   const select = database.prepare(
     `SELECT rowid AS "#", * FROM ${table} WHERE rowid > ? ORDER BY rowid LIMIT ${rowsPerStatement}`,
   );
@@ -57,6 +60,42 @@ export async function importModel(session: Session, path: string): Promise<void>
         await session.query(insert, values);
       }
     }
+  } finally {
+    database.close();
+  }
+}
+
+/** Adds the entries of a SQLite log book that are not there yet, a page to a transaction. It may be growing meanwhile. */
+export async function importLogs(writer: Writer, path: string): Promise<void> {
+  const database = openDatabase(path);
+  try {
+    for (const page of pagesInSqlite<Omit<LogRow, "level"> & { level: number }>(
+      database,
+      "entries",
+      await writer.read(lastLogId),
+    )) {
+      const rows = page.map((row) => ({ ...row, level: logLevels[row.level] ?? "INFO" }));
+      await writer.write((session) => insertLogs(session, rows));
+    }
+    const receipts = new Map<string, Receipts>();
+    for (const page of pagesInSqlite<Record<"model" | "machine" | "stream", string> & { received: number }>(
+      database,
+      "receipts",
+    )) {
+      for (const { model, machine, stream, received } of page) {
+        const earlier = receipts.get(`${model} ${machine}`)?.streams ?? [];
+        receipts.set(`${model} ${machine}`, { model, machine, streams: [...earlier, [stream, received]] });
+      }
+    }
+    const forwarded = [...pagesInSqlite(database, "forwarded")].flat();
+    await writer.write(async (session) => {
+      await saveReceipts(session, [...receipts.values()]);
+      await session.query("DELETE FROM log_forwarded");
+      for (const { model, id, dropped } of forwarded)
+        await session.query("INSERT INTO log_forwarded VALUES ($1, $2, $3)", [model, id, dropped]);
+      // A new entry with a lower id would pass for one that has been forwarded.
+      await session.query("UPDATE log_end SET id = greatest(id, (SELECT max(id) FROM log_forwarded))");
+    });
   } finally {
     database.close();
   }

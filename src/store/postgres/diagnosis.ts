@@ -10,7 +10,7 @@ const causes: readonly (readonly [RegExp, ErrorCode, string])[] = [
   [/^42501/, "preflight-failed", "make the URL's user the owner of the database"],
   [/^25006/, "unavailable", "it is read-only; the URL must lead to the primary server"],
   [/^53100/, "storage-failed", "free some space on the database server's disk"],
-  [/^53300/, "unavailable", "raise max_connections; each controller needs up to 8"],
+  [/^53300/, "unavailable", "raise max_connections; the owner needs up to 10, and each standby 1"],
   [/^(3F000|42P01)/, "not-found", "the controller's tables are gone: it was destroyed, or needs grigri restore-backup"],
   [/does not support SSL/, "preflight-failed", "turn on ssl in postgresql.conf, or lower the URL's sslmode"],
   [

@@ -45,8 +45,10 @@ export async function holds(session: Session, url: DatabaseUrl, controller: stri
     taken: boolean;
     ours: boolean;
     fsync: string;
+    allowed: boolean;
   }>(
     `SELECT current_setting('server_encoding') AS encoding, current_setting('server_version_num')::int AS version, current_setting('fsync') AS fsync,
+       has_database_privilege(current_database(), 'CREATE') AS allowed,
        EXISTS (SELECT FROM pg_class WHERE relnamespace = to_regnamespace('grigri')) AS taken,
        to_regclass('grigri.store_format') IS NOT NULL AS ours`,
   );
@@ -63,6 +65,12 @@ export async function holds(session: Session, url: DatabaseUrl, controller: stri
     );
   if (server.fsync !== "on")
     refuse("unsupported", "its server has fsync off, so a power cut would lose changes", "set fsync = on");
+  if (!server.allowed)
+    refuse(
+      "preflight-failed",
+      `the user ${url.user} may not create a schema in it`,
+      "make the URL's user the owner of the database",
+    );
   if (!server.taken) return false;
   const [found] = server.ours ? await session.query<Format>("SELECT * FROM store_format") : [];
   const own = "each controller needs a database of its own";

@@ -22,6 +22,8 @@ export type Owner = Readonly<{ id: string; address: string; term: number; remain
 
 /** Short, so that a standby whose connection has gone dead soon tries a new one. */
 const lookMs = 3000;
+/** Nobody waits to take over from a copy, which shares its event loop with a large model. */
+const seizedMs = 30_000;
 const msSince = (later: string, earlier: string): string =>
   `(extract(epoch FROM ${later} - ${earlier}) * 1000)::float8`;
 
@@ -109,6 +111,26 @@ export class SharedStore {
          expires = ${expiryIn(lastsMs)} WHERE ${free} RETURNING term`,
     );
     return won && new Tenure(this.url, { term: won.term, token, lastsMs, askedAt });
+  }
+
+  /** Takes the lease by force, to replace the state. Every member so far is retired. */
+  async seize(): Promise<Tenure> {
+    await this.retire();
+    const [token, askedAt] = [randomUUID(), performance.now()];
+    const allowed = `${this.#isOurs} AND ${isReadable}`;
+    const [won] = await this.#line.query<{ term: number }>(
+      `${endingSessionsUpTo(`(SELECT term FROM lease WHERE ${allowed})`)};
+       UPDATE lease SET term = term + 1, token = '${token}', member = '', address = '', expires = ${expiryIn(seizedMs)}
+       WHERE ${allowed} RETURNING term`,
+    );
+    if (won) return new Tenure(this.url, { term: won.term, token, lastsMs: seizedMs, askedAt });
+    await this.exists();
+    throw new GrigriError("conflict", `the database ${this.url.shown} has changed hands`);
+  }
+
+  /** Whether a member has ever joined. Until then, the database holds at most a copy. */
+  async hasServed(): Promise<boolean> {
+    return (await this.#ask("SELECT FROM controller_members LIMIT 1")).length > 0;
   }
 
   /** One of the model's small tables, as last committed, for a member that does not hold the lease. */
