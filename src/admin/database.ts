@@ -21,10 +21,13 @@ export async function withStore<T>(
 }
 
 /** Other users of a host can read a command line, so a password is better left out of it. */
-export function readDatabaseUrl(given: string, reporter: Reporter & { hide(secret: string): void }): string {
+export function readDatabaseUrl(
+  given: string,
+  reporter: Pick<Reporter, "warn"> & { hide?(secret: string): void },
+): string {
   const url = withPassword(given, process.env.PGPASSWORD);
   const { password } = parseDatabaseUrl(url);
-  for (const form of [password, encodeURIComponent(password)]) reporter.hide(form);
+  for (const form of [password, encodeURIComponent(password)]) reporter.hide?.(form);
   if (password && process.argv.some((word) => word.includes(url))) {
     process.title = "grigri";
     reporter.warn(
@@ -34,14 +37,19 @@ export function readDatabaseUrl(given: string, reporter: Reporter & { hide(secre
   return url;
 }
 
+/** For a hosted controller. */
+export function requireRemote(url: string): void {
+  const { host, shown } = parseDatabaseUrl(url);
+  if (!/^(\/|127\.|::1$|localhost$)/.test(host)) return;
+  throw new GrigriError("invalid", `the controller's instance could not reach ${shown}`, {
+    hint: "name the server by an address that both this host and the cloud's instances can reach",
+  });
+}
+
 export function checkDatabase(url: string, isHosted: boolean): Promise<Check> {
   return check("database", async () => {
-    const { host, shown } = parseDatabaseUrl(url);
-    if (isHosted && /^(\/|127\.|::1$|localhost$)/.test(host)) {
-      throw new GrigriError("invalid", `the controller's instance could not reach ${shown}`, {
-        hint: "name the server by an address that both this host and the cloud's instances can reach",
-      });
-    }
+    const { shown } = parseDatabaseUrl(url);
+    if (isHosted) requireRemote(url);
     // To a controller that does not exist yet, any tables are another's.
     await withStore(url, newUuid(systemRandom), (store) => store.exists());
     return `${shown} is free`;

@@ -15,6 +15,7 @@ export const catalogue: Catalogue = {
     "restore-backup": { load: () => import("./commands/restore-backup.ts") },
     "accept-restore": { load: () => import("./commands/accept-restore.ts") },
     "enable-ha": { load: () => import("./commands/enable-ha.ts") },
+    "move-database": { load: () => import("./commands/move-database.ts") },
     "upgrade-controller": { load: () => import("./commands/upgrade-controller.ts") },
     "rotate-ca": { load: () => import("./commands/rotate-ca.ts") },
     unregister: { load: () => import("./commands/unregister.ts") },

@@ -10,6 +10,7 @@ import type { ListedEntry } from "../charm/refresh-rules.ts";
 import type { Cloud, Trace } from "../clouds/cloud.ts";
 import type { Journal } from "../engine/journal.ts";
 import type { AgentSeed } from "../protocol/agent.ts";
+import type { MoveState, TlsFiles } from "../protocol/database.ts";
 import type { UpgradePlan, UpgradeState } from "../protocol/upgrade.ts";
 import type { AuthorityPort } from "./authority/port.ts";
 import type { Cluster } from "./cluster/port.ts";
@@ -43,6 +44,13 @@ export interface Upgrades {
   begin(version: string, program: { controller: string; agent: string }, dryRun: boolean): Promise<UpgradePlan>;
 }
 
+/** The way from SQLite to PostgreSQL. */
+export interface Mover {
+  state(): MoveState;
+  /** Does nothing if a move is under way, or the state is there already. `requireCalm` throws to call it off. */
+  begin(url: string, tls: TlsFiles, requireCalm: () => void): Promise<void>;
+}
+
 export interface ControllerPorts {
   readonly clock: Clock;
   readonly random: Random;
@@ -52,6 +60,7 @@ export interface ControllerPorts {
   readonly logs: LogBook;
   readonly vault: Vault;
   readonly upgrades?: Upgrades;
+  readonly mover?: Mover;
   /** Present if the state is in a database that other controllers can share. */
   readonly cluster?: Cluster | undefined;
   readonly authority?: AuthorityPort;

@@ -21,6 +21,10 @@ export const controllerFiles = {
   database: "model.db",
   /** Present if the state is in PostgreSQL, and says where. */
   databaseUrl: "database.json",
+  /** A MoveFile; the SQLite files that a move has left behind; and the model that a restore found in PostgreSQL. */
+  move: "move.json",
+  beforeMove: "before-move",
+  replacedDatabase: "replaced.db",
   /** On an instance, copies of the files that the database's URL names. */
   databaseTls: "database-tls",
   /** The folders of a local controller's further daemons. */

@@ -10,6 +10,7 @@ import { backupCalls, backupStreams } from "./backups.ts";
 import { bundleCalls } from "./bundles.ts";
 import { contentCalls, contentStreams } from "./contents.ts";
 import { visitCalls } from "./dashboard.ts";
+import { databaseCalls } from "./database.ts";
 import { deployCalls } from "./deploy.ts";
 import { bindings, flag, howMany, model, names, networks, settings, text } from "./fields.ts";
 import { healthCalls } from "./health.ts";
@@ -54,6 +55,7 @@ export const callParams = {
   ...memberCalls,
   ...authorityCalls,
   ...backupCalls,
+  ...databaseCalls,
   ...accessCalls,
   ...visitCalls,
   ...showCalls,

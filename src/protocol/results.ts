@@ -12,6 +12,7 @@ import type { BackupEvents, BackupResults } from "./backups.ts";
 import type { BundleResults } from "./bundles.ts";
 import type { Added, ContentEvents, ContentResults } from "./contents.ts";
 import type { VisitResults } from "./dashboard.ts";
+import type { DatabaseResults } from "./database.ts";
 import type { DeployResults } from "./deploy.ts";
 import type { FirewallHistory, FirewallReport } from "./firewall.ts";
 import type { HealthResults } from "./health.ts";
@@ -116,6 +117,7 @@ export interface CallResults
     MemberResults,
     AuthorityResults,
     BackupResults,
+    DatabaseResults,
     AccessResults,
     VisitResults,
     DeployResults,

@@ -1,5 +1,5 @@
 /** A local controller is restored in its own folder, whose socket its machines have mounted. They run on throughout. */
-import { existsSync, mkdirSync, readdirSync, renameSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
@@ -15,9 +15,10 @@ import { ensureDaemon, withDaemonStopped } from "../local/daemon.ts";
 import { recordOf } from "../local/folder.ts";
 import { changeWorld, loadWorld } from "./contents.ts";
 import type { RestoreJob } from "./restore.ts";
+import { fenceOld } from "./restore-database.ts";
 import { highestListed, type Moved } from "./restore-redirect.ts";
 
-const { database, certificates, vaultKey, places } = controllerFiles;
+const { database, certificates, vaultKey, places, databaseUrl, move: moveFile } = controllerFiles;
 
 /** Each run starts afresh, in an epoch of its own. */
 export async function restoreLocal(job: RestoreJob): Promise<Moved> {
@@ -37,9 +38,10 @@ export async function restoreLocal(job: RestoreJob): Promise<Moved> {
     const cloud = openCloud({ ...manifest.cloud, credential: null });
     const { identity } = await cloud.describe();
     // The old database may be the very thing that is broken.
+    const former = (await fenceOld(job)) ?? folder;
     const old =
-      existsSync(folder.path("database")) &&
-      (await loadWorld(folder)
+      existsSync(former.path("database")) &&
+      (await loadWorld(former)
         .then(laterOf)
         .catch(() => undefined));
     const number = Math.max(highestListed(await cloud.list(uuid)), old ? old.number : 0);
@@ -86,7 +88,9 @@ function swapIn({ folder, copy, reporter }: RestoreJob, kept: string): void {
   };
   // Under one name until all is there, so that a killed run does not part a database from its log.
   const aside = join(folder.root, "replaced");
+  for (const member of folder.allMembers().slice(1)) rmSync(member.path("socket"), { force: true });
   const old = [
+    ...[databaseUrl, moveFile, controllerFiles.member, controllerFiles.members, controllerFiles.replacedDatabase],
     database,
     `${database}-wal`,
     `${database}-shm`,
@@ -104,5 +108,5 @@ function swapIn({ folder, copy, reporter }: RestoreJob, kept: string): void {
     move(join(copy.root, name), join(folder.root, name), readdirSync(join(copy.root, name)));
   // A note that is there may list clouds that came into use since the backup.
   move(copy.root, folder.root, [certificates, vaultKey, ...(existsSync(folder.path("places")) ? [] : [places])]);
-  move(copy.root, folder.root, [database]);
+  move(copy.root, folder.root, [moveFile, database, databaseUrl]);
 }

@@ -5,10 +5,12 @@ import { GrigriError } from "../../base/errors.ts";
 import type { ClientFiles } from "../../client/files.ts";
 import { type ControllerFolder, isDismantling } from "../../host/controller-folder.ts";
 import { flush } from "../../host/files.ts";
+import { beginMove } from "../../host/move-file.ts";
 import { exclusively } from "../exclusive.ts";
 import { findKept, folderFor, kindOf } from "../folder.ts";
 import type { Reporter } from "../reporter.ts";
 import type { Backup } from "./contents.ts";
+import { checkTarget } from "./restore-database.ts";
 import { restoreHosted } from "./restore-hosted.ts";
 import { restoreLocal } from "./restore-local.ts";
 import { type Moved, redirectAgents, type Unreached } from "./restore-redirect.ts";
@@ -17,6 +19,8 @@ export interface RestoreRequest {
   readonly files: ClientFiles;
   readonly backup: Backup;
   readonly reporter: Reporter;
+  /** Without one, the new controller uses SQLite. */
+  readonly databaseUrl?: string | undefined;
 }
 
 export interface RestoreJob extends RestoreRequest {
@@ -33,6 +37,7 @@ export async function restoreBackup(request: RestoreRequest): Promise<Unreached[
   const folder = folderFor(files, backup.manifest.name, kind);
   return exclusively(folder, reporter, async () => {
     requireName(request, folder);
+    await checkTarget(request);
     chmodSync(folder.root, 0o700);
     for (const parent of [dirname(folder.root), files.folder]) flush(parent);
     const scratch = join(folder.root, "restore");
@@ -41,6 +46,7 @@ export async function restoreBackup(request: RestoreRequest): Promise<Unreached[
     const known = existsSync(scratch) ? undefined : files.controller(backup.manifest.name)?.caCert;
     try {
       const copy = await backup.unpack(join(scratch, "backup"));
+      if (request.databaseUrl) beginMove(copy, "restore", request.databaseUrl);
       const job = { ...request, folder, scratch, copy };
       const unreached = await redirectAgents(job, await restore(job), known);
       rmSync(scratch, { recursive: true, force: true });

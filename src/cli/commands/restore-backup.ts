@@ -1,10 +1,12 @@
 import { checkBackup } from "../../admin/backup/contents.ts";
 import { restoreBackup } from "../../admin/backup/restore.ts";
+import { readDatabaseUrl } from "../../admin/database.ts";
 import { ClientFiles } from "../../client/files.ts";
 import { BackupFile } from "../../host/backup-file.ts";
 import { withActivity } from "../activity.ts";
 import { describeDifferences, passphraseFlag, readPassphrase } from "../backup.ts";
 import { defineCommand } from "../command.ts";
+import { text } from "../flags.ts";
 import { confirm, noPromptFlag } from "../prompt.ts";
 import { openController } from "../session.ts";
 import { note, print, warn } from "../terminal.ts";
@@ -15,9 +17,15 @@ export const command = defineCommand({
 deleted: what changed since the backup is listed, and removals wait for accept-restore. If this command is
 interrupted, repeat it.`,
   arguments: "FILE",
-  flags: { ...noPromptFlag, ...passphraseFlag },
+  flags: {
+    ...noPromptFlag,
+    ...passphraseFlag,
+    "database-url": text("URL", "Restore to this PostgreSQL database, and not to SQLite"),
+  },
   examples: ["prod.backup", "prod.backup --no-prompt --passphrase-file ~/passphrase"],
   async run([path = ""], flags) {
+    const given = flags["database-url"];
+    const databaseUrl = given === undefined ? undefined : readDatabaseUrl(given, { warn });
     const file = await BackupFile.open(path);
     const passphrase = file.isEncrypted ? await readPassphrase(flags["passphrase-file"], { isNew: false }) : undefined;
     const backup = await checkBackup(file, passphrase);
@@ -28,7 +36,7 @@ interrupted, repeat it.`,
 
     const files = new ClientFiles();
     const unreached = await withActivity(`Restoring controller "${name}"`, (reporter) =>
-      restoreBackup({ files, backup, reporter }),
+      restoreBackup({ files, backup, reporter, databaseUrl }),
     );
     if (!files.currentController()) files.select(name);
     note(`Controller "${name}" is restored to ${taken}, at ${files.controller(name)?.addresses.join(" and ")}.`);

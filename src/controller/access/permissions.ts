@@ -74,6 +74,8 @@ export const permissions: Readonly<Partial<Record<Call | Stream | Transfer, Entr
   doctor: superuser,
   "accept-restore": superuser,
   "create-backup": superuser,
+  "move-database": { need: "superuser", blockedBy: "all" },
+  "database-status": superuser,
   "ca-status": superuser,
   "rotate-ca": superuser,
   "finish-ca-rotation": superuser,

@@ -25,6 +25,7 @@ import { whileHeld } from "../cluster/candidacy.ts";
 import { Certifier } from "./certifier.ts";
 import { listenEverywhere, listenWhenPossible, openListeners } from "./listeners.ts";
 import type { Membership } from "./membership.ts";
+import { FolderMover } from "./mover.ts";
 import type { Note } from "./output.ts";
 import { openService, type Service, type ServiceParts } from "./service.ts";
 import { folderStorage } from "./storage.ts";
@@ -59,6 +60,8 @@ export async function startDaemon(folder: ControllerFolder, note: Note, successi
   const earlier = folder.daemonState();
   announce(folder, { port: earlier?.port ?? null, listenPort: earlier?.listenPort, ready: false });
 
+  const mover = new FolderMover(folder, manifest.uuid, succession.restart);
+  await mover.finish(note);
   const clock = systemClock();
   const vault = new FileVault(folder.path("vaultKey"));
   const certifier = await Certifier.open(folder, clock, vault);
@@ -71,7 +74,7 @@ export async function startDaemon(folder: ControllerFolder, note: Note, successi
   const parts: ServiceParts = {
     ...{ folder, manifest, clock, note, trial, handOver: succession.handOver },
     caCert: certifier.signer.cert,
-    ports: { vault, authority: certifier, addresses: () => membership?.addresses() ?? addresses },
+    ports: { vault, mover, authority: certifier, addresses: () => membership?.addresses() ?? addresses },
   };
   let service: Service | undefined;
   const url = folder.databaseUrl();

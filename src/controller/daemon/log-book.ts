@@ -1,27 +1,16 @@
 import { EventEmitter, once } from "node:events";
 import { dirname } from "node:path";
-import { setImmediate as yieldToIo } from "node:timers/promises";
 import { describeError, GrigriError, hasCode } from "../../base/errors.ts";
-import { type LogEntry, longestLogMessage, type ModelLogEntry } from "../../base/log.ts";
-import { logMatcher } from "../../base/log-filter.ts";
+import type { LogEntry, ModelLogEntry } from "../../base/log.ts";
 import type { Clock } from "../../base/ports.ts";
 import { shortageIn } from "../../host/reserve.ts";
 import type { LogBook, LogQuery, LogSource, Receipt } from "../log-port.ts";
-import { entryOverheadBytes, type Forwarded, LogFile, type Stored } from "./log-file.ts";
+import { type Forwarded, LogFile, type Stored } from "./log-file.ts";
+import { cutToSize, defaultBounds, entryOverheadBytes, type LogBounds } from "./log-limits.ts";
+import { type LogPages, pageSize, readLog } from "./log-reading.ts";
 import type { Note } from "./output.ts";
 
-export interface LogBounds {
-  readonly bytes: number;
-  readonly ageMs: number;
-}
-
-type Search = Readonly<{ model: string | null; upTo: number; matches(entry: LogEntry): boolean }>;
-
-const defaultBounds: LogBounds = { bytes: 256 * 2 ** 20, ageMs: 14 * 86_400_000 };
-/** Entries examined between turns of the event loop, whether or not they match. */
-const pageSize = 250;
 const anyModel = Symbol("any model");
-const cutMarker = " [cut]";
 const roomReadingMs = 50;
 
 /** The logs of all models, the oldest of the largest dropped first. A damaged file is replaced, and a failing one costs only logs. */
@@ -101,41 +90,12 @@ export class SqliteLogBook implements LogBook {
   }
 
   async *read(query: LogQuery, signal: AbortSignal): AsyncGenerator<readonly ModelLogEntry[]> {
-    const { model, backlog } = query;
-    const matches = logMatcher(query);
-    const last = this.#use(() => this.#lastId);
-    let after = backlog === 0 ? last : 0;
-    if (backlog) after = await this.#idBeforeLast(backlog, { model, upTo: last, matches }, signal);
-    // Without following, the log ends where it ended when asked, however fast it grows.
-    const end = query.follow ? Number.POSITIVE_INFINITY : last;
-    while (!signal.aborted && after < end) {
-      if (after >= this.#lastId) {
-        await this.grown(model, signal);
-        continue;
-      }
-      const upTo = Math.min(end, this.#lastId);
-      const rows = this.#use((file) => file.page(model, { after, upTo, size: pageSize }));
-      after = rows[pageSize - 1]?.id ?? upTo;
-      const entries = rows.map(({ entry }) => entry).filter(matches);
-      if (entries.length > 0) yield entries;
-      await yieldToIo();
-    }
-  }
-
-  /** The id after which the last `count` matching entries come, or all of them if there are fewer. */
-  async #idBeforeLast(count: number, { model, upTo, matches }: Search, signal: AbortSignal): Promise<number> {
-    let [before, unread, wanted] = [upTo, upTo, count];
-    while (!signal.aborted && unread > 0) {
-      const rows = this.#use((file) => file.page(model, { after: 0, upTo: unread, size: pageSize, newestFirst: true }));
-      for (const { id, entry } of rows) {
-        if (!matches(entry)) continue;
-        before = id - 1;
-        if (--wanted === 0) return before;
-      }
-      unread = (rows[pageSize - 1]?.id ?? 1) - 1;
-      await yieldToIo();
-    }
-    return before;
+    const pages: LogPages = {
+      lastId: () => this.#lastId,
+      page: (model, range) => this.#use((file) => file.page(model, range)),
+      grown: (model) => this.grown(model, signal),
+    };
+    yield* readLog(pages, this.#use(pages.lastId), query, signal);
   }
 
   forget(model: string): void {
@@ -217,9 +177,4 @@ export class SqliteLogBook implements LogBook {
     this.#file?.close();
     this.#file = undefined;
   }
-}
-
-function cutToSize(entry: LogEntry): LogEntry {
-  if (entry.message.length <= longestLogMessage) return entry;
-  return { ...entry, message: entry.message.slice(0, longestLogMessage - cutMarker.length) + cutMarker };
 }

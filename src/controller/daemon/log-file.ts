@@ -4,6 +4,7 @@ import { type LogEntry, logLevels, type ModelLogEntry } from "../../base/log.ts"
 import { type Database, openDatabase, type Statement } from "../../store/sqlite.ts";
 import { refuseNewer } from "../../store/upgrade-format.ts";
 import type { LogSource, Receipt } from "../log-port.ts";
+import { entryOverheadBytes, mostReceipts } from "./log-limits.ts";
 
 const format = 1;
 
@@ -31,12 +32,7 @@ const settings = `
   PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
   PRAGMA cache_size = -512; PRAGMA journal_size_limit = ${4 * 2 ** 20}`;
 
-/** About what an entry takes besides its message. */
-export const entryOverheadBytes = 200;
 const weight = `length(message) + ${entryOverheadBytes}`;
-
-/** For each machine. An agent sends again only what its latest few predecessors left. */
-const mostReceipts = 32;
 
 /** The last entry that a model's syslog receiver has, and how many later ones left the log before it got them. */
 export type Forwarded = Readonly<{ id: number; dropped: number }>;

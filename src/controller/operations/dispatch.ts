@@ -15,6 +15,7 @@ import { cloudOperations } from "./clouds.ts";
 import { constraintOperations } from "./constraints.ts";
 import { contentOperations, contentStreams } from "./contents.ts";
 import { visitOperations } from "./dashboard.ts";
+import { databaseOperations } from "./database.ts";
 import { deployOperations } from "./deploy.ts";
 import { firewallOperations } from "./firewall.ts";
 import { healthOperations } from "./health.ts";
@@ -71,6 +72,7 @@ const calls: Handlers<Call> = {
   ...authorityOperations,
   ...visitOperations,
   ...backupOperations,
+  ...databaseOperations,
   ...upgradeOperations,
   ...memberOperations,
   ...historyOperations,
