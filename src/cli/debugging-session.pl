@@ -61,6 +61,8 @@ sub become_hook {
   print "\nCaught $name. $how; then exit, with 0 for success.\n";
   @ENV{qw(PS1 HISTFILE)} = ("$unit:$ENV{JUJU_DISPATCH_PATH} % ", '/dev/null');
   # With no job control, all that it starts stays in the group that the agent has on record.
+  # On a terminal, bash ignores +m until it has started.
+  $ENV{PROMPT_COMMAND} = 'set +m; unset PROMPT_COMMAND';
   exec qw(bash --noprofile --norc +m -i) or exec qw(sh +m -i) or die "cannot start a shell: $!\n";
 }
 

@@ -44,6 +44,8 @@ export function narrate(key: Key, action: Action): { level: LogLevel; doing: str
     case "remove-machine":
     case "remove-storage":
       return { level: "INFO", doing: "removing it" };
+    case "force-charm":
+      return { level: "INFO", doing: "giving it its new charm" };
     case "refresh-batch":
       return { level: "INFO", doing: "refreshing the next batch" };
     case "halt-refresh":

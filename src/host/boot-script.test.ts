@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { bootScript } from "./boot-script.ts";
-import { createCertificates, localNames } from "./certificates.ts";
+import { createCertificates, localNames, newSuccessor, renewal } from "./certificates.ts";
 
 const isLinux = process.platform === "linux";
 if (!isLinux) console.warn("Not running the boot script's tests: it is written for Linux.");
@@ -102,4 +102,22 @@ describe.runIf(isLinux)("the boot script", () => {
     expect([await launch(), await launch()]).toEqual([ran, ran]);
     expect(requests).toEqual(["agent", "agent", "node", "node"].map((name) => `${name} for machine-3@m:the-token`));
   });
+
+  test.each(["curl", "python3"])(
+    "with %s, follows a rotation, and then trusts what its agent has learnt",
+    async (tool) => {
+      offer(tool);
+      const { link, ...authority } = await newSuccessor(ours.authority, "next", Date.now());
+      const rotated = (links) => renewal(ours, localNames("controller"), Date.now(), { authority, links });
+      boot(script([await controller(await rotated(link))]));
+      expect(await launch()).toContain("ran");
+
+      writeFileSync(at("var/lib/juju/controller-ca-1.pem"), authority.cert);
+      writeFileSync(at("var/lib/juju/runtime/node"), "torn");
+      boot(script([await controller(ours), await controller(await rotated(""))]));
+      requests = [];
+      expect(await launch()).toContain("ran");
+      expect(requests).toHaveLength(1);
+    },
+  );
 });

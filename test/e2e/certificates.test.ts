@@ -1,10 +1,12 @@
-import { X509Certificate } from "node:crypto";
+import "reflect-metadata";
+import { createPrivateKey, webcrypto, X509Certificate } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import * as x509 from "@peculiar/x509";
 import { expect, test } from "vitest";
 import { ClientFiles } from "../../src/client/files.ts";
 import { fingerprintsOf } from "../../src/host/certificate-chain.ts";
-import { localNames, readCertificates, renewCertificates } from "../../src/host/certificates.ts";
+import { localNames, readCertificates, renewCertificates, saveCertificates } from "../../src/host/certificates.ts";
 import { endProcess } from "../../src/host/processes.ts";
 import { serverName } from "../../src/protocol/wire.ts";
 import { localMachine } from "./harness/local-machine.ts";
@@ -136,5 +138,43 @@ describeLocal("certificates", {}, (suite) => {
     expect(await rotate("--finish", "--force")).toMatchObject({ "lagging-machines": [] });
     await suite.sandbox.killController();
     await allAnswer();
+  });
+});
+
+describeLocal("an authority near its end", { isolation: "processes" }, (suite) => {
+  test("is replaced with no command, and its agents and clients follow", async () => {
+    const { sandbox } = suite;
+    const model = await suite.addModel();
+    await model.settle("add-machine");
+    await sandbox.killController();
+
+    // The same name and key, so that all who trust the real one accept what this signs.
+    const file = join(sandbox.data, "local", controllerName, "certificates.json");
+    const { authority, ...rest } = readCertificates(file);
+    const { subjectName: name, publicKey, notBefore, extensions } = new x509.X509Certificate(authority.cert);
+    const algorithm = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
+    const der = createPrivateKey(authority.key).export({ type: "pkcs8", format: "der" });
+    const aged = await x509.X509CertificateGenerator.create({
+      ...{
+        subject: name,
+        issuer: name,
+        publicKey,
+        extensions,
+        notBefore,
+        notAfter: new Date(Date.now() + 200 * dayMs),
+      },
+      signingKey: await webcrypto.subtle.importKey("pkcs8", der, algorithm, false, ["sign"]),
+    });
+    saveCertificates(file, { ...rest, authority: { ...authority, cert: `${aged.toString("pem")}\n` } });
+
+    const { authorities } = await until("the rotation", async () => {
+      const status = await sandbox.json("rotate-ca", "--status");
+      const lagging = [...status["lagging-machines"], ...status["lagging-users"]];
+      return status.authorities[1]?.stage === "retired" && lagging.length === 0 && status;
+    });
+    expect(Date.parse(authorities[0].expires)).toBeGreaterThan(Date.now() + 7000 * dayMs);
+    await sandbox.killController();
+    await model.run("exec", "--all", "true");
+    await sandbox.run("doctor");
   });
 });

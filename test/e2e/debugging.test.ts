@@ -45,6 +45,7 @@ describeLocal("a bad charm", { isolation: bestIsolation }, (suite) => {
     await shell.shows("42x");
     shell.child.kill("SIGKILL");
     await hasFailed();
+    expect(sandbox.census.processes().filter(({ argv }) => argv.join(" ") === "sleep 1000")).toEqual([]);
 
     const code = await attach("debug-code", "--at", "hook", "app/1", "upgrade-charm");
     await code.shows("at=hook");

@@ -54,4 +54,23 @@ describeLocal("backup and restore", {}, (suite) => {
     await model.wait();
     expect(readdirSync(machines)).toEqual([instances[1]]);
   });
+
+  test("a machine that was replaced after the backup adopts its newer instance, and keeps its unit", async () => {
+    const model = await suite.addModel();
+    await model.deployRecorder("app", "on start status-set active");
+    await model.wait();
+    const file = join(suite.sandbox.folder, "replaced.backup");
+    await suite.sandbox.run("create-backup", "--filename", file);
+    await model.settle("replace-machine", "0", "--force", "--no-prompt");
+    await model.run("exec", "--unit", "app/0", "echo precious >data");
+    const instance = (await model.status()).machines[0]["instance-id"];
+
+    const { stdout } = await suite.sandbox.run("restore-backup", file, "--no-prompt");
+    expect(stdout).toContain(`"grigri adopt ${instance}" gives that machine and its units this instance`);
+    await suite.sandbox.run("adopt", instance);
+    await suite.sandbox.run("accept-restore", "--no-prompt");
+    await model.wait("--status", "active");
+    expect((await model.run("exec", "--unit", "app/0", "cat data")).stdout).toBe("precious\n");
+    await suite.sandbox.run("doctor");
+  });
 });

@@ -1,18 +1,25 @@
 /** Each release leaves a file here, and every later one must open all that is in it. */
+import { X509Certificate } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { ZipFile } from "yazl";
+import { checkBackup } from "../../src/admin/backup/contents.ts";
+import { LogSpool } from "../../src/agent/log-spool.ts";
+import { heldAuthorities } from "../../src/agent/system/authorities.ts";
 import { findLxd } from "../../src/agent/system/containers/home.ts";
+import { addressesOf } from "../../src/agent/system/dial.ts";
 import { Layout } from "../../src/agent/system/layout.ts";
+import { spoolFile } from "../../src/agent/system/log-files.ts";
 import { savedFiles } from "../../src/agent/system/saved-files.ts";
 import { SettingsRecord } from "../../src/agent/system/settings/record.ts";
 import { Programs } from "../../src/agent/system/upgrade-record.ts";
 import { grigriVersion } from "../../src/base/version.ts";
 import { CloudFiles } from "../../src/client/cloud-files.ts";
 import { ClientFiles } from "../../src/client/files.ts";
+import { readRegistration } from "../../src/client/registration.ts";
 import { temporaryFolder } from "../../src/client/stand-in.fixture.ts";
 import { Inventory } from "../../src/clouds/local/inventory.ts";
 import { RunFile } from "../../src/clouds/local/run-file.ts";
@@ -20,7 +27,11 @@ import { readSettings } from "../../src/clouds/local/settings.ts";
 import { profilesIn, profilesKey } from "../../src/clouds/lxd/profiles.ts";
 import { readSurvey } from "../../src/clouds/manual/survey.ts";
 import { readGroupMark, readMark, readVolumeMark } from "../../src/clouds/mark-text.ts";
+import { matchesChosen } from "../../src/controller/access/passwords.ts";
+import { Certifier } from "../../src/controller/daemon/certifier.ts";
 import { LogFile } from "../../src/controller/daemon/log-file.ts";
+import { BackupFile } from "../../src/host/backup-file.ts";
+import { fingerprintsOf } from "../../src/host/certificate-chain.ts";
 import { readCertificates } from "../../src/host/certificates.ts";
 import { ControllerFolder, parseBaselineNote } from "../../src/host/controller-folder.ts";
 import { readVersioned } from "../../src/host/files.ts";
@@ -32,6 +43,8 @@ import { openDatabase } from "../../src/store/sqlite.ts";
 import { openJournal } from "../../src/store/sqlite-journal.ts";
 
 const releases = readdirSync(import.meta.dirname).filter((name) => name.endsWith(".yaml"));
+
+const passphrase = "belay on";
 
 function unpack(release) {
   const root = temporaryFolder();
@@ -51,14 +64,32 @@ function unpack(release) {
 test("this release has left its fixture", () => expect(releases).toContain(`${grigriVersion}.yaml`));
 
 test.each(releases)("opens the client's files of %s", (release) => {
-  const { at } = unpack(release);
+  const { files, at } = unpack(release);
   const client = new ClientFiles(at("client"));
   expect(client.controller("kept")).toMatchObject({ type: "local", user: "admin" });
   expect(client.currentModel("kept")).toBe("admin/shop");
   const clouds = new CloudFiles(at("client"));
   expect(clouds.clouds().rack.type).toBe("maas");
   expect(clouds.credentialNames("rack")).toEqual(["mine"]);
+  expect(readRegistration(files["client/registration.txt"]).record.user).toBe("guest");
+  expect(readVersioned(at("client/restore/progress.json"), 1).old).toEqual(["kept-0"]);
 });
+
+test.each(releases.flatMap((release) => ["plain", "encrypted"].map((kind) => [kind, release])))(
+  "unpacks the %s backup of %s",
+  async (kind, release) => {
+    const { files, at } = unpack(release);
+    writeFileSync(at("backup/file"), files[`backup/${kind}.base64`], "base64");
+    const file = await BackupFile.open(at("backup/file"));
+    expect(file.isEncrypted).toBe(kind === "encrypted");
+    const backup = await checkBackup(file, passphrase);
+    expect(backup).toMatchObject({ account: { user: "admin" }, manifest: { name: "kept" } });
+    const folder = await backup.unpack(at("restored"));
+    expect(readCertificates(folder.path("certificates")).authority.key).toContain("PRIVATE KEY");
+    expect(new FileVault(folder.path("vaultKey")).open(files["controller/sealed.txt"])).toBe("hidden");
+    expect(readdirSync(folder.path("charms"))).toHaveLength(1);
+  },
+);
 
 test.each(releases)("opens the controller's folder of %s", async (release) => {
   const { files, at } = unpack(release);
@@ -79,8 +110,18 @@ test.each(releases)("opens the controller's folder of %s", async (release) => {
   expect(folder.daemonState().ready).toBe(true);
   expect(folder.places()).toMatchObject([{ type: "maas" }]);
   expect(`${new Releases(folder).record().current.version}.yaml`).toBe(release);
-  expect(readCertificates(folder.path("certificates")).authority.cert).toBe(world.controller.caCert);
-  expect(new FileVault(folder.path("vaultKey")).open(files["controller/sealed.txt"])).toBe("hidden");
+  const vault = new FileVault(folder.path("vaultKey"));
+  const { authority, server } = readCertificates(folder.path("certificates"));
+  const certifier = await Certifier.open(
+    folder,
+    { now: () => Date.parse(new X509Certificate(server.cert).validFrom) },
+    vault,
+  );
+  await certifier.follow(world.tables.authorities.all());
+  expect(certifier.current).toMatchObject({ authority, server });
+  expect(certifier.trusted).toBe(world.controller.caCert);
+  expect(await matchesChosen(passphrase, world.tables.users.need("guest").password)).toBe(true);
+  expect(vault.open(files["controller/sealed.txt"])).toBe("hidden");
 
   const zip = new ZipFile();
   zip.addBuffer(Buffer.from(files["charm/.grigri-patch.json"]), ".grigri-patch.json");
@@ -105,6 +146,10 @@ test.each(releases)("opens a machine's files of %s", (release) => {
   const saved = savedFiles(at("machine"));
   const seed = readVersioned(at("machine/var/lib/juju/seed.json"), 1);
   expect(saved.readIdentity().attempt).toBe(seed.attempt);
+  expect(addressesOf([], at("machine/var/lib/juju"))).toEqual(["192.0.2.7:17070", "[2001:db8::7]:17070"]);
+  expect(fingerprintsOf(heldAuthorities(at("machine/var/lib/juju"), seed.caCert))).toHaveLength(2);
+  const { batches } = new LogSpool(spoolFile(at("machine/log-spool.jsonl"))).open();
+  expect(batches).toMatchObject([{ entries: [{ message: "unsent" }] }]);
   expect(saved.readRun().outcome.kind).toBe("completed");
   expect(saved.readTasks()).toMatchObject([{ processes: expect.any(String) }]);
   expect(readVersioned(at("machine/unit.json"), 1).paths).toContain("dispatch");

@@ -15,30 +15,17 @@ findmnt --raw --noheadings --output TARGET | grep -v ^/run/
 pgrep --list-full 'node|sleep'
 :`;
 
-export class Site {
+/** A user's keys and SSH configuration. */
+export class SshUser {
   readonly folder = mkdtempSync(join(tmpdir(), "grigri-ssh-"));
   /** ssh finds its configuration through the password file, so a script in front of it has to name this one. */
   readonly env = { PATH: `${this.folder}:${process.env.PATH}` };
-  readonly addresses: Record<string, string> = {};
-  readonly hosts: PlainHosts;
 
-  /** On each host, `ubuntu` has the user's key, and sudo with no password. */
-  static async start(...names: string[]): Promise<Site> {
-    const site = new Site(await PlainHosts.start());
-    const setUp = `${authorize("ubuntu", site.newKey("key"))}echo 'ubuntu ALL=(ALL) NOPASSWD:ALL' >/etc/sudoers.d/ubuntu`;
-    for (const { name, address, hostKey } of await Promise.all(names.map((name) => site.hosts.boot(name, setUp)))) {
-      site.addresses[name] = address;
-      appendFileSync(join(site.folder, "known_hosts"), `${address},[${address}]:2222 ${hostKey}\n`);
-    }
-    site.configure("");
-    return site;
-  }
-
-  private constructor(hosts: PlainHosts) {
-    this.hosts = hosts;
+  constructor() {
     const ssh = execFileSync("sh", ["-c", "command -v ssh"], { encoding: "utf8" }).trim();
     writeFileSync(join(this.folder, "ssh"), `#!/bin/sh\nexec ${ssh} -F ${this.folder}/config "$@"\n`);
     chmodSync(join(this.folder, "ssh"), 0o755);
+    this.configure("");
   }
 
   /** Returns the public key. */
@@ -50,6 +37,31 @@ export class Site {
   configure(text: string): void {
     const usual = [`IdentityFile ${this.folder}/key`, `UserKnownHostsFile ${this.folder}/known_hosts`];
     writeFileSync(join(this.folder, "config"), [text, "Host *", ...usual, "IdentityAgent none", ""].join("\n"));
+  }
+
+  async close(): Promise<void> {
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}
+
+export class Site extends SshUser {
+  readonly addresses: Record<string, string> = {};
+  readonly hosts: PlainHosts;
+
+  /** On each host, `ubuntu` has the user's key, and sudo with no password. */
+  static async start(...names: string[]): Promise<Site> {
+    const site = new Site(await PlainHosts.start());
+    const setUp = `${authorize("ubuntu", site.newKey("key"))}echo 'ubuntu ALL=(ALL) NOPASSWD:ALL' >/etc/sudoers.d/ubuntu`;
+    for (const { name, address, hostKey } of await Promise.all(names.map((name) => site.hosts.boot(name, setUp)))) {
+      site.addresses[name] = address;
+      appendFileSync(join(site.folder, "known_hosts"), `${address},[${address}]:2222 ${hostKey}\n`);
+    }
+    return site;
+  }
+
+  private constructor(hosts: PlainHosts) {
+    super();
+    this.hosts = hosts;
   }
 
   login(name: string, user = "ubuntu"): string {
@@ -65,8 +77,8 @@ export class Site {
     return this.on(name, traces);
   }
 
-  async close(): Promise<void> {
+  override async close(): Promise<void> {
     await this.hosts.close();
-    rmSync(this.folder, { recursive: true, force: true });
+    await super.close();
   }
 }

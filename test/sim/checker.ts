@@ -47,6 +47,7 @@ export class Checker {
     site.restarted = () => {
       const state = site.running?.controller.engine.state;
       state?.onChange((changes) => changes.map((change) => this.firewall?.follow(state.world, change)));
+      state?.onChange((changes) => changes.map((change) => this.#checkStaging(state.world, change)));
       this.#checkPromises();
     };
     site.scheduler.atRest = () => this.#checkNothingOverlooked();
@@ -163,6 +164,28 @@ export class Checker {
     const world = this.#site.running?.controller.engine.state.world;
     for (const [promise, holds] of this.promises)
       this.#require(!world || holds(world), `an acknowledged change was lost: ${promise}`);
+  }
+
+  /** A batch is no larger than was asked for, follows only one that has moved, and no unit jumps the queue. */
+  #checkStaging(world: World, { table, model: uuid, before, after }: Change): void {
+    const model = world.model(uuid ?? "");
+    if (model && table === "runs" && after && !before && after.delivery.hook.kind === "upgrade-charm") {
+      const { rollout } = model.refreshes.get(model.units.need(after.unit).application) ?? {};
+      const hasTurn = !rollout || [...rollout.moving, ...rollout.excused].includes(after.unit);
+      const isOwnUpgrade = model.units.need(after.unit).told.charmVersion >= (rollout?.version ?? 0);
+      this.#require(hasTurn || isOwnUpgrade, `${after.unit} took the new charm before its turn`);
+    }
+    if (!model || table !== "refreshes" || !before?.rollout || after?.rollout?.version !== before.rollout.version)
+      return;
+    const { moving, batch, excused, version } = after.rollout;
+    if (same(moving, before.rollout.moving)) return;
+    this.#require(before.rollout.halt === null, `a halted refresh went on to ${moving}`);
+    this.#require(moving.length <= batch, `${moving} move at once, in batches of ${batch}`);
+    for (const name of before.rollout.moving.filter((each) => !excused.includes(each))) {
+      const unit = model.units.get(name);
+      const isDone = unit?.life !== "alive" || (unit.told.charmVersion >= version && !unit.failure);
+      this.#require(isDone, `the refresh went on to ${moving} before ${name} was well`);
+    }
   }
 
   #checkAdmission(): void {

@@ -45,6 +45,8 @@ export class SimCloud {
   /** The chance that a call goes wrong, and likewise that an instance comes out wrong. */
   hostility = 0;
   reachable = true;
+  /** For a story: every call is refused as a revoked credential's would be. */
+  revoked = false;
   /** For a story: what goes wrong with the next call whose name starts so. */
   nextMishap: { call: string; is: (typeof mishaps)[number] } | undefined;
   settleMs = settleMs;
@@ -163,8 +165,9 @@ export class SimCloud {
       if (!caller.crosses()) return;
       const reply = (ms: number, settle: () => void): void =>
         void caller.clock.after(ms, () => caller.crosses() && settle());
-      const failure = (code: "cloud-refused" | "cloud-failed", why: string) => () =>
+      const failure = (code: "cloud-refused" | "cloud-failed" | "unauthorized", why: string) => () =>
         reject(new GrigriError(code, `${name}: ${why}`));
+      if (this.revoked) return reply(5, failure("unauthorized", "the key was revoked"));
       const scripted = this.nextMishap && name.startsWith(this.nextMishap.call) ? this.nextMishap.is : undefined;
       if (scripted) this.nextMishap = undefined;
       const mishap = !this.reachable ? "refuse" : chance.happens(this.hostility) ? chance.pick(mishaps) : scripted;

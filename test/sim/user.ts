@@ -1,5 +1,6 @@
 /** What a user does: commands, repeated as a person would when they are interrupted. */
 import { describeError, hasCode } from "../../src/base/errors.ts";
+import type { Pace } from "../../src/model/refresh-rows.ts";
 import type { Model, World } from "../../src/model/world.ts";
 import { charmSha256, subordinate, subordinateSha256 } from "./charm.ts";
 import type { Checker } from "./checker.ts";
@@ -19,7 +20,7 @@ const refusals = ["conflict", "not-found", "already-exists", "invalid", "unsuppo
 export class User {
   readonly #site: Site;
   readonly #checker: Checker;
-  /** It also refreshes, adds subordinates and runs tasks, and its charms use secrets and reboot. */
+  /** It also refreshes, at once or in batches, rolls back, adds subordinates and runs tasks, and its charms use secrets and reboot. */
   isLively = false;
   #counter = 0;
 
@@ -164,11 +165,20 @@ export class User {
     const isSubordinate = (name: string): boolean =>
       charms.get(applications.get(name)?.charm ?? "")?.definition.subordinate === true;
     const sleep = chance.pick([10, 3000, 30_000]);
-    const refresh = () => {
+    // The short time is for batches that halt.
+    const staged = () => ({ batch: chance.between(1, 2), timeoutMs: chance.pick([3000, 600_000]) ?? 0 });
+    const refresh = (pace?: Pace) => {
       const [charm, forceUnits] = [chance.hex(32).padEnd(64, "0"), chance.happens(0.3)];
       if (isSubordinate(application)) site.charms.set(charm, subordinate);
       if (forceUnits) site.forcing.add(model);
-      return this.insist(() => site.call("refresh", { model, application, charm, forceUnits }));
+      return this.insist(() => site.call("refresh", { model, application, charm, forceUnits, pace }));
+    };
+    const rollBack = () => this.#rollBack(model, application, chance.happens(0.5) ? staged() : undefined);
+    const stage = async () => {
+      await this.insist(() => site.call("add-unit", { model, application }));
+      // Only units that have a charm wait their turn.
+      await site.scheduler.sleep(chance.pick([0, 30_000, 30_000]) ?? 0);
+      await refresh(staged());
     };
     const adjoin = async () => {
       const name = chance.pick(["sub-a", "sub-a", "sub-b"]) ?? "";
@@ -177,7 +187,7 @@ export class User {
         await this.insist(() => site.call("integrate", { model, ends: [`${name}:host`, `${application}:juju-info`] }));
     };
     return [
-      ...[refresh, refresh, refresh, adjoin, adjoin, adjoin],
+      ...[refresh, refresh, stage, stage, stage, rollBack, adjoin, adjoin, adjoin],
       () =>
         this.insist(() =>
           site.call("run", { model, units: [unit], action: chance.pick(["poke", "peek"]) ?? "", params: { sleep } }),
@@ -188,6 +198,12 @@ export class User {
         ),
       () => this.insist(() => site.call("cancel-task", { model, tasks: [Number(chance.pick(tasks.keys()) ?? 0)] })),
     ];
+  }
+
+  #rollBack(model: string, application: string, pace?: Pace): Promise<unknown> {
+    // Units in error go back without being resolved.
+    this.#site.forcing.add(model);
+    return this.insist(() => this.#site.call("rollback-refresh", { model, application, pace }));
   }
 
   #storageCommands({ row, storage }: Model, unit: string): (() => Promise<unknown>)[] {
@@ -289,6 +305,13 @@ export class User {
       this.#checker.condemned.add(`${model} ${storage}`);
       await this.insist(() => this.#site.call("detach-storage", { model, ids: [storage], force: true }));
       await this.insist(() => this.#site.call("remove-storage", { model, ids: [storage] }));
+    }
+    const [, application] = /"grigri refresh (\S+) --resume"/.exec(cause?.next ?? "") ?? [];
+    if (application) {
+      const { chance } = this.#site.scheduler;
+      const resume = { model, application, timeoutMs: 600_000, force: chance.happens(0.3) };
+      if (chance.happens(0.3)) await this.#rollBack(model, application);
+      else await this.insist(() => this.#site.call("resume-refresh", resume));
     }
     const [, command, machine = ""] =
       /"grigri (replace-machine|retry-provisioning) (\S+)"/.exec(cause?.next ?? "") ?? [];

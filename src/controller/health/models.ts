@@ -15,6 +15,12 @@ const mostForwardingDelayMs = 60_000;
 
 const within = ({ row }: Model, subject: string): string => `${subject} of model "${row.name}"`;
 const run = ({ row }: Model, command: string): string => `"grigri ${command} -m ${row.name}"`;
+/** The planners' advice assumes that theirs is the current model, and doctor speaks of all of them. */
+const aimedAt = ({ row }: Model, advice: string): string =>
+  advice.replaceAll(
+    /"grigri (?!accept-restore|adopt|doctor|harvest|update-c)[a-z-]+(?![^"]* -m )(?=[ "])[^"]*/g,
+    (command) => `${command} -m ${row.name}`,
+  );
 
 export function agentTopic({ world, engine }: Context): Topic {
   let connected = 0;
@@ -34,13 +40,14 @@ export function agentTopic({ world, engine }: Context): Topic {
       if (awaySince === null || !isLost(view, machine)) return [];
       const chain = explain(view, { kind: "machine", name: id });
       const away = `its agent has been away for ${formatDuration(view.now - awaySince)}`;
+      const cause = chain.length > 1 ? (chain.at(-1)?.reason ?? "") : "";
       const usual = `check that it runs and can reach the controller; if it is gone for good, run ${run(model, `replace-machine ${id}`)}`;
       return [
         {
           kind: "agent",
           subject: within(model, `machine ${id}`),
-          reason: chain.length > 1 ? `${away}: ${chain.at(-1)?.reason}` : away,
-          next: chain.findLast(({ next }) => next)?.next ?? usual,
+          reason: cause.includes(away) ? cause : [away, cause].filter(Boolean).join(": "),
+          next: aimedAt(model, chain.findLast(({ next }) => next)?.next ?? usual),
         },
       ];
     });
@@ -53,7 +60,7 @@ export function progressTopic({ world, engine }: Context): Topic {
     rootCauses(engine.view(model), engine.loop.waiting(model.row.uuid).values())
       .filter(({ trouble }) => trouble)
       .map(({ subject, reason, next = `${run(model, "why")} says more` }): Finding => {
-        return { kind: "stuck", subject: within(model, subject), reason, next };
+        return { kind: "stuck", subject: within(model, subject), reason, next: aimedAt(model, next) };
       }),
   );
   return { name: "progress", well: "nothing is stuck", findings };

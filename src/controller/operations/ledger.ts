@@ -5,7 +5,7 @@ import type { Finding, Topic } from "../../base/health.ts";
 import type { Instance } from "../../base/instances.ts";
 import { hostOf, machineTag } from "../../base/names.ts";
 import { suggest } from "../../base/suggest.ts";
-import { hostsOfContainers } from "../../model/containers.ts";
+import { containersOn, hostsOfContainers } from "../../model/containers.ts";
 import type { CloudRow } from "../../model/entities.ts";
 import { addMachine, condemn, recordStray } from "../../model/machines.ts";
 import type { Model, World } from "../../model/world.ts";
@@ -71,7 +71,19 @@ function isUnknown(world: World, instance: Instance): instance is Stray {
   return isOurs(instance) && !world.model(instance.mark.model)?.attempts.get(instance.name);
 }
 
-function describe(world: World, { cloud, instance, host }: Found): Finding {
+/** Why it cannot be the machine that it was made as. A restored machine may have been replaced since the backup. */
+function rivalry({ engine }: CallContext, model: Model, { name, mark }: Stray): string | undefined {
+  const machine = model.machines.get(mark.machine);
+  if (machine?.life === "dying") return `machine ${mark.machine} is being removed`;
+  const listed = engine.observers.instances(model.row.cloud).list?.instances;
+  const mayRun = machine?.instance && (!listed || listed.has(machine.instance));
+  if (mayRun || model.attempts.get(name) || mark.role) return `machine ${mark.machine} has another instance`;
+  const hadContainers = machine?.instance && containersOn(model, machine.id).length > 0;
+  return hadContainers ? `the containers of machine ${mark.machine} were on another instance` : undefined;
+}
+
+function describe(context: CallContext, { cloud, instance, host }: Found): Finding {
+  const { world } = context;
   const { name, mark } = instance;
   const subject = host ? `container ${name} on ${host}` : `instance ${name} on cloud "${cloud.name}"`;
   if (mark === null)
@@ -83,7 +95,7 @@ function describe(world: World, { cloud, instance, host }: Found): Finding {
     };
   if (!isUnknown(world, instance))
     return { kind: "copy", subject, reason: `it is a copy of ${mark.name}, or was renamed, and is never touched` };
-  const model = world.model(mark.model)?.row.name;
+  const model = world.model(mark.model);
   const harvest = `"grigri harvest ${name}" deletes it`;
   if (mark.role)
     return {
@@ -92,14 +104,20 @@ function describe(world: World, { cloud, instance, host }: Found): Finding {
       reason: "it was made for this controller, which now runs on another",
       next: harvest,
     };
-  return model
-    ? {
-        kind: "unknown",
-        subject,
-        reason: `it was made as machine ${mark.machine} of model "${model}", which does not know it`,
-        next: host ? `copy off what you need; ${harvest}` : `"grigri adopt ${name}" takes it back, and ${harvest}`,
-      }
-    : { kind: "unknown", subject, reason: `it was made for model ${mark.model}, which is gone`, next: harvest };
+  if (!model)
+    return { kind: "unknown", subject, reason: `it was made for model ${mark.model}, which is gone`, next: harvest };
+  const adopt = model.machines.get(mark.machine)?.instance
+    ? "gives that machine and its units this instance"
+    : "takes it back";
+  return {
+    kind: "unknown",
+    subject,
+    reason: `it was made as machine ${mark.machine} of model "${model.row.name}", which does not know it`,
+    next:
+      host || rivalry(context, model, instance)
+        ? `copy off what you need; ${harvest}`
+        : `"grigri adopt ${name}" ${adopt}, and ${harvest}`,
+  };
 }
 
 /** Volumes with our mark that no ledger claims. They may hold data, so only a teardown's storage flag removes one. */
@@ -147,7 +165,7 @@ async function findStrays(
       });
     }
     if (isUnknown(context.world, match.instance)) return { cloud: match.cloud, instance: match.instance };
-    throw new GrigriError("not-ours", `${name} is left alone: ${describe(context.world, match).reason}`);
+    throw new GrigriError("not-ours", `${name} is left alone: ${describe(context, match).reason}`);
   });
 }
 
@@ -179,8 +197,9 @@ async function readAgent(
     : { base, token };
 }
 
-function homeOf(world: World, { name, mark }: Stray): Model {
-  const model = world.model(mark.model);
+function homeOf(context: CallContext, instance: Stray): Model {
+  const { name, mark } = instance;
+  const model = context.world.model(mark.model);
   if (!model) throw new GrigriError("conflict", `cannot adopt ${name}: its model is gone`);
   requireLiveModel(model);
   if (hostOf(mark.machine) !== undefined) {
@@ -188,9 +207,9 @@ function homeOf(world: World, { name, mark }: Stray): Model {
       hint: "copy off what you need, then harvest it",
     });
   }
-  const machine = model.machines.get(mark.machine);
-  if (model.attempts.get(name) || machine?.instance || machine?.life === "dying" || mark.role) {
-    throw new GrigriError("conflict", `cannot adopt ${name}: machine ${mark.machine} has another instance`, {
+  const obstacle = rivalry(context, model, instance);
+  if (obstacle) {
+    throw new GrigriError("conflict", `cannot adopt ${name}: ${obstacle}`, {
       hint: "copy off what you need, then harvest it",
     });
   }
@@ -199,7 +218,7 @@ function homeOf(world: World, { name, mark }: Stray): Model {
 
 export async function leakTopic(context: CallContext): Promise<Topic> {
   const [{ found, unread }, volumes] = await Promise.all([survey(context), surveyVolumes(context)]);
-  const findings = [...found.map((each) => describe(context.world, each)), ...volumes, ...unread];
+  const findings = [...found.map((each) => describe(context, each)), ...volumes, ...unread];
   return { name: "leaks", well: "no stray instance, container or volume", findings };
 }
 
@@ -211,7 +230,7 @@ export const ledgerOperations: Handlers<"adopt" | "harvest"> = {
     );
     const changes = context.state.transact((at) =>
       found.map(({ instance, agent }) => {
-        const model = homeOf(context.world, instance);
+        const model = homeOf(context, instance);
         const id = instance.mark.machine;
         const machine =
           model.machines.get(id) ?? addMachine(model, { id, base: agent.base, constraints: "", purpose: "user" }, at);
@@ -220,12 +239,18 @@ export const ledgerOperations: Handlers<"adopt" | "harvest"> = {
           next: Math.max(Number(id) + 1, model.counters.get("machine")?.next ?? 0),
         });
         for (const rival of model.attempts.where("machine", id))
-          condemn(model, rival, { kind: "remove", reason: `a user adopted ${instance.name} instead` });
+          condemn(model, rival, {
+            // One that has held data is only forgotten, in case the cloud lists it again.
+            kind: rival.name === machine.instance ? "disown" : "remove",
+            reason: `a user adopted ${instance.name} instead`,
+          });
         recordStray(model, instance, { machine: id, tokenHash: digest(agent.token) });
+        for (const volume of machine.instance ? model.volumes.where("instance", machine.instance) : [])
+          model.volumes.update(volume, { instance: instance.name, attached: null });
         // An agent that has a credential may have run units, so from now on its instance counts as holding data.
         const enrolled =
           agent.credential === undefined ? {} : { instance: instance.name, credentialHash: digest(agent.credential) };
-        model.machines.update(machine, { failure: null, ...enrolled });
+        model.machines.update(model.machines.need(id), { failure: null, ...enrolled });
         return `Adopted ${instance.name} as machine ${id} of model "${model.row.name}"`;
       }),
     );
