@@ -29,6 +29,8 @@ test("200 seeds of random commands and faults keep every rule", async () => {
     /takes over/,
     /the owner is paused/,
     /cut off from the database/,
+    /it is the turn of/,
+    /halt/,
     ...[...unitHookKinds, ...["changed", "rotate", "expired", "remove"].map((kind) => `secret-${kind}`)].map(
       (kind) => new RegExp(`hook: \\S+ ${kind} `),
     ),

@@ -33,7 +33,7 @@ import { fenceOld } from "./restore-database.ts";
 import { highestListed, type Moved } from "./restore-redirect.ts";
 
 /** How far a restore has got. It is on disk before the cloud is changed. */
-interface Progress {
+export interface Progress {
   readonly version: 1;
   /** Its SHA-256. */
   readonly backup: string;

@@ -14,6 +14,8 @@ const commands: Readonly<Record<string, string>> = {
   "add-ssh-keys": "add-ssh-key",
   "remove-ssh-keys": "remove-ssh-key",
   "add-host": "add-machine",
+  "rollback-refresh": "refresh --rollback",
+  "resume-refresh": "refresh --resume",
   "deploy-bundle": "bundle",
 };
 
