@@ -7,8 +7,7 @@ import { findProgram, timeCommand } from "./programs.ts";
 const program = findProgram("ansible-playbook", "GRIGRI_BENCH_ANSIBLE");
 
 export function ansibleNeeds(): string | undefined {
-  if (program === undefined) return "ansible-playbook, on PATH or in GRIGRI_BENCH_ANSIBLE";
-  return findProgram("python3") ? undefined : "python3";
+  return program === undefined ? "ansible-playbook, on PATH or in GRIGRI_BENCH_ANSIBLE" : undefined;
 }
 
 /** Resolves to the milliseconds that the whole command took. Each step adds a line to its host's file. */
@@ -20,7 +19,7 @@ export async function runPlaybook(sandbox: Sandbox, hosts: number, steps: number
     shell: `echo ${step} >>{{ inventory_hostname }}.steps`,
   }));
   // Its fastest ordinary settings: no facts, no search for Python, every host at once, and no temporary files.
-  const vars = { ansible_python_interpreter: findProgram("python3") };
+  const vars = { ansible_python_interpreter: "{{ ansible_playbook_python }}" };
   sandbox.write("ansible/play.yaml", JSON.stringify([{ hosts: "all", gather_facts: false, vars, tasks }]));
   const config = sandbox.write("ansible/ansible.cfg", `[defaults]\nforks=${hosts}\n[connection]\npipelining=true\n`);
   const env = { PATH: process.env.PATH, HOME: cwd, LC_ALL: "C.UTF-8", ANSIBLE_CONFIG: config };

@@ -14,7 +14,7 @@ import { timeCommand } from "./programs.ts";
 const sleeperCharm = packageFile("bench/charms/sleeper");
 const stepperCharm = packageFile("bench/charms/stepper");
 const smallModel = 4;
-const idleMs = 30_000;
+const idleMs = 45_000;
 
 /** The whole of each command, as a user's shell starts it. */
 async function timeGrigri(sandbox: Sandbox, ...commands: string[][]): Promise<number> {
