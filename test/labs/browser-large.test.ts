@@ -82,8 +82,8 @@ test("fifty applications are legible, none covers another, and one can be picked
 });
 
 test("of 5,000 units and machines only those in sight are drawn, and all can be reached", async () => {
-  // The cloud has room for none, so each is stuck behind its machine.
-  sim.site.cloud.freeMemory = 0;
+  // The cloud has no more room, so the units are stuck behind their machines.
+  Object.assign(sim.site.cloud, { cores: 1, freeMemory: 0 });
   const model = await sim.addModel("crowd");
   await model.deploy("web", { units: 5000 });
   const page = await open(model);

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { createServer, get } from "node:http";
 import { join } from "node:path";
+import { connect } from "node:tls";
 import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { packageFile } from "../../src/host/installation.ts";
@@ -196,6 +197,14 @@ describeLocal("the dashboard's sessions", {}, (suite) => {
       expect(Object.keys((await admin.json("status")).applications.web.units)).toEqual(["web/0"]);
     },
   );
+
+  test("--direct names the certificate that the browser is shown", async () => {
+    const { stdout, stderr } = await admin.run("dashboard", "--direct");
+    const socket = connect({ host: "127.0.0.1", port: Number(new URL(stdout).port), rejectUnauthorized: false });
+    await once(socket, "secureConnect");
+    onTestFinished(() => void socket.destroy());
+    expect(stderr.trim().split("\n").at(-1)).toBe(socket.getPeerCertificate().fingerprint256);
+  });
 
   test("the relay answers only to loopback's names, and a taken port or a wrong model is refused", async () => {
     const { origin, port } = new URL((await run(admin)).link);

@@ -2,7 +2,7 @@ import { formatDuration } from "../../base/duration.ts";
 import { describeError } from "../../base/errors.ts";
 import { Connection } from "../../client/connection.ts";
 import { defaultRelayPort, openRelay } from "../../client/dashboard-relay.ts";
-import { dial } from "../../client/dial.ts";
+import { addressOf, certificateOf, dial } from "../../client/dial.ts";
 import { loadClientState } from "../../client/snapshot.ts";
 import type { ControllerRecord } from "../../client/state.ts";
 import { chooseController, chooseModel, splitModelName } from "../../client/target.ts";
@@ -57,12 +57,9 @@ export const command = defineCommand({
     if (flags.direct) {
       const link = await newLink("");
       const socket = await dial(await record(), controller, 5000);
-      const { remoteAddress = "", remotePort } = socket;
-      const fingerprint = socket.getPeerX509Certificate()?.fingerprint256;
       socket.destroy();
-      await print(
-        `https://${remoteAddress.includes(":") ? `[${remoteAddress}]` : remoteAddress}:${remotePort}${link}\n`,
-      );
+      await print(`https://${addressOf(socket)}${link}\n`);
+      const fingerprint = certificateOf(socket)?.fingerprint256;
       return note(`${linkLife} If the browser warns, go on only if the certificate's SHA-256 is\n${fingerprint}`);
     }
 

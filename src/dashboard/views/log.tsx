@@ -4,6 +4,7 @@ import { type LogEntry, logLevels } from "../../base/log.ts";
 import { useSettled, useStream } from "../data/hooks.ts";
 import { route } from "../data/route.ts";
 import { Search, Select } from "../parts/inputs.tsx";
+import { useSize } from "../parts/size.ts";
 import { Empty, Failure } from "../parts/states.tsx";
 import { Time } from "../parts/text.tsx";
 import { wordsOf } from "./history.tsx";
@@ -42,6 +43,7 @@ export function Log({ model }: Scope) {
   const [chosen, setLevel] = useState("TRACE");
   const [frozen, setFrozen] = useState<readonly Line[]>();
   const frame = useRef<HTMLDivElement>(null);
+  const size = useSize(frame);
   const include = wordsOf(useSettled(from));
   const level = logLevels.find((each) => each === chosen);
   const { value: live, error } = useStream(
@@ -55,7 +57,7 @@ export function Log({ model }: Scope) {
   useLayoutEffect(() => setFrozen(undefined), [level, include.join(), text]);
   useLayoutEffect(() => {
     if (!frozen) frame.current?.scrollTo({ top: frame.current.scrollHeight });
-  }, [shown, frozen]);
+  }, [shown, frozen, size]);
   const onScroll = ({
     currentTarget: { scrollHeight, scrollTop, clientHeight },
   }: {
