@@ -1,3 +1,4 @@
+import type { X509Certificate } from "node:crypto";
 import { type ConnectionOptions, connect, createSecureContext, type TLSSocket } from "node:tls";
 import { describeError, GrigriError } from "../base/errors.ts";
 import { errnoOf } from "../host/files.ts";
@@ -13,6 +14,13 @@ const dialled = new WeakMap<TLSSocket, string>();
 /** Which of the record's addresses a socket of `dial` leads to. */
 export function addressOf(socket: TLSSocket): string {
   return dialled.get(socket) ?? "";
+}
+
+const presented = new WeakMap<TLSSocket, X509Certificate | undefined>();
+
+/** Node hands a peer's certificate over only once, and `dial` has asked. */
+export function certificateOf(socket: TLSSocket): X509Certificate | undefined {
+  return presented.get(socket);
 }
 
 function explain(error: unknown): string {
@@ -90,7 +98,8 @@ export async function dial(record: ControllerRecord, name: string, timeoutMs: nu
       dialled.set(socket, addresses[index] ?? "");
       sockets.push(socket.setNoDelay().on("error", fail));
       socket.once("secureConnect", () => {
-        const fault = distrust(socket.getPeerX509Certificate(), authorities, Date.now());
+        presented.set(socket, socket.getPeerX509Certificate());
+        const fault = distrust(certificateOf(socket), authorities, Date.now());
         if (fault === undefined) finish(socket);
         else socket.destroy(new Error(fault));
       });
