@@ -84,6 +84,7 @@ test("a move loses nothing, whether it fails or is killed on either side of the 
   const killedLate = sandbox.attempt(["move-database", url]);
   await heldIn(4);
   await sandbox.run("add-user", "during");
+  expect((await sandbox.attempt(["move-database", taken])).stderr).toContain("on its way there");
   await gate(5);
   await heldIn(5);
   await sandbox.killController();

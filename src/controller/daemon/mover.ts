@@ -17,7 +17,8 @@ export class FolderMover implements Mover {
   readonly #folder: ControllerFolder;
   readonly #controller: string;
   readonly #restart: (why: string) => void;
-  #moving = false;
+  /** The URL of the move that is under way. */
+  #moving: string | undefined;
   #failure: GrigriError | undefined;
 
   constructor(folder: ControllerFolder, controller: string, restart: (why: string) => void) {
@@ -45,13 +46,17 @@ export class FolderMover implements Mover {
 
   state(): MoveState {
     const url = this.#moving ? undefined : this.#folder.databaseUrl();
-    return { database: url && parseDatabaseUrl(url).shown, moving: this.#moving, failure: this.#failure?.toJSON() };
+    return {
+      database: url && parseDatabaseUrl(url).shown,
+      moving: this.#moving !== undefined,
+      failure: this.#failure?.toJSON(),
+    };
   }
 
   async begin(given: string, tls: TlsFiles, requireCalm: () => void): Promise<void> {
-    if (this.#moving || isThere(this.#folder.databaseUrl(), given)) return;
+    if (isThere(this.#moving ?? this.#folder.databaseUrl(), given)) return;
     requireCalm();
-    [this.#moving, this.#failure] = [true, undefined];
+    [this.#moving, this.#failure] = [given, undefined];
     try {
       const url = this.#withFiles(given, tls);
       await (await import("./database-move.ts")).rehearseMove(this.#folder, url, this.#controller);
@@ -60,7 +65,7 @@ export class FolderMover implements Mover {
       beginMove(this.#folder, "move", url);
       setTimeout(() => this.#restart("moving the state to PostgreSQL"), restartAfterMs);
     } catch (error) {
-      [this.#moving, this.#failure] = [false, asGrigriError(error)];
+      [this.#moving, this.#failure] = [undefined, asGrigriError(error)];
       throw error;
     }
   }
@@ -83,7 +88,7 @@ function isThere(present: string | undefined, wanted: string): boolean {
   if (present === undefined) return false;
   const from = parseDatabaseUrl(present);
   if (from.host === to.host && from.port === to.port && from.database === to.database) return true;
-  throw new GrigriError("conflict", `the controller's state is already in ${from.shown}`, {
+  throw new GrigriError("conflict", `the controller's state is already in ${from.shown}, or on its way there`, {
     hint: 'to take it elsewhere, run "grigri create-backup", and then "grigri restore-backup FILE --database-url URL"',
   });
 }
