@@ -21,5 +21,6 @@ export async function packDashboard() {
   const files = Object.fromEntries(
     outputFiles.map(({ path, contents }) => [basename(path), gzipSync(contents, { level: 9 }).toString("base64")]),
   );
-  return { build: createHash("sha256").update(JSON.stringify(files)).digest("hex").slice(0, 16), files };
+  const hash = createHash("sha256").update(JSON.stringify(files)).digest("hex").slice(0, 16);
+  return JSON.stringify({ build: hash, files });
 }

@@ -14,7 +14,7 @@ const backend = { serving: async () => ({ controller, ended: new AbortController
 const server = createServer().on("upgrade", (...upgrade) => acceptPage(backend, ...upgrade));
 await once(server.listen(0, "127.0.0.1"), "listening");
 const sockets = [];
-globalThis.packedDashboard = { build: "", files: {} };
+globalThis.packedDashboard = JSON.stringify({ build: "", files: {} });
 afterAll(() => {
   delete globalThis.packedDashboard;
   for (const socket of sockets) socket.terminate();

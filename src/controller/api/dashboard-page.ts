@@ -5,8 +5,13 @@ import { own } from "../../base/records.ts";
 import { dashboardRoutes } from "../../protocol/dashboard-wire.ts";
 import type { Exchange } from "./http.ts";
 
-/** From scripts/dashboard.mjs. Each file is gzip, in base64. */
-declare const packedDashboard: Readonly<{ build: string; files: Readonly<Record<string, string>> }>;
+/** From scripts/dashboard.mjs. It is text, since esbuild would build an object at the start of every program. */
+declare const packedDashboard: string;
+
+/** Each file is gzip, in base64. */
+function page(): Readonly<{ build: string; files: Readonly<Record<string, string>> }> {
+  return JSON.parse(packedDashboard);
+}
 
 const types: Readonly<Record<string, string>> = {
   html: "text/html; charset=utf-8",
@@ -31,7 +36,7 @@ const guards = {
 };
 
 export function pageBuild(): string {
-  return packedDashboard.build;
+  return page().build;
 }
 
 export function sendPage({ request, response }: Exchange): void {
@@ -41,7 +46,7 @@ export function sendPage({ request, response }: Exchange): void {
     return;
   }
   const name = path.slice(dashboardRoutes.page.length) || "index.html";
-  const packed = own(packedDashboard.files, name);
+  const packed = own(page().files, name);
   if (packed === undefined) throw new GrigriError("not-found", "the dashboard has no such file");
   const takesGzip = /\bgzip\b/.test(String(request.headers["accept-encoding"]));
   const body = takesGzip ? Buffer.from(packed, "base64") : gunzipSync(Buffer.from(packed, "base64"));
