@@ -166,7 +166,7 @@ describeLocal("Juju's wire API", { isolation: "processes" }, (suite) => {
     const plan = (yaml) => model.call("Bundle.GetChangesMapArgs", { yaml });
     const { changes } = await plan(`
       applications:
-        a: {charm: "local:shelf-0", num_units: 2, to: ["7", new], expose: true}
+        a: {charm: "local:shelf-0", num_units: 2, to: ["7", new], expose: true, options: {allow-unisolated: true}}
         b: {charm: "local:shelf-0", num_units: 1, to: [a/0], annotations: {x: y}}
       machines: {"7": {constraints: mem=1G}}
       relations: [["a:out", b]]`);

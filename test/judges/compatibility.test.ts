@@ -46,8 +46,18 @@ test.each([
 
 test("the counts and the exceptions are those that the harness expects", () => {
   const stated = rowsUnder("Results").map((cells) => cells.slice(1, 4).join());
-  for (const { file, tests, exceptions = {} } of suites) {
+  for (const { file, tests, exceptions = {} } of suites.filter(({ judge }) => judge !== "libjuju")) {
     expect(stated).toContain([`\`${file}\``, tests - Object.keys(exceptions).length, tests].join());
     for (const name of Object.keys(exceptions)) expect(page).toContain(`\`${name}\``);
   }
+});
+
+test("python-libjuju's counts are too, by reason", () => {
+  const own = suites.filter(({ judge }) => judge === "libjuju");
+  const reasons = own.flatMap(({ exceptions = {} }) => Object.values(exceptions).map(({ reason }) => reason));
+  const all = own.reduce((sum, { tests }) => sum + tests, 0);
+  expect(page).toContain(`${all} integration tests, ${all - reasons.length} run`);
+  const counts = [...new Set(reasons)].map((reason) => `${reasons.filter((each) => each === reason).length}`);
+  const stated = rowsUnder("python-libjuju").map(([count]) => count);
+  expect(stated.slice(2).sort()).toEqual(counts.sort());
 });

@@ -52,7 +52,9 @@ export class LibjujuCourt {
   async #hearAt(venue: Venue, tests: readonly string[], leftOut: readonly string[]): Promise<Verdict> {
     const opening = this.#venues.get(venue) ?? this.#open(venue);
     this.#venues.set(venue, opening);
-    const sandbox = await opening;
+    // Its tests then count as missing, and those elsewhere go on.
+    const sandbox = await opening.catch((error) => `cannot open ${venue}: ${error}`);
+    if (typeof sandbox === "string") return { outcomes: {}, output: sandbox };
     const args = ["-p", "pytest_asyncio.plugin", ...tests];
     const verdict = await pytest(python, args, join(sandbox.folder, "libjuju"), this.#environment(sandbox), leftOut);
     sandbox.census.processes();

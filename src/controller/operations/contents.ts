@@ -1,7 +1,9 @@
 /** A whole model, for programs that keep a copy of it, and the charms that they add ahead of a deploy. */
+
 import { GrigriError } from "../../base/errors.ts";
 import { mapValues } from "../../base/records.ts";
 import { localCharmUrl } from "../../charm/bundle-plan.ts";
+import type { State } from "../../engine/state.ts";
 import { charmOf } from "../../model/applications.ts";
 import { addCharm, dropUnusedCharm, isCharmUsed } from "../../model/charms.ts";
 import { isPeer, relationKey } from "../../model/relations.ts";
@@ -105,9 +107,39 @@ export const contentOperations: Handlers<"model-contents" | "add-charm" | "show-
   },
 };
 
+/** An agent comes to count as lost by the clock alone. */
+const staleMs = 5000;
+type Looks = Map<string, Readonly<{ whole: WholeModel; at: number }>>;
+const looks = new WeakMap<State, Looks>();
+
+/** By model, the last look since it changed. Scripts keep a watcher each, and all see the same. */
+function looksOf(state: State): Looks {
+  const known: Looks = looks.get(state) ?? new Map();
+  if (!looks.has(state)) {
+    looks.set(state, known);
+    state.onChange((changes) => {
+      if (known.size > 0) for (const { model, key } of changes) known.delete(model ?? key);
+    });
+  }
+  return known;
+}
+
 export const contentStreams: StreamHandlers<"watch-model"> = {
   "watch-model"(context, params, signal) {
     const { uuid } = findModel(context, params.model).row;
-    return follow(context, signal, { concerns: (models) => models.has(uuid), look: () => wholeModel(context, uuid) });
+    const known = looksOf(context.state);
+    const look = (): WholeModel => {
+      const [last, at] = [known.get(uuid), context.ports.clock.steady()];
+      if (last && at - last.at < staleMs) return last.whole;
+      const whole = wholeModel(context, uuid);
+      known.set(uuid, { whole, at });
+      return whole;
+    };
+    const concerns = (models: ReadonlySet<string>): boolean => {
+      // The planners' reasons are part of the status, and can change with no row.
+      if (models.has(uuid)) known.delete(uuid);
+      return models.has(uuid);
+    };
+    return follow(context, signal, { concerns, look });
   },
 };

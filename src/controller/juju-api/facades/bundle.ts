@@ -13,6 +13,7 @@ import { type Facade, method, type Visit } from "../facade.ts";
 import { flag, struct, text } from "../params.ts";
 import { isPendingId } from "../pending-resources.ts";
 import { findCharm } from "./charms.ts";
+import { grants } from "./deploying.ts";
 
 const file = "bundle.yaml";
 
@@ -44,8 +45,12 @@ async function changesFor(visit: Visit, yaml: string): Promise<object[]> {
     const known = charms.get(application.charm);
     return known ? [[charmKey(application), known.definition] as const] : [];
   });
+  const applications = bundle.applications.map((application) => ({
+    ...application,
+    options: application.options.filter(({ name }) => !grants.includes(name)),
+  }));
   // The steps are not one transaction, so what can be refused is refused before the first.
-  const problems = checkBundle(bundle, new Map(definitions));
+  const problems = checkBundle({ ...bundle, applications }, new Map(definitions));
   if (problems.length > 0) throw new GrigriError("invalid", "cannot deploy the bundle", { problems });
   return bundleSteps(bundle, charms, target);
 }

@@ -14,6 +14,8 @@ import { findCharm, noStore } from "./charms.ts";
 type Settings = Readonly<{ options: Strings; trust: boolean | undefined; allowUnisolated: boolean }>;
 
 /** Juju sends trust among a charm's options, and our consent to run without isolation travels the same way. */
+export const grants = ["trust", "allow-unisolated"];
+
 function settingsOf(application: string, yaml: string, plain: Strings): Settings {
   const document = yaml.trim() ? readYaml(yaml, "config-yaml") : { [application]: {} };
   const section = isValues(document) ? own(document, application) : undefined;
@@ -22,7 +24,7 @@ function settingsOf(application: string, yaml: string, plain: Strings): Settings
   const isOn = (key: string): boolean | undefined =>
     all[key] === undefined ? undefined : parseTyped("boolean", key, all[key]) === true;
   return {
-    options: without(all, ["trust", "allow-unisolated"]),
+    options: without(all, grants),
     trust: isOn("trust"),
     allowUnisolated: isOn("allow-unisolated") ?? false,
   };

@@ -1,4 +1,5 @@
 import { jujuKeyComment } from "../../../base/juju-key.ts";
+import { without } from "../../../base/records.ts";
 import { parseConstraints } from "../../../charm/constraints.ts";
 import { type Facade, method, told } from "../facade.ts";
 import { constraints, flag, nothing, settings, struct, texts } from "../params.ts";
@@ -7,7 +8,11 @@ export const modelConfig: Facade = {
   versions: [3],
   on: "model",
   methods: {
-    ModelGet: method(nothing, async (visit) => ({ config: await visit.call("model-config", {}) })),
+    ModelGet: method(nothing, async (visit) => {
+      const config = await visit.call("model-config", {});
+      // Juju has no default for this one.
+      return { config: config["extra-info"]?.source === "default" ? without(config, ["extra-info"]) : config };
+    }),
     ModelSet: method(struct({ config: settings }), (visit, { config }) =>
       visit.call("set-model-config", { set: config, freeform: true }).then(told),
     ),
