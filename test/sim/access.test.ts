@@ -24,7 +24,7 @@ const table = [
     may: `show-model model-config disabled-commands ssh-keys constraints status watch-status wait watch-removal debug-log
       why config show-unit show-application show-status-log firewall firewall-history spaces storage storage-pools
       resources actions operations watch-operation secrets show-secret application-charm deployed-charms deploy-target
-      plan-bundle diff-bundle export-bundle history entity-names`,
+      plan-bundle diff-bundle export-bundle history entity-names model-contents watch-model annotations show-charm`,
   },
   {
     who: ["writer", "keeper", "root"],
@@ -34,7 +34,7 @@ const table = [
       add-machine add-host retry-provisioning add-storage attach-storage import-filesystem create-storage-pool
       update-storage-pool remove-storage-pool attach-resource run cancel-task add-secret update-secret grant-secret
       revoke-secret remove-secret remove-application remove-unit remove-relation remove-machine replace-machine
-      detach-storage remove-storage`,
+      detach-storage remove-storage set-annotations add-charm`,
   },
   { who: ["keeper", "root"], may: "exec ssh-route trust grant revoke destroy-model" },
 ];
