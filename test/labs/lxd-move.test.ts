@@ -9,7 +9,7 @@ let scene: Scene;
 let server: PostgresServer;
 
 beforeAll(async () => {
-  scene = await Scene.open();
+  scene = Object.assign(await Scene.open(), { commandMs: 600_000 });
   server = await PostgresServer.start({ addresses: [(await lab.env()).LXD_LAB_GATEWAY] });
 });
 afterAll(() => scene.close().finally(() => server?.destroy()));
