@@ -1,5 +1,7 @@
 /** A local controller of three members on a throw-away PostgreSQL, a stream of changes to it, and a link to cut. */
+
 import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { request } from "node:https";
 import { join } from "node:path";
@@ -20,35 +22,39 @@ import { PostgresServer } from "./postgres-server.ts";
 export const name = "ha";
 const ip = (...words: string[]): void => void execFileSync("ip", words);
 
-/** A network namespace, joined to this one by a link of its own. */
+/** A network namespace, joined to this one by a link of its own. Both go with this process, however it ends. */
 export class Island {
-  readonly #name = `grigri-ha-${process.pid}`;
-  readonly #link = `gha${process.pid}`;
+  readonly #holder = spawn("unshare", ["--net", "sh", "-c", "echo; exec cat"], { stdio: ["pipe", "pipe", "inherit"] });
+  readonly #enter = [`--target=${this.#holder.pid}`, "--net"];
   /** In the range that is set aside for tests. */
   readonly near = `198.18.${process.pid % 256}.1`;
   readonly far = `198.18.${process.pid % 256}.2`;
 
-  constructor() {
-    ip("netns", "add", this.#name);
-    ip("link", "add", this.#link, "type", "veth", "peer", "name", "eth0", "netns", this.#name);
-    ip("address", "add", `${this.near}/30`, "dev", this.#link);
-    ip("link", "set", this.#link, "up");
-    ip("-n", this.#name, "address", "add", `${this.far}/30`, "dev", "eth0");
-    for (const device of ["lo", "eth0"]) ip("-n", this.#name, "link", "set", device, "up");
+  async link(): Promise<void> {
+    await once(this.#holder.stdout, "data");
+    const link = `gha${process.pid}`;
+    ip("link", "add", link, "type", "veth", "peer", "name", "eth0", "netns", `${this.#holder.pid}`);
+    ip("address", "add", `${this.near}/30`, "dev", link);
+    ip("link", "set", link, "up");
+    this.#ip("address", "add", `${this.far}/30`, "dev", "eth0");
+    for (const device of ["lo", "eth0"]) this.#ip("link", "set", device, "up");
   }
 
-  /** Nothing more leaves it, and neither side is told. */
+  /** Nothing more leaves it, and no open connection is told. */
   cut(isCut: boolean): void {
-    ip("-n", this.#name, "route", isCut ? "add" : "delete", "blackhole", `${this.near}/32`);
+    this.#ip("route", isCut ? "add" : "delete", "blackhole", `${this.near}/32`);
   }
 
   run(...command: string[]): void {
-    spawn("nsenter", [`--net=/run/netns/${this.#name}`, ...command], { detached: true, stdio: "ignore" }).unref();
+    spawn("nsenter", [...this.#enter, ...command], { detached: true, stdio: "ignore" }).unref();
   }
 
   remove(): void {
-    ip("link", "delete", this.#link);
-    ip("netns", "delete", this.#name);
+    this.#holder.stdin.end();
+  }
+
+  #ip(...words: string[]): void {
+    execFileSync("nsenter", [...this.#enter, "ip", ...words]);
   }
 }
 
@@ -61,6 +67,7 @@ export class HaSite {
   url = "";
 
   async start(): Promise<void> {
+    await this.island.link();
     this.server = await PostgresServer.start({ addresses: [this.island.near] });
     this.url = await this.server.createDatabase(this.island.near);
   }
@@ -143,6 +150,7 @@ export class Stream {
   readonly acknowledged: string[] = [];
   readonly #site: HaSite;
   readonly #done: Promise<void>;
+  readonly #answeredAt = new Map<number, number>();
   #serial = 0;
   #stopped = false;
 
@@ -151,8 +159,8 @@ export class Stream {
     this.#done = this.#run();
   }
 
-  /** Does the damage. Resolves to the seconds until a hook had run for a change made after it. */
-  async survive(damage: () => unknown): Promise<number> {
+  /** Does the damage. Resolves to the seconds until a later change was acknowledged, and until every unit had run its hook. */
+  async survive(damage: () => unknown): Promise<{ answered: number; hooks: number }> {
     const startedAt = performance.now();
     await damage();
     const last = this.#serial;
@@ -164,7 +172,9 @@ export class Stream {
       const units = Object.values(status?.status.applications.app?.units ?? {});
       return units.length > 0 && units.every((unit) => Number(unit["workload-status"].message) > last);
     });
-    return Math.round((performance.now() - startedAt) / 100) / 10;
+    const since = (time: number): number => Math.round((time - startedAt) / 100) / 10;
+    const later = [...this.#answeredAt].flatMap(([serial, time]) => (serial > last ? time : []));
+    return { answered: since(Math.min(...later)), hooks: since(performance.now()) };
   }
 
   stop(): Promise<void> {
@@ -184,6 +194,7 @@ export class Stream {
     try {
       await connection.call("add-secret", { model: "m", name: `s${serial}`, content: { key: "dmFsdWU=" } });
       this.acknowledged.push(`s${serial}`);
+      this.#answeredAt.set(serial, performance.now());
       const set = { script: `on config-changed status-set active ${serial}` };
       await connection.call("set-config", { model: "m", application: "app", set });
     } catch (error) {

@@ -1,7 +1,9 @@
 /** Three real controllers on one PostgreSQL. The tests share them, and run in order. */
 
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { WebSocket } from "ws";
 import { ClientFiles } from "../../src/client/files.ts";
 import { Inventory } from "../../src/clouds/local/inventory.ts";
 import { readIfPresent } from "../../src/host/files.ts";
@@ -40,7 +42,7 @@ test("a wrong password is diagnosed before anything is made, and no password is 
   expect(shown[2].stdout).toContain("with 2 standbys");
 });
 
-test("a standby forwards calls, uploads and streams, and names the real caller", async () => {
+test("a standby forwards calls, uploads, streams and WebSockets, and names the real caller", async () => {
   expect(
     await Promise.all([site.ask("0", "/health?owner"), site.ask("1", "/health"), site.ask("1", "/health?owner")]),
   ).toEqual(["200 ok", "200 standby", "503 standby"]);
@@ -50,6 +52,15 @@ test("a standby forwards calls, uploads and streams, and names the real caller",
   await model.deployRecorder("app", "", "-n", "2");
   await model.wait();
   files.saveAddresses(name, uuid, addresses);
+
+  const port = site.folder.member("1").daemonState().port;
+  const socket = new WebSocket(`wss://127.0.0.1:${port}/api`, { ca: site.record.caCert });
+  await once(socket, "open");
+  const params = { "auth-tag": "user-admin", credentials: site.record.password };
+  socket.send(JSON.stringify({ "request-id": 1, type: "Admin", version: 3, request: "Login", params }));
+  const { response } = JSON.parse((await once(socket, "message"))[0]);
+  socket.close();
+  expect(response.servers.flat()).toContainEqual(expect.objectContaining({ port }));
 
   const login = (from, password, headers = {}) =>
     site.ask("1", "/grigri/v1/call/controller", { from, auth: `admin:${password}`, headers });
@@ -63,6 +74,13 @@ test("a standby forwards calls, uploads and streams, and names the real caller",
   expect(await login("127.0.0.8", site.record.password)).toMatch(/^200/);
 });
 
+test("standbys follow a rotation of the authority", async () => {
+  await sandbox.run("rotate-ca");
+  await sandbox.run("rotate-ca", "--finish", "--force");
+  for (const member of everyone) await until(`member ${member}`, () => site.connect(member).call("controller", {}));
+  expect(site.record.caCert.match(/BEGIN/g)).toHaveLength(1);
+});
+
 test("no acknowledged change is lost to a kill, a freeze, a restart of PostgreSQL or a partition", async () => {
   const leaders = await model.leaders();
   const stream = new Stream(site);
@@ -70,7 +88,7 @@ test("no acknowledged change is lost to a kill, a freeze, a restart of PostgreSQ
   try {
     await stream.survive(() => {});
     let owner = await site.whole();
-    // Its instance is still being made when the owner dies.
+    // The command does not wait for the instance, which is usually still being made when the owner dies.
     await model.run("add-machine");
     seconds["kill -9"] = await stream.survive(() => kill([site.process(owner)]));
     await sandbox.run("start-controller");
@@ -109,10 +127,12 @@ test("no acknowledged change is lost to a kill, a freeze, a restart of PostgreSQ
 test("every member follows an upgrade, one that was down too, and a lost one can be removed", async () => {
   const owner = await site.whole();
   await kill([site.process("2")]);
+  await site.whole(2);
+  expect((await sandbox.attempt(["doctor"])).stdout).toMatch(/member 2.*has not reached the database/s);
+  expect((await sandbox.run("controllers", "--refresh")).stdout).toContain("2/3");
   const upgraded = await otherRelease(sandbox, "90.0.0", { migration: "CREATE TABLE later (id INTEGER)" })();
   expect(upgraded).toMatchObject({ status: 0, stderr: expect.stringContaining("member 2 still runs") });
   expect(await site.whole(2)).toBe(owner);
-  expect((await sandbox.attempt(["doctor"])).stdout).toMatch(/member 2.*has not reached the database/s);
   await sandbox.run("start-controller");
   await until("it to follow", async () => {
     const members = await site
@@ -136,5 +156,23 @@ test("it stops and starts whole, and a teardown leaves no process and no table",
   const { stdout, stderr } = await sandbox.run("destroy-controller", name, "--destroy-all-models", "--no-prompt");
   expect(stdout + stderr).toContain("the schema grigri was dropped");
   expect(sandbox.census.leftovers()).toEqual([]);
+  expect(await site.server.sql(site.url, "SELECT FROM pg_namespace WHERE nspname = 'grigri'")).toEqual([]);
+});
+
+test("without its database a controller says why, and kill-controller finishes once that is back", async () => {
+  await site.bootstrap();
+  await site.server.stop();
+  await until("a diagnosis", async () =>
+    /check that PostgreSQL is running/.test((await sandbox.attempt(["status"])).stderr),
+  );
+  process.kill(site.process("1").pid, "SIGSTOP");
+  const command = ["kill-controller", name, "--no-prompt", "--timeout", "0s"];
+  expect(await sandbox.attempt(command)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("cannot drop the tables"),
+  });
+  expect(sandbox.census.leftovers()).toEqual([]);
+  await site.server.resume();
+  await sandbox.run(...command);
   expect(await site.server.sql(site.url, "SELECT FROM pg_namespace WHERE nspname = 'grigri'")).toEqual([]);
 });

@@ -18,6 +18,7 @@ import { connectTo, controllerFlag } from "../session.ts";
 import { note, warn } from "../terminal.ts";
 
 const defaultTimeoutMs = 900_000;
+const followWithinMs = 120_000;
 
 export const command = defineCommand({
   summary: "Move a controller, and then its agents, to this client's release.",
@@ -46,7 +47,9 @@ Workloads keep running, and the upgrade goes on if this command is interrupted. 
       `${dryRun ? "Checking" : "Upgrading"} "${target.controller}"`,
       async (reporter) => {
         const request = { version: grigriVersion, program: ownProgram(), dryRun };
-        const plan = await connectTo(target).call("upgrade-controller", request);
+        const connection = connectTo(target);
+        const before = await membersOf(connection);
+        const plan = await connection.call("upgrade-controller", request);
         const isCurrent = plan.from.id === plan.to.id;
         note(isCurrent ? `${name} already runs grigri ${grigriVersion}.` : describePlan(name, plan, dryRun));
         if (dryRun) return undefined;
@@ -55,21 +58,34 @@ Workloads keep running, and the upgrade goes on if this command is interrupted. 
           await awaitController(plan, following);
           note(`${name} now runs grigri ${grigriVersion}.`);
         }
-        const lags = ({ role, release }: MemberStatus): boolean =>
-          role !== "leaving" && release !== undefined && release.id !== plan.to.id;
-        const members = await awaitMembers({
-          ...following,
-          ask: () => membersOf(new Connection(chooseController(files, target.controller).record, target.controller)),
-          pending: (member) => (lags(member) && member.role !== "lost" ? "it is fetching the release" : undefined),
-        });
-        for (const member of members.filter(lags))
-          warn(`member ${member.name} still runs ${member.release?.version}; it follows once it can reach the others`);
+        if (before.length > 1) await followMembers(files, target.controller, plan, before, following);
         return awaitAgents(following);
       },
     );
     if (status) reportAgents(status.agents, status.lagging);
   },
 });
+
+/** One that was well before may seem lost while it restarts. */
+async function followMembers(
+  files: ClientFiles,
+  name: string,
+  { to }: UpgradePlan,
+  before: readonly MemberStatus[],
+  following: Following,
+): Promise<void> {
+  const well = before.flatMap(({ name, role }) => (role === "lost" ? [] : name));
+  const lags = ({ role, release }: MemberStatus): boolean =>
+    role !== "leaving" && release !== undefined && release.id !== to.id;
+  const members = await awaitMembers({
+    progress: following.progress,
+    deadline: Math.min(following.deadline, performance.now() + followWithinMs),
+    ask: () => membersOf(new Connection(chooseController(files, name).record, name)),
+    pending: (member) => (lags(member) && well.includes(member.name) ? "it is moving to the release" : undefined),
+  });
+  for (const member of members.filter(lags))
+    warn(`member ${member.name} still runs ${member.release?.version}; it follows once it can reach the others`);
+}
 
 function describePlan(name: string, { from, to, migrations }: UpgradePlan, dryRun: boolean): string {
   const show = ({ version, id }: Release): string =>

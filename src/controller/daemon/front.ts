@@ -85,7 +85,8 @@ export class Front {
 
   async #upgrade(serve: () => void, request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     socket.on("error", () => socket.destroy());
-    const way = await this.#find(request);
+    // An agent dials again by itself, and may then reach a member that has the database.
+    const way = await this.#find(request, 0);
     if (way === "here") return serve();
     if (way === "gone" || way instanceof GrigriError) {
       socket.end("HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\ncontent-length: 0\r\n\r\n", () =>
@@ -121,7 +122,7 @@ export class Front {
   }
 
   /** Nothing has been sent on until this resolves, so it can wait for a successor, and a refusal changes nothing. */
-  async #find({ socket, headers, rawHeaders }: IncomingMessage): Promise<Way> {
+  async #find({ socket, headers, rawHeaders }: IncomingMessage, holdInTroubleMs = holdMs): Promise<Way> {
     const standing = this.#standing;
     const vouched = this.#link.callerIn(headers[memberHeader]);
     // Every limit and record of callers reads this.
@@ -140,7 +141,11 @@ export class Front {
       }
       upstream?.destroy();
       const trouble = standing.trouble();
-      if (performance.now() >= until || (trouble?.forMs ?? 0) > holdMs || (vouched !== undefined && owner)) {
+      if (
+        performance.now() >= until ||
+        (trouble && trouble.forMs >= holdInTroubleMs) ||
+        (vouched !== undefined && owner)
+      ) {
         const { message = "it cannot reach the member that owns the state", detail, hint } = trouble?.error ?? {};
         return new GrigriError("unavailable", `the controller is not serving: ${message}`, {
           detail,
