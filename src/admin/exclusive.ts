@@ -4,7 +4,6 @@ import { setTimeout as pause } from "node:timers/promises";
 import { describeError, GrigriError } from "../base/errors.ts";
 import { type ControllerFolder, lockFiles } from "../host/controller-folder.ts";
 import { type Lock, tryLock } from "../host/lock.ts";
-import { makeRoom } from "../host/reserve.ts";
 import { openDatabase } from "../store/sqlite.ts";
 import type { Reporter } from "./reporter.ts";
 import { waitingFor } from "./waiting.ts";
@@ -38,7 +37,6 @@ export async function exclusively<T>(folder: ControllerFolder, reporter: Reporte
 function tryLockFolder(folder: ControllerFolder): Lock | undefined {
   try {
     mkdirSync(folder.root, { recursive: true, mode: 0o700 });
-    makeRoom(folder.root);
   } catch (cause) {
     throw new GrigriError("storage-failed", `cannot make the folder ${folder.root}`, {
       cause,

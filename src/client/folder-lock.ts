@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { describeError, GrigriError } from "../base/errors.ts";
 import { errnoOf } from "../host/files.ts";
 import { identify, isRunning } from "../host/processes.ts";
+import { spendingReserve } from "../host/reserve.ts";
 
 const patienceMs = 10_000;
 const pauseMs = 5;
@@ -17,7 +18,7 @@ export function withFolderLock<T>(folder: string, work: () => T): T {
   const holder = `${process.pid}@${encodeURIComponent(identify(process.pid)?.birth ?? "")}`;
   const claim = `${lock}.${process.pid}`;
   try {
-    mkdirSync(join(claim, holder), { recursive: true, mode: 0o700 });
+    spendingReserve(folder, () => mkdirSync(join(claim, holder), { recursive: true, mode: 0o700 }));
     take(claim, lock);
   } catch (cause) {
     unless(["ENOENT", "ENOTDIR", "EACCES", "EROFS"], () => rmSync(claim, { recursive: true }));

@@ -39,7 +39,16 @@ test.each([
   expect(rig.heldMs()).toBe(0);
 });
 
-test("no hook is held for more than a minute, and update-status earns nothing", () => {
+test("the offenders of one model share a rate, which is not another model's, nor an honest unit's", () => {
+  const throttle = new Throttle({ steady: () => 0 });
+  const waits = Array.from({ length: 1000 }, (_, n) => throttle.charge("m", `app/${n}`, "tools", 2001));
+  expect([waits[0], waits.at(-1)]).toEqual([100, 10_000]);
+  expect([throttle.charge("other", "app/0", "tools", 2001), throttle.charge("m", "db/0", "tools", 1)]).toEqual([
+    100, 0,
+  ]);
+});
+
+test("a lone offender is held for a minute at most, and update-status earns nothing", () => {
   const { ran, heldMs } = among(0);
   ran(changed, 10_000);
   ran({ kind: "update-status" }, 0);

@@ -9,15 +9,16 @@ import { membershipsOf } from "../model/relations.ts";
 import type { ModelView } from "../model/world.ts";
 import type { Hold } from "../plan/step.ts";
 
+/** All of a model's offenders share the rate of `together` of them, so that a large application is no way round. */
 export const rates = {
   /** Writes by the tools of one hook or task. */
-  tools: { allowance: 2000, msEach: 100 },
+  tools: { allowance: 2000, msEach: 100, together: 10 },
   /** Commands that one machine queues with `juju-exec`. */
-  exec: { allowance: 500, msEach: 1000 },
+  exec: { allowance: 500, msEach: 1000, together: 10 },
   /** KiB of one machine's log. */
-  log: { allowance: 16 * 1024, msEach: 1000 / 16 },
+  log: { allowance: 16 * 1024, msEach: 1000 / 16, together: 10 },
   /** One unit's hooks that answer another's write with a write. See `Throttle.hold` for the allowance. */
-  echo: { allowance: 200, msEach: 10_000 },
+  echo: { allowance: 200, msEach: 10_000, together: 100 },
 } as const;
 
 /** Echoes allowed for each unit that a unit knows, and forgiven for each hook that no charm caused. */
@@ -55,7 +56,8 @@ export class Throttle {
   /** Returns how long the one who did the work must now wait. */
   charge(model: string, entity: string, work: Exclude<Work, "echo">, cost: number): number {
     const { allowance, msEach } = rates[work];
-    return Math.max(0, this.#add(`${model} ${entity}`, work, cost * msEach) - allowance * msEach);
+    const overMs = this.#add(`${model} ${entity}`, work, cost * msEach) - allowance * msEach;
+    return overMs > 0 ? this.#queue(model, work, Math.min(overMs, cost * msEach), overMs) : 0;
   }
 
   /** Each run has an allowance of its own. */
@@ -68,9 +70,9 @@ export class Throttle {
     const [id, echo, { msEach }] = [`${model.row.uuid} ${unit.name}`, echoOf(hook), rates.echo];
     const accounts = this.#debts.get(id);
     if (echo !== undefined && cost > 0) {
-      const owedMs = this.#add(id, echo, cost * msEach);
-      const excessMs = this.#overMs(model, unit, owedMs) - longestHoldMs;
-      if (excessMs > 0) this.#add(id, echo, -excessMs);
+      const overMs = this.#overMs(model, unit, this.#add(id, echo, cost * msEach));
+      if (overMs <= 0) return;
+      this.#add(id, echo, this.#queue(model.row.uuid, "echo", msEach, Math.min(overMs, longestHoldMs)) - overMs);
     } else if (echo === undefined && hook.kind !== "update-status") {
       for (const [account, paidAt] of accounts ?? []) accounts?.set(account, paidAt - echoesPerCause * msEach);
     }
@@ -102,6 +104,11 @@ export class Throttle {
   slowsTools(model: string, unit: string): boolean {
     const owedMs = (this.#debts.get(`${model} ${unit}`)?.get("tools") ?? 0) - this.#clock.steady();
     return owedMs >= (rates.tools.allowance - 1) * rates.tools.msEach;
+  }
+
+  /** An offender waits for its own debt, or for its turn among the model's others. */
+  #queue(model: string, work: Work, ms: number, ownMs: number): number {
+    return Math.max(ownMs, this.#add(model, work, ms / rates[work].together));
   }
 
   #overMs(model: ModelView, unit: UnitRow, owedMs: number): number {

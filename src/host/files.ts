@@ -1,6 +1,7 @@
 import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { describeError, GrigriError } from "../base/errors.ts";
+import { spendingReserve } from "./reserve.ts";
 
 export function errnoOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
@@ -19,9 +20,11 @@ export function flush(path: string): void {
 export function writeDurably(path: string, content: string | Uint8Array, mode = 0o600): void {
   const draft = `${path}.${process.pid}.tmp`;
   try {
-    writeFileSync(draft, content, { mode });
-    flush(draft);
-    renameSync(draft, path);
+    spendingReserve(dirname(path), () => {
+      writeFileSync(draft, content, { mode });
+      flush(draft);
+      renameSync(draft, path);
+    });
     flush(dirname(path));
   } catch (cause) {
     rmSync(draft, { force: true });

@@ -23,8 +23,8 @@ test("every table has a cap, which the manual states", () => {
   }
 });
 
-test("so has every table of the log", () => {
-  const source = readFileSync(packageFile("src/controller/daemon/log-file.ts"), "utf8");
+test.each(["controller/daemon/log-file.ts", "store/postgres/schema.ts"])("so has every table of %s", (file) => {
+  const source = readFileSync(packageFile(`src/${file}`), "utf8");
   const tables = Array.from(source.matchAll(/CREATE TABLE (\w+)/g), ([, name]) => name);
   expect([tables.length > 0, tables.filter((table) => !rowOf(table))]).toEqual([true, []]);
 });

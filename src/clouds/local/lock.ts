@@ -9,6 +9,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { GrigriError } from "../../base/errors.ts";
 import { errnoOf } from "../../host/files.ts";
 import { identify } from "../../host/processes.ts";
+import { spendingReserve } from "../../host/reserve.ts";
 import { removeIfEmpty, subfolders } from "./folders.ts";
 
 const patienceMs = 120_000;
@@ -19,7 +20,7 @@ export async function withLock<T>(folder: string, name: string, work: () => Prom
   const owner = `${ownerPrefix(process.pid)}${turns++}`;
   const draft = join(folder, `${owner}.lock`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  mkdirSync(join(draft, owner), { recursive: true });
+  spendingReserve(folder, () => mkdirSync(join(draft, owner), { recursive: true }));
   try {
     const deadline = performance.now() + patienceMs;
     while (!take(draft, lock)) {

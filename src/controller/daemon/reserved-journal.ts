@@ -1,8 +1,7 @@
 /** A journal in the controller's folder, which spends the folder's reserve when the disk is full. */
 import type { Shortage } from "../../base/shortage.ts";
 import type { Journal } from "../../engine/journal.ts";
-import { addSlice, freeBytes, giveUpSlice, makeRoom, shortageIn, sliceBytes } from "../../host/reserve.ts";
-import type { Change } from "../../model/world.ts";
+import { addSlice, freeBytes, giveUp, makeRoom, shortageIn, sliceBytes } from "../../host/reserve.ts";
 import { isOutOfSpace } from "../../store/sqlite-journal.ts";
 
 const refillMs = { first: 500, next: 5, idle: 2000 };
@@ -12,10 +11,9 @@ const readingMs = 50;
 /** The folders where a commit failed with the whole reserve spent. This outlasts the reload that follows. */
 const exhausted = new Set<string>();
 
-/** After these, a local cloud or a client may write files of its own on the same disk. */
-const precedesFiles = ({ table }: Change): boolean => ["models", "attempts", "volumes"].includes(table);
-
-export function withReserve(journal: Journal, folder: string): Journal {
+export function withReserve(open: () => Journal, folder: string): Journal {
+  makeRoom(folder);
+  const journal = open();
   let reading: { at: number; shortage: Shortage | undefined } = { at: Number.NEGATIVE_INFINITY, shortage: undefined };
   const shortage = (): Shortage | undefined => {
     if (performance.now() - reading.at < readingMs) return reading.shortage;
@@ -32,15 +30,13 @@ export function withReserve(journal: Journal, folder: string): Journal {
     ...journal,
     shortage,
     async commit(changes, events) {
-      for (let slices = 1; ; slices *= 2) {
+      for (let bytes = sliceBytes / 4; ; bytes *= 2) {
         try {
-          await journal.commit(changes, events);
-          if (shortage() && changes.some(precedesFiles)) makeRoom(folder);
-          return;
+          return await journal.commit(changes, events);
         } catch (error) {
           // History alone is not worth the reserve.
           if (changes.length === 0 || !isOutOfSpace(error)) throw error;
-          if (Array.from({ length: slices }, () => giveUpSlice(folder)).includes(true)) continue;
+          if (giveUp(folder, bytes)) continue;
           exhausted.add(folder);
           throw error;
         }
