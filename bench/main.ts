@@ -1,5 +1,6 @@
 /** `npm run bench -- [GROUP | ROW]...` prints the table of docs/performance.md. */
 import { cpus, loadavg, totalmem } from "node:os";
+import { abuse } from "./abuse.ts";
 import { churn, fleet, growth, idle } from "./fleet/groups.ts";
 import { local } from "./local.ts";
 import { lxd } from "./lxd.ts";
@@ -7,7 +8,7 @@ import { ansible, nomad } from "./peers/groups.ts";
 import type { Group, Reading, Row } from "./row.ts";
 import { scale } from "./scale.ts";
 
-const groups: readonly Group[] = [nomad, ansible, local, scale, fleet, growth, idle, churn, lxd];
+const groups: readonly Group[] = [nomad, ansible, local, abuse, scale, fleet, growth, idle, churn, lxd];
 
 const figure = (value: number): string =>
   value >= 100 || value === 0 ? value.toFixed(0) : value.toPrecision(value >= 10 ? 3 : 2);

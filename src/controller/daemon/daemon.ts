@@ -13,7 +13,6 @@ import {
   type Manifest,
 } from "../../host/controller-folder.ts";
 import { identify } from "../../host/processes.ts";
-import { makeRoom } from "../../host/reserve.ts";
 import { systemClock } from "../../host/system.ts";
 import { FileVault } from "../../host/vault.ts";
 import { defaultApiPort, heartbeatMs } from "../../protocol/wire.ts";
@@ -166,7 +165,6 @@ export async function startDaemon(folder: ControllerFolder, note: Note, successi
 function announce(folder: ControllerFolder, state: Omit<DaemonState, "version" | "process">): void {
   const self = identify(process.pid);
   if (!self) throw new GrigriError("unsupported", "cannot identify this process", { hint: "mount /proc" });
-  makeRoom(folder.root);
   folder.saveDaemonState({ version: 1, process: self, ...state });
 }
 

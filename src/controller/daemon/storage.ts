@@ -32,7 +32,7 @@ export function folderStorage(folder: ControllerFolder, clock: Clock, note: Note
     charms: new CharmStore(folder.path("charms"), clock),
     resources: new FileStore(folder.path("resources"), "resource", clock),
     logs,
-    openJournal: () => withReserve(openJournal(folder.path("database")), folder.root),
+    openJournal: () => withReserve(() => openJournal(folder.path("database")), folder.root),
     backup: () => packFolder(folder),
     copyTo: (path) => copyDatabase(folder.path("database"), path),
     close: () => logs.close(),
