@@ -39,12 +39,11 @@ export function connectTo({ controller, record }: ControllerTarget): Connection 
       throw explain(failure);
     },
     async onAuthorities(caCert) {
-      const { ClientFiles } = await import("../client/files.ts");
-      try {
-        new ClientFiles().saveAuthorities(controller, record.uuid, caCert);
-      } catch (error) {
-        warn(`cannot save the new authority of controller "${controller}": ${describeError(error)}`);
-      }
+      const [{ ClientFiles }, { learnAuthorities }] = await Promise.all([
+        import("../client/files.ts"),
+        import("../client/authorities.ts"),
+      ]);
+      learnAuthorities(new ClientFiles(), { controller, record }, caCert, warn);
     },
     async onAddresses(addresses) {
       const { ClientFiles } = await import("../client/files.ts");

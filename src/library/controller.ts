@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { addModel, type NewModel } from "../admin/add-model.ts";
 import type { BootstrapOptions as Bootstrapping } from "../admin/bootstrap-request.ts";
 import type { Reporter } from "../admin/reporter.ts";
+import { learnAuthorities } from "../client/authorities.ts";
 import { Connection } from "../client/connection.ts";
 import type { RemovalReport, Teardown } from "../client/destroy-model.ts";
 import { ClientFiles } from "../client/files.ts";
@@ -59,6 +60,7 @@ export class Controller {
         await (await import("../admin/lifecycle.ts")).reviveController(files, controller, reporter);
         return chooseController(files, controller).record;
       },
+      onAuthorities: (caCert) => learnAuthorities(files, { controller, record }, caCert, (text) => reporter.warn(text)),
     });
     this.name = controller;
     this.#context = { files, connection, reporter };

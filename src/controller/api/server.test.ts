@@ -38,6 +38,7 @@ let client: Connection;
 beforeEach(async () => {
   [ending, bugs] = [new AbortController(), []];
   controller = {
+    authoritiesFor: () => undefined,
     async authenticateUser(user, password) {
       if (user === "admin" && password === "pass:word") return { user };
       throw new GrigriError("unauthorized", "not accepted");
