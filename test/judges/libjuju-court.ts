@@ -13,6 +13,11 @@ const run = promisify(execFile);
 const releases = { focal: "20.04", jammy: "22.04" };
 const secretCharm = "tests/charm-secret/charm-secret_ubuntu-22.04-amd64.charm";
 
+/** A hosted bootstrap shares the host with the other controllers' tests. */
+class PatientSandbox extends Sandbox {
+  protected override readonly commandMs = 600_000;
+}
+
 export class LibjujuCourt {
   readonly #judges: string;
   readonly #venues = new Map<Venue, Promise<Sandbox>>();
@@ -77,7 +82,7 @@ export class LibjujuCourt {
 
   async #open(venue: Venue): Promise<Sandbox> {
     const lab = venue === "maas" && (await this.#openMaas());
-    const sandbox = new Sandbox();
+    const sandbox = new PatientSandbox();
     this.#closing.push(() => sandbox.close());
     const { folder } = sandbox;
     for (const part of ["juju", "tests", "tox.ini"])
