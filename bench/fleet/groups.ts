@@ -1,4 +1,4 @@
-/** A real controller with thousands of simulated machines. The `BENCH_` variables set the sizes. */
+/** A real controller with thousands of simulated machines. The `GRIGRI_BENCH_` variables set the sizes. */
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
 import { dirname } from "node:path";
@@ -17,11 +17,11 @@ function size(variable: string, usual: number, step = 1): number {
   process.exit(2);
 }
 
-const units = size("BENCH_UNITS", 50_000, blockUnits);
-const grownUnits = size("BENCH_GROWTH_UNITS", units, blockUnits);
-const models = size("BENCH_MODELS", 600);
-const idleSeconds = size("BENCH_IDLE_SECONDS", 300);
-const churnSeconds = size("BENCH_CHURN_SECONDS", 3600);
+const units = size("GRIGRI_BENCH_UNITS", 50_000, blockUnits);
+const grownUnits = size("GRIGRI_BENCH_GROWTH_UNITS", Math.min(units, 10_000), blockUnits);
+const models = size("GRIGRI_BENCH_MODELS", 600);
+const idleSeconds = size("GRIGRI_BENCH_IDLE_SECONDS", 300);
+const churnSeconds = size("GRIGRI_BENCH_CHURN_SECONDS", 3600);
 
 const shown = (count: number): string => count.toLocaleString("en-US");
 const tell = (text: string): void => console.error(`  ${new Date().toISOString().slice(11, 19)} ${text}`);
@@ -38,7 +38,7 @@ function needs(sockets: number): string | undefined {
 const lives = new Map<number, Life>();
 
 async function lifeOf(count: number): Promise<Life> {
-  const life = lives.get(count) ?? (await live(count, tell));
+  const life = lives.get(count) ?? (await live(count, count <= grownUnits, tell));
   lives.set(count, life);
   return life;
 }
@@ -98,7 +98,7 @@ export const growth: Group = {
     const load = loadavg()[0]?.toFixed(1);
     for (const count of [shrunk(100), shrunk(10), grownUnits]) await lifeOf(count);
     if (lives.size < 2) return;
-    const file = process.env.BENCH_PLOT ?? packageFile(".cache/performance.svg");
+    const file = process.env.GRIGRI_BENCH_PLOT ?? packageFile(".cache/performance.svg");
     const measured = [...lives.values()].sort((a, b) => a.units - b.units);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(
@@ -137,7 +137,8 @@ function churnRow(name: keyof Churn["late"], title: string, ratio?: number): Row
 
 export const churn: Group<Churn> = {
   name: "churn",
-  missing: () => (process.env.BENCH_CHURN_SECONDS ? needs(0) : "a length, as in BENCH_CHURN_SECONDS=3600"),
+  missing: () =>
+    process.env.GRIGRI_BENCH_CHURN_SECONDS ? needs(0) : "a length, as in GRIGRI_BENCH_CHURN_SECONDS=3600",
   open: () => runChurn(churnSeconds * 1000, tell),
   close,
   rows: [

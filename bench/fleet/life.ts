@@ -14,6 +14,7 @@ export interface Life {
   readonly peakMegabytes: number;
   readonly databaseMegabytes: number;
   readonly restart: Restart;
+  /** NaN if it was left standing. */
   readonly teardownMs: number;
 }
 
@@ -66,7 +67,14 @@ async function check(site: Site, units: number): Promise<void> {
     throw new Error(`${machines} machines have ${instances} instances, ${connected} agents and ${greetings} hellos`);
 }
 
-export function live(units: number, tell: (text: string) => void): Promise<Life> {
+async function tearDown(site: Site): Promise<number> {
+  const took = await timed(() => destroy(site, model));
+  const { instances } = await site.counts();
+  if (instances > 0) throw new Error(`the teardown left ${instances} instances`);
+  return took;
+}
+
+export function live(units: number, destroys: boolean, tell: (text: string) => void): Promise<Life> {
   return Site.with(async (site) => {
     tell(`deploying ${units} units, in ${site.folder.root}`);
     await site.connection.call("add-model", { name: model });
@@ -84,10 +92,8 @@ export function live(units: number, tell: (text: string) => void): Promise<Life>
     const [peakMegabytes, databaseMegabytes] = [site.memory("peak"), site.disk("model.db")];
     tell(`restarting, with ${Math.round(databaseMegabytes)} MB in the database`);
     const restarted = await restart(site);
-    tell("destroying");
-    const teardownMs = await timed(() => destroy(site, model));
-    const { instances } = await site.counts();
-    if (instances > 0) throw new Error(`the teardown left ${instances} instances`);
+    if (destroys) tell("destroying");
+    const teardownMs = destroys ? await tearDown(site) : Number.NaN;
     return {
       ...{ units, hooks, deployMs, deployCpuMs, answersMs, databaseMegabytes, teardownMs },
       statusMs: median(statuses),

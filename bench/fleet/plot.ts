@@ -21,7 +21,8 @@ function scale(least: number, most: number, from: number, to: number): (value: n
   return (value) => from + ((to - from) * Math.log(value / least)) / Math.log(most / least);
 }
 
-function draw({ title, of }: (typeof panels)[number], lives: readonly Life[]): string[] {
+function draw({ title, of }: (typeof panels)[number], all: readonly Life[]): string[] {
+  const lives = all.filter((life) => !Number.isNaN(of(life)));
   const sizes = lives.map(({ units }) => units);
   const [smallest, largest, values] = [Math.min(...sizes), Math.max(...sizes), lives.map(of)];
   const last = values[sizes.indexOf(largest)] ?? 1;

@@ -138,6 +138,16 @@ test.each([
   expect(world.disk.identity.epoch).toBe(2);
 });
 
+test("waits for its turn to dial a controller that has many agents", async () => {
+  const random = vi.spyOn(systemRandom, "fraction").mockReturnValue(0.5);
+  const world = await machine().start();
+  world.peer.message({ assignment: { units: [], run: null, redialMs: 30_000 } });
+  world.peer.closed();
+  await pass(20_000);
+  random.mockRestore();
+  expect(world.dials.map((time) => time - world.dials[0])).toEqual([0, 15_000]);
+});
+
 test("re-sends a result over reconnections and restarts, and never runs its hook again", async () => {
   const world = await machine().start();
   world.answers.finish = () => undefined;

@@ -50,6 +50,7 @@ export class ControllerLink implements ControllerCalls {
   /** Whether hello has succeeded on this channel. Until then nothing else is sent on it, or obeyed. */
   #greeted = false;
   #failures = 0;
+  #redialMs = 0;
   #lastId = 0;
   #stopped = false;
 
@@ -120,7 +121,10 @@ export class ControllerLink implements ControllerCalls {
       if (this.#stopped) return;
       if (this.#failures === 0 || reason !== lastReason) this.#events.note("WARNING", `${reason}; trying again`);
       lastReason = reason;
+      const turnMs = this.#redialMs && this.#redialMs * this.#ports.random.fraction();
+      const turn = turnMs && new Promise<void>((resolve) => this.#after(turnMs, resolve));
       await this.pause(++this.#failures);
+      if (turn) await turn;
     }
   }
 
@@ -132,6 +136,7 @@ export class ControllerLink implements ControllerCalls {
     let cancelTimeout: Cancel = () => {};
     const receive = (message: ControllerMessage): void => {
       if ("assignment" in message) {
+        this.#redialMs = message.assignment.redialMs ?? 0;
         if (this.#greeted) this.#events.assigned(message.assignment);
         else early = message.assignment;
       } else if ("errand" in message) {

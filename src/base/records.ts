@@ -27,5 +27,7 @@ export function same(a: unknown, b: unknown): boolean {
   if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return false;
   const [left, right] = [a as Record<string, unknown>, b as Record<string, unknown>];
   const keys = Object.keys(left);
-  return keys.length === Object.keys(right).length && keys.every((key) => same(left[key], own(right, key)));
+  if (keys.length !== Object.keys(right).length) return false;
+  for (const key of keys) if (left[key] !== right[key] && !same(left[key], own(right, key))) return false;
+  return true;
 }

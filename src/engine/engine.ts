@@ -64,8 +64,8 @@ export class Engine {
   readonly #ports: EnginePorts;
   readonly #calls: CallLog;
   readonly #slots = new Slots();
-  /** By machine: null while its agent is connected, otherwise when it left. */
-  readonly #agents = new Map<string, number | null>();
+  /** By model and machine: null while its agent is connected, otherwise when it left. */
+  readonly #agents = new Map<string, Map<string, number | null>>();
   /** By cloud: the ids of the instances that have failed lately, so that no other machine need find that out. */
   readonly #shunned = new Map<string, Set<string>>();
   readonly #quietListeners = new Set<(models: ReadonlySet<string>) => void>();
@@ -114,7 +114,7 @@ export class Engine {
       shortage: this.state.shortage,
       throttle: this.throttle,
       awaySince: (machine) => {
-        const since = this.#agents.get(`${uuid} ${machine}`);
+        const since = this.#agents.get(uuid)?.get(machine);
         return since === undefined ? this.#servingSince : since;
       },
       isResting: (key) => this.loop.isResting(uuid, key),
@@ -154,10 +154,12 @@ export class Engine {
   setAgent(model: Model, machineId: string, connected: boolean): void {
     const machine = model.machines.get(machineId);
     if (!machine) return;
-    const left = this.#agents.get(`${model.row.uuid} ${machineId}`);
+    const agents = this.#agents.get(model.row.uuid) ?? new Map<string, number | null>();
+    this.#agents.set(model.row.uuid, agents);
+    const left = agents.get(machineId);
     if (connected && typeof left === "number")
       this.#record(model.row.uuid, returnHappening(machineId, this.#ports.clock.steady() - left));
-    this.#agents.set(`${model.row.uuid} ${machineId}`, connected ? null : this.#ports.clock.steady());
+    agents.set(machineId, connected ? null : this.#ports.clock.steady());
     if (connected) this.observers.hurryHost(model, machineId);
     this.loop.wake(model.row.uuid, keysOnMachine(model, machine));
   }
@@ -229,8 +231,12 @@ export class Engine {
     const freed = this.#slots.follow(model, change);
     const host = hostOf(freed ?? "");
     if (host !== undefined) this.loop.wake(uuid, keysInContainers(model, host));
-    else if (freed !== undefined)
-      for (const { row } of this.observers.modelsOn(model.row.cloud)) this.loop.offerSlot(row.uuid);
+    else if (freed !== undefined) this.#offerSlot(model.row.cloud);
+  }
+
+  #offerSlot(cloud: string): void {
+    for (const uuid of this.loop.modelsWaiting())
+      if (this.state.world.tables.models.get(uuid)?.cloud === cloud) this.loop.offerSlot(uuid);
   }
 
   #forget(uuid: string, { table, key: name }: Change): void {
@@ -243,12 +249,13 @@ export class Engine {
     if (table === "volumes") this.#calls.forget(idOf(uuid, { kind: "volume", name }));
     if (table === "machines") {
       for (const kind of ["ports", "machine"] as const) this.#calls.forget(idOf(uuid, { kind, name }));
-      this.#agents.delete(`${uuid} ${name}`);
+      this.#agents.get(uuid)?.delete(name);
     }
     if (table === "models") {
       this.#calls.forgetAll(`${uuid} `);
       this.observers.forgetModel(uuid);
       this.#slots.forget(uuid);
+      this.#agents.delete(uuid);
       this.loop.wake(uuid, [...this.loop.waiting(uuid).values()]);
     }
   }

@@ -66,6 +66,10 @@ export class Loop {
     return this.#waiting.get(model)?.[on] ?? new Map();
   }
 
+  modelsWaiting(): Iterable<string> {
+    return this.#waiting.keys();
+  }
+
   /** Whether the model may have woken keys that have not been planned yet. */
   isBusy(model: string): boolean {
     return this.#woken.has(model);

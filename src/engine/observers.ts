@@ -19,7 +19,7 @@ import { type InstanceReading, readFirewall, readInstances, readVolumes } from "
 
 const idlePollMs = 30_000;
 /** Every create asks for a list. With this much rest for each instance listed, lists take a fixed share of the time. */
-const restPerInstanceMs = 0.5;
+const restPerInstanceMs = 1;
 
 export interface ObserverPorts {
   readonly clock: Clock;
@@ -66,7 +66,7 @@ export class Observers {
       this.#begin(this.#instances, cloud, {
         read: (previous) => this.#readInstances(this.cloud(cloud), previous),
         idleMs: () => idlePollMs,
-        leastRestMs: ({ instances }) => Math.floor(instances.size * restPerInstanceMs),
+        leastRestMs: ({ instances }) => instances.size * restPerInstanceMs,
         watched: () => this.#isWatched(cloud, "cloud") || this.#isWatched(cloud, "slot"),
         observed: (previous) => this.#observedInstances(cloud, previous),
       })

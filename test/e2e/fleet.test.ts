@@ -11,8 +11,13 @@ class Patient extends Sandbox {
 
 test("every row is measured, and a restart runs no hook and writes nothing to the cloud", async () => {
   const plot = join(tmpdir(), `grigri-plot-${process.pid}.svg`);
-  const sizes = { BENCH_UNITS: "200", BENCH_MODELS: "3", BENCH_IDLE_SECONDS: "1", BENCH_CHURN_SECONDS: "1" };
-  const sandbox = new Patient({ ...sizes, BENCH_PLOT: plot });
+  const sizes = {
+    GRIGRI_BENCH_UNITS: "200",
+    GRIGRI_BENCH_MODELS: "3",
+    GRIGRI_BENCH_IDLE_SECONDS: "1",
+    GRIGRI_BENCH_CHURN_SECONDS: "1",
+  };
+  const sandbox = new Patient({ ...sizes, GRIGRI_BENCH_PLOT: plot });
   onTestFinished(() => {
     rmSync(plot, { force: true });
     return sandbox.close();

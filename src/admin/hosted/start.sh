@@ -43,6 +43,7 @@ Restart=always
 RestartSec=1
 UMask=0077
 LimitNOFILE=524288
+Environment=MALLOC_MMAP_THRESHOLD_=65536
 
 [Install]
 WantedBy=multi-user.target

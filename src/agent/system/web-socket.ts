@@ -4,7 +4,8 @@ import { WebSocket } from "ws";
 import type { Channel } from "../../base/ports.ts";
 import { heartbeatMs, routes, serverName } from "../../protocol/wire.ts";
 
-const mostMissedBeats = 3;
+/** The controller pings a silent agent at every second beat. */
+const mostMissedBeats = 4;
 /** About when another member takes over from a frozen one. */
 const mostMissedWithOthers = 1.75;
 const looksPerBeat = 4;
@@ -31,7 +32,7 @@ export async function openChannel(socket: Socket, hasOthers = (): boolean => fal
     const beats = missed / looksPerBeat;
     if (beats >= (hasOthers() ? mostMissedWithOthers : mostMissedBeats)) webSocket.terminate();
     // The controller's own pings usually suffice, and answering ours too would double its work.
-    else if (beats > 1) webSocket.ping();
+    else if (beats >= (hasOthers() ? 1 : 2.5)) webSocket.ping();
   }, heartbeatMs / looksPerBeat);
   void closed.then(() => clearInterval(heartbeat));
 

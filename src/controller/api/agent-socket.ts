@@ -41,11 +41,13 @@ function refuse(socket: Duplex, status: string): void {
 
 class AgentChannel implements Channel {
   readonly #webSocket: WebSocket;
+  readonly #socket: Duplex;
   readonly #backend: Backend;
   #authenticated = false;
 
   constructor(webSocket: WebSocket, socket: Duplex, ended: AbortSignal, backend: Backend) {
     this.#webSocket = webSocket;
+    this.#socket = socket;
     this.#backend = backend;
     const drop = (): void => webSocket.terminate();
     let missedBeats = 0;
@@ -58,7 +60,8 @@ class AgentChannel implements Channel {
     });
     const beat = (): void => {
       if (missedBeats++ >= mostMissedBeats) drop();
-      else webSocket.ping();
+      // Only after a silent beat, since pings are most of what an idle controller does.
+      else if (missedBeats > 1) webSocket.ping();
     };
     webSocket.on("error", drop).once("close", keepBeating({ beat, drop }, backend.heartbeatMs, ended));
   }
@@ -67,8 +70,14 @@ class AgentChannel implements Channel {
     if (!this.#open) return;
     // The controller sends nothing but errors until it has accepted a hello.
     if (!Object.hasOwn(Object(message), "error")) this.#authenticated = true;
-    if (this.#webSocket.bufferedAmount > backlogBytes) this.#webSocket.terminate();
-    else this.#webSocket.send(JSON.stringify(message));
+    if (this.#webSocket.bufferedAmount > backlogBytes) {
+      this.#webSocket.terminate();
+      return;
+    }
+    // The answer to one hook's report and the next hook follow the same commit, and so can share a write.
+    this.#socket.cork();
+    process.nextTick(() => this.#socket.uncork());
+    this.#webSocket.send(JSON.stringify(message));
   }
 
   listen(handlers: { message(message: unknown): void; closed(): void }): void {

@@ -205,7 +205,10 @@ export function endpointBindings(model: ModelView, application: ApplicationRow):
 }
 
 function unitEntries(view: View, units: readonly UnitRow[]): Record<string, Doc.UnitStatus> {
-  return Object.fromEntries(units.map((unit) => [unit.name, unitEntry(view, unit)]));
+  // A plain object would get a hidden class for each new name.
+  const entries: Record<string, Doc.UnitStatus> = Object.create(null);
+  for (const unit of units) entries[unit.name] = unitEntry(view, unit);
+  return entries;
 }
 
 function unitEntry(view: View, unit: UnitRow): Doc.UnitStatus {
@@ -217,21 +220,26 @@ function unitEntry(view: View, unit: UnitRow): Doc.UnitStatus {
   const published = (application.exposed ? (machine.published ?? []) : []).filter(({ protocol, port }) =>
     unit.ports.some((range) => range.protocol === protocol && range.from <= port && port <= range.to),
   );
-  const agent = { ...agentStatus(view, unit), since: unit.since };
-  const lost = agent.status === "lost";
-  const unheard = { status: "unknown", message: `agent lost, see "grigri why ${unit.name}"`, since: unit.since };
+  const { status, message } = agentStatus(view, unit);
+  const { since } = unit;
+  const workload =
+    status === "lost" && !unit.failure
+      ? { status: "unknown", message: `agent lost, see "grigri why ${unit.name}"`, since }
+      : workloadStatus(view.model, unit);
+  // JSON leaves out what is undefined, and one shape without spreads is several times faster to build.
   return {
-    "workload-status": entry(lost && !unit.failure ? unheard : workloadStatus(view.model, unit), unit.life),
-    "juju-status": { ...entry(agent), ...(address && { version: jujuVersion }) },
-    ...(application.leader === unit.name && { leader: true }),
-    ...(isBehind && { "upgrading-from": charmUrl(view.model, application, unit.told.charm) }),
-    ...(unit.principal === null && { machine: unit.machine }),
-    ...(unit.ports.length > 0 && { "open-ports": unit.ports.map(formatPortRange) }),
-    ...(address && { "public-address": address }),
-    ...(published.length > 0 && {
-      "published-ports": Object.fromEntries(published.map((each) => [`${each.port}/${each.protocol}`, each.address])),
-    }),
-    ...(subordinates.length > 0 && { subordinates: unitEntries(view, subordinates) }),
+    "workload-status": entry(workload, unit.life),
+    "juju-status": Object.assign(entry({ status, message, since }), { version: address ? jujuVersion : undefined }),
+    leader: application.leader === unit.name || undefined,
+    "upgrading-from": isBehind ? charmUrl(view.model, application, unit.told.charm) : undefined,
+    machine: unit.principal === null ? unit.machine : undefined,
+    "open-ports": unit.ports.length > 0 ? unit.ports.map(formatPortRange) : undefined,
+    "public-address": address || undefined,
+    "published-ports":
+      published.length > 0
+        ? Object.fromEntries(published.map((each) => [`${each.port}/${each.protocol}`, each.address]))
+        : undefined,
+    subordinates: subordinates.length > 0 ? unitEntries(view, subordinates) : undefined,
   };
 }
 
