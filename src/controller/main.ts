@@ -12,6 +12,7 @@ import { type Release, Releases } from "../host/upgrade-releases.ts";
 import { openDatabase } from "../store/sqlite.ts";
 import { checkCloud } from "./check-cloud.ts";
 import { type Daemon, startDaemon } from "./daemon/daemon.ts";
+import { limitHeapGrowth } from "./daemon/heap.ts";
 import { type Note, openOutput } from "./daemon/output.ts";
 import { rehearsalFlag, rehearse } from "./daemon/upgrade.ts";
 import { beginTrial, enterTrial, trialFlag, undoTrial, watchTrial } from "./daemon/upgrade-trial.ts";
@@ -45,6 +46,7 @@ async function start(args: readonly string[]): Promise<StartReport | undefined> 
   // With the file gone, nothing would keep a second writer out.
   setInterval(() => lock.intact() || crash("exiting: the lock file was removed"), lockCheckMs).unref();
 
+  limitHeapGrowth();
   if (!onTrial) undoTrial(folder, note);
   const daemon: Daemon = await startDaemon(folder, note, {
     handOver: (from, to) => void handOver({ folder, daemon, lock, note }, from, to),

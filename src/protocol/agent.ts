@@ -256,6 +256,8 @@ export interface Assignment {
   readonly keepsAll?: true;
   /** Where the members of the controller are, if it can have several. */
   readonly controllers?: readonly string[];
+  /** A controller with many agents has each wait for a random part of this before it dials again. */
+  readonly redialMs?: number;
   /** Applied before the run. */
   readonly settings?: MachineSettings;
   readonly run: HookRun | null;

@@ -35,7 +35,7 @@ export const routes = {
 /** In the reply to a call: the addresses of a controller that may have several members, the owner's first. */
 export const membersHeader = "grigri-members";
 
-/** How often a stream or a WebSocket shows that it is alive. Three missed in a row close it. */
+/** How often a stream shows that it is alive, and a WebSocket is looked at. Three or four missed in a row close it. */
 export const heartbeatMs = 5000;
 
 export const limits = {

@@ -13,6 +13,9 @@ export class SqlTable {
   readonly #columns: readonly Column[];
   readonly #key: readonly Column[];
   readonly #statements: Readonly<Record<"select" | "upsert" | "delete", () => Statement>>;
+  /** By the columns that they set. */
+  readonly #updates = new Map<string, Statement>();
+  readonly #prepareUpdate: (changed: readonly Column[]) => Statement;
   readonly #select: (by: readonly Column[]) => Statement;
 
   constructor(database: Database, table: TableName) {
@@ -31,15 +34,17 @@ export class SqlTable {
       let statement: Statement | undefined;
       return () => (statement ??= database.prepare(sql));
     };
-    this.#select = (by) =>
-      database.prepare(`SELECT * FROM ${name} WHERE ${list(by, (column) => `${column} = ?`, " AND ")}`);
+    const equal = (column: string): string => `${column} = ?`;
+    this.#prepareUpdate = (changed) =>
+      database.prepare(`UPDATE ${name} SET ${list(changed, equal)} WHERE ${list(this.#key, equal, " AND ")}`);
+    this.#select = (by) => database.prepare(`SELECT * FROM ${name} WHERE ${list(by, equal, " AND ")}`);
     this.#statements = {
       select: lazily(`SELECT * FROM ${name} ORDER BY rowid`),
       upsert: lazily(
         `INSERT INTO ${name} VALUES (${list(this.#columns, () => "?")}) ON CONFLICT (${list(this.#key, String)})
          DO UPDATE SET ${list(rest, (column) => `${column} = excluded.${column}`)}`,
       ),
-      delete: lazily(`DELETE FROM ${name} WHERE ${list(this.#key, (column) => `${column} = ?`, " AND ")}`),
+      delete: lazily(`DELETE FROM ${name} WHERE ${list(this.#key, equal, " AND ")}`),
     };
   }
 
@@ -57,12 +62,23 @@ export class SqlTable {
     return (this.#select(columns).all(...encode(columns, model, where)) as Stored[]).map((each) => this.#decode(each));
   }
 
-  put(model: string | null, row: object): void {
+  /** Given the row as it is `stored`, only the columns that differ are written, which spares the others' keys and indexes. */
+  put(model: string | null, row: object, stored?: object): void {
+    if (stored && this.#update(model, row as Record<string, unknown>, stored as Record<string, unknown>)) return;
     this.#statements.upsert().run(...encode(this.#columns, model, row));
   }
 
   delete(model: string | null, row: object): void {
     this.#statements.delete().run(...encode(this.#key, model, row));
+  }
+
+  #update(model: string | null, row: Record<string, unknown>, stored: Record<string, unknown>): boolean {
+    const changed = this.#columns.filter(({ field }) => row[field] !== stored[field]);
+    if (changed.length === 0) return false;
+    const names = changed.map(({ name }) => name).join();
+    const statement = this.#updates.get(names) ?? this.#prepareUpdate(changed);
+    this.#updates.set(names, statement);
+    return Number(statement.run(...encode(changed.concat(this.#key), model, row)).changes) > 0;
   }
 
   #decode(stored: Stored): object {

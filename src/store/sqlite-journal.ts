@@ -93,12 +93,17 @@ function journalOn(database: Database): Journal {
     find: async (table, model, where) => tables[table].find(model, where),
     async commit(changes, events = []) {
       const latest = new Map<string, Change>();
-      for (const change of changes) latest.set(`${change.table} ${change.model} ${change.key}`, change);
+      const stored = new Map<string, object | undefined>();
+      for (const change of changes) {
+        const id = `${change.table} ${change.model} ${change.key}`;
+        if (!latest.has(id)) stored.set(id, change.before);
+        latest.set(id, change);
+      }
       const write = (): void => {
         // Deletes go first, since a new row may take a unique name from an old one.
         for (const { table, model, before, after } of latest.values())
           if (before && !after) tables[table].delete(model, before);
-        for (const { table, model, after } of latest.values()) if (after) tables[table].put(model, after);
+        for (const [id, { table, model, after }] of latest) if (after) tables[table].put(model, after, stored.get(id));
         history.append(events);
       };
       try {

@@ -18,6 +18,11 @@ import { servingPort } from "./folder.ts";
 /** Longer than the daemon gives itself to stop. */
 const stopGraceMs = 4000;
 const logLinesShown = 15;
+/**
+ * Node gives each TLS connection a buffer of 64 KiB, of which an agent uses a page or two. This has glibc map each one
+ * afresh, so that the rest is never resident. A hosted controller's service sets it too.
+ */
+const allocator = { MALLOC_MMAP_THRESHOLD_: "65536" };
 
 /** Resolves to the first daemon's port once it serves, whoever started it. Further ones are started too. */
 export async function ensureDaemon(folder: ControllerFolder, reporter: Reporter): Promise<number> {
@@ -113,7 +118,12 @@ function spawnDaemon(folder: ControllerFolder): ChildProcess {
       detached: true,
       cwd: folder.root,
       // It outlives this shell and behaves the same whoever revives it, so NODE_OPTIONS and the like stay behind.
-      env: { PATH: process.env.PATH, HOME: process.env.HOME, [mirrorVariable]: process.env[mirrorVariable] },
+      env: {
+        ...allocator,
+        PATH: process.env.PATH,
+        HOME: process.env.HOME,
+        [mirrorVariable]: process.env[mirrorVariable],
+      },
       stdio: ["ignore", output, output, "ipc"],
     });
   } finally {

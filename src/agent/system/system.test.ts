@@ -44,7 +44,7 @@ test("a machine keeps the logs of 100 units, and its own", () => {
   expect(readdirSync(folder)).toEqual(expect.arrayContaining(["machine-0.log", "unit-a-119.log"]));
 });
 
-test("a channel closes after three beats of silence", async () => {
+test("a channel closes after four beats of silence", async () => {
   const server = new WebSocketServer({ host: "127.0.0.1", port: 0, autoPong: false });
   await once(server, "listening");
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
@@ -52,7 +52,7 @@ test("a channel closes after three beats of silence", async () => {
   const socket = connect(server.address().port, "127.0.0.1");
   const channel = await openChannel(socket);
   const closed = new Promise((resolve) => channel.listen({ message() {}, closed: resolve }));
-  vi.advanceTimersByTime(2 * heartbeatMs);
+  vi.advanceTimersByTime(3 * heartbeatMs);
   expect(socket.destroyed).toBe(false);
   vi.advanceTimersByTime(heartbeatMs);
   expect(socket.destroyed).toBe(true);

@@ -14,6 +14,7 @@ import { Errands } from "./errands.ts";
 import { admit } from "./hello.ts";
 import { Pace } from "./pace.ts";
 import { membersFor } from "./seed.ts";
+import { spreadFor } from "./spread.ts";
 import { lagOf, Rollout } from "./upgrade-rollout.ts";
 
 const helloMs = 10_000;
@@ -204,7 +205,11 @@ export class AgentSessions {
     // Read first and then wait, so that what is sent is exactly what the commit covers.
     const assignments = current.map(({ model, machine, channel }) => ({
       channel,
-      assignment: { ...assignmentFor(model, machine, ports.addresses()), ...membersFor(ports) },
+      assignment: {
+        ...assignmentFor(model, machine, ports.addresses()),
+        ...membersFor(ports),
+        ...spreadFor(Math.max(this.#sessions.size, model.machines.size)),
+      },
     }));
     try {
       await state.durable();
