@@ -22,7 +22,7 @@ import type { SimVolume } from "./volumes.ts";
 
 export interface Surroundings {
   readonly scheduler: Scheduler;
-  /** The chance that a hook fails, and a fraction of that, that it hangs. */
+  /** The chance that a hook fails, and a fraction of that, that it hangs. At 1, each fails and none hangs. */
   hookTrouble(): number;
   /** Runs in place of the simulated charm, and of its check of the order of hooks. To reject is to fail. */
   script: ((run: HookRun, host: HookHost) => Promise<void>) | undefined;
@@ -202,7 +202,10 @@ export class SimMachine {
           };
           const kill = (): void => end(new Error("killed"));
           this.#kill = kill;
-          const [fails, hangs] = [chance.happens(hookTrouble()), chance.happens(hookTrouble() / 8)];
+          const [fails, hangs] = [
+            chance.happens(hookTrouble()),
+            chance.happens(hookTrouble() / 8) && hookTrouble() < 1,
+          ];
           const exit = (): void => {
             if (fails) failedRuns.add(`${this.seed.model} ${run.id}`);
             else failedRuns.delete(`${this.seed.model} ${run.id}`);
