@@ -16,7 +16,7 @@ const table = [
   { who: ["invited"], may: "register" },
   {
     who: users,
-    may: "login logout controller models clouds users show-user set-password open-dashboard close-dashboard",
+    may: "login logout controller members models clouds users show-user set-password open-dashboard close-dashboard",
   },
   { who: ["builder", "landlord", "root"], may: "add-model model-defaults put-credential remove-credential" },
   {
