@@ -18,6 +18,8 @@ export class Tasks {
   readonly #assigned = new Map<number, Readonly<{ cancel: AbortController; ended: Promise<unknown> }>>();
   /** Each `juju-exec` that is waiting, by its ticket. */
   readonly #callers = new Map<string, Caller>();
+  /** The controller's answer to the latest of them. It throttles by answering late, so the next one waits for that. */
+  #admitted: Promise<unknown> = Promise.resolve();
   #stopped = false;
 
   constructor(services: Services) {
@@ -56,7 +58,8 @@ export class Tasks {
     return new Promise<TaskOutcome>((resolve, reject) => {
       this.#callers.set(ticket, { unit: request.unit, resolve, reject });
       gone.addEventListener("abort", () => reject(new GrigriError("cancelled", "its caller has gone")));
-      link.call("exec", { ...request, ticket }).catch(reject);
+      const ask = (): unknown => this.#callers.has(ticket) && link.call("exec", { ...request, ticket });
+      this.#admitted = this.#admitted.then(ask).catch(reject);
     }).finally(() => this.#callers.delete(ticket));
   }
 

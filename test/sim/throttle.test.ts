@@ -112,3 +112,32 @@ test("a flood of log lines is cut to its rate, with a marker for the rest", () =
     ]);
     expect(site.scheduler.trace.some((each) => each.includes("not sent to the controller"))).toBe(true);
   }));
+
+test("a daemon that calls juju-exec in a loop is slowed and named, and leaves no debt behind", () =>
+  tell(async ({ site, ask, deploy }) => {
+    charmDoes(site, async () => {});
+    await deploy("web");
+    const machine = [...site.machines.values()].at(-1);
+    const exec = (gone = new AbortController().signal) =>
+      machine.exec({ name: "juju-exec", argv: ["web/0", "x"], context: "", gone });
+    let [calls, isLooping] = [0, true];
+    const loops = [1, 2].map(async () => {
+      for (; isLooping; calls++) expect(await exec()).toMatchObject({ code: 0 });
+    });
+    while (calls < 2 * rates.exec.allowance && (await throttled(ask)).length === 0) await site.scheduler.sleep(2000);
+    const before = calls;
+    await site.scheduler.sleep(10_000);
+    isLooping = false;
+    expect(Math.abs(calls - before - 10_000 / rates.exec.msEach)).toBeLessThan(3);
+    expect(await throttled(ask)).toMatchObject([
+      { subject: 'unit web/0 of model "m"', reason: expect.stringContaining("calls juju-exec in a loop") },
+    ]);
+
+    // Callers that give up while they wait, as under `timeout`, queue nothing and are charged nothing.
+    const impatient = Array.from({ length: 100 }, () => new AbortController());
+    const abandoned = impatient.map(({ signal }) => exec(signal));
+    for (const caller of impatient) caller.abort();
+    await Promise.all([...abandoned, ...loops]);
+    const answered = Promise.all([exec(), exec()]).then(() => true);
+    expect(await Promise.race([answered, site.scheduler.sleep(5000)])).toBe(true);
+  }));

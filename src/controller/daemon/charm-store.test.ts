@@ -7,7 +7,7 @@ import { afterEach, beforeEach, expect, test } from "vitest";
 import { readCharm } from "../../host/charm-source.ts";
 import { packageFile } from "../../host/installation.ts";
 import { CharmStore } from "./charm-store.ts";
-import { reservedMs } from "./file-store.ts";
+import { FileStore, mostUnused, reservedMs } from "./file-store.ts";
 
 const { archive, sha256, definition } = await readCharm(packageFile("examples/web"));
 let folder: string;
@@ -60,4 +60,19 @@ test("sweeps an archive once it is out of use, but keeps it for an hour for whoe
   store.used(sha256);
   expect(sweepAfter(0)).toBe(0);
   expect(store.find(sha256)).toBeUndefined();
+});
+
+test("refuses an upload while too many are unused, until one is used or they are an hour old", async () => {
+  const files = new FileStore(folder, "resource", { steady: () => now });
+  const put = (n) => files.store(null, Readable.from([Buffer.from(`${n}`)]));
+  const stored = [];
+  while (stored.length < mostUnused)
+    stored.push(...(await Promise.all(Array.from({ length: 50 }, (_, n) => put(stored.length + n)))));
+  await expect(put("more")).rejects.toMatchObject({ code: "too-large" });
+  expect(readdirSync(folder)).toHaveLength(mostUnused);
+  files.used(stored[0]);
+  await put("more");
+  await expect(put("further")).rejects.toMatchObject({ code: "too-large" });
+  now += reservedMs;
+  expect(files.sizeOf(await put("further"))).toBe(7);
 });
