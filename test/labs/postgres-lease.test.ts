@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { openPostgresJournal } from "../../src/store/postgres/journal.ts";
-import { SharedStore } from "../../src/store/postgres/shared-store.ts";
+import { mostRetiredMembers, SharedStore } from "../../src/store/postgres/shared-store.ts";
 import { PostgresServer } from "./postgres-server.ts";
 
 let server: PostgresServer;
@@ -134,6 +134,22 @@ test("a retired member loses the lease, and never has it again", async () => {
   await expect(take("a")).rejects.toMatchObject({ code: "forbidden" });
   expect(await take("b")).toBeDefined();
   expect((await store.members()).map(({ id }) => id)).toEqual(["b"]);
+});
+
+test("only the members that were retired last are remembered, however long one had been silent", async () => {
+  const { url, store, take } = await site();
+  await server.sql(
+    url,
+    `INSERT INTO grigri.controller_members
+       SELECT n, '', '{}', now() - n * interval '1 day', true FROM generate_series(1, ${mostRetiredMembers}) AS n;
+     INSERT INTO grigri.controller_members VALUES ('lost', '', '{}', 'epoch'), ('silent', '', '{}', 'epoch')`,
+  );
+  await store.retire("lost");
+  const kept = (await server.sql(url, "SELECT id FROM grigri.controller_members")).map(({ id }) => id);
+  expect(kept).toHaveLength(mostRetiredMembers + 1);
+  expect(kept).toContain("silent");
+  expect(kept).not.toContain(`${mostRetiredMembers}`);
+  await expect(take("lost")).rejects.toMatchObject({ code: "forbidden" });
 });
 
 test("another controller can neither use the database, nor empty it, until its own has", async () => {

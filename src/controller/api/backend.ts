@@ -26,6 +26,7 @@ export interface Backend {
   readonly runtime: { find(sha256: string): string | undefined };
   /** Told of failures that are our own bugs. */
   bug(error: unknown): void;
+  warn?(message: string): void;
   readonly heartbeatMs: number;
   /** Lets a standby put itself before all of a server's listeners. */
   cover?(server: Server): void;

@@ -5,7 +5,8 @@ import { request } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer, text } from "node:stream/consumers";
-import { afterAll, afterEach, beforeEach, describe, expect, test } from "vitest";
+import { connect as connectTls } from "node:tls";
+import { afterAll, afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { GrigriError } from "../../base/errors.ts";
 import { Connection } from "../../client/connection.ts";
@@ -20,6 +21,7 @@ import { FileStore } from "../daemon/file-store.ts";
 import { listenOnLoopback } from "../daemon/listeners.ts";
 import { greetingBytes } from "./agent-socket.ts";
 import type { Backend } from "./backend.ts";
+import { connectionCap } from "./connection-cap.ts";
 import { ApiServer } from "./server.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "grigri-api-"));
@@ -310,6 +312,29 @@ describe("listeners", () => {
     await server.listen({ path: socketPath });
     expect((await responseTo(begin(`${routes.call}models`, { socketPath }).end())).statusCode).toBe(200);
     expect(server.bound()).toMatchObject([{ address: "127.0.0.1", port }]);
+  });
+
+  test("a connection past the cap is closed, with one warning, until another has ended", async () => {
+    const warnings = [];
+    await server.close();
+    server = new ApiServer({ ...backend, warn: (text) => warnings.push(text) }, certificates.server, 1);
+    port = await listenOnLoopback(server, { named: null, earlier: 0 });
+    const first = connectTls({ ...trust, host: "127.0.0.1", port });
+    await once(first, "secureConnect");
+    const call = () => responseTo(begin(`${routes.call}models`).end());
+    for (const _ of [1, 2]) await expect(call()).rejects.toMatchObject({ code: "ECONNRESET" });
+    expect(warnings).toEqual([expect.stringContaining("refusing new connections")]);
+    first.destroy();
+    await vi.waitFor(async () => expect((await call()).statusCode).toBe(200), 20_000);
+  });
+
+  test.each([
+    [256, 128],
+    [4096, 3596],
+    [524_288, 100_000],
+    ["unlimited", 100_000],
+  ])("with %s open files, the cap is %i", (files, cap) => {
+    expect(connectionCap(`Max processes   9   9   processes\nMax open files   ${files}   999999   files\n`)).toBe(cap);
   });
 
   test("a taken port is given up, unless the user named it", async () => {

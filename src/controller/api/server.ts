@@ -6,6 +6,7 @@ import type { KeyPair } from "../../host/certificates.ts";
 import { dashboardRoutes } from "../../protocol/dashboard-wire.ts";
 import { handleUpgrade } from "./agent-socket.ts";
 import type { Backend } from "./backend.ts";
+import { connectionCap } from "./connection-cap.ts";
 import { handleRequest } from "./requests.ts";
 
 /** Without a host, every address of this machine. */
@@ -18,15 +19,19 @@ const serverOptions = {
   /** For receiving a request, which may be a large charm. A reply can take any time. */
   requestTimeout: 1_800_000,
 } as const;
+const warnEveryMs = 60_000;
 
 /** The same API over TLS on any number of endpoints. */
 export class ApiServer {
   readonly #backend: Backend;
   readonly #servers: Server[] = [];
   readonly #sockets = new Set<Socket>();
+  readonly #mostSockets: number;
   #identity: KeyPair;
+  #warnedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(backend: Backend, identity: KeyPair) {
+  constructor(backend: Backend, identity: KeyPair, mostSockets = connectionCap()) {
+    this.#mostSockets = mostSockets;
     this.#backend = backend;
     this.#identity = identity;
   }
@@ -43,6 +48,7 @@ export class ApiServer {
         void import("./dashboard-socket.ts").then(({ acceptPage }) => acceptPage(this.#backend, request, socket, head));
       })
       .on("connection", (socket: Socket) => {
+        if (this.#sockets.size >= this.#mostSockets) return this.#turnAway(socket);
         this.#sockets.add(socket);
         socket.once("close", () => this.#sockets.delete(socket));
       });
@@ -67,5 +73,12 @@ export class ApiServer {
     const closed = this.#servers.splice(0).map((server) => once(server.close(), "close"));
     for (const socket of this.#sockets) socket.destroy();
     await Promise.all(closed);
+  }
+
+  #turnAway(socket: Socket): void {
+    socket.destroy();
+    if (performance.now() - this.#warnedAt < warnEveryMs) return;
+    this.#warnedAt = performance.now();
+    this.#backend.warn?.(`refusing new connections: ${this.#mostSockets} are open, which is the limit`);
   }
 }

@@ -111,6 +111,7 @@ export async function startDaemon(folder: ControllerFolder, note: Note, successi
     },
     runtime: { find: (sha256) => opened().runtime.find(sha256) },
     bug: (error) => note("unexpected failure", error),
+    warn: note,
     cover: (server) => membership?.front.cover(server),
     members: () => membership?.addresses(),
     heartbeatMs,

@@ -24,6 +24,8 @@ export type Owner = Readonly<{ id: string; address: string; term: number; remain
 const lookMs = 3000;
 /** Nobody waits to take over from a copy, which shares its event loop with a large model. */
 const seizedMs = 30_000;
+/** A retired member's row is what keeps its folder from joining again, should that still exist. */
+export const mostRetiredMembers = 1000;
 const msSince = (later: string, earlier: string): string =>
   `(extract(epoch FROM ${later} - ${earlier}) * 1000)::float8`;
 
@@ -91,8 +93,11 @@ export class SharedStore {
   /** The member never holds the lease again, and loses it if it does now. With no id, every member so far. */
   async retire(id?: string): Promise<void> {
     await this.#ask(
-      `UPDATE controller_members SET retired = true WHERE ${id === undefined ? "true" : `id = ${literal(id)}`} AND ${this.#isOurs};
-       UPDATE lease SET expires = 'epoch' WHERE member IN (SELECT id FROM controller_members WHERE retired)`,
+      `UPDATE controller_members SET retired = true, seen = clock_timestamp()
+       WHERE NOT retired AND ${id === undefined ? "true" : `id = ${literal(id)}`} AND ${this.#isOurs};
+       UPDATE lease SET expires = 'epoch' WHERE member IN (SELECT id FROM controller_members WHERE retired);
+       DELETE FROM controller_members WHERE ${this.#isOurs} AND id IN (
+         SELECT id FROM controller_members WHERE retired ORDER BY seen DESC OFFSET ${mostRetiredMembers})`,
     );
   }
 
