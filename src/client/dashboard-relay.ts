@@ -11,8 +11,6 @@ import { dashboardRoutes } from "../protocol/dashboard-wire.ts";
 import { dial } from "./dial.ts";
 import type { ControllerRecord } from "./state.ts";
 
-/** Juju's. */
-export const defaultRelayPort = 31_666;
 const loopback = "127.0.0.1";
 const dialMs = 5000;
 const replyMs = 15_000;
@@ -30,8 +28,11 @@ export interface RelayTarget {
 
 type Reply = Readonly<{ response: IncomingMessage; socket: Socket }>;
 
-/** Without a port, Juju's, or any if that is taken. */
-export async function openRelay(target: RelayTarget, port?: number): Promise<Relay> {
+/**
+ * By default on any free port. Every user of this host can listen on a well-known one between two runs, and a page or
+ * service worker that they left in the browser would share the next session's origin, and so its token.
+ */
+export async function openRelay(target: RelayTarget, port = 0): Promise<Relay> {
   const sockets = new Set<Duplex>();
   const track = (socket: Duplex): void => {
     sockets.add(socket.once("close", () => sockets.delete(socket)));
@@ -39,9 +40,7 @@ export async function openRelay(target: RelayTarget, port?: number): Promise<Rel
   const server = createServer((incoming, outgoing) => void servePage(target, incoming, outgoing))
     .on("upgrade", (incoming, socket) => void serveSocket(target, incoming, socket))
     .on("connection", track);
-  const listen = (at: number): Promise<unknown> => once(server.listen(at, loopback), "listening");
-  await listen(port ?? defaultRelayPort).catch((cause) => {
-    if (port === undefined) return listen(0);
+  await once(server.listen(port, loopback), "listening").catch((cause) => {
     const diagnosis = { cause, detail: describeError(cause), hint: "give another --port, or none" };
     throw new GrigriError("unavailable", `cannot listen on ${loopback}:${port}`, diagnosis);
   });

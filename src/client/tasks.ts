@@ -2,6 +2,7 @@ import { GrigriError } from "../base/errors.ts";
 import type { LogLine, OperationReport } from "../protocol/tasks.ts";
 import type { Connection } from "./connection.ts";
 import { follow } from "./follow.ts";
+import { longestTimeoutMs } from "./wait.ts";
 
 export type Subject = Readonly<{ model: string; id: number; of: "operation" | "task" }>;
 
@@ -24,7 +25,8 @@ export async function lookAtTasks(connection: Connection, subject: Subject): Pro
 export async function waitForTasks(connection: Connection, subject: Subject, how: TaskWait): Promise<OperationReport> {
   let { unfinished = [`${subject.of} ${subject.id}`] } = how;
   let fromLine = 0;
-  const signal = Number.isFinite(how.timeoutMs) ? AbortSignal.timeout(how.timeoutMs) : undefined;
+  const signal =
+    how.timeoutMs > longestTimeoutMs ? undefined : AbortSignal.timeout(Math.max(0, Math.ceil(how.timeoutMs)));
   const options = { signal, onLost: () => how.onLost?.() };
   for await (const event of follow(connection, "watch-operation", () => ({ ...subject, fromLine }), options)) {
     for (const line of event.log) {

@@ -6,6 +6,8 @@ import type { Connection } from "./connection.ts";
 import { follow } from "./follow.ts";
 
 export const defaultWaitMs = 600_000;
+/** Node fires a longer timer at once, so a longer wait has none. */
+export const longestTimeoutMs = 2 ** 31 - 1;
 
 export interface WaitOptions {
   /** With 0, the model is looked at once. */
@@ -34,6 +36,7 @@ export async function waitForModel(
   let isLost = false;
   // Armed only after the first answer or outage, so that even the shortest time-out reports what is unmet.
   const arm = (): void => {
+    if (timeoutMs > longestTimeoutMs) return;
     timer ??= setTimeout(() => deadline.abort(), Math.max(0, endsAt - performance.now()));
   };
   const events = follow(connection, "wait", () => params, {

@@ -34,7 +34,7 @@ describeLocal("the library", { isolation: "processes" }, (suite) => {
     await expect(model.deploy(path, { channel: "edge" })).rejects.toThrow("a path does not take channel");
     await expect(model.deploy(path, { unit: 2 })).rejects.toThrow("a charm does not take unit");
     await model.deploy(path, { application: "front", config: { port: 81 }, allowUnisolated: true });
-    expect(await model.wait({ statuses: ["active"] })).toEqual([]);
+    expect(await model.wait({ statuses: ["active"], timeoutMs: Number.POSITIVE_INFINITY })).toEqual([]);
 
     const messages = [];
     for await (const { applications } of model.watch()) {
@@ -47,7 +47,7 @@ describeLocal("the library", { isolation: "processes" }, (suite) => {
     expect(messages[0]).toBe("on 81");
     for await (const { message } of model.log({ backlog: null })) if (message === "port is 82") break;
 
-    const { tasks } = await model.run("front/leader", "greet", { word: "hello" });
+    const { tasks } = await model.run("front/leader", "greet", { word: "hello" }, { timeoutMs: 2 ** 40 });
     expect(tasks).toMatchObject([{ status: "completed", results: { said: "hello" } }]);
 
     await model.configure("front", { port: 13 });

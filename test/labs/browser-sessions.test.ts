@@ -206,6 +206,17 @@ describeLocal("the dashboard's sessions", {}, (suite) => {
     expect(stderr.trim().split("\n").at(-1)).toBe(socket.getPeerCertificate().fingerprint256);
   });
 
+  test("a later run has another origin, so what a browser kept from the port between them cannot reach it", async () => {
+    const origins = new Set();
+    // The system may hand out one port twice.
+    for (let i = 0; i < 3; i++) {
+      const { link, stop } = await run(admin);
+      origins.add(new URL(link).origin);
+      await stop();
+    }
+    expect(origins.size).toBeGreaterThan(1);
+  });
+
   test("the relay answers only to loopback's names, and a taken port or a wrong model is refused", async () => {
     const { origin, port } = new URL((await run(admin)).link);
     const statusFor = async (host) =>

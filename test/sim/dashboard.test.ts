@@ -109,3 +109,10 @@ test("a session has a bounded number of pages", async () => {
   for (let i = 0; i < dashboardLimits.sockets; i++) expect((await connect(token)).greeting.is).toBe("welcome");
   expect((await connect(token)).greeting).toMatchObject({ is: "refusal", error: { code: "too-large" } });
 });
+
+test("no model can be named as another's UUID, by which pages, programs and Juju's clients know it", async () => {
+  const { uuid } = await desk.as("reader", "show-model", { model: "m" });
+  const refusal = await desk.as("root", "add-model", { name: uuid }).catch((error) => error);
+  expect((await desk.as("root", "show-model", { model: uuid })).name).toBe("m");
+  expect(refusal).toMatchObject({ code: "invalid", hint: expect.stringContaining("UUID") });
+});

@@ -1,7 +1,7 @@
 import { formatDuration } from "../../base/duration.ts";
 import { describeError } from "../../base/errors.ts";
 import { Connection } from "../../client/connection.ts";
-import { defaultRelayPort, openRelay } from "../../client/dashboard-relay.ts";
+import { openRelay } from "../../client/dashboard-relay.ts";
 import { addressOf, certificateOf, dial } from "../../client/dial.ts";
 import { loadClientState } from "../../client/snapshot.ts";
 import type { ControllerRecord } from "../../client/state.ts";
@@ -24,7 +24,7 @@ export const command = defineCommand({
     ...modelFlag,
     browser: optionalToggle("Open a browser; by default, if there is a desktop or BROWSER is set"),
     "hide-credential": toggle("Print the address without the link's token"),
-    port: whole(`The loopback port; by default ${defaultRelayPort}, or any if that is taken`, 1, 65_535),
+    port: whole("The loopback port; by default any that is free", 1, 65_535),
     direct: toggle("Print a link to the controller's own port, and exit; the browser must trust its certificate"),
     "no-browser-login": globalFlags["no-browser-login"],
   },
