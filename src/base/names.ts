@@ -10,8 +10,10 @@ export function isApplicationName(name: string): boolean {
 export const applicationNameRule =
   "use lower-case letters, digits and hyphens; start with a letter, and put a letter in each part";
 
+/** A model is also looked up by its UUID, so a name of that form could stand in for another user's model. */
 export function isModelName(name: string): boolean {
-  return name.length <= longestName && /^[a-z0-9][a-z0-9-]*$/.test(name);
+  const isUuid = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/.test(name);
+  return name.length <= longestName && /^[a-z0-9][a-z0-9-]*$/.test(name) && !isUuid;
 }
 
 export function isUnitName(name: string): boolean {

@@ -73,7 +73,7 @@ function checkNewModel(world: World, owner: string, name: string): void {
   requireAlive("the controller", controller.life === "dying");
   if (!isModelName(name)) {
     throw new GrigriError("invalid", `"${name}" is not a valid model name`, {
-      hint: `use up to ${longestName} lower-case letters, digits and hyphens, and do not start with a hyphen`,
+      hint: `use up to ${longestName} lower-case letters, digits and hyphens, and do not start with a hyphen or give a UUID`,
     });
   }
   if (!tables.accounts.get(owner)) throw notFound("user", owner, tables.accounts.keys());
