@@ -6,10 +6,10 @@ import type { Key, Step, Wait, Watch } from "../plan/step.ts";
  * Planning stops for I/O once this much is spent, at 1 for a key and more for an action. That also bounds the hooks in
  * flight, whose reports would otherwise all arrive in one turn, ahead of any user.
  */
-const budgetPerTurn = 400;
+const budgetPerTurn = 200;
 const actionCost = 12;
 /** A model then gives way to the next, so that a large deploy holds up no other. */
-const budgetPerModel = 100;
+const budgetPerModel = 50;
 
 export function idOf(model: string, { kind, name }: Key): string {
   return `${model} ${kind} ${name}`;
