@@ -132,7 +132,13 @@ export const callParams = {
   /** An empty directive adds one instance, on the application's terms. */
   "add-storage": z.object({ model, unit: text, storage: settings }),
   "attach-storage": z.object({ model, unit: text, ids: names }),
-  "detach-storage": z.object({ model, ids: names, /** Skip the hook, and the charm's minimum. */ force: flag }),
+  "detach-storage": z.object({
+    model,
+    ids: names,
+    /** Only if it is on this unit. */
+    unit: text.optional(),
+    /** Skip the hook, and the charm's minimum. */ force: flag,
+  }),
   "remove-storage": z.object({
     model,
     ids: names,
@@ -146,7 +152,13 @@ export const callParams = {
   "storage-pools": z.object({ model }),
   "create-storage-pool": z.object({ model, name: text, provider: text, attributes: z.record(text, text).default({}) }),
   /** Replaces all of its attributes. */
-  "update-storage-pool": z.object({ model, name: text, attributes: z.record(text, text).default({}) }),
+  "update-storage-pool": z.object({
+    model,
+    name: text,
+    /** Refused unless it is the pool's. */
+    provider: text.optional(),
+    attributes: z.record(text, text).default({}),
+  }),
   "remove-storage-pool": z.object({ model, name: text }),
   "remove-application": z.object({ model, applications: names, force: flag, dryRun: flag, destroyStorage: flag }),
   "add-unit": z.object({

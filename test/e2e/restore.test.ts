@@ -47,6 +47,7 @@ describeLocal("backup and restore", {}, (suite) => {
     const listing = 'ls "$JUJU_CHARM_DIR/../.."';
     expect((await model.run("exec", "--unit", "app/0", listing)).stdout).toMatch(/^unit-app-1$/m);
 
+    expect((await sandbox.attempt(["doctor"])).stdout).toContain("its restore has not been accepted");
     await model.run("remove-machine", "0", "--force", "--no-prompt");
     await until("the hold to show", async () => (await model.run("why")).stdout.includes("accept-restore"));
     expect(readdirSync(machines).sort()).toEqual(instances);

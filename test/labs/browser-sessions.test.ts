@@ -141,13 +141,16 @@ describeLocal("the dashboard's sessions", {}, (suite) => {
   test("the policy stops inline script, markup, and anything from elsewhere", async () => {
     const { page, faults } = await enter((await run(admin)).link);
     expect(faults).toEqual([]);
-    const breaches = await page.evaluate(() => {
+    const elsewhere = createServer((_, response) => response.end());
+    await once(elsewhere.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void elsewhere.close());
+    const breaches = await page.evaluate((url) => {
       const seen = new Set();
       const attempts = [
         () => document.body.insertAdjacentHTML("beforeend", "<b>markup</b>"),
         () => document.head.append(Object.assign(document.createElement("style"), { textContent: "* { color: red }" })),
-        () => document.body.append(Object.assign(new Image(), { src: "http://localhost:9/" })),
-        () => fetch("http://localhost:9/"),
+        () => document.body.append(Object.assign(new Image(), { src: url })),
+        () => fetch(url),
         () => {
           const inline = document.createElement("script");
           inline.append("window.ran = true");
@@ -163,7 +166,7 @@ describeLocal("the dashboard's sessions", {}, (suite) => {
           if (seen.add(effectiveDirective).size === 4) resolve({ directives: [...seen].sort(), ran: "ran" in window });
         }),
       );
-    });
+    }, `http://127.0.0.1:${elsewhere.address().port}/`);
     expect(breaches).toEqual({
       directives: ["connect-src", "img-src", "require-trusted-types-for", "style-src-elem"],
       ran: false,

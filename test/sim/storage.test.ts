@@ -85,6 +85,8 @@ test("refusals change nothing, and name the way on", () =>
     const before = await ask("storage");
     for (const [name, params, message] of [
       ["detach-storage", { ids: ["data/0"] }, "lives on its machine"],
+      ["detach-storage", { ids: ["data/1"], unit: "db/0" }, "is attached to web/0, not db/0"],
+      ["update-storage-pool", { name: "fast", provider: "tmpfs" }, "cannot change its provider"],
       ["remove-storage", { ids: ["data/1"] }, "is attached to web/0"],
       ["remove-storage", { ids: ["data/0"], force: true, destroy: false }, "cannot be kept"],
       ["attach-storage", { unit: "db/0", ids: ["data/1"] }, "is attached to web/0"],

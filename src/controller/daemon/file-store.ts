@@ -58,9 +58,16 @@ export class FileStore implements StoredFiles, ResourceLibrary {
   }
 
   async store(expected: string | null, content: AsyncIterable<Uint8Array>): Promise<string> {
+    this.#refuseTooMany();
+    const sha256 = await this.put(expected, content);
+    this.#uploaded.add(sha256);
+    return sha256;
+  }
+
+  /** As `store`, for a copy of what was uploaded elsewhere, which does not count towards the cap. */
+  async put(expected: string | null, content: AsyncIterable<Uint8Array>): Promise<string> {
     const draft = join(this.#folder, `${randomUUID()}.upload`);
     try {
-      this.#refuseTooMany();
       const sha256 = await receive(draft, content, () => {
         const shortage = shortageIn(dirname(this.#folder));
         if (shortage) throw diskFull(`store the ${this.#kind}`, shortage);
@@ -73,7 +80,6 @@ export class FileStore implements StoredFiles, ResourceLibrary {
       await this.check?.(draft, sha256);
       renameSync(draft, this.#path(sha256));
       flush(this.#folder);
-      this.#uploaded.add(sha256);
       this.#reserved.set(sha256, this.#clock.steady());
       return sha256;
     } catch (cause) {

@@ -106,7 +106,7 @@ export class SharedFiles<Cache extends FileStore = FileStore> implements Uploads
 
   async #fetch(sha256: string, size: number): Promise<void> {
     try {
-      await this.cache.store(sha256, readFile(this.#writer, { kind: this.#kind, sha256, size }));
+      await this.cache.put(sha256, readFile(this.#writer, { kind: this.#kind, sha256, size }));
       this.cache.used(sha256);
     } catch (cause) {
       if (!hasCode(cause, "invalid")) throw cause;

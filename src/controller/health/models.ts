@@ -1,9 +1,11 @@
 /** Doctor's topics that concern what runs in the models. */
+
 import { formatDuration } from "../../base/duration.ts";
 import { clockFindings, type Finding, type HostHealth, type Topic } from "../../base/health.ts";
 import { count } from "../../base/names.ts";
 import { hasFirewall } from "../../model/firewall.ts";
 import { setting } from "../../model/model-config.ts";
+import { isHeld } from "../../model/restore-rows.ts";
 import type { Model } from "../../model/world.ts";
 import { explain, rootCauses } from "../../plan/explain.ts";
 import type { Context } from "../context.ts";
@@ -63,6 +65,15 @@ export function progressTopic({ world, engine }: Context): Topic {
         return { kind: "stuck", subject: within(model, subject), reason, next: aimedAt(model, next) };
       }),
   );
+  if (world.models().some(isHeld)) {
+    const reason = "its restore has not been accepted, so nothing is removed";
+    findings.unshift({
+      kind: "stuck",
+      subject: "the controller",
+      reason,
+      next: 'look at the differences, and run "grigri accept-restore"',
+    });
+  }
   return { name: "progress", well: "nothing is stuck", findings };
 }
 

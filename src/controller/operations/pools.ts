@@ -48,6 +48,11 @@ export const poolOperations: Handlers<
   "update-storage-pool": (context, params) =>
     edit(context, params, ({ model, changes }) => {
       const pool = { ...findOwnPool(model, params.name), attributes: params.attributes };
+      if (params.provider !== undefined && params.provider !== pool.provider) {
+        throw new GrigriError("invalid", `storage pool "${pool.name}" cannot change its provider, "${pool.provider}"`, {
+          hint: "create another pool",
+        });
+      }
       checkPool(model, pool);
       model.pools.put(pool);
       changes.push(`Updated storage pool "${pool.name}", for the storage that is added from now on`);

@@ -70,6 +70,8 @@ export const storageOperations: Handlers<
     edit(context, params, (change) => {
       for (const id of new Set(params.ids)) {
         const storage = findStorage(change.model, id);
+        if (params.unit !== undefined && storage.unit !== null && storage.unit !== params.unit)
+          throw new GrigriError("conflict", `storage ${id} is attached to ${storage.unit}, not ${params.unit}`);
         if (!isPersistent(storage)) {
           const message = `cannot detach storage ${id}: it is from pool "${storage.pool.name}", and lives on its machine`;
           throw new GrigriError("conflict", message, { hint: `"grigri remove-storage ${id} --force" deletes it` });

@@ -86,8 +86,14 @@ export const storage: Facade = {
       visit.call("attach-storage", { unit: p.untag("unit", unit), ids: [p.untag("storage", id)] }).then(told),
     ),
     DetachStorage: method(p.struct({ ids: attachments, force: p.flag }), async (visit, { ids, force }, { each }) => ({
-      results: await each(ids.ids, ({ "storage-tag": id }) =>
-        visit.call("detach-storage", { ids: [p.untag("storage", id)], force }).then(told),
+      results: await each(ids.ids, ({ "storage-tag": id, "unit-tag": tag }) =>
+        visit
+          .call("detach-storage", {
+            ids: [p.untag("storage", id)],
+            unit: tag ? p.untag("unit", tag) : undefined,
+            force,
+          })
+          .then(told),
       ),
     })),
     Remove: bulk(p.struct({ storage: p.list(doomed) }), "storage", (visit, each) => {
@@ -111,8 +117,8 @@ export const storage: Facade = {
     CreatePool: bulk(pools, "pools", (visit, { name, provider, attrs: attributes }) =>
       visit.call("create-storage-pool", { name, provider, attributes }).then(told),
     ),
-    UpdatePool: bulk(pools, "pools", (visit, { name, attrs: attributes }) =>
-      visit.call("update-storage-pool", { name, attributes }).then(told),
+    UpdatePool: bulk(pools, "pools", (visit, { name, provider, attrs: attributes }) =>
+      visit.call("update-storage-pool", { name, provider: provider || undefined, attributes }).then(told),
     ),
     RemovePool: bulk(pools, "pools", (visit, { name }) => visit.call("remove-storage-pool", { name }).then(told)),
   },
