@@ -4,10 +4,12 @@ import { describeFailure } from "./render/failure.ts";
 import { tell } from "./terminal.ts";
 
 const shown = new WeakSet<GrigriError>();
+/** An error quotes an argument that is in the wrong place. A hint spells out the form, with PASSWORD. */
+const databasePassword = /(postgres(?:ql)?:\/\/[^\s:/@]*:)(?!PASSWORD@)\S+(?=@)|([?&]password=)[^\s&"]+/g;
 
 /** Once, though a command may show its failure before it has ended. */
 export function showFailure(error: GrigriError): void {
-  if (!shown.has(error)) tell(describeFailure(error));
+  if (!shown.has(error)) tell(describeFailure(error).replaceAll(databasePassword, "$1$2[hidden]"));
   shown.add(error);
 }
 

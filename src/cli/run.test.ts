@@ -35,6 +35,8 @@ test.each([
   ["deploy ./x --device a", "Juju's flag --device is not supported"],
   ["integrate web", "missing APP[:ENDPOINT]"],
   ["expose a b", 'unexpected argument "b"'],
+  ["move-database prod postgres://u:s3/cr@t@db/x", '"postgres://u:[hidden]@db/x"'],
+  ["enable-ha postgres://u@db/x?password=s3cret&port=1", '"postgres://u@db/x?password=[hidden]&port=1"'],
   ["remove-unit a/0 --no-wait", "--no-wait needs --force"],
   ["config web a=1 --reset a", "cannot be both set and reset"],
   ["config web a=1 b", 'cannot read "b" while changing'],

@@ -73,11 +73,25 @@ export const caps: Readonly<Record<TableName | "history" | "writeProbe", Cap>> =
   history: newest(timelineLimits.eventsPerSource, "model and source"),
 };
 
+/** PostgreSQL cannot index much over 2,700 bytes. It holds on SQLite too, so that any controller can be moved. */
+export const longestKeyBytes = 1024;
+
+/** Measured as JSON, whose escapes are no shorter than those of the store. */
+function refuseLongKey(key: string): void {
+  if (key.length * 6 <= longestKeyBytes || new TextEncoder().encode(JSON.stringify(key)).length - 2 <= longestKeyBytes)
+    return;
+  throw new GrigriError("too-large", `the name that begins ${JSON.stringify(key.slice(0, 40))} is too long`, {
+    hint: `use at most ${longestKeyBytes} bytes, counting the names of whatever it belongs to`,
+  });
+}
+
 /** Only growth is refused, so whatever is over its cap can still be changed and removed. */
 export function refuseOverCaps(world: World, changes: readonly Change[]): void {
-  for (const { table, model: uuid, before } of changes) {
+  for (const { table, model: uuid, key, before } of changes) {
+    if (before) continue;
+    refuseLongKey(key);
     const cap = caps[table];
-    if (before || !("refusedPast" in cap)) continue;
+    if (!("refusedPast" in cap)) continue;
     const tables = (uuid === null ? world.tables : world.model(uuid)) as Record<string, { size: number }> | undefined;
     if ((tables?.[table]?.size ?? 0) <= cap.refusedPast) continue;
     const holder = uuid === null ? "a controller" : "a model";

@@ -45,3 +45,21 @@ test("growth past a cap is undone, and what is over it can still be changed and 
   guarded(() => model.pools.delete(put(0)));
   expect(model.pools.size).toBe(1001);
 });
+
+test.each([
+  ["x", 1024],
+  ["é", 512],
+  ["\0", 170],
+])("a key of %j is refused past %i of them, before any store sees it", (character, most) => {
+  const { world, model } = new Scene();
+  const put = (name) => model.pools.put({ name, provider: "loop", attributes: {} });
+  const guarded = (name) =>
+    world.transact(
+      () => put(name),
+      true,
+      (changes) => refuseOverCaps(world, changes),
+    );
+  guarded(character.repeat(most));
+  expect(() => guarded(character.repeat(most + 1))).toThrow("is too long");
+  expect(model.pools.keys()).toEqual([character.repeat(most)]);
+});

@@ -86,9 +86,9 @@ test.each([
   expect(await attempt(url.replace(/\w+$/, name))).toMatch(outcome);
 });
 
-test("a commit is durable even where the server's default is not", async () => {
+test.each(["off", "remote_write"])("a commit is durable even where the server's default is %s", async (setting) => {
   const lax = await server.createDatabase();
-  await server.sql(lax, "ALTER ROLE grigri SET synchronous_commit = off");
+  await server.sql(lax, `ALTER ROLE grigri SET synchronous_commit = ${setting}`);
   const shown = await atOneMoment(parseDatabaseUrl(lax), (session) => session.query("SHOW synchronous_commit"));
   expect(shown).toEqual([{ synchronous_commit: "on" }]);
 });

@@ -156,11 +156,31 @@ test("another controller can neither use the database, nor empty it, until its o
   const { url, store, take } = await site();
   await openPostgresJournal(await take("a"));
   const other = connect(url, "theirs");
-  for (const attempt of [() => other.create(), () => other.acquire(member("a")), () => other.drop()])
+  for (const attempt of [() => other.create(), () => other.acquire(member("a"), long), () => other.drop()])
     await expect(attempt()).rejects.toThrow("it holds another controller, ours");
   await other.retire();
   expect((await store.owner()).id).toBe("a");
   await store.drop();
   await other.create();
   await expect(take("a")).rejects.toThrow("it holds another controller, theirs");
+});
+
+test("a teardown drops nothing while something of another's would go with it", async () => {
+  const { url, store } = await site();
+  for (const [theirs, name] of [
+    ["TABLE grigri.notes ()", "TABLE grigri.notes"],
+    ["VIEW public.report AS SELECT name FROM grigri.models", "VIEW public.report"],
+  ]) {
+    await server.sql(url, `SET ROLE grigri; CREATE ${theirs}`);
+    await expect(store.drop()).rejects.toMatchObject({
+      code: "storage-failed",
+      detail: expect.stringContaining(name.split(".")[1]),
+    });
+    expect(await store.exists()).toBe(true);
+    await server.sql(url, `DROP ${name}`);
+  }
+  await store.drop();
+  expect(await server.sql(url, "SELECT FROM pg_namespace WHERE nspname = 'grigri'")).toEqual([]);
+  await server.sql(url, "SET ROLE grigri; CREATE SCHEMA grigri; CREATE TYPE grigri.theirs AS ENUM ()");
+  await expect(store.create()).rejects.toThrow("holds something else");
 });

@@ -9,6 +9,7 @@ const causes: readonly (readonly [RegExp, ErrorCode, string])[] = [
   [/^3D000/, "preflight-failed", "create the database, with the URL's user as its owner: createdb --owner USER NAME"],
   [/^42501/, "preflight-failed", "make the URL's user the owner of the database"],
   [/^25006/, "unavailable", "it is read-only; the URL must lead to the primary server"],
+  [/^2BP01/, "storage-failed", "those are not grigri's: drop them, or move them out of the schema grigri"],
   [/^53100/, "storage-failed", "free some space on the database server's disk"],
   [/^53300/, "unavailable", "raise max_connections; the owner needs up to 10, and each standby 1"],
   [/^(3F000|42P01)/, "not-found", "the controller's tables are gone: it was destroyed, or needs grigri restore-backup"],
@@ -35,8 +36,10 @@ export function diagnose(error: unknown, url: DatabaseUrl): GrigriError {
   if (error instanceof GrigriError) return error;
   // A name with several addresses fails once for each.
   const first: unknown = error instanceof AggregateError ? error.errors[0] : error;
-  const detail = describeError(first);
-  const said = `${(first as { code?: string } | undefined)?.code ?? ""} ${detail}`;
+  const { code: state = "", detail: more } = (first ?? {}) as { code?: string; detail?: string };
+  // Here the server's detail names objects. Elsewhere it can quote rows.
+  const detail = state === "2BP01" && more ? more.split("\n").slice(0, 10).join("; ") : describeError(first);
+  const said = `${state} ${detail}`;
   const [, code = "storage-failed", hint = "see the PostgreSQL server's log"] =
     causes.find(([sign]) => sign.test(said)) ?? [];
   // With no cause, since the driver's errors can hold rows, and the client with its password.

@@ -35,6 +35,24 @@ const sharedTables = `
   CREATE TABLE log_end (id int8 NOT NULL);
   INSERT INTO log_end VALUES (0)`;
 
+/** A user named grigri makes its own tables in this schema too, by default. So ours are marked, as they are made. */
+const mark = "'grigri drops this table with its controller'";
+const tablesHere = "FROM pg_class WHERE relnamespace = 'grigri'::regnamespace AND relkind = 'r'";
+const markNewTables = `DO $$ DECLARE made regclass; BEGIN
+  FOR made IN SELECT oid ${tablesHere} AND xmin = pg_current_xact_id()::xid LOOP
+    EXECUTE format('COMMENT ON TABLE %s IS %L', made, ${mark});
+  END LOOP; END $$`;
+
+/** SQL. Nothing cascades, so it fails as a whole if the schema holds anything else, or anything else depends on it. */
+export function droppingIf(condition: string): string {
+  return `DO ${literal(`BEGIN IF ${condition} THEN
+    EXECUTE (SELECT concat('DROP TABLE ', coalesce(string_agg(oid::regclass::text, ','), 'store_format')) ${tablesHere}
+      AND obj_description(oid, 'pg_class') = ${mark});
+    DROP DOMAIN json_text;
+    DROP SCHEMA grigri;
+  END IF; END`)}`;
+}
+
 type Format = Readonly<{ controller: string; layout: number; model: number }>;
 
 /** False if the database holds no controller. Throws if it holds another, or a format that is too new. Writes nothing. */
@@ -49,7 +67,8 @@ export async function holds(session: Session, url: DatabaseUrl, controller: stri
   }>(
     `SELECT current_setting('server_encoding') AS encoding, current_setting('server_version_num')::int AS version, current_setting('fsync') AS fsync,
        has_database_privilege(current_database(), 'CREATE') AS allowed,
-       EXISTS (SELECT FROM pg_class WHERE relnamespace = to_regnamespace('grigri')) AS taken,
+       EXISTS (SELECT FROM pg_depend
+         WHERE refclassid = 'pg_namespace'::regclass AND refobjid = to_regnamespace('grigri') AND deptype = 'n') AS taken,
        to_regclass('grigri.store_format') IS NOT NULL AS ours`,
   );
   const refuse = (code: GrigriError["code"], why: string, hint: string): never => {
@@ -92,7 +111,7 @@ export async function holds(session: Session, url: DatabaseUrl, controller: stri
 export async function create(session: Session, controller: string): Promise<void> {
   const format = `INSERT INTO store_format VALUES (${literal(controller)}, ${layout}, ${migrations.length})`;
   await session.query(
-    ["CREATE SCHEMA IF NOT EXISTS grigri", sharedTables, ...migrations.map(translate), format].join(";"),
+    ["CREATE SCHEMA IF NOT EXISTS grigri", sharedTables, ...migrations.map(translate), format, markNewTables].join(";"),
     undefined,
     60_000,
   );
@@ -105,6 +124,6 @@ export const isReadable = `EXISTS (SELECT FROM store_format WHERE layout <= ${la
 export async function migrate(session: Session): Promise<void> {
   const [found] = await session.query<Format>("SELECT * FROM store_format");
   const due = migrations.slice(found?.model).map(translate);
-  if (due.length > 0)
-    await session.query([...due, `UPDATE store_format SET model = ${migrations.length}`].join(";"), undefined, 600_000);
+  const format = `UPDATE store_format SET model = ${migrations.length}`;
+  if (due.length > 0) await session.query([...due, format, markNewTables].join(";"), undefined, 600_000);
 }

@@ -17,7 +17,7 @@ const settings = `
   SET search_path = grigri; SET enable_seqscan = off; SET jit = off; SET extra_float_digits = 3; SET bytea_output = hex;
   SET default_transaction_isolation = 'read committed'; SET idle_in_transaction_session_timeout = '60s';
   SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3;
-  SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') IN ('off', 'local')`;
+  SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') <> 'remote_apply'`;
 
 const int8 = 20;
 const types = new pg.TypeOverrides();

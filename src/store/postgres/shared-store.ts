@@ -3,10 +3,10 @@ import { randomUUID } from "node:crypto";
 import { type DatabaseUrl, parseDatabaseUrl } from "../../base/database-url.ts";
 import { GrigriError, hasCode } from "../../base/errors.ts";
 import type { RowOf, TableName } from "../../model/world.ts";
-import { create, holds, isReadable } from "./schema.ts";
+import { create, droppingIf, holds, isReadable } from "./schema.ts";
 import { Line, literal, Session } from "./session.ts";
 import { readTables } from "./table.ts";
-import { endingSessionsUpTo, expiryIn, leaseMs, Tenure } from "./tenure.ts";
+import { endingSessionsUpTo, expiryIn, Tenure } from "./tenure.ts";
 
 /** One controller's folder. Its `id` is random, and never given to another folder. */
 export interface Member {
@@ -105,7 +105,7 @@ export class SharedStore {
    * Announces the member, and takes the lease if it is free or the member's own. The earlier owner's sessions are ended,
    * so one that is frozen inside a transaction holds up nobody. Undefined if another member has it.
    */
-  async acquire(member: Member, lastsMs = leaseMs): Promise<Tenure | undefined> {
+  async acquire(member: Member, lastsMs: number): Promise<Tenure | undefined> {
     await this.announce(member);
     const [id, token, askedAt] = [literal(member.id), randomUUID(), performance.now()];
     const free = `(expires <= clock_timestamp() OR member = ${id}) AND ${this.#isOurs} AND ${isReadable}
@@ -159,8 +159,8 @@ export class SharedStore {
     });
     if (!isOurs) return;
     await this.retire();
-    const dropping = `${endingSessionsUpTo("(SELECT term FROM lease)")}; DROP SCHEMA grigri CASCADE`;
-    await this.#line.query(dropping, undefined, 60_000);
+    const ending = endingSessionsUpTo(`(SELECT term FROM lease WHERE ${this.#isOurs})`);
+    await this.#line.query(`${ending}; ${droppingIf(this.#isOurs)}`, undefined, 60_000);
   }
 
   /** A tenure has connections of its own, and must be released too. */

@@ -3,8 +3,6 @@ import type { DatabaseUrl } from "../../base/database-url.ts";
 import { describeError, GrigriError } from "../../base/errors.ts";
 import { Line, literal, Session } from "./session.ts";
 
-/** How long a lease lasts after its last renewal, by the database's clock. */
-export const leaseMs = 6000;
 const renewalsPerLease = 6;
 
 /** Each has one session, so that a large file or a flood of logs holds up no commit. */
