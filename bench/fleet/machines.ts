@@ -76,7 +76,7 @@ const server = createServer(async (request, response) => {
   const answer = requests[request.url?.slice(1) as keyof Requests] as (...args: unknown[]) => unknown;
   if (body !== undefined) response.end(JSON.stringify(answer(...JSON.parse(body))));
 });
-// Closing an idle connection would race with its next request.
-server.keepAliveTimeout = 0;
+// Thousands of connections that close at once can keep this process from reading a request in time.
+[server.headersTimeout, server.requestTimeout] = [0, 0];
 server.listen(cloudSocket, () => process.send?.("ready"));
 process.on("disconnect", () => process.exit(0));

@@ -1,6 +1,5 @@
 /** How the controller and the benchmark reach the process that simulates the machines: HTTP on a unix socket. */
-import { once } from "node:events";
-import { request } from "node:http";
+import { type IncomingMessage, request } from "node:http";
 import { text } from "node:stream/consumers";
 import type { Instance, Mark } from "../../src/base/instances.ts";
 
@@ -32,7 +31,11 @@ export async function ask<Name extends keyof Requests>(
   name: Name,
   ...args: Parameters<Requests[Name]>
 ): Promise<ReturnType<Requests[Name]>> {
-  const sent = request({ socketPath, method: "POST", path: `/${name}` }).end(JSON.stringify(args));
-  const [response] = await once(sent, "response");
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    // On a connection of its own, since closing an idle one would race with its next request.
+    request({ socketPath, agent: false, method: "POST", path: `/${name}` }, resolve)
+      .on("error", reject)
+      .end(JSON.stringify(args));
+  });
   return JSON.parse(await text(response));
 }
