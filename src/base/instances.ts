@@ -117,6 +117,8 @@ export interface MachineFacts {
   /** Changes when the machine boots, and only then. */
   readonly boot: string;
   readonly hostname: string;
+  /** What it says that it runs. */
+  readonly base?: string | undefined;
   readonly cores: number;
   /** MiB. */
   readonly memory: number;

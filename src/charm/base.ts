@@ -18,7 +18,7 @@ export interface BaseTarget {
 type Built = Pick<CharmDefinition, "name" | "bases">;
 
 /** Used when neither the user, the model, the charm nor the cloud has a preference. */
-const fallbackBase = "ubuntu@24.04";
+export const fallbackBase = "ubuntu@24.04";
 
 /** One release every six months from 12.04. */
 const ubuntuSeries = `precise quantal raring saucy trusty utopic vivid wily xenial yakkety zesty artful bionic cosmic
@@ -47,11 +47,22 @@ export function baseOfSeries(series: string): string {
 }
 
 /** `ubuntu@24.04` for that or for `ubuntu@24.04/stable`. */
-export function parseBase(text: string): string {
+export function readBase(text: string): string | undefined {
   const [, base] = /^([a-z][\w.-]{0,40}@\w[\w.-]{0,40})(\/(stable|candidate|beta|edge))?$/i.exec(text.trim()) ?? [];
-  if (base && !/^ubuntu@(?!\d\d\.\d\d$)/i.test(base)) return base.toLowerCase();
+  return base && !/^ubuntu@(?!\d\d\.\d\d$)/i.test(base) ? base.toLowerCase() : undefined;
+}
+
+export function parseBase(text: string): string {
+  const base = readBase(text);
+  if (base) return base;
   const meant = own(baseBySeries, text.trim().replace(/^ubuntu@/, ""));
   throw invalid(`${quote(text)} is not a base`, meant ? `write ${meant}` : `write it as in ${fallbackBase}`);
+}
+
+/** In which order to look among a store's builds. */
+export function preferredBases({ modelDefault, bases, inContainer }: Omit<BaseTarget, "force">): string[] {
+  const isOffered = modelDefault && (inContainer || !bases || bases.includes(modelDefault));
+  return [...(isOffered ? [modelDefault] : []), ...(bases ?? [])];
 }
 
 /** The charm's bases on this architecture, in its own order. Null if it runs on any. */

@@ -53,6 +53,15 @@ export function parseChannel(text: string): string {
   return joinChannel(splitChannel(text));
 }
 
+/** Juju's name for one revision of a charm. */
+export function storeCharmUrl({
+  architecture,
+  name,
+  revision,
+}: Pick<Origin, "architecture" | "name" | "revision">): string {
+  return `ch:${architecture}/${name}-${revision}`;
+}
+
 export interface StoreName {
   readonly name: string;
   readonly revision?: number | undefined;

@@ -1,6 +1,8 @@
 /** The store as commands use it: with its progress shown. */
-import { type Progress, type Store, storeOfModel } from "../client/charmhub/store.ts";
+
+import { type Store, storeOfModel } from "../client/charmhub/store.ts";
 import type { Connection } from "../client/connection.ts";
+import type { Progress } from "../host/charmhub/store.ts";
 import { oneLine } from "./render/text.ts";
 import { canRedraw, isQuiet, keepBelowMessages, note } from "./terminal.ts";
 

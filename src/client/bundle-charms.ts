@@ -10,10 +10,10 @@ import type { Origin } from "../charm/origin.ts";
 import { findFileResource } from "../charm/resources.ts";
 import { withBundleFile } from "../host/bundle-source.ts";
 import { type LocalCharm, readCharm } from "../host/charm-source.ts";
+import type { Release, Wanted } from "../host/charmhub/resolve.ts";
+import type { StoreResource } from "../host/charmhub/shapes.ts";
 import type { DeployedCharms } from "../protocol/bundles.ts";
 import type { SuppliedResources } from "../protocol/resources.ts";
-import type { Release, Wanted } from "./charmhub/resolve.ts";
-import type { StoreResource } from "./charmhub/shapes.ts";
 import type { Store } from "./charmhub/store.ts";
 import { type ResourceSource, readResource } from "./resources.ts";
 
@@ -36,9 +36,9 @@ export interface BundleResource {
 /** The store's client loads zod, which a bundle of local charms does without. */
 async function storeClient() {
   const parts = [
-    import("./charmhub/resolve.ts"),
+    import("../host/charmhub/resolve.ts"),
     import("./charmhub/fetch.ts"),
-    import("./charmhub/definition.ts"),
+    import("../host/charmhub/definition.ts"),
   ] as const;
   const [resolve, fetch, definition] = await Promise.all(parts);
   return { ...resolve, ...fetch, ...definition };

@@ -2,9 +2,9 @@
 import { GrigriError } from "../base/errors.ts";
 import { own } from "../base/records.ts";
 import { joinChannel, type StoreName, splitChannel } from "../charm/origin.ts";
+import { resolveRelease } from "../host/charmhub/resolve.ts";
 import type { ApplicationCharm } from "../protocol/refresh.ts";
 import { fetchRelease, type ResourceChoices, type StoreCharm } from "./charmhub/fetch.ts";
-import { resolveRelease } from "./charmhub/resolve.ts";
 import type { Store } from "./charmhub/store.ts";
 
 export interface StoreRefresh {

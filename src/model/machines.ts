@@ -3,6 +3,7 @@
 import type { Instance, MachineFacts, Mark } from "../base/instances.ts";
 import { hostOf } from "../base/names.ts";
 import { same } from "../base/records.ts";
+import { readBase } from "../charm/base.ts";
 import { parseConstraints } from "../charm/constraints.ts";
 import type { AttemptRow, MachineRow } from "./entities.ts";
 import { setting } from "./model-config.ts";
@@ -153,6 +154,9 @@ export function recordArrival(
     model.attempts.update(attempt, { startedAt: null, tokenHash: null });
   }
   if (machine.credentialHash !== agent.credentialHash || !same(machine.facts, agent.facts)) {
-    model.machines.update(machine, { ...agent, instance: attempt.name, failure: null, since: at.wall });
+    // Juju's clients add a host without saying what it runs.
+    const isNewHost = machine.instance === null && destinationOf(machine) !== undefined;
+    const base = (isNewHost && readBase(agent.facts.base ?? "")) || machine.base;
+    model.machines.update(machine, { ...agent, base, instance: attempt.name, failure: null, since: at.wall });
   }
 }

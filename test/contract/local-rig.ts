@@ -10,11 +10,11 @@ import { bundling } from "../../scripts/bundling.mjs";
 import type { Strings } from "../../src/base/records.ts";
 import type { InstanceRef, InstanceSpec } from "../../src/clouds/cloud.ts";
 import { removeTree, subfolders } from "../../src/clouds/local/folders.ts";
-import { hostBase } from "../../src/clouds/local/host.ts";
 import { localSettings, openLocalCloud, probeLocal } from "../../src/clouds/local/index.ts";
 import type { LocalCloud } from "../../src/clouds/local/local-cloud.ts";
 import { Cgroups } from "../../src/clouds/local/namespaces/cgroup.ts";
 import type { LocalSettings } from "../../src/clouds/local/settings.ts";
+import { hostBase } from "../../src/host/os-release.ts";
 import { endProcess, type ProcessId } from "../../src/host/processes.ts";
 
 const probe = await probeLocal();

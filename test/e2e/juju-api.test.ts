@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { beforeAll, expect, test } from "vitest";
 import { ZipFile } from "yazl";
-import { noStore } from "../../src/controller/juju-api/facades/charms.ts";
 import { facades } from "../../src/controller/juju-api/facades/index.ts";
 import { jujuLimits } from "../../src/controller/juju-api/limits.ts";
 import { basic, JujuWire } from "./harness/juju-wire.ts";
@@ -179,7 +178,7 @@ describeLocal("Juju's wire API", { isolation: "processes" }, (suite) => {
       ['charm: "local:shelf-0", options: {colour: "include-file:///etc/hostname"}', "a file in a bundle not supported"],
       ['charm: "local:shelf-0", options: {size: 1}', 'no option "size"'],
       ["charm: /etc", "a charm's path"],
-      ["charm: ubuntu", "charms from a store not supported"],
+      ["charm: ubuntu", "with its charms, is not supported"],
     ])
       expect(await plan(`applications: {a: {${fields}}}`)).toEqual({
         changes: [],
@@ -343,7 +342,6 @@ test("docs/juju-api.md has each facade's versions and methods", () => {
   const page = readFileSync("docs/juju-api.md", "utf8").replaceAll(/ +/g, " ");
   for (const [name, { versions, on, methods }] of Object.entries(facades)) {
     const row = page.split("\n").find((line) => line.startsWith(`| ${name} | ${versions.join(", ")} | ${on} |`));
-    const working = Object.keys(methods).filter((method) => methods[method] !== noStore);
-    expect(row?.match(/(?<=`)\w+(?=`)/g), name).toEqual(working.sort());
+    expect(row?.match(/(?<=`)\w+(?=`)/g), name).toEqual(Object.keys(methods).sort());
   }
 });

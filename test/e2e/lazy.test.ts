@@ -11,7 +11,14 @@ test("the controller loads without running what an idle one does not need", () =
   const { result } = JSON.parse(readFileSync(join(folder, readdirSync(folder)[0]), "utf8"));
   const { functions } = result.find(({ url }) => url.endsWith("/controller.mjs"));
   // esbuild wraps a file that may be loaded late in a function of that file's name.
-  for (const part of ["/yaml/dist/", "/pg/lib/", "/@peculiar/x509/", "juju-api/sockets.ts", "api/dashboard-page.ts"]) {
+  for (const part of [
+    "/yaml/dist/",
+    "/pg/lib/",
+    "/@peculiar/x509/",
+    "juju-api/sockets.ts",
+    "api/dashboard-page.ts",
+    "charmhub/",
+  ]) {
     const files = functions.filter(({ functionName }) => functionName.includes(part));
     expect([part, ...new Set(files.map(({ ranges }) => ranges[0].count))]).toEqual([part, 0]);
   }

@@ -34,7 +34,7 @@ const table = [
       add-machine add-host retry-provisioning add-storage attach-storage import-filesystem create-storage-pool
       update-storage-pool remove-storage-pool attach-resource run cancel-task add-secret update-secret grant-secret
       revoke-secret remove-secret remove-application remove-unit remove-relation remove-machine replace-machine
-      detach-storage remove-storage set-annotations add-charm`,
+      detach-storage remove-storage set-annotations add-charm resolve-charm fetch-charm`,
   },
   { who: ["keeper", "root"], may: "exec ssh-route trust grant revoke destroy-model" },
 ];

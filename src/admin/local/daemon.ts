@@ -123,6 +123,7 @@ function spawnDaemon(folder: ControllerFolder): ChildProcess {
         PATH: process.env.PATH,
         HOME: process.env.HOME,
         [mirrorVariable]: process.env[mirrorVariable],
+        CHARMHUB_URL: process.env.CHARMHUB_URL,
       },
       stdio: ["ignore", output, output, "ipc"],
     });

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { availableParallelism, hostname, networkInterfaces, totalmem } from "node:os";
 import { readIfPresent } from "../../host/files.ts";
+import { hostBase } from "../../host/os-release.ts";
 import type { MachineFacts } from "../../protocol/agent.ts";
 import type { Layout } from "./layout.ts";
 import { sshFacts } from "./ssh-facts.ts";
@@ -18,6 +19,7 @@ export function machineFacts(layout: Layout): MachineFacts {
     hostname: hostname(),
     cores: availableParallelism(),
     memory: Math.floor(memory / 2 ** 20),
+    ...(layout.isWholeMachine && { base: hostBase() }),
     ...changingFacts(layout),
   };
 }

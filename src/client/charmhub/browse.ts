@@ -4,10 +4,10 @@ import { compareNames } from "../../base/names.ts";
 import type { Strings } from "../../base/records.ts";
 import type { CharmDefinition } from "../../charm/definition.ts";
 import { storeArchitectures } from "../../charm/origin.ts";
-import { definitionOf } from "./definition.ts";
-import { call } from "./http.ts";
-import { baseName, unknownName } from "./resolve.ts";
-import { type ChannelRelease, findReply, type Info, infoReply, type StoreBase } from "./shapes.ts";
+import { definitionOf } from "../../host/charmhub/definition.ts";
+import { call } from "../../host/charmhub/http.ts";
+import { baseName, unknownName } from "../../host/charmhub/resolve.ts";
+import { type ChannelRelease, findReply, type Info, infoReply, type StoreBase } from "../../host/charmhub/shapes.ts";
 import type { Store } from "./store.ts";
 
 export type System = Readonly<{ name: string; channel: string }>;

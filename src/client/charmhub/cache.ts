@@ -14,9 +14,8 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { describeError, GrigriError } from "../../base/errors.ts";
+import { checkListing, downloadFile, type StoreFile } from "../../host/charmhub/download.ts";
 import { identify } from "../../host/processes.ts";
-import { request } from "./http.ts";
-import type { Download } from "./shapes.ts";
 import type { Store } from "./store.ts";
 
 /** A file that was used this recently is never trimmed, since a command may be about to upload it. */
@@ -100,46 +99,24 @@ function trim({ cache, cacheBytes }: Store, incoming: number): void {
   }
 }
 
-async function save(
-  body: AsyncIterable<Buffer>,
-  draft: string,
-  { size, "hash-sha-256": expected }: Download,
-  arrived: (bytes: number) => void,
-): Promise<void> {
+async function save(content: AsyncIterable<Buffer>, draft: string, arrived: (bytes: number) => void): Promise<void> {
   const file = onDisk(draft, () => openSync(draft, "w", 0o600));
-  const hash = createHash("sha256");
   let bytes = 0;
   try {
-    for await (const chunk of body) {
-      bytes += chunk.length;
-      if (bytes > size) throw new Error(`it is longer than the ${size} bytes that the store lists`);
-      hash.update(chunk);
+    for await (const chunk of content) {
       onDisk(draft, () => writeFileSync(file, chunk));
+      bytes += chunk.length;
       arrived(bytes);
     }
   } finally {
     closeSync(file);
   }
-  const actual = hash.digest("hex");
-  if (actual !== expected) throw new Error(`it is corrupt: its SHA-256 is ${actual}, and the store lists ${expected}`);
 }
 
-export interface StoreFile {
-  /** For messages. */
-  readonly label: string;
-  /** Starts the name of its file in the cache. */
-  readonly name: string;
-  readonly download: Download;
-  readonly mostBytes: number;
-}
-
-/** The path of the checked file. It stays there for at least an hour. */
-export async function cached(store: Store, { label, name, download, mostBytes }: StoreFile): Promise<string> {
-  const what = `download ${label}`;
-  const { url, size, "hash-sha-256": sha256 } = download;
-  if (size > mostBytes) throw new GrigriError("too-large", `cannot ${what}: it is over ${mostBytes / 2 ** 20} MiB`);
-  if (!/^https?:\/\//.test(url) || !URL.canParse(url))
-    throw new GrigriError("unavailable", `cannot ${what}: the store gives no web address for it`);
+/** The path of the checked file, whose name starts with `name`. It stays there for at least an hour. */
+export async function cached(store: Store, { name, ...file }: StoreFile & { name: string }): Promise<string> {
+  checkListing(file);
+  const { size, "hash-sha-256": sha256 } = file.download;
   const path = join(store.cache, `${name.replaceAll(/[^\w-]/g, "_").slice(0, 100)}.${sha256.slice(0, 16)}`);
   if (await isSound(path, sha256)) return path;
   onDisk(store.cache, () => {
@@ -147,12 +124,7 @@ export async function cached(store: Store, { label, name, download, mostBytes }:
     trim(store, size);
   });
   const work = (arrived: (bytes: number) => void): Promise<void> =>
-    throughDraft(path, (draft) =>
-      request(store, what, url, undefined, (status, body) => {
-        if (status === 200) return save(body, draft, download, arrived);
-        throw new GrigriError("unavailable", `cannot ${what}: ${new URL(url).origin} answered HTTP ${status}`);
-      }),
-    );
-  await (store.progress ? store.progress.download(label, size, work) : work(() => undefined));
+    throughDraft(path, (draft) => downloadFile(store, file, (content) => save(content, draft, arrived)));
+  await (store.progress ? store.progress.download(file.label, size, work) : work(() => undefined));
   return path;
 }

@@ -6,9 +6,9 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { StandInStore } from "../../../test/charmhub/stand-in.ts";
 import { folderOf, rejectionOf } from "../../../test/support/charm-fixtures.ts";
 import { createCertificates, localNames } from "../../host/certificates.ts";
-import { definitionOf } from "./definition.ts";
+import { definitionOf } from "../../host/charmhub/definition.ts";
+import { resolveRelease } from "../../host/charmhub/resolve.ts";
 import { fetchRelease } from "./fetch.ts";
-import { resolveRelease } from "./resolve.ts";
 import { storeAt, storeOfModel } from "./store.ts";
 
 const pause = vi.hoisted(() => vi.fn());

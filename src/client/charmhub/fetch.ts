@@ -1,16 +1,15 @@
 /** Brings charms, bundles and resources from the store to this computer. */
 import { GrigriError } from "../../base/errors.ts";
-import { own } from "../../base/records.ts";
-import { notFound } from "../../base/suggest.ts";
 import type { CharmDefinition } from "../../charm/definition.ts";
 import type { Origin } from "../../charm/origin.ts";
 import { maxArchiveBytes } from "../../host/charm-archive.ts";
 import { type LocalCharm, readCharm } from "../../host/charm-source.ts";
+import type { Release } from "../../host/charmhub/resolve.ts";
+import { chooseResources } from "../../host/charmhub/resources.ts";
+import type { StoreResource } from "../../host/charmhub/shapes.ts";
 import { limits } from "../../protocol/wire.ts";
 import type { ResourceSource } from "../resources.ts";
 import { cached } from "./cache.ts";
-import { type Release, resolveResource } from "./resolve.ts";
-import type { StoreResource } from "./shapes.ts";
 import type { Store } from "./store.ts";
 
 /** By name: a revision in the store, a file of the user's, or null to leave that resource out. */
@@ -36,26 +35,6 @@ export async function fetchResource(
   const label = `resource "${name}", revision ${revision}`;
   const file = { label, name: `${charm}_${name}_r${revision}`, download, mostBytes: limits.resourceBytes };
   return { path: await cached(store, file), revision };
-}
-
-/** The files that were released with the charm, unless `choices` says otherwise. Nothing is downloaded. */
-export async function chooseResources(
-  store: Store,
-  { origin, resources: released }: Pick<Release, "origin" | "resources">,
-  declared: CharmDefinition["resources"],
-  choices: ResourceChoices = {},
-): Promise<Map<string, StoreResource | ResourceSource>> {
-  const names = declared.map(({ name }) => name);
-  const unknown = Object.keys(choices).find((name) => !names.includes(name) && choices[name] !== null);
-  if (unknown !== undefined) throw notFound("resource", unknown, names);
-  const chosen = new Map<string, StoreResource | ResourceSource>();
-  for (const { name, type } of declared) {
-    const choice = own(choices, name);
-    const usual = choice === undefined && type === "file" && released.find((each) => each.name === name);
-    const found = typeof choice === "number" ? await resolveResource(store, origin, name, choice) : choice || usual;
-    if (found) chosen.set(name, found);
-  }
-  return chosen;
 }
 
 export async function fetchResources(

@@ -1,13 +1,14 @@
 /** Finds in the store what suits the machines that a deploy would use. */
 import { GrigriError } from "../../base/errors.ts";
-import { chooseBase } from "../../charm/base.ts";
+import { chooseBase, preferredBases } from "../../charm/base.ts";
+import { basesOf } from "../../host/charmhub/definition.ts";
+import { type Release, resolveRelease } from "../../host/charmhub/resolve.ts";
+import { chooseResources } from "../../host/charmhub/resources.ts";
 import type { Connection } from "../connection.ts";
 import type { Located, Supplied } from "../deploy-source.ts";
 import { type ResourceChoices, readResource, uploadResources } from "../resources.ts";
-import { basesOf } from "./definition.ts";
-import { chooseResources, fetchArchive, fetchRelease } from "./fetch.ts";
+import { fetchArchive, fetchRelease } from "./fetch.ts";
 import type { PlainName } from "./names.ts";
-import { type Release, resolveRelease } from "./resolve.ts";
 import type { Store } from "./store.ts";
 
 /** A model, and its store. */
@@ -45,16 +46,13 @@ export async function lookUp(
   const target = await connection.call("deploy-target", { model, to, constraints });
   const base = asked.base ?? named.base ?? target.base;
   const architecture = named.architecture ?? target.architecture;
-  const { modelDefault, bases, inContainer } = target;
-  const isOffered = modelDefault && (inContainer || !bases || bases.includes(modelDefault));
-  const preferredBases = [...(isOffered ? [modelDefault] : []), ...(bases ?? [])];
   const release = await resolveRelease(store, {
     name: named.name,
     channel,
     revision,
     base,
     architecture,
-    preferredBases,
+    preferredBases: preferredBases(target),
     force,
   });
   const built = { name: release.origin.name, bases: basesOf(release.summary) };

@@ -1,31 +1,15 @@
-/** Which store is asked, and how. */
+/** The store as a client sees it: with a cache. */
 import { join } from "node:path";
-import { GrigriError } from "../../base/errors.ts";
 import type { Config } from "../../charm/definition.ts";
-import type { Variables } from "../../host/proxy.ts";
+import { linkTo, type StoreLink } from "../../host/charmhub/store.ts";
 import { defaultStoreUrl, proxyVariablesOf } from "../../model/model-config.ts";
 import type { Connection } from "../connection.ts";
 import { clientFolder } from "../state.ts";
 
-export interface Progress {
-  /** Runs a download, which reports how many of its bytes have come. */
-  download(label: string, size: number, work: (arrived: (bytes: number) => void) => Promise<void>): Promise<void>;
-  retrying(message: string): void;
-}
-
-export interface Store {
-  /** With no slash at its end. */
-  readonly url: string;
-  /** In place of the environment's. */
-  readonly proxies?: Variables | undefined;
+export interface Store extends StoreLink {
   /** A folder, and the size to which it is trimmed. */
   readonly cache: string;
   readonly cacheBytes: number;
-  /** Before the second try. Each later pause is twice the last. */
-  readonly pauseMs: number;
-  /** A request fails when nothing has come for this long. */
-  readonly silenceMs: number;
-  readonly progress?: Progress | undefined;
 }
 
 /** A new layout takes a new folder, so no release reads or trims another's files. */
@@ -35,23 +19,8 @@ export function cacheIn(folder: string): string {
   return join(folder, "cache", `charmhub-${cacheFormat}`);
 }
 
-/** As in Juju, `CHARMHUB_URL` replaces the default. */
 export function storeAt(given: string | undefined, options: Partial<Store> = {}): Store {
-  const url = given || process.env.CHARMHUB_URL || defaultStoreUrl;
-  if (!/^https?:\/\/[^?#]+$/.test(url) || !URL.canParse(url)) {
-    // It may hold a password, so it is not quoted.
-    throw new GrigriError("invalid", `${given ? "charmhub-url" : "CHARMHUB_URL"} is not the address of a store`, {
-      hint: `write it as in ${defaultStoreUrl}`,
-    });
-  }
-  return {
-    url: url.replace(/\/+$/, ""),
-    cache: cacheIn(clientFolder()),
-    cacheBytes: 2 * 2 ** 30,
-    pauseMs: 500,
-    silenceMs: 30_000,
-    ...options,
-  };
+  return { ...linkTo(given, defaultStoreUrl), cache: cacheIn(clientFolder()), cacheBytes: 2 * 2 ** 30, ...options };
 }
 
 /** It is the client that dials, so the model's proxies apply only if the client's environment says nothing of any. */

@@ -3,7 +3,8 @@ import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Check, check } from "../../base/checks.ts";
 import { describeError } from "../../base/errors.ts";
-import { hostArchitecture, hostBase, hostCapacity } from "./host.ts";
+import { hostBase } from "../../host/os-release.ts";
+import { hostArchitecture, hostCapacity } from "./host.ts";
 import { type Probe, probeLocal } from "./probe.ts";
 
 /** In MiB: about what the controller and one machine take. */

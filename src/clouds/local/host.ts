@@ -1,10 +1,9 @@
 /** Facts about the host, which every local machine shares. */
 import { accessSync, constants } from "node:fs";
-import { availableParallelism, freemem, release, totalmem } from "node:os";
+import { availableParallelism, freemem, totalmem } from "node:os";
 import { join } from "node:path";
 import type { Capacity } from "../../base/instances.ts";
 import type { Strings } from "../../base/records.ts";
-import { readIfPresent } from "../../host/files.ts";
 
 /** Programs that run as root are looked for only here, never on the user's PATH. */
 export const systemPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
@@ -24,13 +23,6 @@ export function hasProgram(name: string, path = systemPath): boolean {
 export function freshEnvironment(variables: Strings): string[] {
   const { TERM = "dumb", LANG = "C.UTF-8" } = process.env;
   return ["env", "-i", ...Object.entries({ TERM, LANG, ...variables }).map(([name, value]) => `${name}=${value}`)];
-}
-
-export function hostBase(): string {
-  if (process.platform === "darwin") return `darwin@${Number.parseInt(release(), 10)}`;
-  const text = readIfPresent("/etc/os-release") ?? readIfPresent("/usr/lib/os-release") ?? "";
-  const field = (key: string): string | undefined => new RegExp(`^${key}=["']?([\\w.-]+)`, "m").exec(text)?.[1];
-  return `${field("ID") ?? process.platform}@${field("VERSION_ID") ?? field("VERSION_CODENAME") ?? "rolling"}`;
 }
 
 /** By Juju's names. */

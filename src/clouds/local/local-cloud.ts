@@ -8,9 +8,10 @@ import { machineTag } from "../../base/names.ts";
 import type { PortRange, Publication } from "../../base/port-range.ts";
 import { type Strings, same } from "../../base/records.ts";
 import { localRebootFile } from "../../base/tasks.ts";
+import { hostBase } from "../../host/os-release.ts";
 import type { Cloud, InstanceRef, InstanceSpec, Scope } from "../cloud.ts";
 import { removeTree } from "./folders.ts";
-import { hostArchitecture, hostBase, hostCapacity } from "./host.ts";
+import { hostArchitecture, hostCapacity } from "./host.ts";
 import {
   Inventory,
   type Machine,

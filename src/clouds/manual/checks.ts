@@ -13,7 +13,7 @@ const leastDisk = 256;
 const notableSkewMs = 60_000;
 /** Certificates are dated a week back, so a clock that is further behind finds them not yet valid. */
 const fatalSkewMs = 7 * 86_400_000;
-const oldestGlibc = 28;
+export const oldestGlibc = 28;
 
 const ok = (name: string, message: string): Check => ({ name, result: "ok", message });
 const failed = (name: string, message: string, hint: string): Check => ({ name, result: "failed", message, hint });

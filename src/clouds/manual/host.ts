@@ -23,6 +23,11 @@ const removal = withValues(removeServices, { claim: claimFolder, self: removalSc
 const taken = 3;
 const longestLocalCallMs = 600_000;
 
+/** What claim.sh is given. */
+export function claimValues(mark: Mark, id: string): Strings {
+  return { mark: formatMark(mark), name: mark.name, id, removal, removal_path: removalScript };
+}
+
 export interface HostOptions {
   readonly privateKey?: string | undefined;
   /** The id of the claim on the host that the controller runs on. A process that finds it there needs no SSH. */
@@ -63,8 +68,7 @@ export class Host {
   /** Resolves to the claim's id. */
   async claim(mark: Mark): Promise<string> {
     const id = systemRandom.hex(8);
-    const values = { mark: formatMark(mark), name: mark.name, id, removal, removal_path: removalScript };
-    const task = { what: "write our mark", script: claimScript, values };
+    const task = { what: "write our mark", script: claimScript, values: claimValues(mark, id) };
     const outcome = await this.run(task);
     if (outcome.code === 0) return id;
     if (outcome.code !== taken) throw this.#failure(task, outcome);

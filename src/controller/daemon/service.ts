@@ -61,6 +61,7 @@ export function openService(parts: ServiceParts, storage: Storage): Service {
   const upgrades = new FolderUpgrades(folder, parts.handOver, (path) => storage.copyTo(path));
   const ports: Omit<ControllerPorts, "journal" | "failed"> = {
     ...{ clock, random: systemRandom, charms, resources, logs, upgrades, openCloud },
+    openCharmhub: async (config) => (await import("./charmhub.ts")).openCharmhub(config, storage),
     backup: () => storage.backup(),
     inspect: () => ({ ...inspectFolder(folder), logFailure: logs.failure, forwarding: forwarding.health() }),
     ...runtimePorts(runtime, { ofController: ownConfig, of: (model) => world?.model(model)?.row.config }),

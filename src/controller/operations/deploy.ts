@@ -10,6 +10,7 @@ import { addCharm } from "../../model/charms.ts";
 import type { ApplicationRow } from "../../model/entities.ts";
 import { architectureOf } from "../../model/machines.ts";
 import type { Model } from "../../model/world.ts";
+import type { DeployResults } from "../../protocol/deploy.ts";
 import { setTrust } from "./firewall.ts";
 import { baseTarget, settleBase, settleConstraints } from "./machine-terms.ts";
 import { isContainerPlacement } from "./new-machines.ts";
@@ -47,13 +48,14 @@ export const deployOperations: Handlers<"deploy" | "deploy-target"> = {
     return { changes: params.dryRun ? changes.map(foretold) : changes, warnings };
   },
 
-  "deploy-target"(context, params) {
-    const model = findModel(context, params.model);
-    const { force: _, ...target } = baseTarget(model, false, params.constraints);
-    const place = placeOf(model, params.to);
-    return { ...target, ...place, architecture: place.architecture ?? target.architecture };
-  },
+  "deploy-target": (context, params) => targetOf(findModel(context, params.model), params),
 };
+
+export function targetOf(model: Model, { to, constraints }: Params<"deploy-target">): DeployResults["deploy-target"] {
+  const { force: _, ...target } = baseTarget(model, false, constraints);
+  const place = placeOf(model, to);
+  return { ...target, ...place, architecture: place.architecture ?? target.architecture };
+}
 
 function foretold(change: string): string {
   return change

@@ -1,3 +1,4 @@
+import { storeCharmUrl } from "../../charm/origin.ts";
 import type { ApplicationRow } from "../../model/entities.ts";
 import type { ModelView } from "../../model/world.ts";
 
@@ -6,5 +7,5 @@ export function charmUrl(model: ModelView, { charm, charmRevision, origin }: App
   const { definition, revision: earlier } = model.charms.need(sha256);
   const revision = sha256 === charm ? charmRevision : earlier;
   if (!origin) return `local:${definition.name}-${revision}`;
-  return `ch:${origin.architecture}/${origin.name}-${revision}`;
+  return storeCharmUrl({ ...origin, revision });
 }

@@ -2,11 +2,11 @@ import * as z from "zod";
 import { GrigriError } from "../../../base/errors.ts";
 import { mapValues, own } from "../../../base/records.ts";
 import { parseConstraints } from "../../../charm/constraints.ts";
-import { splitChannel } from "../../../charm/origin.ts";
 import type { ApplicationDetails, UnitInfo } from "../../../protocol/show.ts";
 import { bulk, type Facade, method, told, type Visit } from "../facade.ts";
 import * as p from "../params.ts";
 import { charmRelation, exposedEndpoints, wireBase } from "../shapes.ts";
+import { wireOrigin } from "../store-charms.ts";
 import { deployingMethods } from "./deploying.ts";
 
 const named = p.struct({ application: p.text });
@@ -57,12 +57,11 @@ const reading: Facade["methods"] = {
       visit.call("application-charm", params),
       visit.call("model-contents", {}),
     ]);
-    const source = origin
-      ? { source: "charm-hub", id: origin.id, revision: origin.revision, ...splitChannel(origin.channel) }
-      : { source: "local" };
+    // The revision is left to the URL: python-libjuju's refresh would ask for it again, as if the user had.
+    const source = origin ? { ...wireOrigin(origin), revision: undefined } : { source: "local" };
     return {
       url: own(applications, params.application)?.charmUrl,
-      "charm-origin": { ...source, type: "charm", architecture, base: wireBase(base) },
+      "charm-origin": { ...source, type: "charm", architecture, base: wireBase(origin?.base ?? base) },
     };
   }),
 

@@ -12,7 +12,7 @@ import { refuse } from "../errors.ts";
 import { type Facade, method, type Visit } from "../facade.ts";
 import { flag, struct, text } from "../params.ts";
 import { isPendingId } from "../pending-resources.ts";
-import { findCharm } from "./charms.ts";
+import { isLocal, noStoreBundles } from "../store-charms.ts";
 import { grants } from "./deploying.ts";
 
 const file = "bundle.yaml";
@@ -39,7 +39,8 @@ async function changesFor(visit: Visit, yaml: string): Promise<object[]> {
   const charms = new Map<string, KnownCharm>();
   for (const { charm } of bundle.applications) {
     if (charm.startsWith("/")) refuse("a charm's path in a bundle", "upload the charm, and give its URL");
-    if (!charms.has(charm)) charms.set(charm, await findCharm(visit, charm));
+    if (!isLocal(charm)) noStoreBundles();
+    if (!charms.has(charm)) charms.set(charm, await visit.call("show-charm", { url: charm }));
   }
   const definitions = bundle.applications.flatMap((application) => {
     const known = charms.get(application.charm);

@@ -1,27 +1,60 @@
-/** The charms that a model has been sent, and their resources. */
+/** The charms that a model has been sent or finds in its store, and their resources. */
 import * as z from "zod";
+import { hasCode } from "../../../base/errors.ts";
 import { unitTag } from "../../../base/names.ts";
 import { own } from "../../../base/records.ts";
+import { seriesOfBase } from "../../../charm/base.ts";
 import type { CharmDefinition, Endpoint, ResourceSpec } from "../../../charm/definition.ts";
+import { storeCharmUrl } from "../../../charm/origin.ts";
 import { isImplicit } from "../../../charm/relations.ts";
 import type { KnownCharm } from "../../../protocol/contents.ts";
 import type { ResourceContents } from "../../../protocol/resources.ts";
-import { refuse } from "../errors.ts";
 import { bulk, type Facade, method, type Visit } from "../facade.ts";
-import { entities, list, struct, text, untag } from "../params.ts";
+import { entities, flag, list, struct, text, untag } from "../params.ts";
 import { announce } from "../pending-resources.ts";
 import { charmRelation, time, wireBase } from "../shapes.ts";
+import { askedOrigin, noStoreBundles, revision, wantedBy, wireOrigin } from "../store-charms.ts";
 
-/** Only a client talks to Charmhub, so that a controller needs no way out. */
-export async function noStore(): Promise<never> {
-  return refuse(
-    "charms from a store",
-    'deploy it with "grigri deploy", or fetch it with "grigri download" and give its path',
-  );
+/** A model has no record of a store's charm until an application uses it. */
+async function findCharm(visit: Visit, url: string): Promise<KnownCharm> {
+  return visit.call("show-charm", { url }).catch(async (error) => {
+    if (!url.startsWith("ch:") || !hasCode(error, "not-found")) throw error;
+    const { origin, ...charm } = await visit.call("fetch-charm", { ...wantedBy(url), onlyNamed: true });
+    return { ...charm, url, revision: origin.revision };
+  });
 }
 
-export async function findCharm(visit: Visit, url: string): Promise<KnownCharm> {
-  return url.startsWith("local:") ? visit.call("show-charm", { url }) : noStore();
+const lookup = struct({ reference: text, "charm-origin": askedOrigin, "switch-charm": flag });
+
+async function resolveCharm(visit: Visit, asked: z.output<typeof lookup>): Promise<object> {
+  const { reference, "charm-origin": given, "switch-charm": isSwitch } = asked;
+  const { applications } = await visit.call("model-contents", {});
+  // A refresh names the charm by the URL that it has now, whose revision is not a wish.
+  const isRefresh = !isSwitch && Object.values(applications).some(({ charmUrl }) => charmUrl === reference);
+  const wanted = { ...wantedBy(reference, given), ...(isRefresh && { revision: given.revision }) };
+  const { kind, origin, bases } = await visit.call("resolve-charm", wanted);
+  if (kind === "bundle") noStoreBundles();
+  return {
+    url: storeCharmUrl(origin),
+    "charm-origin": wireOrigin(origin, wanted.revision === undefined),
+    "supported-bases": bases.map(wireBase),
+    // python-libjuju takes the last.
+    "supported-series": bases
+      .toSorted((a, b) => Number(a === origin.base) - Number(b === origin.base))
+      .flatMap((base) => seriesOfBase(base) ?? []),
+  };
+}
+
+async function addCharm(visit: Visit, url: string, given: z.output<typeof askedOrigin>): Promise<object> {
+  let wanted = wantedBy(url, given);
+  // python-libjuju resolves a name before it tells of the user's base, which may have a revision of its own.
+  if (given.isByChannel && given.base) {
+    const { bases } = await visit.call("resolve-charm", wanted);
+    if (bases.length > 0 && !bases.includes(given.base)) wanted = { ...wanted, revision: undefined };
+  }
+  // Whether it may run on that base is for the deploy to say, which alone is told of the user's `force`.
+  const { origin } = await visit.call("fetch-charm", { ...wanted, force: true, onlyNamed: true });
+  return { "charm-origin": wireOrigin({ ...origin, base: given.base ?? origin.base }) };
 }
 
 function byName<T extends { name: string }>(items: readonly T[], shape: (item: T) => object): object {
@@ -70,13 +103,17 @@ export const charms: Facade = {
   on: "model",
   methods: {
     CharmInfo: method(struct({ url: text }), async (visit, params) => {
-      const { url, revision, definition } = await visit.call("show-charm", params);
+      const { url, revision, definition } = await findCharm(visit, params.url);
       const bases = definition.bases.map(({ base, architectures }) => ({ ...wireBase(base), architectures }));
       const actions = { specs: actionSpecs(definition.actions) };
       return { url, revision, config: definition.options, meta: charmMeta(definition), actions, manifest: { bases } };
     }),
-    ResolveCharms: noStore,
-    AddCharm: noStore,
+    ResolveCharms: method(struct({ resolve: list(lookup) }), async (visit, { resolve }, { each }) => ({
+      Results: await each(resolve, (asked) => resolveCharm(visit, asked)),
+    })),
+    AddCharm: method(struct({ url: text, "charm-origin": askedOrigin }), (visit, params) =>
+      addCharm(visit, params.url, params["charm-origin"]),
+    ),
   },
 };
 
@@ -85,11 +122,17 @@ export const resources: Facade = {
   on: "model",
   methods: {
     AddPendingResources: method(
-      struct({ resources: list(struct({ name: z.string().max(200), origin: text })) }),
+      struct({
+        resources: list(
+          struct({ name: z.string().max(200), origin: text, path: z.string().max(4096).default(""), revision }),
+        ),
+      }),
       async (visit, { resources }) => {
         visit.controller.permit(visit.caller, "upload-to-model", visit.model);
-        if (resources.some(({ origin }) => origin === "store")) return noStore();
-        return { "pending-ids": resources.map(({ name }) => announce(visit, name)) };
+        const ids = resources.map(({ name, origin, ...inStore }) =>
+          announce(visit, name, origin === "store" ? inStore : undefined),
+        );
+        return { "pending-ids": ids };
       },
     ),
 

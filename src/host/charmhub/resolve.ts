@@ -14,7 +14,7 @@ import {
   type StoreFault,
   type StoreResource,
 } from "./shapes.ts";
-import type { Store } from "./store.ts";
+import type { StoreLink } from "./store.ts";
 
 export interface Wanted {
   /** Bare, as `parseStoreName` gives it. */
@@ -49,7 +49,7 @@ export interface Release {
 
 type Answer = { error: StoreFault } | { charm: Entity; "effective-channel": string };
 
-async function ask(store: Store, name: string, choice: object): Promise<Answer> {
+async function ask(store: StoreLink, name: string, choice: object): Promise<Answer> {
   const action = { action: "install", "instance-key": randomUUID(), name, ...choice };
   const body = { context: [], actions: [action], fields: entityFields };
   return (await call(store, `look up "${name}"`, "refresh", refreshReply, body)).results[0];
@@ -69,13 +69,17 @@ function choose(bases: readonly StoreBase[], wanted: Wanted): string | undefined
   return [wanted.base, ...(wanted.preferredBases ?? [])].find((base) => base && names.includes(base)) ?? names[0];
 }
 
-function inChannel(store: Store, { name, channel = "stable", architecture }: Wanted, base?: string): Promise<Answer> {
+function inChannel(
+  store: StoreLink,
+  { name, channel = "stable", architecture }: Wanted,
+  base?: string,
+): Promise<Answer> {
   const [system, version] = base?.split("@") ?? ["NA", "NA"];
   return ask(store, name, { channel, base: { name: system, channel: version, architecture } });
 }
 
 /** Asked with no base, the store refuses, and lists some to choose from. */
-async function byChannel(store: Store, wanted: Wanted): Promise<{ answer: Answer; base?: string | undefined }> {
+async function byChannel(store: StoreLink, wanted: Wanted): Promise<{ answer: Answer; base?: string | undefined }> {
   const hoped = wanted.base ?? wanted.preferredBases?.[0];
   if (hoped) {
     const answer = await inChannel(store, wanted, hoped);
@@ -125,7 +129,7 @@ function refusal({ code, message, extra }: StoreFault, wanted: Wanted): GrigriEr
   });
 }
 
-export async function resolveRelease(store: Store, given: Wanted): Promise<Release> {
+export async function resolveRelease(store: StoreLink, given: Wanted): Promise<Release> {
   const wanted = {
     ...given,
     channel: given.channel === undefined ? undefined : parseChannel(given.channel),
@@ -159,7 +163,7 @@ export async function resolveRelease(store: Store, given: Wanted): Promise<Relea
 }
 
 export async function resolveResource(
-  store: Store,
+  store: StoreLink,
   origin: Pick<Origin, "name" | "revision">,
   name: string,
   revision: number,

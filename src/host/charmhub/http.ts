@@ -4,11 +4,11 @@ import { setTimeout as pause } from "node:timers/promises";
 import type * as z from "zod";
 import { describeError, GrigriError } from "../../base/errors.ts";
 import { scrub } from "../../base/scrub.ts";
-import { traced } from "../../host/debug.ts";
-import { errnoOf } from "../../host/files.ts";
-import { askUrl } from "../../host/http-get.ts";
+import { traced } from "../debug.ts";
+import { errnoOf } from "../files.ts";
+import { askUrl } from "../http-get.ts";
 import { faultsReply } from "./shapes.ts";
-import type { Store } from "./store.ts";
+import type { StoreLink } from "./store.ts";
 
 const mostTries = 4;
 const longestPauseMs = 30_000;
@@ -28,7 +28,7 @@ class Busy extends Error {
   }
 }
 
-async function tryOnce<T>(store: Store, url: string, json: unknown, read: Reader<T>): Promise<T> {
+async function tryOnce<T>(store: StoreLink, url: string, json: unknown, read: Reader<T>): Promise<T> {
   const stop = new AbortController();
   const timer = setTimeout(() => stop.abort(new Error(`nothing came for ${store.silenceMs / 1000}s`)), store.silenceMs);
   async function* watched(body: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
@@ -61,7 +61,13 @@ async function tryOnce<T>(store: Store, url: string, json: unknown, read: Reader
 }
 
 /** A GrigriError from `read` is final, and anything else is tried again. `what` is as in "download x". */
-export async function request<T>(store: Store, what: string, url: string, json: unknown, read: Reader<T>): Promise<T> {
+export async function request<T>(
+  store: StoreLink,
+  what: string,
+  url: string,
+  json: unknown,
+  read: Reader<T>,
+): Promise<T> {
   for (let tries = 1; ; tries++) {
     try {
       return await tryOnce(store, url, json, read);
@@ -95,7 +101,7 @@ export async function request<T>(store: Store, what: string, url: string, json: 
 }
 
 /** One call of the API, under `/v2/charms/`. With `json` it is a POST. */
-export function call<T>(store: Store, what: string, path: string, shape: z.ZodType<T>, json?: unknown): Promise<T> {
+export function call<T>(store: StoreLink, what: string, path: string, shape: z.ZodType<T>, json?: unknown): Promise<T> {
   const strange = (detail: string): GrigriError =>
     new GrigriError("unavailable", `cannot ${what}: ${scrub(store.url)} does not answer as a charm store`, {
       detail,
