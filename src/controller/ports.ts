@@ -9,7 +9,9 @@ import type { CharmDefinition, Config } from "../charm/definition.ts";
 import type { ListedEntry } from "../charm/refresh-rules.ts";
 import type { Cloud, Trace } from "../clouds/cloud.ts";
 import type { Journal } from "../engine/journal.ts";
+import type { Wanted } from "../host/charmhub/resolve.ts";
 import type { AgentSeed } from "../protocol/agent.ts";
+import type { FetchedCharm, ResolvedCharm } from "../protocol/charmhub.ts";
 import type { MoveState, TlsFiles } from "../protocol/database.ts";
 import type { UpgradePlan, UpgradeState } from "../protocol/upgrade.ts";
 import type { AuthorityPort } from "./authority/port.ts";
@@ -27,6 +29,13 @@ export interface CharmLibrary {
 export interface ResourceLibrary {
   /** Undefined if it was not uploaded. */
   sizeOf(sha256: string): number | undefined;
+}
+
+/** A model's charm store. */
+export interface Charmhub {
+  resolve(wanted: Wanted): Promise<ResolvedCharm>;
+  /** Into the two libraries. `resources` and `onlyNamed` are as in `fetch-charm`. */
+  fetch(wanted: Wanted, resources: Readonly<Record<string, number | null>>, onlyNamed: boolean): Promise<FetchedCharm>;
 }
 
 /** Encrypts what must not be readable in the database. */
@@ -64,6 +73,8 @@ export interface ControllerPorts {
   /** Present if the state is in a database that other controllers can share. */
   readonly cluster?: Cluster | undefined;
   readonly authority?: AuthorityPort;
+  /** `config` is the model's, which may name the store. */
+  openCharmhub?(config: Config): Promise<Charmhub>;
   openCloud(place: Place, trace?: Trace): Cloud;
   /** Where the API is reached, as `host:port`. Machines of other clouds are given those that are not loopback. */
   addresses(): readonly string[];

@@ -23,6 +23,7 @@ const machineFacts = z.object({
   /** Changes when the machine boots, and only then. */
   boot: name,
   hostname: name,
+  base: name.optional(),
   cores: z.int(),
   /** MiB. */
   memory: z.int(),

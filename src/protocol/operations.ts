@@ -8,6 +8,7 @@ import { accessCalls } from "./access.ts";
 import { authorityCalls } from "./authority.ts";
 import { backupCalls, backupStreams } from "./backups.ts";
 import { bundleCalls } from "./bundles.ts";
+import { charmhubCalls } from "./charmhub.ts";
 import { contentCalls, contentStreams } from "./contents.ts";
 import { visitCalls } from "./dashboard.ts";
 import { databaseCalls } from "./database.ts";
@@ -66,6 +67,7 @@ export const callParams = {
   ...bundleCalls,
   ...deployCalls,
   ...contentCalls,
+  ...charmhubCalls,
   controller: z.object({}),
   "destroy-controller": z.object({ ...teardown, destroyAllModels: flag }),
   models: z.object({}),

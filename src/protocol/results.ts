@@ -10,6 +10,7 @@ import type { AccessResults } from "./access.ts";
 import type { AuthorityResults } from "./authority.ts";
 import type { BackupEvents, BackupResults } from "./backups.ts";
 import type { BundleResults } from "./bundles.ts";
+import type { CharmhubResults } from "./charmhub.ts";
 import type { Added, ContentEvents, ContentResults } from "./contents.ts";
 import type { VisitResults } from "./dashboard.ts";
 import type { DatabaseResults } from "./database.ts";
@@ -122,6 +123,7 @@ export interface CallResults
     VisitResults,
     DeployResults,
     ContentResults,
+    CharmhubResults,
     BundleResults,
     TaskResults,
     SecretResults,

@@ -146,6 +146,9 @@ export const permissions: Readonly<Partial<Record<Call | Stream | Transfer, Entr
   "set-config": change,
   "set-annotations": change,
   "add-charm": change,
+  // It changes nothing, but has the controller dial out.
+  "resolve-charm": write,
+  "fetch-charm": change,
   expose: change,
   unexpose: change,
   bind: change,

@@ -11,6 +11,7 @@ import { applicationOperations } from "./applications.ts";
 import { authorityOperations } from "./authority.ts";
 import { backupFeeds, backupOperations } from "./backups.ts";
 import { bundleOperations } from "./bundles.ts";
+import { charmhubOperations } from "./charmhub.ts";
 import { cloudOperations } from "./clouds.ts";
 import { constraintOperations } from "./constraints.ts";
 import { contentOperations, contentStreams } from "./contents.ts";
@@ -48,6 +49,7 @@ const calls: Handlers<Call> = {
   ...annotationOperations,
   ...applicationOperations,
   ...contentOperations,
+  ...charmhubOperations,
   ...cloudOperations,
   ...constraintOperations,
   ...defaultsOperations,
