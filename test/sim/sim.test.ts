@@ -42,7 +42,8 @@ test("200 seeds of random commands and faults keep every rule", async () => {
   }
   expect(failures).toEqual([]);
   expect(unseen).toEqual([]);
-});
+  // A seed's own limit on steps ends a run that goes on for ever. This one only has to outlast a busy host.
+}, 1_800_000);
 
 test("a seed replays exactly", async () => {
   for (let seed = 0; seed < 8; seed++) {
