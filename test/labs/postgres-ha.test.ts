@@ -126,13 +126,15 @@ test("no acknowledged change is lost to a kill, a freeze, a restart of PostgreSQ
 
 test("every member follows an upgrade, one that was down too, and a lost one can be removed", async () => {
   const owner = await site.whole();
-  await kill([site.process("2")]);
+  // Frozen, since a command that finds the first member restarting would start a dead one too.
+  process.kill(site.process("2").pid, "SIGSTOP");
   await site.whole(2);
   expect((await sandbox.attempt(["doctor"])).stdout).toMatch(/member 2.*has not reached the database/s);
   expect((await sandbox.run("controllers", "--refresh")).stdout).toContain("2/3");
   const upgraded = await otherRelease(sandbox, "90.0.0", { migration: "CREATE TABLE later (id INTEGER)" })();
   expect(upgraded).toMatchObject({ status: 0, stderr: expect.stringContaining("member 2 still runs") });
   expect(await site.whole(2)).toBe(owner);
+  await kill([site.process("2")]);
   await sandbox.run("start-controller");
   await until("it to follow", async () => {
     const members = await site
