@@ -54,3 +54,6 @@ export function compareNames(a: string, b: string): number {
 export function count(n: number, noun: string): string {
   return `${n} ${noun}${n === 1 ? "" : "s"}`;
 }
+
+/** Starts the placement of a host that was added by hand. */
+export const sshPrefix = "ssh:";

@@ -1,11 +1,12 @@
 /** The note that lets a client sweep or repair without the controller: every place in use, and its own firewall baseline. */
+
 import type { Place } from "../base/cloud-definition.ts";
 import { describeRule } from "../base/firewall.ts";
 import { backOff, type Cancel } from "../base/ports.ts";
 import type { Config } from "../charm/definition.ts";
 import type { CloudRow } from "../model/entities.ts";
 import { baselineRules, hasFirewall } from "../model/firewall.ts";
-import { destinationOf } from "../model/machines.ts";
+import { addedHostsOf, destinationOf } from "../model/machines.ts";
 import type { World } from "../model/world.ts";
 import type { Context } from "./context.ts";
 
@@ -40,7 +41,7 @@ export function writeNote(
 
 /** The hosts that users have added make one place, in which a client's sweep logs in to each. */
 function addedHosts(world: World, coming: string | undefined): Omit<Place, "credential">[] {
-  const added = world.models().flatMap(({ machines }) => machines.all().map(destinationOf));
+  const added = world.models().flatMap((model) => addedHostsOf(model).map(destinationOf));
   const hosts = [...new Set([...added, coming])].filter(Boolean).join(" ");
   return hosts ? [{ name: "ssh-hosts", type: "manual", settings: { hosts } }] : [];
 }

@@ -1,7 +1,7 @@
 /** Machines, and the ledger of the instances that were asked for on their behalf. */
 
 import type { Instance, MachineFacts, Mark } from "../base/instances.ts";
-import { hostOf } from "../base/names.ts";
+import { compareNames, hostOf, sshPrefix } from "../base/names.ts";
 import { same } from "../base/records.ts";
 import { readBase } from "../charm/base.ts";
 import { parseConstraints } from "../charm/constraints.ts";
@@ -31,11 +31,14 @@ export function addMachine(
   });
 }
 
-export const sshPrefix = "ssh:";
-
 /** How a user logs in to a host that was added by hand. Undefined for a machine that a cloud made. */
 export function destinationOf({ placement }: MachineRow): string | undefined {
   return placement?.startsWith(sshPrefix) ? placement.slice(sshPrefix.length) : undefined;
+}
+
+/** Oldest first, and without a look at the other machines. */
+export function addedHostsOf({ machines }: ModelView): MachineRow[] {
+  return machines.where("kind", "added").toSorted((a, b) => compareNames(a.id, b.id));
 }
 
 /** False for a container and for an added host, which the model's cloud knows nothing of. */

@@ -1,6 +1,6 @@
 /** Everything that a controller intends, in memory: its own tables, and a set of tables for each model. */
 
-import { applicationOf, hostOf } from "../base/names.ts";
+import { applicationOf, hostOf, sshPrefix } from "../base/names.ts";
 import type { Pool } from "../base/volumes.ts";
 import { accessControllerSpecs, accessSpecs } from "./access-rows.ts";
 import { annotationSpecs } from "./annotation-rows.ts";
@@ -52,7 +52,7 @@ const modelSpecs = {
   counters: spec<E.CounterRow>((row) => row.name),
   charms: spec<E.CharmRow>((row) => row.sha256),
   machines: spec<E.MachineRow, "kind">((row) => row.id, {
-    kind: (row) => [hostOf(row.id) === undefined ? null : "container"],
+    kind: (row) => [hostOf(row.id) !== undefined ? "container" : row.placement?.startsWith(sshPrefix) ? "added" : null],
   }),
   attempts: spec<E.AttemptRow, "machine" | "origin">((row) => row.name, {
     machine: (row) => [row.machine],

@@ -1,12 +1,13 @@
 /** Enters a host that a user already has. Its caller does the installing, since only the user can log in there. */
 
 import { GrigriError } from "../../base/errors.ts";
+import { sshPrefix } from "../../base/names.ts";
 import { parseBase } from "../../charm/base.ts";
 import { parseDestination } from "../../host/ssh-destination.ts";
 import { has, onModel } from "../../model/access.ts";
 import { checkAgentRunsOn } from "../../model/agent-platform.ts";
 import type { AttemptRow } from "../../model/entities.ts";
-import { addMachine, destinationOf, recordAttempt, sshPrefix } from "../../model/machines.ts";
+import { addMachine, destinationOf, recordAttempt } from "../../model/machines.ts";
 import type { Model } from "../../model/world.ts";
 import type { CallResults } from "../../protocol/results.ts";
 import { bootData, machineAddresses } from "../agents/seed.ts";

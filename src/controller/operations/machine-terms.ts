@@ -5,19 +5,20 @@ import { formatConstraints, mergeConstraints, parseConstraints } from "../../cha
 import type { CharmDefinition } from "../../charm/definition.ts";
 import type { Origin } from "../../charm/origin.ts";
 import { checkAgentRunsOn } from "../../model/agent-platform.ts";
-import { destinationOf } from "../../model/machines.ts";
+import { addedHostsOf } from "../../model/machines.ts";
 import { setting } from "../../model/model-config.ts";
 import type { Model } from "../../model/world.ts";
 import type { Edit } from "./operation.ts";
 import { checkSpace } from "./spaces.ts";
 
-export function baseTarget({ row, cloud, machines }: Model, force: boolean, constraints = ""): BaseTarget {
+export function baseTarget(model: Model, force: boolean, constraints = ""): BaseTarget {
+  const { row, cloud } = model;
   const { facts } = cloud;
   const { arch } = mergeConstraints(parseConstraints(row.constraints), parseConstraints(constraints));
   const architecture = arch ?? facts.architecture;
-  const added = (): string[] => machines.all().flatMap((machine) => (destinationOf(machine) ? machine.base : []));
+  const added = addedHostsOf(model).map(({ base }) => base);
   const bases = facts.bases && [
-    ...new Set(facts.machines === "given" ? [...added(), ...facts.bases] : [...facts.bases, ...added()]),
+    ...new Set(facts.machines === "given" ? [...added, ...facts.bases] : [...facts.bases, ...added]),
   ];
   return { cloud: cloud.name, bases, architecture, modelDefault: setting(row, "default-base") || undefined, force };
 }

@@ -1,10 +1,11 @@
 /** Makes the machine that a placement asks for. */
+
 import { GrigriError } from "../../base/errors.ts";
 import { hostOf } from "../../base/names.ts";
 import { type Constraints, formatConstraints, mergeConstraints, parseConstraints } from "../../charm/constraints.ts";
 import { containersOn, nextContainerId } from "../../model/containers.ts";
 import type { MachineRow } from "../../model/entities.ts";
-import { addMachine, architectureOf, destinationOf } from "../../model/machines.ts";
+import { addedHostsOf, addMachine, architectureOf, destinationOf } from "../../model/machines.ts";
 import type { Model } from "../../model/world.ts";
 import { containerLimits, settleConstraints } from "./machine-terms.ts";
 import { type Edit, findMachine, requireAlive } from "./operation.ts";
@@ -77,7 +78,8 @@ export function newMachine(
   const takenIds = new Set(Array.from(taken, ({ id }) => id));
   const fits = (machine: MachineRow): boolean => (isHost || machine.base === base) && meets(model, machine, merged);
   const host =
-    purpose === "units" && model.machines.find((each) => isFree(model, each) && !takenIds.has(each.id) && fits(each));
+    purpose === "units" &&
+    addedHostsOf(model).find((each) => isFree(model, each) && !takenIds.has(each.id) && fits(each));
   if (host) return host;
   const terms = [!isHost && base, formatConstraints(merged)].filter(Boolean).join(" and ");
   const lack = purpose === "units" ? `, and no ${terms ? `free host has ${terms}` : "host is free"}` : "";
