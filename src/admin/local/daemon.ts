@@ -41,7 +41,7 @@ export async function ensureDaemon(folder: ControllerFolder, reporter: Reporter)
 function ensureOne(folder: ControllerFolder, reporter: Reporter): Promise<number> {
   const hint = `see ${folder.path("output")}; stop-controller ends a controller that is stuck`;
   return waitingFor({ subject: "the controller to start", hint, reporter }, async (signal) => {
-    for (; ; await pause(rivalPollMs)) {
+    for (let wasKilled = false; ; await pause(rivalPollMs)) {
       signal.throwIfAborted();
       const port = servingPort(folder);
       if (port !== undefined) return port;
@@ -49,7 +49,10 @@ function ensureOne(folder: ControllerFolder, reporter: Reporter): Promise<number
       if (liveDaemon(folder)) continue;
       const report = await launch(folder, signal);
       if (report.kind === "ready") return report.port;
-      if (report.kind === "failed") throw startFailure(folder, report.error);
+      if (report.kind !== "failed") continue;
+      // Like one that another command had started, it is replaced if it is killed in mid-start. But only once.
+      if (wasKilled || report.error.message !== endedWith("SIGKILL")) throw startFailure(folder, report.error);
+      wasKilled = true;
     }
   });
 }
@@ -93,6 +96,10 @@ async function end(daemon: ProcessId): Promise<void> {
   if (!(await endProcess(daemon, "SIGCONT", stopGraceMs))) await endProcess(daemon, "SIGKILL", stopGraceMs);
 }
 
+function endedWith(cause: string): string {
+  return `its process ended with ${cause}`;
+}
+
 function launch(folder: ControllerFolder, signal: AbortSignal): Promise<StartReport> {
   const child = spawnDaemon(folder);
   return new Promise<StartReport>((resolve, reject) => {
@@ -100,7 +107,7 @@ function launch(folder: ControllerFolder, signal: AbortSignal): Promise<StartRep
     child.once("message", (report) => resolve(report as StartReport));
     child.on("error", (error) => died(describeError(error)));
     // Unlike "exit", this comes after any message.
-    child.once("close", (status, killedBy) => died(`its process ended with ${killedBy ?? `status ${status}`}`));
+    child.once("close", (status, killedBy) => died(endedWith(killedBy ?? `status ${status}`)));
     signal.addEventListener("abort", () => {
       child.kill("SIGKILL");
       reject(startFailure(folder, (signal.reason as GrigriError).toJSON()));
