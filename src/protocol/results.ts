@@ -51,7 +51,12 @@ export interface ModelInfo {
   readonly owner: string;
   /** The caller's. */
   readonly access: Level;
-  readonly users: readonly { readonly name: string; readonly displayName: string; readonly access: Level }[];
+  readonly users: readonly {
+    readonly name: string;
+    readonly displayName: string;
+    readonly access: Level /** To the controller. */;
+    readonly lastLogin: number | null;
+  }[];
   readonly life: "alive" | "dying";
   readonly isController: boolean;
   readonly controllerUuid: string;

@@ -18,6 +18,10 @@ describeLocal("several models", {}, (suite) => {
     const { sandbox } = suite;
     const left = await addModelWithUnit(sandbox, "left");
     const right = await addModelWithUnit(sandbox, "right");
+    // jubilant cannot read a user who lacks either.
+    expect((await sandbox.json("show-model", "left")).left.users).toMatchObject({
+      admin: { access: "admin", "last-connection": expect.stringMatching(/^\d{4}-\d\d-\d\d$|^never connected$/) },
+    });
     const machines = [await localMachine(left, "0"), await localMachine(right, "0")];
     const news = () => Promise.all(machines.map((machine) => machine.news()));
     await news();

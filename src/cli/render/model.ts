@@ -35,7 +35,14 @@ export function modelDocument(model: ModelInfo, controller: string): object {
     status: { current: modelState(model), since: wallTime(model.since, utcZone).date },
     machines: machines.length > 0 ? Object.fromEntries(machines) : undefined,
     users: Object.fromEntries(
-      model.users.map(({ name, displayName, access }) => [name, { "display-name": displayName || undefined, access }]),
+      model.users.map(({ name, displayName, access, lastLogin }) => [
+        name,
+        {
+          "display-name": displayName || undefined,
+          access,
+          "last-connection": lastLogin ? wallTime(lastLogin, utcZone).date : "never connected",
+        },
+      ]),
     ),
     sla: "unsupported",
     "agent-version": jujuVersion,

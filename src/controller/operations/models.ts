@@ -44,7 +44,10 @@ function modelInfo(model: Model, user: string): ModelInfo {
   const users = grants
     .where("target", targetKey(onModel(model.row.uuid)))
     .filter(({ account }) => access === "admin" || account === user)
-    .map(({ account, level }) => ({ name: account, displayName: accounts.need(account).displayName, access: level }));
+    .map(({ account, level }) => {
+      const { displayName, lastLogin } = accounts.need(account);
+      return { name: account, displayName, access: level, lastLogin };
+    });
   const { uuid, name, owner, isController, since, teardown } = model.row;
   return {
     uuid,
