@@ -2,13 +2,14 @@
 import { createInterface } from "node:readline";
 import { GrigriError } from "../base/errors.ts";
 import { toggle } from "./flags.ts";
-import { type Ask, hasTerminal, interview } from "./interview.ts";
+import { type Ask, interview } from "./interview.ts";
+import { canAsk } from "./terminal.ts";
 
 export const passwordFlag = { "no-prompt": toggle("Read the password from stdin, as one line") };
 
 /** Without a terminal, each answer is a line of stdin. */
 export async function converse<T>(conduct: (ask: Ask) => Promise<T>): Promise<T> {
-  if (hasTerminal()) return interview(conduct);
+  if (canAsk()) return interview(conduct);
   const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
   try {
     return await conduct(async (question, { fallback, secret } = {}) => {

@@ -4,10 +4,9 @@ import { formatDuration } from "../base/duration.ts";
 import { showFailure } from "./failure.ts";
 import { ProgressLog } from "./progress-log.ts";
 import { oneLine } from "./render/text.ts";
-import { canRedraw, isQuiet, keepBelowMessages, note, warn } from "./terminal.ts";
+import { animate, canAnimate, frameMs, note, warn } from "./terminal.ts";
 
 const spinner = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
-const frameMs = 120;
 const mostRows = 12;
 const tickMs = 500;
 /** A command that has shown nothing yet does so by then. */
@@ -28,7 +27,7 @@ interface View {
 export async function withActivity<T>(
   title: string,
   work: (reporter: Reporter) => Promise<T>,
-  isLive = canRedraw(process.stderr) && !isQuiet(),
+  isLive = canAnimate(),
 ): Promise<T> {
   const startedAt = performance.now();
   const activity: Activity = {
@@ -77,22 +76,11 @@ function plainView({ log, headline }: Activity): View {
 }
 
 async function liveView(activity: Activity): Promise<View> {
-  const { createLogUpdate } = await import("log-update");
-  const update = createLogUpdate(process.stderr, { showCursor: true });
-  const draw = (): void => {
+  const stop = await animate(() => {
     const rows = activity.log.current(performance.now()).slice(0, mostRows);
     if (activity.total > rows.length) rows.push(`and ${activity.total - rows.length} more`);
     const frame = spinner[Math.floor(performance.now() / frameMs) % spinner.length];
-    update([`${frame} ${activity.headline()}`, ...rows].join("\n  "));
-  };
-  const release = keepBelowMessages({ clear: update.clear, draw });
-  const ticker = setInterval(draw, frameMs);
-  return {
-    step: note,
-    stop() {
-      clearInterval(ticker);
-      release();
-      update.clear();
-    },
-  };
+    return [`${frame} ${activity.headline()}`, ...rows].join("\n  ");
+  });
+  return { step: note, stop };
 }

@@ -11,6 +11,7 @@ import { packageFile } from "../host/installation.ts";
 import { shellWords } from "../host/ssh.ts";
 import sessionScript from "./debugging-session.pl";
 import { type FlagValues, usageError } from "./flags.ts";
+import { unitsIn } from "./render/status.ts";
 import { openModel } from "./session.ts";
 import { exitCodeOf, planVisit, type sshFlags } from "./ssh.ts";
 
@@ -61,10 +62,7 @@ export async function debug([target = "", ...names]: readonly string[], flags: F
   if (odd !== undefined) throw notFound("hook or action", odd, known);
 
   const { status } = await connection.call("status", { model, only: [application] });
-  const units = Object.values(status.applications)
-    .flatMap(({ units = {} }) => Object.entries(units))
-    .flatMap((entry) => [entry, ...Object.entries(entry[1].subordinates ?? {})])
-    .filter(([name]) => applicationOf(name) === application);
+  const units = unitsIn(status).filter(([name]) => applicationOf(name) === application);
   const [unit] = units.find(([name, { leader }]) => name === target || (leader && target.endsWith("/leader"))) ?? [];
   if (unit === undefined)
     throw notFound(

@@ -7,19 +7,16 @@ import { pemAttributes } from "../charm/cloud-files.ts";
 import { readOpenStackVariables, toDefinition } from "../charm/openstack-files.ts";
 import { readPemAttribute } from "../client/cloud-files.ts";
 import { usageError } from "./flags.ts";
+import { canAsk } from "./terminal.ts";
 
 export type Ask = (
   question: string,
   options?: Readonly<{ fallback?: string | undefined; secret?: boolean }>,
 ) => Promise<string>;
 
-export function hasTerminal(): boolean {
-  return Boolean(process.stdin.isTTY && process.stderr.isTTY);
-}
-
 /** The terminal's own echo stays off throughout, and we repeat what is typed unless it is a secret. */
 export async function interview<T>(conduct: (ask: Ask) => Promise<T>): Promise<T> {
-  if (!hasTerminal()) throw usageError("with no terminal to ask at, give --file FILE");
+  if (!canAsk()) throw usageError("with no terminal to ask at, give --file FILE");
   let isMuted = false;
   const output = new Writable({
     write(chunk, _encoding, done): void {

@@ -7,9 +7,9 @@ import { machineSection, machinesIn, statusDocument } from "./render/status.ts";
 import { modelFlag, openModel } from "./session.ts";
 import { note } from "./terminal.ts";
 
-export const machineFlags = { ...modelFlag, ...colorFlags, ...utcFlag };
+export const machineListFlags = { ...modelFlag, ...colorFlags, ...utcFlag };
 
-type Flags = FlagValues<typeof machineFlags> & { format: "tabular" | "json" | "yaml"; output: string | undefined };
+type Flags = FlagValues<typeof machineListFlags> & { format: "tabular" | "json" | "yaml"; output: string | undefined };
 
 /** No ids means every machine. */
 export async function showMachines(ids: string[], flags: Flags): Promise<void> {

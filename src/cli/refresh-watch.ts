@@ -6,6 +6,7 @@ import type { Connection } from "../client/connection.ts";
 import { follow, followLog } from "../client/follow.ts";
 import { sendSaves } from "../client/refresh-watch.ts";
 import { showFailure } from "./failure.ts";
+import { unitsIn } from "./render/status.ts";
 import { noteReconnecting, openModel } from "./session.ts";
 import { note, warn } from "./terminal.ts";
 
@@ -61,10 +62,7 @@ async function showUnits(
     signal,
     onLost: noteReconnecting,
   })) {
-    const units = Object.values(status.applications)
-      .flatMap(({ units = {} }) => Object.entries(units))
-      .flatMap((entry) => [entry, ...Object.entries(entry[1].subordinates ?? {})]);
-    for (const [name, { "workload-status": workload, "juju-status": agent }] of units) {
+    for (const [name, { "workload-status": workload, "juju-status": agent }] of unitsIn(status)) {
       if (applicationOf(name) !== application || agent.current === "executing") continue;
       const line = `${name}: ${workload.current}${workload.message ? `: ${workload.message}` : ""}`;
       if (shown.get(name) !== `${agent.since} ${line}`) note(line);

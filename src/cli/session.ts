@@ -1,6 +1,6 @@
 /** From a command's flags to a connection that brings a local controller back, and explains a hosted one's silence. */
 import { formatDuration } from "../base/duration.ts";
-import { describeError, GrigriError } from "../base/errors.ts";
+import { GrigriError } from "../base/errors.ts";
 import { Connection } from "../client/connection.ts";
 import { loadClientState } from "../client/snapshot.ts";
 import type { ControllerRecord } from "../client/state.ts";
@@ -38,20 +38,12 @@ export function connectTo({ controller, record }: ControllerTarget): Connection 
       }
       throw explain(failure);
     },
-    async onAuthorities(caCert) {
-      const [{ ClientFiles }, { learnAuthorities }] = await Promise.all([
+    async onNews(news) {
+      const [{ ClientFiles }, { saveNews }] = await Promise.all([
         import("../client/files.ts"),
-        import("../client/authorities.ts"),
+        import("../client/news.ts"),
       ]);
-      learnAuthorities(new ClientFiles(), { controller, record }, caCert, warn);
-    },
-    async onAddresses(addresses) {
-      const { ClientFiles } = await import("../client/files.ts");
-      try {
-        new ClientFiles().saveAddresses(controller, record.uuid, addresses);
-      } catch (error) {
-        warn(`cannot save the addresses of controller "${controller}": ${describeError(error)}`);
-      }
+      saveNews(new ClientFiles(), { controller, record }, news, warn);
     },
     onSlow(waitedMs) {
       if (performance.now() - remindedAt < reminderMs) return;

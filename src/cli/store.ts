@@ -4,9 +4,8 @@ import { type Store, storeOfModel } from "../client/charmhub/store.ts";
 import type { Connection } from "../client/connection.ts";
 import type { Progress } from "../host/charmhub/store.ts";
 import { oneLine } from "./render/text.ts";
-import { canRedraw, isQuiet, keepBelowMessages, note } from "./terminal.ts";
+import { animate, canAnimate, note } from "./terminal.ts";
 
-const frameMs = 120;
 const reminderMs = 4000;
 
 /** In powers of 1000, as Juju shows the store's sizes. */
@@ -17,20 +16,9 @@ export function formatSize(bytes: number): string {
 
 /** Returns the function that ends it. */
 async function keepShowing(line: () => string): Promise<() => void> {
-  if (!canRedraw(process.stderr) || isQuiet()) {
-    const reminder = setInterval(() => note(line()), reminderMs);
-    return () => clearInterval(reminder);
-  }
-  const { createLogUpdate } = await import("log-update");
-  const update = createLogUpdate(process.stderr, { showCursor: true });
-  const draw = (): void => update(line());
-  const release = keepBelowMessages({ clear: update.clear, draw });
-  const ticker = setInterval(draw, frameMs);
-  return () => {
-    clearInterval(ticker);
-    release();
-    update.clear();
-  };
+  if (canAnimate()) return animate(line);
+  const reminder = setInterval(() => note(line()), reminderMs);
+  return () => clearInterval(reminder);
 }
 
 export const progress: Progress = {

@@ -7,6 +7,8 @@ export interface LiveArea {
   draw(): void;
 }
 
+export const frameMs = 120;
+
 let quiet = false;
 const liveAreas = new Set<LiveArea>();
 
@@ -14,8 +16,9 @@ export function beQuiet(value: boolean): void {
   quiet = value;
 }
 
-export function isQuiet(): boolean {
-  return quiet;
+/** Whether someone is there to answer a question. */
+export function canAsk(): boolean {
+  return Boolean(process.stdin.isTTY && process.stderr.isTTY);
 }
 
 export function isTerminal(stream: NodeJS.WriteStream): boolean {
@@ -27,10 +30,28 @@ export function canRedraw(stream: NodeJS.WriteStream): boolean {
   return isTerminal(stream) && stream.rows !== 0 && stream.columns !== 0;
 }
 
+export function canAnimate(): boolean {
+  return canRedraw(process.stderr) && !quiet;
+}
+
 /** Returns the function that releases it. */
 export function keepBelowMessages(area: LiveArea): () => void {
   liveAreas.add(area);
   return () => liveAreas.delete(area);
+}
+
+/** Redraws a frame at the foot of stderr. Resolves to the function that takes it away. */
+export async function animate(frame: () => string): Promise<() => void> {
+  const { createLogUpdate } = await import("log-update");
+  const update = createLogUpdate(process.stderr, { showCursor: true });
+  const draw = (): void => update(frame());
+  const release = keepBelowMessages({ clear: update.clear, draw });
+  const ticker = setInterval(draw, frameMs);
+  return () => {
+    clearInterval(ticker);
+    release();
+    update.clear();
+  };
 }
 
 /** The caller has made the text safe for a terminal. Resolves once it is written, so a slow reader slows us down. */

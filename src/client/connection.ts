@@ -25,15 +25,16 @@ const defaultTimes = {
   callMs: 600_000,
 };
 
+/** What a reply can say has changed: the authorities to trust from now on, or the addresses of the members. */
+export type ControllerNews = Partial<Pick<ControllerRecord, "caCert" | "addresses">>;
+
 export interface ConnectionOptions {
   /** Called when no address answers, and so before anything is sent. It returns where to try once more, or throws. */
   readonly recover?: (failure: GrigriError, tookMs: number) => Promise<ControllerRecord>;
   /** Called every second or two while a call is outstanding. */
   readonly onSlow?: (waitedMs: number) => void;
-  /** Told of the authorities that the controller wants trusted from now on. This connection follows by itself. */
-  readonly onAuthorities?: (caCert: string) => void | Promise<void>;
-  /** The same for the addresses of its members. */
-  readonly onAddresses?: (addresses: readonly string[]) => void | Promise<void>;
+  /** For the client's files. This connection follows the news by itself. */
+  readonly onNews?: (news: ControllerNews) => void | Promise<void>;
   readonly times?: Partial<typeof defaultTimes>;
 }
 
@@ -170,14 +171,11 @@ export class Connection {
   async #learn(response: IncomingMessage): Promise<IncomingMessage> {
     const offered = response.headers[trustHeaders.offered];
     const caCert = offered && certificatesIn(Buffer.from(`${offered}`, "base64").toString()).join("");
-    if (caCert) {
-      this.#record = { ...this.#record, caCert };
-      await this.#options.onAuthorities?.(caCert);
-    }
     const addresses = learntAddresses(this.#record.addresses, response.headers[membersHeader]);
-    if (addresses) {
-      this.#record = { ...this.#record, addresses };
-      await this.#options.onAddresses?.(addresses);
+    if (caCert || addresses) {
+      const news = { ...(caCert && { caCert }), ...(addresses && { addresses }) };
+      this.#record = { ...this.#record, ...news };
+      await this.#options.onNews?.(news);
     }
     return response;
   }

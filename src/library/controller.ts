@@ -2,11 +2,11 @@ import { resolve } from "node:path";
 import { addModel, type NewModel } from "../admin/add-model.ts";
 import type { BootstrapOptions as Bootstrapping } from "../admin/bootstrap-request.ts";
 import type { Reporter } from "../admin/reporter.ts";
-import { learnAuthorities } from "../client/authorities.ts";
 import { Connection } from "../client/connection.ts";
 import type { RemovalReport, Teardown } from "../client/destroy-model.ts";
 import { ClientFiles } from "../client/files.ts";
 import { refreshModels } from "../client/models.ts";
+import { saveNews } from "../client/news.ts";
 import { chooseController, chooseModel } from "../client/target.ts";
 import type { Call, CallParams, Stream, StreamParams } from "../protocol/operations.ts";
 import type { CallResults, ModelInfo, StreamEvents } from "../protocol/results.ts";
@@ -60,7 +60,7 @@ export class Controller {
         await (await import("../admin/lifecycle.ts")).reviveController(files, controller, reporter);
         return chooseController(files, controller).record;
       },
-      onAuthorities: (caCert) => learnAuthorities(files, { controller, record }, caCert, (text) => reporter.warn(text)),
+      onNews: (news) => saveNews(files, { controller, record }, news, reporter.warn),
     });
     this.name = controller;
     this.#context = { files, connection, reporter };

@@ -4,9 +4,9 @@ import { addFound } from "../autoload.ts";
 import { changesClient, scopeFlags, scopeToChange } from "../cloud-scope.ts";
 import { defineCommand } from "../command.ts";
 import { oneOf } from "../flags.ts";
-import { type Ask, hasTerminal, interview } from "../interview.ts";
+import { type Ask, interview } from "../interview.ts";
 import { noPromptFlag } from "../prompt.ts";
-import { tell, warn } from "../terminal.ts";
+import { canAsk, tell, warn } from "../terminal.ts";
 
 function reportSkipped(source: string, error: GrigriError): void {
   const reasons = (error.problems ?? [{ message: describeError(error), hint: error.hint }]).map(
@@ -41,7 +41,7 @@ changes none of them. On a terminal it asks before each addition. It replaces no
         }
       }
     };
-    await (hasTerminal() && !flags["no-prompt"] ? interview(addAll) : addAll());
+    await (canAsk() && !flags["no-prompt"] ? interview(addAll) : addAll());
     if (usable > 0) return;
     throw new GrigriError("not-found", "found no cloud or credential to add", {
       detail: `looked at the OS_* variables, and in ${[...where.openStackFolders, where.jujuFolder].join(", ")}`,

@@ -1,10 +1,10 @@
 import { defineCommand } from "../command.ts";
-import { machineFlags, showMachines } from "../machine-listing.ts";
+import { machineListFlags, showMachines } from "../machine-listing.ts";
 import { formatFlags } from "../output.ts";
 
 export const command = defineCommand({
   summary: "List a model's machines.",
-  flags: { ...machineFlags, ...formatFlags("tabular", "json", "yaml") },
+  flags: { ...machineListFlags, ...formatFlags("tabular", "json", "yaml") },
   examples: ["", "--format json"],
   run: showMachines,
 });

@@ -8,18 +8,12 @@ import { readAssignments } from "../assignments.ts";
 import { readBindings } from "../bindings.ts";
 import { defineCommand } from "../command.ts";
 import { askConsent } from "../consent.ts";
-import { duration, type Flag, list, refuseTogether, text, toggle, usageError, whole } from "../flags.ts";
+import { duration, list, optionalToggle, refuseTogether, text, toggle, usageError, whole } from "../flags.ts";
 import { reportChanges } from "../output.ts";
 import { readResources } from "../resource-flags.ts";
 import { modelFlag, openModel } from "../session.ts";
 import { configFlag, readConfigFlag } from "../settings.ts";
 import { note, warn } from "../terminal.ts";
-
-const trustToggle = toggle("Let the charm read the cloud's credential; --trust=false takes that back");
-const trust: Flag<boolean | undefined> = {
-  ...trustToggle,
-  read: (values) => (values.length > 0 ? trustToggle.read(values) : undefined),
-};
 
 const batchTimeoutMs = 600_000;
 /** The flags that choose a charm or its terms, which a rollback and a resumed refresh already have. */
@@ -64,7 +58,7 @@ that has failed is retried at once.`,
     resource: list("NAME=FILE|NAME=REVISION", "A resource to change as well; may be repeated"),
     storage: list("STORE=DIRECTIVE", "A store's pool, size and count; may be repeated"),
     bind: list("'[ENDPOINT=]SPACE ...'", "The network space of an endpoint, or of all the others"),
-    trust,
+    trust: optionalToggle("Let the charm read the cloud's credential; --trust=false takes that back"),
     batch: whole("Move this many units at a time", 1, 100_000),
     "batch-timeout": duration("Halt if a batch is not active again after this long (default: 10m)"),
     resume: toggle("Carry on with a staged refresh; with --force, without the units that halted it"),

@@ -1,21 +1,20 @@
 import { contentUsage } from "../../host/secret-content.ts";
 import { defineCommand } from "../command.ts";
-import { type Flag, text, toggle, usageError } from "../flags.ts";
+import { optionalToggle, text, usageError } from "../flags.ts";
 import { reportChanges } from "../output.ts";
 import { contentFlags, contentHelp, readContent } from "../secret-flags.ts";
 import { modelFlag, openModel } from "../session.ts";
-
-const pruning = toggle("Remove each old revision once no unit tracks it; =false keeps them again");
-const autoPruneFlag: Flag<boolean | undefined> = {
-  ...pruning,
-  read: (values) => (values.length > 0 ? pruning.read(values) : undefined),
-};
 
 export const command = defineCommand({
   summary: "Change a secret's content, name or description.",
   details: `New content replaces every key, in a new revision, and its readers get secret-changed.\n${contentHelp}`,
   arguments: `ID|NAME ${contentUsage}`,
-  flags: { ...modelFlag, ...contentFlags, name: text("NAME", "Its new name"), "auto-prune": autoPruneFlag },
+  flags: {
+    ...modelFlag,
+    ...contentFlags,
+    name: text("NAME", "Its new name"),
+    "auto-prune": optionalToggle("Remove each old revision once no unit tracks it; =false keeps them again"),
+  },
   examples: ["db-login --file login.yaml", "db-login --name old-login --auto-prune"],
   async run([secret = "", ...words], flags) {
     const content = await readContent(secret, words, flags.file);
