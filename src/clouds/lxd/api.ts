@@ -1,4 +1,5 @@
 /** LXD's envelopes and background operations, in the shapes of LXD 5.0 to 6 and of Incus. */
+import { setTimeout as pause } from "node:timers/promises";
 import { formatDuration } from "../../base/duration.ts";
 import { GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
@@ -29,16 +30,20 @@ interface Envelope<T> {
 const defaults = { timeoutMs: 30_000, mostBytes: 256 * 2 ** 20 };
 /** Each wait is short, so that a server that has died is noticed long before a slow operation's deadline. */
 const waitSeconds = 15;
+export const lookEveryMs = 200;
 
 /** The server answered the request itself with an error, and so started no operation. */
 export class Rejection extends GrigriError {
   readonly status: number;
 
-  constructor(doing: string, status: number, words: string | undefined) {
-    const forbidden = status === 401 || status === 403;
+  constructor(doing: string, status: number, words: string | undefined, client: string) {
+    // These two get a 403 whoever asks.
+    const forbidden = (status === 401 || status === 403) && !/is evacuated|standby replica/.test(words ?? "");
     super(forbidden ? "unauthorized" : "cloud-failed", `cannot ${doing}`, {
       detail: words,
-      hint: forbidden ? 'check what this credential may do, with "lxc config trust list" on the server' : undefined,
+      hint: forbidden
+        ? `check what this credential may do, with "${client} config trust list" on the server`
+        : undefined,
     });
     this.status = status;
   }
@@ -67,10 +72,17 @@ export function route(fixed: TemplateStringsArray, ...values: string[]): string 
 export class Api {
   readonly transport: Carrier;
   readonly project: string;
+  /** The server's own command line, for hints. `checkServer` finds out which it is. */
+  client: "lxc" | "incus" = "lxc";
 
   constructor(transport: Carrier, project: string) {
     this.transport = transport;
     this.project = project;
+  }
+
+  /** For a hint: a command that acts in this project. */
+  command(...words: string[]): string {
+    return [this.client, ...words, ...(this.project === "default" ? [] : ["--project", this.project])].join(" ");
   }
 
   async get<T>(doing: string, path: string, query: Strings = {}): Promise<T> {
@@ -115,7 +127,7 @@ export class Api {
     do {
       if (performance.now() > deadline) {
         throw new GrigriError("timeout", `cannot ${doing}: LXD is still at it after ${formatDuration(timeoutMs)}`, {
-          hint: 'see "lxc operation list" on the server',
+          hint: `see "${this.command("operation list")}" on the server`,
         });
       }
       operation = await this.#wait(doing, operation.id);
@@ -131,7 +143,8 @@ export class Api {
       if (!(error instanceof Rejection)) throw error;
       // Newer LXD gives an error both when the operation fails and when the wait runs out. The operation says which.
       const operation = await this.get<Operation>(doing, path).catch(() => undefined);
-      if (operation) return operation;
+      // LXD 6 keeps the operations of a member that has died, and fails each wait for them at once.
+      if (operation) return operation.status_code < 200 ? pause(lookEveryMs, operation) : operation;
       throw new GrigriError("cloud-failed", `cannot ${doing}: LXD cannot say how that ended`, {
         detail: error.detail,
       });
@@ -160,7 +173,8 @@ export class Api {
     } catch {
       // Reported below. The parser's message can quote the reply, which may hold an instance's user data.
     }
-    if (envelope?.type === "error") throw new Rejection(doing, envelope.error_code || status, envelope.error);
+    if (envelope?.type === "error")
+      throw new Rejection(doing, envelope.error_code || status, envelope.error, this.client);
     if (envelope?.type === "sync" || envelope?.type === "async") return envelope;
     throw new GrigriError("cloud-failed", `cannot ${doing}: the reply from ${this.transport.name} is not LXD's`, {
       detail: `HTTP ${status}, ${body.length} bytes`,

@@ -9,7 +9,7 @@ import { reachChecks } from "../reach-checks.ts";
 import { type Api, route, unless } from "./api.ts";
 import { formatEndpoint, parseEndpoint } from "./endpoint.ts";
 import { WrongServer } from "./http.ts";
-import { shownServer } from "./images.ts";
+import { importHint, shownServer } from "./images.ts";
 import { checkConstraints, chooseImage, chooseZone } from "./launch.ts";
 import {
   checkServer,
@@ -17,10 +17,10 @@ import {
   managedNetwork,
   readCapacity,
   readDefaults,
+  readNetwork,
   readProfile,
   type Server,
 } from "./server.ts";
-import type { NetworkRecord } from "./shapes.ts";
 
 type Finding = string | Omit<Check, "name">;
 
@@ -81,7 +81,7 @@ async function image(api: Api, server: Server, wanted: Wanted): Promise<Finding>
     its === type && from?.alias === source.alias && from?.server === source.server;
   const named = `"${source.alias}" from ${shownServer(source)}`;
   if (images.some(isCopy)) return `the server has a copy of ${named}`;
-  const hint = `if it has no way there, import an image with cloud-init: lxc image import FILE --alias ${wanted.base.replace("@", "/")}`;
+  const hint = `if it has no way there, ${importHint(api, wanted.base, type)}`;
   return { result: "warning", message: `cannot tell whether the server can download ${named}`, hint };
 }
 
@@ -122,7 +122,7 @@ async function checkQuota(api: Api, { project }: Server, type: string, asked: Wa
     if (Limit < 0 || Usage + need <= Limit) continue;
     throw new GrigriError("cloud-refused", `project "${api.project}" has no room within limits.${resource}`, {
       detail: `${Usage} of ${Limit} in use, and ${need} more needed`,
-      hint: `free some, ask for less, or raise it with "lxc project set ${api.project} limits.${resource}=N"`,
+      hint: `free some, ask for less, or raise it with "${api.client} project set ${api.project} limits.${resource}=N"`,
     });
   }
 }
@@ -150,20 +150,18 @@ async function network(api: Api): Promise<Finding> {
   const [nic] = Object.values((await readProfile(api)).nics);
   if (!nic) {
     throw new GrigriError("unavailable", "the default profile has no network", {
-      hint: `give it one from "lxc network list": lxc profile device add default eth0 nic network=NAME --project ${api.project}`,
+      hint: `give it one from "${api.client} network list": ${api.command("profile device add default eth0 nic network=NAME")}`,
     });
   }
   const name = nic.network ?? nic.parent ?? nic.nictype ?? "";
   const managed = await managedNetwork(api, nic);
   if (managed) return `${name} hands out IPv4 addresses, behind ${managed.gateway}`;
-  const record = await api
-    .get<NetworkRecord>(`read network ${name}`, route`/1.0/networks/${name}`)
-    .catch(unless(403, 404));
+  const record = await readNetwork(api, name);
   // With an external interface, another server on that network may give them.
   const { "ipv4.address": subnet, "bridge.external_interfaces": outside } = record?.config ?? {};
   if (record?.managed && subnet === "none" && !outside) {
     throw new GrigriError("unavailable", `network ${name} has no IPv4 subnet`, {
-      hint: `run "lxc network set ${name} ipv4.address=auto ipv4.nat=true"`,
+      hint: `run "${api.client} network set ${name} ipv4.address=auto ipv4.nat=true"`,
     });
   }
   const message = `cannot tell whether instances get an address on ${name}: LXD runs no DHCP there`;

@@ -84,8 +84,9 @@ export class Guest {
   async evidence(machine: string): Promise<Strings> {
     const sources = {
       ...this.#bootLogs(machine),
-      // Says why a container would not start.
+      // These say why a container, or a virtual machine, would not start.
       "LXC log": { doing: `read the LXC log of ${this.#name}`, path: `${pathOf(this.#name)}/logs/lxc.log` },
+      "QEMU log": { doing: `read the QEMU log of ${this.#name}`, path: `${pathOf(this.#name)}/logs/qemu.log` },
     };
     const logs = await Promise.all(
       Object.entries(sources).map(async ([title, call]) => [title, await this.#log(call).catch(describeError)]),

@@ -96,7 +96,7 @@ export class Transport implements Carrier {
     socket.destroy();
     throw new WrongServer("unauthorized", `${this.name} does not have the certificate that the credential names`, {
       detail: `expected ${this.#tls?.serverFingerprint.slice(0, 12)}, got ${shown?.slice(0, 12)}`,
-      hint: 'another server has that address, or its certificate has changed: compare with "lxc info" on it, then run "grigri update-credential"',
+      hint: 'another server has that address, or its certificate has changed: compare with "lxc info" or "incus info" on it, then run "grigri update-credential"',
     });
   }
 
@@ -111,7 +111,7 @@ export class Transport implements Carrier {
     return new GrigriError("unreachable", `cannot reach ${this.name}`, {
       detail: errno === "ABORT_ERR" ? `no answer within ${formatDuration(connectMs)}` : describeError(cause) || errno,
       hint: isSocket
-        ? 'check that LXD is installed and running: "lxc info" should answer'
+        ? 'check that it is installed and running: "lxc info", or "incus info", should answer'
         : `check the address, ${isProxied ? "the proxy (no_proxy can exempt the server)" : "any firewall"}, and that the server's core.https_address is set`,
     });
   }

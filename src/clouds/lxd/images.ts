@@ -38,6 +38,15 @@ function remote(server: string, alias: string): Strings {
   return { type: "image", mode: "pull", protocol: "simplestreams", server, alias };
 }
 
+/** An alias names one image, so a server that has both kinds needs a second. */
+function localAliasOf(base: string, type: InstanceType): string {
+  return `${base.replace("@", "/")}${type === "container" ? "" : "/vm"}`;
+}
+
+export function importHint(api: Api, base: string, type: InstanceType): string {
+  return `import an image that has cloud-init: ${api.command("image import FILE --alias", localAliasOf(base, type))}`;
+}
+
 export async function imageForBase(
   api: Api,
   server: Server,
@@ -46,15 +55,14 @@ export async function imageForBase(
 ): Promise<Image> {
   const [os, version = ""] = base.split("@");
   const alias = `${os}/${version}`;
-  // An alias names one image, so a server that has both kinds needs a second.
-  const localAlias = type === "container" ? alias : `${alias}/vm`;
+  const localAlias = localAliasOf(base, type);
   for (const candidate of new Set([localAlias, alias])) {
     const fingerprint = await resolveAlias(api, candidate, type);
     if (fingerprint) return { source: { type: "image", fingerprint } };
   }
   const { images, ubuntu } = publicServers(server);
   const mirror = settings["image-metadata-url"];
-  const importIt = `import an image that has cloud-init: lxc image import FILE --alias ${localAlias}`;
+  const importIt = importHint(api, base, type);
   if (!mirror && isTrue(settings["image-metadata-defaults-disabled"])) {
     throw new GrigriError("not-found", `${api.transport.name} has no image "${localAlias}"`, {
       hint: `the model's settings rule out the public image servers: name another, or ${importIt}`,
@@ -73,7 +81,8 @@ export async function imageForBase(
 export async function imageForId(api: Api, server: Server, id: string, type: InstanceType): Promise<Image> {
   const [, name = "", alias = ""] = /^(\w+):(.+)$/.exec(id) ?? [];
   const url = own(publicServers(server), name);
-  if (url) return { source: remote(url, alias), hint: `check that "lxc image info ${id}" works on the server` };
+  if (url)
+    return { source: remote(url, alias), hint: `check that "${api.client} image info ${id}" works on the server` };
   const byFingerprint = async (): Promise<string | undefined> => {
     if (!/^[0-9a-f]{12,64}$/.test(id)) return undefined;
     const image = await api
@@ -84,7 +93,7 @@ export async function imageForId(api: Api, server: Server, id: string, type: Ins
   const fingerprint = (await resolveAlias(api, id, type)) ?? (await byFingerprint());
   if (fingerprint) return { source: { type: "image", fingerprint } };
   throw new GrigriError("not-found", `${api.transport.name} has no ${type} image "${id}"`, {
-    hint: `give image-id an alias or a fingerprint from "lxc image list --project ${api.project}"`,
+    hint: `give image-id an alias or a fingerprint from "${api.command("image list")}"`,
   });
 }
 

@@ -4,19 +4,26 @@ import { GrigriError, hasCode } from "../../base/errors.ts";
 import type { Instance } from "../../base/instances.ts";
 import type { Strings } from "../../base/records.ts";
 import type { InstanceRef } from "../cloud.ts";
-import { type Api, Rejection, route, unless } from "./api.ts";
+import { type Api, lookEveryMs, Rejection, route, unless } from "./api.ts";
 import { concerns, isOffline, matches, namePrefix, namesAtWork, nicAddresses, stateOf, toInstance } from "./records.ts";
+import type { Server } from "./server.ts";
 import type { Devices, InstanceRecord, InstanceStateRecord, Operation } from "./shapes.ts";
 
+/** What every call begins with. */
+export type Checked = Readonly<{ api: Api; server: Server; instances: Instances }>;
 export type Found = InstanceRecord & Readonly<{ etag: string | undefined }>;
 export type Patch = Readonly<{ config?: Strings; devices?: Devices }>;
 
 /** How long a change waits for another operation on its instance to end. */
 const patienceMs = 120_000;
-export const lookEveryMs = 200;
 
 export function pathOf(name: string): string {
   return route`/1.0/instances/${name}`;
+}
+
+/** Headers that tie a change to the very record whose mark was read. */
+export function ifUnchanged({ etag }: Pick<Found, "etag">): Strings {
+  return etag ? { "if-match": etag } : {};
 }
 
 /** The caller has checked the server. */
@@ -81,7 +88,7 @@ export class Instances {
       throw new GrigriError("unavailable", `cannot read the mark of ${name}: its cluster member is offline`);
     throw new GrigriError("not-ours", `left ${name} alone: it is not the instance that this controller made`, {
       detail: "its mark or id differs",
-      hint: `look at it with "${this.command("config show", name)}"`,
+      hint: `look at it with "${this.#api.command("config show", name)}"`,
     });
   }
 
@@ -111,9 +118,18 @@ export class Instances {
   patch(ref: InstanceRef, doing: string, change: (record: InstanceRecord) => Patch): Promise<void> {
     return this.despiteRaces(ref.mark.name, async () => {
       const found = await this.need(ref);
-      const headers: Strings = found.etag ? { "if-match": found.etag } : {};
-      await this.#api.change({ doing, method: "PATCH", path: pathOf(found.name), headers, body: change(found) });
+      // A PATCH without the description erases it.
+      const body = { description: found.description, ...change(found) };
+      await this.#api.change({ doing, method: "PATCH", path: pathOf(found.name), headers: ifUnchanged(found), body });
     });
+  }
+
+  /** Replaces settings or devices whole, which alone can take a device away. Fails if `found` is out of date. */
+  put(found: Found, doing: string, change: Patch, timeoutMs: number): Promise<void> {
+    // These would repeat the user data, and Incus 7 takes a mebibyte at most.
+    const { etag, expanded_config, expanded_devices, ...own } = found;
+    const [path, headers] = [pathOf(found.name), ifUnchanged(found)];
+    return this.#api.change({ doing, method: "PUT", path, headers, body: { ...own, ...change }, timeoutMs });
   }
 
   async addresses(record: InstanceRecord): Promise<{ device: string; address: string }[]> {
@@ -126,17 +142,11 @@ export class Instances {
     while ((await this.#atWork()).has(name)) {
       if (performance.now() > deadline) {
         throw new GrigriError("timeout", `LXD is still working on ${name}`, {
-          hint: `see "${this.command("operation list")}"`,
+          hint: `see "${this.#api.command("operation list")}"`,
         });
       }
       await pause(lookEveryMs);
     }
-  }
-
-  /** For a hint. */
-  command(...words: string[]): string {
-    const { project } = this.#api;
-    return ["lxc", ...words, ...(project === "default" ? [] : ["--project", project])].join(" ");
   }
 
   async #lostRace(name: string, error: unknown): Promise<boolean> {
@@ -149,7 +159,7 @@ export class Instances {
 
   async #atWork(): Promise<ReturnType<typeof namesAtWork>> {
     type ByStatus = Record<string, Operation[]> | null;
-    const byStatus = await this.#api.get<ByStatus>("list the operations", "/1.0/operations", { recursion: "1" });
+    const byStatus = await this.#api.get<ByStatus>("list the operations", "/1.0/operations", { recursion: "2" });
     return namesAtWork(Object.values(byStatus ?? {}).flat());
   }
 

@@ -11,11 +11,11 @@ import { readKeys } from "./credentials.ts";
 import { resolveEndpoint } from "./endpoint.ts";
 import { Guest } from "./guest.ts";
 import { type Carrier, Transport } from "./http.ts";
-import { Instances, pathOf } from "./instances.ts";
+import { type Checked, Instances, pathOf } from "./instances.ts";
 import { type Launch, type LxdSpec, mayChooseUuid, planLaunch } from "./launch.ts";
 import { awaitingStart, withProfiles } from "./profiles.ts";
 import { idOf, isOffline, keys, matches, stateOf, toInstance } from "./records.ts";
-import { checkServer, isTrue, readCapacity, readFacts, type Server } from "./server.ts";
+import { checkServer, isTrue, readCapacity, readFacts } from "./server.ts";
 import { settle } from "./settle.ts";
 import type { InstanceRecord } from "./shapes.ts";
 import { LxdVolumes } from "./volumes.ts";
@@ -27,8 +27,6 @@ const changeMs = 300_000;
 const shutdownGraceSeconds = 15;
 /** LXD probes all of its hardware to answer, and is asked with every list. */
 const capacityKeptMs = 2000;
-
-type Checked = Readonly<{ api: Api; server: Server; instances: Instances }>;
 
 export class LxdCloud implements Cloud {
   /**
@@ -146,7 +144,7 @@ export class LxdCloud implements Cloud {
     await instances.despiteRaces(ref.mark.name, async () => {
       const record = await instances.ours(ref);
       if (!record) return;
-      await checkDeletable(api, instances, record);
+      await checkDeletable(api, record);
       await powerOff(api, record);
       // LXD cannot make a delete conditional, so the mark is read as late as can be.
       if (!(await instances.ours(ref))) return;
@@ -175,21 +173,13 @@ export class LxdCloud implements Cloud {
   }
 
   async setProfiles(ref: InstanceRef, profiles: Profiles): Promise<string[]> {
-    const { api, instances } = await this.#check();
+    const { instances } = await this.#check();
     return instances.despiteRaces(ref.mark.name, async () => {
-      const { etag, ...record } = await instances.need(ref);
+      const record = await instances.need(ref);
       const before = { config: record.config ?? {}, devices: record.devices ?? {} };
       const after = withProfiles(before, profiles, record.type);
       if (same(before, after)) return [];
-      // Only a PUT can take a device away. The tag ties it to the very record whose mark was read.
-      await api.change({
-        doing: `change the LXD profiles of ${record.name}`,
-        method: "PUT",
-        path: pathOf(record.name),
-        headers: etag ? { "if-match": etag } : {},
-        body: { ...record, ...after },
-        timeoutMs: changeMs,
-      });
+      await instances.put(record, `change the LXD profiles of ${record.name}`, after, changeMs);
       return stateOf(record) === "running" ? awaitingStart(before.config, after.config) : [];
     });
   }
@@ -308,24 +298,31 @@ async function powerOff(api: Api, record: InstanceRecord | undefined): Promise<v
   });
 }
 
-/** Before it is even stopped. We take no snapshots and set no protection, so either is a user's word. */
-async function checkDeletable(
-  api: Api,
-  instances: Instances,
-  { name, expanded_config }: InstanceRecord,
-): Promise<void> {
+/** Before it is even stopped. We take no snapshots, set no protection and tie no volume to it, so each is a user's word. */
+async function checkDeletable(api: Api, { name, expanded_config, expanded_devices }: InstanceRecord): Promise<void> {
   const protection = "security.protection.delete";
   if (isTrue(expanded_config?.[protection])) {
     throw new GrigriError("cloud-refused", `cannot delete ${name}: it is protected by ${protection}`, {
-      hint: `to let it go, run "${instances.command("config set", name, `${protection}=false`)}"`,
+      hint: `to let it go, run "${api.command("config set", name, `${protection}=false`)}"`,
+    });
+  }
+  // Incus 7 has these.
+  const tied = Object.entries(expanded_devices ?? {}).filter(
+    ([, { type, dependent }]) => type === "disk" && isTrue(dependent),
+  );
+  if (tied[0]) {
+    throw new GrigriError("cloud-refused", `cannot delete ${name}: its dependent volumes would go with it`, {
+      detail: tied.map(([, { pool, source }]) => `${pool}/${source}`).join(", "),
+      hint: `detach each, as in "${api.command("config device remove", name, tied[0][0])}"`,
     });
   }
   const urls = await api.get<string[] | null>(`list the snapshots of ${name}`, `${pathOf(name)}/snapshots`);
   const snapshots = (urls ?? []).map((url) => url.replace(/\?.*/, "").replace(/.*\//, ""));
   if (snapshots.length === 0) return;
+  const example = api.client === "incus" ? `snapshot delete ${name} ${snapshots[0]}` : `delete ${name}/${snapshots[0]}`;
   throw new GrigriError("cloud-refused", `cannot delete ${name}: its snapshots would go with it`, {
     detail: snapshots.join(", "),
-    hint: `copy it if you want them, then delete each, as in "${instances.command("delete", `${name}/${snapshots[0]}`)}"`,
+    hint: `copy it if you want them, then delete each, as in "${api.command(example)}"`,
   });
 }
 

@@ -35,7 +35,8 @@ test("the last application wins, and kernel modules add up", () => {
 });
 
 test("a virtual machine passes over what only containers take", () => {
-  const profiles = { k8s: asking({ "raw.lxc": "lxc.cap.drop=", "environment.A": "1" }, { kmsg }) };
+  const theirs = { "raw.lxc": "lxc.cap.drop=", "limits.hugepages.2MB": "1GiB", "security.delegate_bpf": "true" };
+  const profiles = { k8s: asking({ ...theirs, "environment.A": "1" }, { kmsg }) };
   const dressed = withProfiles(bare, profiles, "virtual-machine");
   expect(settingsOf(dressed)).toEqual(asking({ ...bare.config, "environment.A": "1" }, { root }));
 });

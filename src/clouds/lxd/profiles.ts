@@ -17,9 +17,10 @@ const modulesKey = "linux.kernel_modules";
 const reserved = /^(user\.grigri\.|volatile\.|snapshots\.|security\.protection\.delete$)/;
 /** LXD lets a virtual machine pass over these in a profile, but refuses them among its own settings. */
 const containerKeys =
-  /^(linux\.|nvidia\.|raw\.(lxc|seccomp)|limits\.(kernel|processes|cpu\.(allowance|priority)|memory\.(enforce|swap))|security\.(nesting|privileged|idmap|syscalls|protection\.shift))/;
+  /^(linux\.|nvidia\.|oci\.|migration\.incremental|raw\.(lxc|seccomp)|limits\.(kernel|hugepages|processes|cpu\.(allowance|priority)|memory\.(enforce|swap))|security\.(nesting|privileged|idmap|syscalls|protection\.shift|delegate_bpf|bpffs|(devlxd|guestapi)\.images))/;
 const containerDevices = /^unix-/;
-const readAtStart = /^(raw\.|nvidia\.|limits\.kernel\.|linux\.sysctl\.|security\.(privileged|idmap|syscalls))/;
+const readAtStart =
+  /^(raw\.|nvidia\.|limits\.kernel\.|linux\.sysctl\.|security\.(privileged|idmap|syscalls|delegate_bpf|bpffs))/;
 
 /** Undefined if the record is damaged, or is from a newer grigri. */
 function appliedTo(config: Strings | null): Applied | undefined {

@@ -95,10 +95,13 @@ export function toInstance(record: InstanceRecord, busy: boolean): Instance {
 /** The instances that unfinished operations are changing, each with whether it is being made. */
 export function namesAtWork(operations: readonly Operation[]): Map<string, { creating: boolean }> {
   const names = new Map<string, { creating: boolean }>();
-  for (const { status_code, description, resources, metadata } of operations) {
+  for (const { status_code, description, resources, metadata } of operations.flatMap((each) => [
+    each,
+    ...(each.children ?? []),
+  ])) {
     if (status_code >= 200 || sessions.includes(description)) continue;
-    // LXD 6 names the instance in the metadata.
-    for (const url of [...(resources?.instances ?? []), metadata?.entity_url]) {
+    // Its kind is "instances", or in LXD 6.7 "instance". Later releases name it in the metadata.
+    for (const url of [...Object.values(resources ?? {}).flat(), metadata?.entity_url]) {
       const name = /^\/1\.0\/instances\/([^/?]+)/.exec(url ?? "")?.[1];
       if (name)
         names.set(name, { creating: description === "Creating instance" || names.get(name)?.creating === true });

@@ -6,7 +6,14 @@ import type { Capacity, CloudFacts } from "../../base/instances.ts";
 import { own, type Strings } from "../../base/records.ts";
 import { type Api, route, unless } from "./api.ts";
 import { newTokenHint } from "./credentials.ts";
-import type { Devices, MemberRecord, NetworkRecord, ServerRecord } from "./shapes.ts";
+import type {
+  Devices,
+  MemberRecord,
+  NetworkRecord,
+  NetworkStateRecord,
+  ProjectRecord,
+  ServerRecord,
+} from "./shapes.ts";
 
 export interface Server {
   readonly identity: string;
@@ -20,6 +27,8 @@ export interface Server {
   readonly addresses: readonly string[];
   /** The project's settings. */
   readonly project: Strings;
+  /** Those in which the project has volumes. A list of pools leaves out any that it may no longer use. */
+  readonly poolsInUse: readonly string[];
   has(extension: string): boolean;
 }
 
@@ -41,18 +50,22 @@ const constraints = [
   "zones",
   "image-id",
 ];
+const fullView = ["can_view_instances", "can_view_operations", "can_view_storage_volumes"];
 /** For a host whose figures the client may not read: one start at a time, and no known bound on memory. */
 export const hiddenCapacity: Capacity = { cores: 1, memory: 2 ** 30, freeMemory: 2 ** 30 };
 
 /** LXD answers an empty list for a project that does not exist, so this comes before any list is believed. */
 export async function checkServer(api: Api, pinned: string | undefined): Promise<Server> {
   const { name } = api.transport;
-  const { auth, environment, api_extensions } = await api.get<ServerRecord>(`read ${name}`, "/1.0", { project: "" });
+  const record = await api.get<ServerRecord>(`read ${name}`, "/1.0", { project: "" });
+  const { auth, environment, api_extensions } = record;
   if (auth !== "trusted" || !environment) {
     throw new GrigriError("unauthorized", `${name} does not trust this credential`, {
       hint: `its certificate was never added, was removed or has expired: ${newTokenHint}, then "grigri update-credential"`,
     });
   }
+  const isIncus = environment.server === "incus";
+  api.client = isIncus ? "incus" : "lxc";
   const identity = `lxd:${environment.certificate_fingerprint}/${api.project}`;
   if (pinned && pinned !== identity) {
     throw new GrigriError("conflict", `${name} is not the server and project that this cloud was first used on`, {
@@ -60,25 +73,46 @@ export async function checkServer(api: Api, pinned: string | undefined): Promise
       hint: "if the endpoint now leads elsewhere, correct it; if the server's certificate was replaced, put the old one back",
     });
   }
-  const project = await api
-    .get<{ config: Strings | null }>(`read project "${api.project}"`, route`/1.0/projects/${api.project}`)
-    .catch(unless(404));
+  const project = await readProject(api, record).catch(unless(404));
   if (!project) {
     throw new GrigriError("not-found", `${name} has no project "${api.project}"`, {
-      hint: 'see "lxc project list", or make it with "lxc project create"',
+      hint: `see "${api.client} project list", or make it with "${api.client} project create"`,
     });
   }
   const [architecture = ""] = environment.architectures;
   return {
     identity,
-    isIncus: environment.server === "incus",
+    isIncus,
     clustered: environment.server_clustered,
     lacksVms: environment.driver?.includes("qemu") === false,
     architecture: jujuArchitecture(architecture),
     addresses: environment.addresses ?? [],
     project: project.config ?? {},
+    poolsInUse: (project.used_by ?? [])
+      .flatMap((url) => /^\/1\.0\/storage-pools\/([^/]+)\/volumes\/custom\//.exec(url)?.[1] ?? [])
+      .map(decodeURIComponent),
     has: (extension) => api_extensions.includes(extension),
   };
+}
+
+/** LXD hides what an identity of `lxc auth` may not view: it is in no list, and is "not found" by name. */
+async function readProject(api: Api, { auth_user_method, api_extensions }: ServerRecord): Promise<ProjectRecord> {
+  const read = (query?: Strings): Promise<ProjectRecord> =>
+    api.get(`read project "${api.project}"`, route`/1.0/projects/${api.project}`, query);
+  if (auth_user_method === "unix" || !api_extensions.includes("entities_with_entitlements")) return read();
+  // The question is refused for any other client, which sees all of a project or none of it.
+  const project = await read({ "with-access-entitlements": fullView.join() }).catch(unless(400));
+  if (!project) return read();
+  const lacking = fullView.filter((entitlement) => !project.access_entitlements?.includes(entitlement));
+  if (lacking.length === 0) return project;
+  throw new GrigriError(
+    "unauthorized",
+    `${api.transport.name} hides part of project "${api.project}" from this credential`,
+    {
+      detail: `it lacks ${lacking.join(", ")}`,
+      hint: `run "lxc auth group permission add GROUP project ${api.project} operator" for one of its groups`,
+    },
+  );
 }
 
 export function jujuArchitecture(kernels: string): string {
@@ -114,19 +148,29 @@ export async function readDefaults(api: Api, needsNetwork = true): Promise<Defau
   throw new GrigriError("unavailable", `${api.transport.name} is not set up: the default profile has no ${lacks}`, {
     hint:
       api.project === "default"
-        ? 'run "lxd init --auto" (or "incus admin init --auto") on the server'
-        : `copy the default project's: lxc profile show default --project default | lxc profile edit default --project ${api.project}`,
+        ? `run "${api.client === "incus" ? "incus admin" : "lxd"} init --auto" on the server`
+        : `copy the default project's: ${api.client} profile show default --project default | ${api.command("profile edit default")}`,
   });
+}
+
+export function readNetwork(api: Api, name: string): Promise<NetworkRecord | undefined> {
+  return api.get<NetworkRecord>(`read network ${name}`, route`/1.0/networks/${name}`).catch(unless(403, 404));
 }
 
 /** The network behind a NIC, if it is one whose addresses LXD hands out. */
 export async function managedNetwork(api: Api, nic: Strings): Promise<{ gateway: string } | undefined> {
   const name = nic.network ?? (nic.nictype === "bridged" ? nic.parent : undefined);
   if (name === undefined) return undefined;
-  const network = await api
-    .get<NetworkRecord>(`read network ${name}`, route`/1.0/networks/${name}`)
-    .catch(unless(403, 404));
+  const network = await readNetwork(api, name);
   if (!network?.managed || !["bridge", "ovn"].includes(network.type)) return undefined;
+  if (Object.keys(network.config ?? {}).length === 0) {
+    // Its settings are hidden from this client. Its address is not, and DHCP is on unless someone turned it off.
+    const state = await api
+      .get<NetworkStateRecord>(`read network ${name}`, route`/1.0/networks/${name}/state`)
+      .catch(unless(403, 404));
+    const gateway = state?.addresses?.find(({ family }) => family === "inet")?.address;
+    return gateway ? { gateway } : undefined;
+  }
   const { "ipv4.address": subnet = "", "ipv4.dhcp": dhcp = "true" } = network.config ?? {};
   const gateway = /^([\d.]+)\//.exec(subnet)?.[1];
   return gateway && isTrue(dhcp) ? { gateway } : undefined;

@@ -3,9 +3,9 @@ import { setTimeout as pause } from "node:timers/promises";
 import { GrigriError, hasCode } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
 import type { InstanceRef } from "../cloud.ts";
-import { type Api, unless } from "./api.ts";
+import { type Api, lookEveryMs, unless } from "./api.ts";
 import { type Endpoint, formatEndpoint } from "./endpoint.ts";
-import { Instances, lookEveryMs } from "./instances.ts";
+import { Instances } from "./instances.ts";
 import { stateOf } from "./records.ts";
 import { allows, managedNetwork, readMembers, type Server } from "./server.ts";
 import type { InstanceRecord } from "./shapes.ts";
@@ -36,11 +36,11 @@ export async function settle(
       "cloud-refused",
       `cannot give the controller LXD's socket: project "${api.project}" blocks proxy devices`,
       {
-        hint: `run "lxc project set ${api.project} restricted.devices.proxy=allow", or reach the server over TLS`,
+        hint: `run "${api.client} project set ${api.project} restricted.devices.proxy=allow", or reach the server over TLS`,
       },
     );
   }
-  const inside = endpointInside(endpoint, server, network?.gateway);
+  const inside = endpointInside(api, endpoint, server, network?.gateway);
   const socketProxy = endpoint.kind === "socket" && {
     type: "proxy",
     bind: "instance",
@@ -48,13 +48,19 @@ export async function settle(
     connect: endpoint.path === socketInside ? await hostSocket(api) : `unix:${endpoint.path}`,
     mode: "0600",
   };
-  await instances.patch(ref, `make ${record.name} permanent`, () => ({
-    config: { "boot.autostart": "true" },
-    devices: {
-      ...(network && { [device]: { ...nic, "ipv4.address": address } }),
-      ...(socketProxy && { [socketDevice]: socketProxy }),
-    },
-  }));
+  const makePermanent = (fixesLease: boolean): Promise<void> =>
+    instances.patch(ref, `make ${record.name} permanent`, () => ({
+      config: { "boot.autostart": "true" },
+      devices: {
+        ...(fixesLease && { [device]: { ...nic, "ipv4.address": address } }),
+        ...(socketProxy && { [socketDevice]: socketProxy }),
+      },
+    }));
+  await makePermanent(network !== undefined).catch((error) => {
+    // A client that may not read the network's settings learns this only by trying.
+    if (!hasCode(error, "cloud-failed") || !/DHCP is disabled/.test(error.detail ?? "")) throw error;
+    return makePermanent(false);
+  });
 
   const addresses = [`${address}:${port}`];
   // Only its host routes to a managed network unaided, and a client that can today may be on another network tomorrow.
@@ -99,7 +105,7 @@ async function awaitAddress(
 }
 
 /** The client's name for the server may mean nothing in the instance: a tunnel, say, or an entry in its hosts file. */
-function endpointInside(endpoint: Endpoint, server: Server, gateway: string | undefined): string {
+function endpointInside(api: Api, endpoint: Endpoint, server: Server, gateway: string | undefined): string {
   if (endpoint.kind === "socket") return formatEndpoint({ kind: "socket", path: socketInside });
   const isLoopback = (address: string): boolean => /^(127\.|\[::1\]|localhost:)/.test(address);
   const onBridge = server.addresses.filter((address) => address.startsWith(`${gateway}:`));
@@ -111,7 +117,7 @@ function endpointInside(endpoint: Endpoint, server: Server, gateway: string | un
     "cloud-refused",
     "a controller in an instance cannot reach an LXD that listens only on loopback",
     {
-      hint: 'bootstrap through its socket, or run "lxc config set core.https_address :8443" on the server',
+      hint: `bootstrap through its socket, or run "${api.client} config set core.https_address=:8443" on the server`,
     },
   );
 }

@@ -5,6 +5,8 @@ export type Devices = Readonly<Record<string, Strings>>;
 
 export interface ServerRecord {
   readonly auth: string;
+  /** "unix" on the socket. */
+  readonly auth_user_method?: string;
   readonly api_extensions: readonly string[];
   /** Only for a trusted client. */
   readonly environment?: Readonly<{
@@ -19,8 +21,16 @@ export interface ServerRecord {
   }>;
 }
 
+export interface ProjectRecord {
+  readonly config: Strings | null;
+  readonly used_by?: readonly string[] | null;
+  /** Those that were asked about, and that the client has. */
+  readonly access_entitlements?: readonly string[];
+}
+
 export interface InstanceRecord {
   readonly name: string;
+  readonly description?: string;
   /** "container" or "virtual-machine". */
   readonly type: string;
   readonly status: string;
@@ -46,14 +56,22 @@ export interface Operation {
   /** Below 200 until it ends; 200 if it succeeded. */
   readonly status_code: number;
   readonly err: string;
-  readonly resources: Readonly<{ instances?: readonly string[] }> | null;
+  /** URLs, by kind. */
+  readonly resources: Readonly<Record<string, readonly string[] | null>> | null;
   readonly metadata: Readonly<{ entity_url?: string; return?: number; output?: Strings }> | null;
+  /** From LXD 6.8, one for each instance of `lxc stop --all` and the like. */
+  readonly children?: readonly Operation[];
 }
 
 export interface NetworkRecord {
   readonly type: string;
   readonly managed: boolean;
+  /** Empty for a client that may not change the network. */
   readonly config: Strings | null;
+}
+
+export interface NetworkStateRecord {
+  readonly addresses: readonly { family: string; address: string }[] | null;
 }
 
 export interface MemberRecord {

@@ -16,6 +16,7 @@ export const volumeKeys = {
 
 export interface VolumeRecord {
   readonly name: string;
+  readonly description?: string;
   readonly config: Strings | null;
   readonly content_type?: string;
   readonly used_by: readonly string[] | null;

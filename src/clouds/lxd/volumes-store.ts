@@ -3,7 +3,7 @@ import { GrigriError } from "../../base/errors.ts";
 import { type Strings, same } from "../../base/records.ts";
 import type { VolumeRef } from "../volumes.ts";
 import { type Api, type Call, route, unless } from "./api.ts";
-import { Instances } from "./instances.ts";
+import { ifUnchanged } from "./instances.ts";
 import {
   type Address,
   formatAddress,
@@ -40,13 +40,14 @@ export class VolumeStore {
     return pools.filter(({ status }) => status !== "Pending").map(({ name }) => name);
   }
 
-  async all(): Promise<Located[]> {
+  async all(poolsInUse: readonly string[]): Promise<Located[]> {
     const inPool = async (pool: string): Promise<Located[]> => {
       const records = await this.#api.list<VolumeRecord>(`list the volumes of pool ${pool}`, pathOfPool(pool));
       // Snapshots are listed too, as VOLUME/SNAPSHOT, and have their volume's settings.
       return records.filter(({ name }) => !name.includes("/")).map((record) => locate(record, this.#api.project, pool));
     };
-    return (await Promise.all((await this.pools()).map(inPool))).flat();
+    const pools = new Set([...(await this.pools()), ...poolsInUse]);
+    return (await Promise.all([...pools].map(inPool))).flat();
   }
 
   async find(address: Address): Promise<FoundVolume | undefined> {
@@ -85,8 +86,9 @@ export class VolumeStore {
 
   /** Merges settings into the very record that was read. An empty value deletes. */
   patch(verb: string, volume: FoundVolume, config: Strings): Promise<void> {
-    const headers: Strings = volume.etag ? { "if-match": volume.etag } : {};
-    return this.#change(verb, volume, { method: "PATCH", headers, body: { config } });
+    // A PATCH without the description erases it.
+    const body = { description: volume.description, config };
+    return this.#change(verb, volume, { method: "PATCH", headers: ifUnchanged(volume), body });
   }
 
   rename(volume: Address, name: string): Promise<void> {
@@ -100,7 +102,7 @@ export class VolumeStore {
   /** For a hint. */
   command(verb: string, { pool, name, member }: Address, ...more: string[]): string {
     const target = member ? ["--target", member] : [];
-    return new Instances(this.#api).command("storage volume", verb, pool, name, ...more, ...target);
+    return this.#api.command("storage volume", verb, pool, name, ...more, ...target);
   }
 
   #change(verb: string, volume: Address, call: Partial<Call>): Promise<void> {

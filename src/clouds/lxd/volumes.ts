@@ -8,9 +8,9 @@ import { notFound } from "../../base/suggest.ts";
 import type { Volume, VolumeMark } from "../../base/volumes.ts";
 import type { InstanceRef } from "../cloud.ts";
 import type { VolumeRef, VolumeSpec, Volumes } from "../volumes.ts";
-import { type Api, Rejection } from "./api.ts";
-import { type Found, type Instances, pathOf } from "./instances.ts";
-import { readDefaults, type Server } from "./server.ts";
+import { type Api, FailedOperation, Rejection } from "./api.ts";
+import type { Checked, Found } from "./instances.ts";
+import { readDefaults } from "./server.ts";
 import type { Devices } from "./shapes.ts";
 import {
   type Address,
@@ -24,8 +24,6 @@ import {
   volumeKeys,
 } from "./volumes-records.ts";
 import { type FoundVolume, VolumeStore } from "./volumes-store.ts";
-
-type Checked = Readonly<{ api: Api; server: Server; instances: Instances }>;
 
 /** An attach may have to change the owner of each file, to suit the container. */
 const attachMs = 900_000;
@@ -45,7 +43,8 @@ export class LxdVolumes implements Volumes {
   }
 
   async list(controller: string): Promise<Volume[]> {
-    return (await (await this.#store()).all()).flatMap((volume) => toVolume(volume, controller) ?? []);
+    const { api, server } = await this.#check();
+    return (await new VolumeStore(api).all(server.poolsInUse)).flatMap((volume) => toVolume(volume, controller) ?? []);
   }
 
   async create(spec: VolumeSpec): Promise<{ id: string }> {
@@ -59,7 +58,10 @@ export class LxdVolumes implements Volumes {
       // The name may have been taken by this very request, sent before.
       if (!/already exists/i.test(error.detail ?? "")) {
         // In a cluster, a 500 may stand for a request that was passed on to a member and never answered.
-        const isCertain = error instanceof Rejection && (error.status < 500 || !server.clustered);
+        const isCertain =
+          error instanceof FailedOperation
+            ? !server.clustered && !(await store.find(address))
+            : error instanceof Rejection && (error.status < 500 || !server.clustered);
         throw isCertain ? refused(error.message, error.toJSON()) : error;
       }
     }
@@ -108,16 +110,17 @@ export class LxdVolumes implements Volumes {
   }
 
   async remove(ref: VolumeRef): Promise<void> {
-    const store = await this.#store();
+    const { api } = await this.#check();
+    const store = new VolumeStore(api);
     const volume = await store.ours(ref);
     if (!volume) return;
-    await checkDeletable(store, volume);
+    await checkDeletable(api, store, volume);
     // LXD cannot make a delete conditional, so the mark is read as late as can be.
     if (await store.ours(ref)) await store.delete(volume);
   }
 
   async release(ref: VolumeRef): Promise<void> {
-    const store = await this.#store();
+    const store = new VolumeStore((await this.#check()).api);
     const isReleased = async (): Promise<boolean> => {
       const found = await store.findById(ref.id);
       return !found || !hasMark(found);
@@ -147,10 +150,6 @@ export class LxdVolumes implements Volumes {
     const claimed = renamed && toVolume(renamed, mark.controller);
     if (!claimed) throw new GrigriError("cloud-failed", `cannot import volume ${source}: it was gone at once`);
     return claimed;
-  }
-
-  async #store(): Promise<VolumeStore> {
-    return new VolumeStore((await this.#check()).api);
   }
 
   /** Only reads, so whatever goes wrong here, nothing has happened. */
@@ -184,17 +183,7 @@ export class LxdVolumes implements Volumes {
         const record = await instances.ours(instance);
         const devices = edit(volume, record);
         if (!record || !devices || same(devices, record.devices ?? {})) return;
-        // A PATCH cannot take a device away.
-        const { etag, ...whole } = record;
-        const headers: Strings = etag ? { "if-match": etag } : {};
-        await api.change({
-          doing,
-          method: "PUT",
-          path: pathOf(name),
-          headers,
-          body: { ...whole, devices },
-          timeoutMs: attachMs,
-        });
+        await instances.put(record, doing, { devices }, attachMs);
       });
     };
     const turn = (this.#turns.get(name) ?? Promise.resolve()).then(change, change);
@@ -221,7 +210,7 @@ function devicesWithout(volume: Address, { devices }: Found): Devices {
 }
 
 /** We take no snapshots and no backups, so either is a user's word. */
-async function checkDeletable(store: VolumeStore, volume: FoundVolume): Promise<void> {
+async function checkDeletable(api: Api, store: VolumeStore, volume: FoundVolume): Promise<void> {
   const [id, users] = [formatAddress(volume), usersOf(volume)];
   if (users.length > 0) {
     const hint = `detach it, as in "${store.command("detach", volume, "INSTANCE")}"`;
@@ -230,7 +219,10 @@ async function checkDeletable(store: VolumeStore, volume: FoundVolume): Promise<
   for (const kind of ["snapshots", "backups"] as const) {
     const parts = await store.parts(volume, kind);
     if (parts.length === 0) continue;
-    const example = store.command("delete", { ...volume, name: `${volume.name}/${parts[0]}` });
+    const example =
+      api.client === "incus"
+        ? store.command("snapshot delete", volume, `${parts[0]}`)
+        : store.command("delete", { ...volume, name: `${volume.name}/${parts[0]}` });
     throw refused(`cannot delete volume ${id}: its ${kind} would go with it`, {
       detail: parts.join(", "),
       hint: `copy it if you want them, then delete each${kind === "snapshots" ? `, as in "${example}"` : ""}`,
@@ -244,7 +236,7 @@ async function findClaimable(api: Api, store: VolumeStore, source: string): Prom
   const volume = address && (await store.find({ ...address, pool: address.pool ?? (await defaultPool(api)) }));
   if (!volume) {
     throw refused(`${cannot}: there is no such volume`, {
-      hint: 'give it as POOL/NAME; "lxc storage volume list POOL" shows those of type custom',
+      hint: `give it as POOL/NAME; "${api.command("storage volume list POOL")}" shows those of type custom`,
     });
   }
   if (hasMark(volume)) {
