@@ -3,28 +3,21 @@ import { existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Place } from "../../base/cloud-definition.ts";
 import { asGrigriError, GrigriError } from "../../base/errors.ts";
-import { parseConstraints } from "../../charm/constraints.ts";
 import type { Cloud } from "../../clouds/cloud.ts";
 import { openCloud } from "../../clouds/registry.ts";
-import { provisionController } from "../../engine/provision.ts";
 import { keptFolders } from "../../host/backup-entries.ts";
 import { controllerFiles, type Hosted, type Manifest, parsePlacesNote } from "../../host/controller-folder.ts";
 import { readVersioned, writeDurably } from "../../host/files.ts";
 import { useProxySettings } from "../../host/proxy.ts";
-import { mirrorVariable, nodeFor } from "../../host/runtime-node.ts";
 import { SshKeys } from "../../host/ssh-keys.ts";
-import { systemClock, systemRandom } from "../../host/system.ts";
 import { proxyVariablesOf } from "../../model/model-config.ts";
 import { moveController, startEpoch } from "../../model/restore.ts";
 import type { World } from "../../model/world.ts";
-import { defaultApiPort } from "../../protocol/wire.ts";
-import { openJournal } from "../../store/sqlite-journal.ts";
 import { BootstrapLog } from "../bootstrap-log.ts";
 import { secretAttributes } from "../clouds.ts";
-import { withEvidence } from "../hosted/evidence.ts";
-import { installController, type Restoring } from "../hosted/install.ts";
+import type { Restoring } from "../hosted/install.ts";
 import { controllerInstances } from "../hosted/instance.ts";
-import { needsSsh, openShell, type Shell } from "../hosted/shell.ts";
+import { type Launch, launchController, nodeForInstance, usualTimeoutMs } from "../hosted/launch.ts";
 import { distinctPlaces, placeFromFiles, reachPinned } from "../places.ts";
 import { within } from "../waiting.ts";
 import { changeWorld, loadWorld } from "./contents.ts";
@@ -43,7 +36,6 @@ export interface Progress {
   readonly addresses?: readonly string[];
 }
 
-const timeoutMs = 1_200_000;
 const disableMs = 20_000;
 
 export async function restoreHosted(job: RestoreJob): Promise<Moved> {
@@ -128,7 +120,7 @@ async function retire({ backup, folder, reporter }: RestoreJob, cloud: Cloud, ol
 /** Resolves to the addresses at which machines reach the new controller. */
 async function build(job: RestoreJob, world: World, place: Place): Promise<readonly string[]> {
   const { files, backup, folder, copy } = job;
-  const { uuid, name, apiPort, hosted } = backup.manifest;
+  const { uuid, name, hosted } = backup.manifest;
   const model = world.model(hosted?.mark.model ?? "");
   if (!hosted || !model) throw new GrigriError("invalid", "the backup does not describe the controller's instance");
   const { base, constraints } = hosted;
@@ -136,14 +128,13 @@ async function build(job: RestoreJob, world: World, place: Place): Promise<reado
   const secrets = secretAttributes.map((key) => place.credential?.[key] ?? "");
   reporter.hide(backup.manifest.password, backup.account.password, ...secrets);
   const cloud = openCloud(place);
-  const facts = await cloud.describe();
-  const node = await nodeFor(parseConstraints(constraints).arch ?? facts.architecture, {
-    cache: join(files.folder, "cache"),
-    mirror: `${model.row.config["agent-metadata-url"] ?? ""}` || process.env[mirrorVariable],
-    onDownload: (url) => reporter.step(`Downloading ${url}`),
-  });
-  const keys = new SshKeys(folder.path("sshKeys"));
-  if (needsSsh(cloud)) await keys.create();
+  const launch: Launch = {
+    ...{ files, cloud, keys: new SshKeys(folder.path("sshKeys")), ledger: ledgerOf(job) },
+    plan: { facts: await cloud.describe(), model: model.row.uuid, base, constraints },
+    // This ledger knows one instance, and would take all of the model's others for strays.
+    config: { ...model.row.config, "provisioner-harvest-mode": "destroyed" },
+  };
+  const node = await nodeForInstance(launch, reporter);
 
   let addresses: readonly string[] = [];
   const restoring: Restoring = {
@@ -165,35 +156,12 @@ async function build(job: RestoreJob, world: World, place: Place): Promise<reado
   const manifest: Manifest = { ...backup.manifest, cloud: where, stage: "ready" };
   const credential = place.credential && { name: hosted.credential?.name ?? "default", value: place.credential };
   const resolved = { name: place.name, region: place.settings.region, definition: hosted.definition, credential };
-  const parts = { folder: copy, manifest, place, cloud: resolved, node, reporter, timeoutMs, restoring };
+  const parts = { folder: copy, manifest, place, cloud: resolved, node, reporter, restoring };
 
   reporter.stage("instance", `Starting a new instance for controller "${name}" on ${place.name}`);
-  const journal = openJournal(ledgerOf(job));
-  let shell: Shell | undefined;
-  try {
-    await provisionController({
-      ...{ journal, clock: systemClock(), random: systemRandom, openCloud: () => cloud, place, facts, timeoutMs },
-      ...{ controller: uuid, model: model.row.uuid, base, constraints, apiPort: apiPort ?? defaultApiPort },
-      script: needsSsh(cloud) ? keys.script() : "",
-      // This ledger knows one instance, and would take all of the model's others for strays.
-      config: { ...model.row.config, "provisioner-harvest-mode": "destroyed" },
-      audience: {
-        step: (text) => reporter.step(text),
-        warn: (text) => reporter.warn(text),
-        stalled: (_, text) => reporter.warn(text),
-      },
-      progress: (unmet) => reporter.progress({ unmet, total: unmet.length }),
-      async install(instance) {
-        reporter.progress({ unmet: [], total: 0 });
-        shell = await openShell({ cloud, ref: instance.ref, keys, timeoutMs, reporter });
-        files.saveController(name, await installController(parts, { ...instance, shell }));
-      },
-    });
-  } catch (error) {
-    reporter.warn(`the restore is not finished; to go on with it, repeat this command`);
-    throw shell ? await withEvidence(error, { cloud, controller: uuid, log: reporter, shell }) : error;
-  } finally {
-    await journal.close();
-  }
+  await launchController(launch, { ...parts, timeoutMs: usualTimeoutMs }).catch((error) => {
+    reporter.warn("the restore is not finished; to go on with it, repeat this command");
+    throw error;
+  });
   return addresses;
 }

@@ -1,7 +1,6 @@
 /** Bootstraps onto an instance of any cloud that has `hosting`. */
 
 import { rmSync } from "node:fs";
-import { join } from "node:path";
 import type { Place } from "../../base/cloud-definition.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { newUuid } from "../../base/ports.ts";
@@ -12,12 +11,10 @@ import { Connection } from "../../client/connection.ts";
 import { withOwnKeys } from "../../client/own-keys.ts";
 import { placeSettings } from "../../clouds/place.ts";
 import { openCloud } from "../../clouds/registry.ts";
-import { provisionController } from "../../engine/provision.ts";
 import type { ControllerFolder, HostingPlan, Manifest } from "../../host/controller-folder.ts";
 import { useProxySettings } from "../../host/proxy.ts";
-import { mirrorVariable, nodeFor } from "../../host/runtime-node.ts";
 import { SshKeys } from "../../host/ssh-keys.ts";
-import { systemClock, systemRandom } from "../../host/system.ts";
+import { systemRandom } from "../../host/system.ts";
 import {
   cloudSettings,
   inheritedFrom,
@@ -26,18 +23,11 @@ import {
   proxyVariablesOf,
   unusedOn,
 } from "../../model/model-config.ts";
-import { defaultApiPort } from "../../protocol/wire.ts";
-import { openJournal } from "../../store/sqlite-journal.ts";
 import type { Bootstrapper, BootstrapRequest, Planned } from "../bootstrap-request.ts";
 import type { ResolvedCloud } from "../clouds.ts";
 import { listenAddressKey } from "../listen-address.ts";
-import { withEvidence } from "./evidence.ts";
-import { installController } from "./install.ts";
+import { type Launch, launchController, nodeForInstance, usualTimeoutMs } from "./launch.ts";
 import { examineCloud } from "./preflight.ts";
-import { needsSsh, openShell, type Shell } from "./shell.ts";
-import { tellStall } from "./stall.ts";
-
-const usualTimeoutMs = 1_200_000;
 
 export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedCloud): Bootstrapper {
   const { files, name, reporter } = request;
@@ -55,52 +45,17 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
   const { constraints, placement } = readMachine(request);
   useProxySettings(() => proxyVariablesOf(config));
   const timeoutMs = request.timeoutMs ?? usualTimeoutMs;
-  const node = (plan: HostingPlan): Promise<string> =>
-    nodeFor(parseConstraints(plan.constraints).arch ?? plan.facts.architecture, {
-      cache: join(files.folder, "cache"),
-      mirror: `${config["agent-metadata-url"] ?? ""}` || process.env[mirrorVariable],
-      onDownload: (url) => reporter.step(`Downloading ${url}`),
-    });
 
   async function provision(folder: ControllerFolder, manifest: Manifest, plan: HostingPlan): Promise<void> {
     const place: Place = { ...manifest.cloud, credential };
     // A cloud would otherwise take back an instance that fails within its create.
     const opened = openCloud({ ...place, settings: { ...place.settings, "keep-broken": `${request.keepBroken}` } });
-    const keys = new SshKeys(folder.path("sshKeys"));
-    // They are on disk before the create, so that a resumed bootstrap can log in to the same instance.
-    if (needsSsh(opened)) await keys.create();
-    const script = needsSsh(opened) ? keys.script() : "";
-    const parts = { folder, manifest, place, cloud, reporter, timeoutMs, node: await node(plan) };
-    let shell: Shell | undefined;
-    const journal = openJournal(folder.path("database"));
-    try {
-      await provisionController({
-        ...{ journal, clock: systemClock(), random: systemRandom, openCloud: () => opened, place, timeoutMs, script },
-        ...{ ...plan, controller: manifest.uuid, apiPort: manifest.apiPort ?? defaultApiPort },
-        config: modelConfig(cloud, manifest),
-        audience: {
-          step: (text) => reporter.step(text),
-          warn: (text) => reporter.warn(text),
-          stalled: (instance, text) => tellStall(opened, instance, text, reporter),
-        },
-        progress: (unmet) => reporter.progress({ unmet, total: unmet.length }),
-        keepEvidence(attempt, evidence) {
-          reporter.keep(attempt, evidence);
-          // The reporter names the file itself.
-          return "";
-        },
-        keepsBroken: request.keepBroken,
-        async install(instance) {
-          reporter.progress({ unmet: [], total: 0 });
-          shell = await openShell({ cloud: opened, ref: instance.ref, keys, timeoutMs, reporter });
-          files.saveController(name, await installController(parts, { ...instance, shell }));
-        },
-      });
-    } catch (error) {
-      throw await withEvidence(error, { cloud: opened, controller: manifest.uuid, log: reporter, shell });
-    } finally {
-      await journal.close();
-    }
+    const launch: Launch = {
+      ...{ files, cloud: opened, plan, config: modelConfig(cloud, manifest), keepsBroken: request.keepBroken },
+      ...{ keys: new SshKeys(folder.path("sshKeys")), ledger: folder.path("database") },
+    };
+    const node = await nodeForInstance({ files, plan, config }, reporter);
+    await launchController(launch, { folder, manifest, place, cloud, reporter, timeoutMs, node });
     reporter.summarize();
   }
 
@@ -116,7 +71,7 @@ export function hostedBootstrapper(request: BootstrapRequest, cloud: ResolvedClo
       const plan: HostingPlan = { ...found, constraints, placement, model: newUuid(systemRandom) };
       for (const warning of unusedOn({ ...where, facts: found.facts }, Object.keys(config))) reporter.warn(warning);
       const planned = async (): Promise<Planned> => {
-        await node(plan);
+        await nodeForInstance({ files, plan, config }, reporter);
         return {
           cloud: { ...where, settings: { ...settings, identity: found.facts.identity } },
           credential: cloud.credential?.name,
