@@ -13,6 +13,9 @@ export interface LabEnvironment {
   readonly LXD_LAB_GATEWAY: string;
   readonly LXD_LAB_IMAGE: string;
   readonly LXD_LAB_NETNS: string;
+  readonly LXD_LAB_SERVER: "lxd" | "incus";
+  /** That server's command line. */
+  readonly LXD_LAB_CLIENT: string;
 }
 
 /** The constraint for an instance whose creation may be cut short. */
@@ -42,7 +45,7 @@ export function labWith(settings: Readonly<Record<string, string>>) {
 
   /** Acts on the lab's LXD as its user would. */
   async function lxc(...args: string[]): Promise<string> {
-    return run("lxc", args, await env());
+    return run((await env()).LXD_LAB_CLIENT, args, await env());
   }
 
   return {
@@ -58,7 +61,8 @@ export function labWith(settings: Readonly<Record<string, string>>) {
     down: () => command("down"),
     /** A one-time trust token for the lab's TLS port. */
     async token(client: string, ...flags: string[]): Promise<string> {
-      const output = await lxc("config", "trust", "add", "--quiet", "--name", client, ...flags);
+      const named = (await env()).LXD_LAB_SERVER === "incus" ? [client] : ["--name", client];
+      const output = await lxc("config", "trust", "add", "--quiet", ...named, ...flags);
       return output.split("\n").at(-1) ?? "";
     },
   };

@@ -1,6 +1,7 @@
 /** What the LXD cloud promises beyond the contract, on a real LXD. */
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { basename } from "node:path";
 import { afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { parseConstraints } from "../../src/charm/constraints.ts";
 import { newClientCertificate } from "../../src/clouds/lxd/trust.ts";
@@ -137,10 +138,15 @@ describe("what is not ours", () => {
   test("a snapshot or delete protection stops a removal before the instance is touched", async () => {
     const ref = await rig.create();
     const { name } = ref.mark;
-    await rig.lxc("snapshot", name, "before-upgrade");
+    const snapshots = `/1.0/instances/${name}/snapshots`;
+    await lab.lxc("query", "--wait", "--request=POST", '--data={"name":"before-upgrade"}', snapshots);
     await cloud.start(ref);
     await expect(cloud.remove(ref)).rejects.toMatchObject({ code: "cloud-refused", detail: "before-upgrade" });
-    await rig.lxc("delete", `${name}/before-upgrade`);
+    // The hint's command works as it is written.
+    const { hint } = await cloud.remove(ref).catch((error) => error);
+    const [client, ...args] = /"(.*)"/.exec(hint)[1].split(" ");
+    expect(client).toBe(basename(env.LXD_LAB_CLIENT));
+    await lab.lxc(...args);
     await rig.lxc("config", "set", name, "security.protection.delete=true");
     await expect(cloud.remove(ref)).rejects.toThrow("security.protection.delete");
     expect(await rig.find(ref)).toMatchObject({ state: "running" });
@@ -231,7 +237,10 @@ test("a client that is confined to a restricted project can run machines in it",
   const ref = await tenant.create(tenant.spec({}, { role: "controller" }));
   await tenant.cloud.start(ref);
   await expect(bySocket.hosting.settle(ref, 17_070)).rejects.toThrow("blocks proxy devices");
-  expect((await tenant.cloud.hosting.settle(ref, 17_070)).addresses).toHaveLength(1);
+  const { addresses } = await tenant.cloud.hosting.settle(ref, 17_070);
+  // It may not read the network's settings, and the lease is fixed all the same.
+  const { devices } = await query(`/1.0/instances/${ref.mark.name}?project=tenant`);
+  expect(addresses).toEqual([`${devices.eth0?.["ipv4.address"]}:17070`]);
   await tenant.cloud.remove(ref);
 });
 
