@@ -1,23 +1,13 @@
 /** A controller of several instances, with PostgreSQL on the lab's bridge. */
 
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { otherRelease } from "../e2e/harness/upgrade-release.ts";
-import { lab } from "./lab.ts";
-import { allActive, containers, deleteByHand, goesActive, labBase, patiently, Scene } from "./lxd-scene.ts";
-import { PostgresServer } from "./postgres-server.ts";
+import { destroyLeavingNothing, scene, url, useSceneWithDatabase } from "./lxd-postgres.ts";
+import { allActive, containers, deleteByHand, goesActive, labBase, patiently } from "./lxd-scene.ts";
 
-let scene: Scene;
-let server: PostgresServer;
-
-beforeAll(async () => {
-  // enable-ha waits for instances to boot.
-  scene = Object.assign(await Scene.open(), { commandMs: 600_000 });
-  server = await PostgresServer.start({ addresses: [(await lab.env()).LXD_LAB_GATEWAY] });
-});
-afterAll(() => scene.close().finally(() => server?.destroy()));
+useSceneWithDatabase();
 
 test("enable-ha adds a machine, which follows an upgrade and takes over from a deleted first, and a teardown leaves nothing", async () => {
-  const url = await server.createDatabase((await lab.env()).LXD_LAB_GATEWAY);
   await scene.run(
     "bootstrap",
     "localhost",
@@ -56,7 +46,5 @@ test("enable-ha adds a machine, which follows an upgrade and takes over from a d
   await scene.run("remove-machine", "-m", "controller", "0", "--no-prompt");
   await expect.poll(roles, patiently).toEqual(["1 owner"]);
 
-  await scene.run("destroy-controller", "home", "--destroy-all-models", "--no-prompt");
-  expect(await containers()).toEqual([]);
-  expect(await server.sql(url, "SELECT FROM pg_namespace WHERE nspname = 'grigri'")).toEqual([]);
+  await destroyLeavingNothing("home");
 });
