@@ -4,8 +4,9 @@ import type { StoredRow, TableName } from "../model/world.ts";
 import type { Database, SqlValue, Statement } from "./sqlite.ts";
 
 const modelColumn = "model_uuid";
+const rowsPerPage = 500;
 
-type Stored = Record<string, SqlValue>;
+type Stored = Readonly<{ position: number; json: string }>;
 type Column = Readonly<{ name: string; field: string; type: string; pk: number }>;
 
 export class SqlTable {
@@ -37,9 +38,10 @@ export class SqlTable {
     const equal = (column: string): string => `${column} = ?`;
     this.#prepareUpdate = (changed) =>
       database.prepare(`UPDATE ${name} SET ${list(changed, equal)} WHERE ${list(this.#key, equal, " AND ")}`);
-    this.#select = (by) => database.prepare(`SELECT * FROM ${name} WHERE ${list(by, equal, " AND ")}`);
+    const select = `SELECT rowid AS position, ${pairAsJson(this.#columns)} AS json FROM ${name}`;
+    this.#select = (by) => database.prepare(`${select} WHERE ${list(by, equal, " AND ")}`);
     this.#statements = {
-      select: lazily(`SELECT * FROM ${name} ORDER BY rowid`),
+      select: lazily(`${select} WHERE rowid > ? ORDER BY rowid LIMIT ${rowsPerPage}`),
       upsert: lazily(
         `INSERT INTO ${name} VALUES (${list(this.#columns, () => "?")}) ON CONFLICT (${list(this.#key, String)})
          DO UPDATE SET ${list(rest, (column) => `${column} = excluded.${column}`)}`,
@@ -49,17 +51,17 @@ export class SqlTable {
   }
 
   *load(): Generator<StoredRow> {
-    for (const stored of this.#statements.select().all() as Stored[])
-      yield {
-        table: this.#table,
-        model: (stored[modelColumn] as string | undefined) ?? null,
-        row: this.#decode(stored),
-      };
+    for (let after: number | undefined = 0; after !== undefined; ) {
+      const page = this.#statements.select().all(after) as Stored[];
+      for (const [model, row] of page.map(decode)) yield { table: this.#table, model, row };
+      after = page[rowsPerPage - 1]?.position;
+    }
   }
 
   find(model: string, where: Strings): object[] {
     const columns = this.#columns.filter(({ name, field }) => name === modelColumn || Object.hasOwn(where, field));
-    return (this.#select(columns).all(...encode(columns, model, where)) as Stored[]).map((each) => this.#decode(each));
+    const found = this.#select(columns).all(...encode(columns, model, where)) as Stored[];
+    return found.map((stored) => decode(stored)[1]);
   }
 
   /** Given the row as it is `stored`, only the columns that differ are written, which spares the others' keys and indexes. */
@@ -80,17 +82,22 @@ export class SqlTable {
     this.#updates.set(names, statement);
     return Number(statement.run(...encode(changed.concat(this.#key), model, row)).changes) > 0;
   }
+}
 
-  #decode(stored: Stored): object {
-    const row: Record<string, unknown> = {};
-    for (const { name, field, type } of this.#columns) {
-      const value = stored[name];
-      if (name === modelColumn) continue;
-      if (type === "JSON_TEXT" && value !== null) row[field] = JSON.parse(String(value));
-      else row[field] = type === "BOOLEAN" ? value === 1 : value;
-    }
-    return row;
-  }
+/** SQLite writes the JSON, since parsing that takes half the time and memory of fetching a row's values one by one. */
+function pairAsJson(columns: readonly Column[]): string {
+  const value = ({ name, type }: Column): string => {
+    if (type === "BOOLEAN") return `CASE "${name}" WHEN 1 THEN 'true' ELSE 'false' END`;
+    return type === "JSON_TEXT" ? `coalesce("${name}", 'null')` : `json_quote("${name}")`;
+  };
+  const model = columns.find(({ name }) => name === modelColumn);
+  const fields = columns.filter((column) => column !== model);
+  const layout = `[%s,{${fields.map(({ field }) => `"${field}":%s`).join()}}]`;
+  return `format('${layout}', ${model ? value(model) : "'null'"}, ${fields.map(value).join()})`;
+}
+
+function decode({ json }: Stored): [model: string | null, row: object] {
+  return JSON.parse(json);
 }
 
 function encode(columns: readonly Column[], model: string | null, row: object): SqlValue[] {
