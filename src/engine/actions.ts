@@ -22,26 +22,47 @@ import { onSubordinates } from "./subordinate-actions.ts";
 import { onTasks } from "./task-actions.ts";
 
 export function carryOut(context: ActionContext, action: Action): Effect | undefined {
-  const { kind } = context.key;
-  if (kind === "instance") return onInstance(context, action);
-  if (kind === "tasks" || action.do === "start-task") return onTasks(context, action);
-  if (kind === "secret") return onSecret(context, action);
-  if (kind === "storage") return onStorage(context, action);
-  if (kind === "volume") return onVolume(context, action);
-  if (kind === "group" || action.do === "retire-group") return onGroup(context, action);
-  if (kind === "ports" && action.do !== "publish") return onPortGroups(context, action);
-  if (kind === "machine" || kind === "ports") return onMachine(context, action);
-  if (kind === "application") onRollout(context, action);
-  if (kind === "unit") onUnit(context, action);
-  else return onModel(context, action);
-  return undefined;
+  switch (context.key.kind) {
+    case "model":
+      return action.do === "retire-group" ? onGroup(context, action) : onModel(context, action);
+    case "application":
+      return onApplication(context, action);
+    case "relation":
+      return onRelation(context, action);
+    case "unit":
+      return action.do === "start-task" ? onTasks(context, action) : onUnit(context, action);
+    case "machine":
+      return onMachine(context, action);
+    case "ports":
+      return action.do === "publish" ? onMachine(context, action) : onPortGroups(context, action);
+    case "instance":
+      return onInstance(context, action);
+    case "tasks":
+      return onTasks(context, action);
+    case "secret":
+      return onSecret(context, action);
+    case "storage":
+      return onStorage(context, action);
+    case "volume":
+      return onVolume(context, action);
+    case "group":
+      return onGroup(context, action);
+  }
+}
+
+function onApplication(context: ActionContext, action: Action): undefined {
+  const { model, key } = context;
+  onRollout(context, action);
+  if (action.do === "elect") elect(model, model.applications.need(key.name), action.unit);
+  if (action.do === "remove-application") removeApplication(model, model.applications.need(key.name));
+}
+
+function onRelation({ model, key }: ActionContext, action: Action): undefined {
+  if (action.do === "remove-relation") removeRelation(model, model.relations.need(key.name));
 }
 
 function onModel({ model, key, reason }: ActionContext, action: Action): Effect | undefined {
   const { uuid } = model.row;
-  if (action.do === "elect") elect(model, model.applications.need(key.name), action.unit);
-  if (action.do === "remove-application") removeApplication(model, model.applications.need(key.name));
-  if (action.do === "remove-relation") removeRelation(model, model.relations.need(key.name));
   if (action.do === "harvest") recordStray(model, action.stray, { fate: { kind: "remove", reason } });
   if (action.do === "harvest-volume") recordStrayVolume(model, action.volume, { kind: action.fate, reason });
   if (action.do === "remove-model") removeModel(model);
@@ -51,7 +72,7 @@ function onModel({ model, key, reason }: ActionContext, action: Action): Effect 
   return { key, doing: "removing what its machines shared", run: (on) => on.removeShared(scope) };
 }
 
-function onUnit(context: ActionContext, action: Action): void {
+function onUnit(context: ActionContext, action: Action): undefined {
   const { model, key, reason, at } = context;
   const unit = model.units.need(key.name);
   onSubordinates(context, unit, action);
