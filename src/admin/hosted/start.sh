@@ -43,7 +43,7 @@ Restart=always
 RestartSec=1
 UMask=0077
 LimitNOFILE=524288
-Environment=MALLOC_MMAP_THRESHOLD_=65536
+Environment=MALLOC_MMAP_THRESHOLD_=16384 NODE_OPTIONS=--v8-pool-size=0
 
 [Install]
 WantedBy=multi-user.target

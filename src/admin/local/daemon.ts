@@ -18,11 +18,13 @@ import { servingPort } from "./folder.ts";
 /** Longer than the daemon gives itself to stop. */
 const stopGraceMs = 4000;
 const logLinesShown = 15;
-/**
- * Node gives each TLS connection a buffer of 64 KiB, of which an agent uses a page or two. This has glibc map each one
- * afresh, so that the rest is never resident. A hosted controller's service sets it too.
- */
-const allocator = { MALLOC_MMAP_THRESHOLD_: "65536" };
+/** A hosted controller's service sets these too. */
+const tuning = {
+  // An agent uses a page or two of each of its connection's buffers. If they are mapped afresh, the rest is never resident.
+  MALLOC_MMAP_THRESHOLD_: "16384",
+  // One thread for each spare core. The usual four starve the main one on a small host, while they mark a large heap.
+  NODE_OPTIONS: "--v8-pool-size=0",
+};
 
 /** Resolves to the first daemon's port once it serves, whoever started it. Further ones are started too. */
 export async function ensureDaemon(folder: ControllerFolder, reporter: Reporter): Promise<number> {
@@ -124,9 +126,9 @@ function spawnDaemon(folder: ControllerFolder): ChildProcess {
     return spawn(process.execPath, [localProgram(folder), folder.root], {
       detached: true,
       cwd: folder.root,
-      // It outlives this shell and behaves the same whoever revives it, so NODE_OPTIONS and the like stay behind.
+      // It outlives this shell and behaves the same whoever revives it, so its own NODE_OPTIONS and the like stay behind.
       env: {
-        ...allocator,
+        ...tuning,
         PATH: process.env.PATH,
         HOME: process.env.HOME,
         [mirrorVariable]: process.env[mirrorVariable],
