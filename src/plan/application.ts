@@ -9,6 +9,8 @@ import { act, deadline, rest, type Step, type View, wait } from "./step.ts";
 
 /** A charm may trust `is-leader` for 30 s, so a silent leader keeps its place for twice that. */
 const leaderPatienceMs = 60_000;
+/** After a start or a stall, a leader's agent may be queueing behind all others. This is a few times what each takes. */
+const returnMsPerAgent = 20;
 
 export function planApplication(view: View, application: ApplicationRow): Step {
   if (application.life === "alive") return planAlive(view, application);
@@ -38,7 +40,11 @@ function planLeader(view: View, application: ApplicationRow): Step {
     const awaySince = view.awaySince(leader.machine);
     if (awaySince !== null) {
       // An agent cannot be blamed for failing to reach a controller that keeps stalling.
-      const until = deadline(view, leaderPatienceMs, awaySince, view.stalledAt ?? 0);
+      const { stalledAt = 0, crowd = 0 } = view;
+      const until = Math.max(
+        deadline(view, leaderPatienceMs, awaySince, stalledAt),
+        deadline(view, crowd * returnMsPerAgent, stalledAt),
+      );
       if (view.now < until) return { is: "rest", until };
       reason = `the agent of ${leader.name} has been away for ${formatDuration(leaderPatienceMs)}`;
     } else if (leader.life === "dying" && !runOf(model, leader)) {

@@ -208,6 +208,8 @@ export interface View {
   readonly servingSince: number;
   /** When this process last came out of a stall that may have cut its agents off. */
   readonly stalledAt?: number | undefined;
+  /** How many machines all models have. */
+  readonly crowd?: number | undefined;
   readonly shortage?: Shortage | undefined;
   readonly throttle?: Throttled;
   /** When the machine's agent was last connected, or null while it is. */

@@ -3,7 +3,7 @@ import type { Assignment } from "../../protocol/agent.ts";
 
 /** About what a handshake and a hello take. */
 const msPerAgent = 3;
-/** Half of the time for which a leader may be away. */
+/** Half of the least time for which a leader may be away. */
 const mostSeconds = 30;
 
 export function spreadFor(agents: number): Pick<Assignment, "redialMs"> {
