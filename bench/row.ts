@@ -49,3 +49,7 @@ export async function interleaved(rounds: number, ours: Sample, other: Sample): 
   for (let round = 0; round < rounds; round++) pairs.push({ ours: await ours(), other: await other() });
   return { ours: median(pairs.map((pair) => pair.ours)), other: median(pairs.map((pair) => pair.other)) };
 }
+
+export function percentile(values: readonly number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1] ?? Number.NaN;
+}

@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
 import { dirname } from "node:path";
 import { packageFile } from "../../src/host/installation.ts";
-import type { Group, Row } from "../row.ts";
+import { type Group, percentile, type Row } from "../row.ts";
 import { type Churn, churn as runChurn } from "./churn.ts";
 import { type Idle, idle as runIdle } from "./idle.ts";
 import { type Life, live } from "./life.ts";
@@ -51,10 +51,6 @@ function row<Scene>(
   of: (scene: Scene) => number,
 ): Row<Scene> {
   return { name, title, unit, aim: { most }, measure: async (scene) => ({ ours: of(scene) }) };
-}
-
-function percentile(values: readonly number[], share: number): number {
-  return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1] ?? Number.NaN;
 }
 
 export const fleet: Group<Life> = {

@@ -1,5 +1,5 @@
 /** One large model's life: deployed, shown, restarted and destroyed. */
-import { median, timed } from "../row.ts";
+import { median, percentile, timed } from "../row.ts";
 import { deploy, deployBlocks, destroy, settle, unitsPerMachine } from "./models.ts";
 import { Site } from "./site.ts";
 
@@ -87,6 +87,9 @@ export function live(units: number, destroys: boolean, tell: (text: string) => v
     const { hooks } = await site.counts();
     await check(site, units);
     tell(`${hooks} hooks ran in ${Math.round(deployMs)} ms, for ${deployCpuMs} ms of the controller's CPU`);
+    tell(
+      `changes took ${[0.5, 0.9, 0.99, 1].map((share) => Math.round(percentile(answersMs, share))).join(", ")} ms: the median, 90%, 99% and all`,
+    );
     const statuses: number[] = [];
     while (statuses.length < 3) statuses.push(await site.command("status", "--model", model));
     const [peakMegabytes, databaseMegabytes] = [site.memory("peak"), site.disk("model.db")];

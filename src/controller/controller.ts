@@ -80,6 +80,7 @@ export async function startController(
     digest,
     log: (model, level, module, message) => logs.write(model, level, module, message),
     apiPort: seed.apiPort ?? defaultApiPort,
+    hasCallers: () => ports.hasCallers?.() ?? false,
     openCloud: (cloud) => ports.openCloud(placeOf({ world, ports }, cloud), traceOf(cloud.type)),
     openHost: (model, id) =>
       openHost({

@@ -78,6 +78,8 @@ export interface ControllerPorts {
   openCloud(place: Place, trace?: Trace): Cloud;
   /** Where the API is reached, as `host:port`. Machines of other clouds are given those that are not loopback. */
   addresses(): readonly string[];
+  /** Whether someone has connected, and has yet to be heard. */
+  hasCallers?(): boolean;
   /**
    * Readies the agent's runtime for machines of this architecture, or rejects as `unsupported`. `config` is their
    * model's, which may name a mirror.

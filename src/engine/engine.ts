@@ -46,6 +46,8 @@ const keysExplained = 100;
 export interface EnginePorts extends ObserverPorts, Pick<ActionContext, "digest" | "bootData"> {
   readonly random: Random;
   readonly apiPort: number;
+  /** Whether someone has connected, and has yet to be heard. */
+  hasCallers?(): boolean;
   /** The first instance to fail is kept to look at, and not replaced. */
   readonly keepsBroken?: boolean | undefined;
   /** Saves what explains a failed instance, and returns the file's path, or "". Without it, that goes to the log. */
@@ -70,6 +72,7 @@ export class Engine {
   readonly #shunned = new Map<string, Set<string>>();
   readonly #quietListeners = new Set<(models: ReadonlySet<string>) => void>();
   readonly #servingSince: number;
+  #crowd: number;
   #cancelFullPass: Cancel | undefined;
   #stopped = false;
 
@@ -79,9 +82,11 @@ export class Engine {
     this.#ports = ports;
     this.throttle = new Throttle(clock);
     this.#servingSince = clock.steady();
+    this.#crowd = state.world.models().reduce((sum, { machines }) => sum + machines.size, 0);
     this.#calls = new CallLog({ clock, random, durable: () => state.durable(), serial: () => this.observers.serial });
     this.loop = new Loop({
       clock,
+      hasCallers: () => ports.hasCallers?.() ?? false,
       step: (model, key) => this.#step(model, key),
       watching: (uuid, watch, key) => {
         const model = state.world.model(uuid);
@@ -111,6 +116,7 @@ export class Engine {
       wall: this.#ports.clock.now(),
       servingSince: this.#servingSince,
       stalledAt: this.#ports.clock.stalledAt?.(),
+      crowd: this.#crowd,
       shortage: this.state.shortage,
       throttle: this.throttle,
       awaySince: (machine) => {
@@ -207,6 +213,7 @@ export class Engine {
 
   #follow(change: Change): void {
     this.tally.follow(change);
+    if (change.table === "machines") this.#crowd += Number(!change.before) - Number(!change.after);
     if (change.table === "clouds") this.observers.reopen(change.key);
     if (change.table === "clouds" && change.before?.facts !== change.after?.facts) {
       for (const model of this.observers.modelsOn(change.key)) this.loop.wake(model.row.uuid, everyKey(model));

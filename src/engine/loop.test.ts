@@ -3,12 +3,12 @@ import { act, keysOf, rest, wait } from "../plan/step.ts";
 import { Loop } from "./loop.ts";
 
 /** `turn` runs one turn of the event loop, and says whether there was any work. */
-function loopWith(step) {
+function loopWith(step, hasCallers) {
   const [soon, quiet] = [[], []];
-  const clock = { steady: () => 0, soon: (work) => soon.push(work), after: () => () => {} };
-  const loop = new Loop({ clock, step, watching() {}, quiet: (models) => quiet.push(...models) });
+  const clock = { steady: () => 0, soon: (work) => soon.push(work), after: (_, work) => soon.push(work) };
+  const loop = new Loop({ clock, step, hasCallers, watching() {}, quiet: (models) => quiet.push(...models) });
   const turn = () => soon.splice(0).map((work) => work()).length > 0;
-  return { loop, quiet, turn };
+  return { loop, quiet, turn, clock };
 }
 
 const units = (count) => keysOf("unit", [...Array(count).keys()].map(String));
@@ -45,4 +45,19 @@ test("waits are sorted, so that trouble is found without planning them all", () 
   expect(sorted()).toEqual(["0,1,2", "1", "2"]);
   steps = [rest, rest, wait("c")];
   expect(sorted()).toEqual(["2", "2", ""]);
+});
+
+test("planning waits for a caller to be heard, but not for ever, and then gathers pace", () => {
+  let [actions, hasCallers] = [0, true];
+  const { loop, turn, clock } = loopWith(
+    () => ++actions && act({ do: "drop-failure" }, ""),
+    () => hasCallers,
+  );
+  const actionsIn = (turns) => Array.from({ length: turns }, () => -actions + (turn() && actions));
+  loop.wake("m", units(100));
+  expect(actionsIn(3)).toEqual([1, 0, 0]);
+  clock.steady = () => 1000;
+  expect(actionsIn(2)).toEqual([1, 0]);
+  hasCallers = false;
+  expect(actionsIn(4)).toEqual([1, 2, 4, 8]);
 });

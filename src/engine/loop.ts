@@ -10,6 +10,11 @@ const budgetPerTurn = 200;
 const actionCost = 12;
 /** A model then gives way to the next, so that a large deploy holds up no other. */
 const budgetPerModel = 50;
+/**
+ * A new connection takes several turns to be heard, and Node accepts only one in each, so planning waits this long for
+ * it. Turns then grow by steps, since a long one can start many machines, whose agents would all queue ahead of a user.
+ */
+const mostGivenWayMs = 15;
 
 export function idOf(model: string, { kind, name }: Key): string {
   return `${model} ${kind} ${name}`;
@@ -17,6 +22,7 @@ export function idOf(model: string, { kind, name }: Key): string {
 
 export interface LoopPorts {
   readonly clock: Clock;
+  hasCallers?(): boolean;
   /** Plans the key and, if the step is an action, carries it out. Never throws. */
   step(model: string, key: Key): Step;
   /** A key has begun to wait on its model's cloud. */
@@ -37,6 +43,8 @@ export class Loop {
   readonly #waiting = new Map<string, Waiting>();
   /** Models in which the first key that waits for a slot is to be asked again. */
   readonly #slotTurns = new Set<string>();
+  #budget = budgetPerTurn;
+  #plannedAt = Number.NEGATIVE_INFINITY;
   #state: "idle" | "scheduled" | "stopped" = "idle";
 
   constructor(ports: LoopPorts) {
@@ -101,7 +109,14 @@ export class Loop {
   }
 
   #turn(): void {
-    let budget = budgetPerTurn;
+    const { clock, hasCallers } = this.#ports;
+    if (hasCallers?.()) {
+      this.#budget = 0;
+      if (clock.steady() - this.#plannedAt < mostGivenWayMs) return void clock.after(1, () => this.#turn());
+    }
+    this.#plannedAt = clock.steady();
+    this.#budget = Math.min(budgetPerTurn, 2 * this.#budget || actionCost);
+    let budget = this.#budget;
     while (budget > 0 && this.#state !== "stopped") {
       const next = this.#nextModel();
       if (!next) break;

@@ -20,6 +20,8 @@ const serverOptions = {
   requestTimeout: 1_800_000,
 } as const;
 const warnEveryMs = 60_000;
+/** How long a new connection that has sent no request counts as a caller. */
+const awaitedMs = 100;
 
 /** The same API over TLS on any number of endpoints. */
 export class ApiServer {
@@ -29,6 +31,7 @@ export class ApiServer {
   readonly #mostSockets: number;
   #identity: KeyPair;
   #warnedAt = Number.NEGATIVE_INFINITY;
+  #unheard = { count: 0, until: 0 };
 
   constructor(backend: Backend, identity: KeyPair, mostSockets = connectionCap()) {
     this.#mostSockets = mostSockets;
@@ -53,8 +56,14 @@ export class ApiServer {
         socket.once("close", () => this.#sockets.delete(socket));
       });
     this.#backend.cover?.(server);
+    this.#countCallers(server);
     await once(server.listen(endpoint), "listening");
     this.#servers.push(server.on("error", this.#backend.bug));
+  }
+
+  /** Whether someone has just connected, and has yet to send a request. */
+  hasCallers(): boolean {
+    return this.#unheard.count > 0 && performance.now() < this.#unheard.until;
   }
 
   /** The TCP endpoints, in the order in which they were added. */
@@ -73,6 +82,16 @@ export class ApiServer {
     const closed = this.#servers.splice(0).map((server) => once(server.close(), "close"));
     for (const socket of this.#sockets) socket.destroy();
     await Promise.all(closed);
+  }
+
+  #countCallers(server: Server): void {
+    server.on("connection", () => {
+      this.#unheard = {
+        count: 1 + (this.hasCallers() ? this.#unheard.count : 0),
+        until: performance.now() + awaitedMs,
+      };
+    });
+    for (const event of ["request", "checkContinue", "upgrade"]) server.on(event, () => this.#unheard.count--);
   }
 
   #turnAway(socket: Socket): void {

@@ -73,7 +73,11 @@ export async function startDaemon(folder: ControllerFolder, note: Note, successi
   const parts: ServiceParts = {
     ...{ folder, manifest, clock, note, trial, handOver: succession.handOver },
     caCert: certifier.signer.cert,
-    ports: { vault, mover, authority: certifier, addresses: () => membership?.addresses() ?? addresses },
+    ports: {
+      ...{ vault, mover, authority: certifier },
+      addresses: () => membership?.addresses() ?? addresses,
+      hasCallers: () => server.hasCallers(),
+    },
   };
   let service: Service | undefined;
   const url = folder.databaseUrl();
@@ -116,7 +120,7 @@ export async function startDaemon(folder: ControllerFolder, note: Note, successi
     members: () => membership?.addresses(),
     heartbeatMs,
   };
-  const server = new ApiServer(backend, certifier.current.server);
+  const server: ApiServer = new ApiServer(backend, certifier.current.server);
   certifier.onChange((identity) => server.present(identity));
 
   const port = hosted
