@@ -9,6 +9,11 @@ const scriptsAsText = {
 delete process.env.NODE_EXTRA_CA_CERTS;
 // Not an address, so a test that names no stand-in store fails before it dials.
 process.env.CHARMHUB_URL = "none";
+// Outside its lab, an ordinary user's bootstrap would download an image.
+if (!process.env.ROOTLESS_LAB_TARBALL || process.getuid?.() === 0) {
+  delete process.env.GRIGRI_LOCAL_IMAGE;
+  if (process.getuid?.() !== 0) process.env.GRIGRI_LOCAL_ISOLATION = "processes";
+}
 
 export const common = {
   plugins: [scriptsAsText],

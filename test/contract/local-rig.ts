@@ -1,7 +1,7 @@
 /** A local cloud in a scratch folder, with a stand-in for the agent, and ways to look behind the interface. */
 import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { build } from "esbuild";
@@ -12,14 +12,18 @@ import type { InstanceRef, InstanceSpec } from "../../src/clouds/cloud.ts";
 import { removeTree, subfolders } from "../../src/clouds/local/folders.ts";
 import { localSettings, openLocalCloud, probeLocal } from "../../src/clouds/local/index.ts";
 import type { LocalCloud } from "../../src/clouds/local/local-cloud.ts";
-import { Cgroups } from "../../src/clouds/local/namespaces/cgroup.ts";
+import { findCgroups } from "../../src/clouds/local/namespaces/user-cgroups.ts";
 import type { LocalSettings } from "../../src/clouds/local/settings.ts";
+import { asRoot } from "../../src/clouds/local/user-namespace.ts";
 import { hostBase } from "../../src/host/os-release.ts";
 import { endProcess, type ProcessId } from "../../src/host/processes.ts";
+import type { CloudUnderTest } from "./cloud-contract.ts";
 
 const probe = await probeLocal();
 export const hasNamespaces = probe.isolation === "namespaces";
-if (!hasNamespaces) console.warn(`not testing namespace machines: ${probe.notes[0]}`);
+if (!hasNamespaces) console.warn(`not testing namespace machines: ${probe.obstacles[0]?.message}`);
+/** Only in the rootless lab. Otherwise machines lie over the host's root. */
+export const image = probe.image && { path: probe.image.path, base: hostBase() };
 export const isolations = hasNamespaces ? (["processes", "namespaces"] as const) : (["processes"] as const);
 
 /** Logs each start, and runs the script `hook` from its data folder as the real agent would run a hook. */
@@ -56,8 +60,27 @@ export class LocalRig {
     writeFileSync(agentFile, standInAgent);
     mkdirSync(this.socketFolder);
     this.#isolation = isolation;
-    this.settings = localSettings({ folder: this.folder, socketFolder: this.socketFolder, isolation, hide, agentFile });
+    const { folder, socketFolder } = this;
+    this.settings = localSettings({ folder, socketFolder, isolation, image, hide, agentFile });
     this.cloud = openLocalCloud(this.settings);
+  }
+
+  underTest(): CloudUnderTest {
+    const files = this.#isolation === "namespaces" ? "upper" : "root";
+    return {
+      cloud: this.cloud,
+      copy: async ({ mark }, name) =>
+        void (await run("cp", ["-a", this.machineFolder(mark.name), this.machineFolder(name)])),
+      crash: (ref) => this.crash(ref),
+      damageMark: async ({ mark }) => writeFileSync(join(this.machineFolder(mark.name), "machine.json"), "{"),
+      plant: async ({ mark }, path, text) => {
+        const file = join(this.machineFolder(mark.name), files, path);
+        mkdirSync(dirname(file), { recursive: true });
+        writeFileSync(file, text);
+      },
+      exists: async (name) => existsSync(this.machineFolder(name)),
+      tearDown: () => this.tearDown(),
+    };
   }
 
   spec(name: string): InstanceSpec {
@@ -117,12 +140,10 @@ export class LocalRig {
 
   /** Runs a script in a namespace machine. */
   async inside({ mark }: InstanceRef, script: string): Promise<string> {
-    const { pid } = this.recorded(`run/${mark.name}`).init;
+    const { init } = this.recorded(`run/${mark.name}`);
     const env = { PATH: "/usr/sbin:/usr/bin:/sbin:/bin" };
-    const { stdout } = await run("nsenter", ["-t", `${pid}`, "-m", "-p", "-u", "-i", "-n", "-C", "sh", "-ec", script], {
-      env,
-    });
-    return stdout.trim();
+    const [program, ...args] = asRoot(["nsenter", "-t", `${init.pid}`, "-m", "-p", "-u", "-i", "-n", "-C"], init);
+    return (await run(program, [...args, "sh", "-ec", script], { env })).stdout.trim();
   }
 
   /** The command lines of processes that name the cloud's folder or write to a log in it. */
@@ -150,7 +171,7 @@ export class LocalRig {
       expect(readdirSync(this.folder)).toEqual([]);
       await eventually(async () => expect(await this.processes()).toEqual([]));
       if (this.#isolation === "processes") return;
-      const cgroups = [...this.#names].map((name) => Cgroups.ofHost().pathOf(this.machineFolder(name)));
+      const cgroups = [...this.#names].map((name) => findCgroups().pathOf(this.machineFolder(name)));
       expect(cgroups.filter((path) => existsSync(path))).toEqual([]);
     } finally {
       await removeTree(this.scratch);

@@ -4,11 +4,12 @@ import { createServer } from "node:net";
 import { resolve } from "node:path";
 import { anyFailed, type Check, check } from "../../base/checks.ts";
 import { describeError, GrigriError } from "../../base/errors.ts";
-import { checkLocal, localSettings } from "../../clouds/local/index.ts";
+import { checkLocal, localSettings, prepareLocal } from "../../clouds/local/index.ts";
 import { type ControllerFolder, hostPort, loopback } from "../../host/controller-folder.ts";
 import { readIfPresent } from "../../host/files.ts";
 import { unusedOn } from "../../model/model-config.ts";
 import { type Bootstrapper, type BootstrapRequest, type Planned, timeoutKey } from "../bootstrap-request.ts";
+import { warningsOf } from "../findings.ts";
 import { ensureDaemon } from "./daemon.ts";
 import { recordOf, refreshAddresses } from "./folder.ts";
 
@@ -22,23 +23,26 @@ export function localBootstrapper(request: BootstrapRequest): Bootstrapper {
     });
   }
   if (request.timeoutMs) reporter.warn(`${timeoutKey} has no effect: a local controller waits for no instance`);
+  const unusedWith = (isolation: string): string[] => {
+    const cloud = { name: "local", type: "local", facts: { isolated: isolation === "namespaces" } };
+    return unusedOn(cloud, Object.keys({ ...request.modelDefaults, ...request.config }));
+  };
   return {
     async preflight() {
-      const [{ isolation, checks: ofHost }, port] = await Promise.all([
-        checkLocal(resolve(files.folder)),
+      const data = resolve(files.folder);
+      const [{ probe, checks: ofHost }, port] = await Promise.all([
+        checkLocal(data),
         request.apiPort === null ? [] : [await checkPort(request.apiPort)],
       ]);
       const checks = [...ofHost, ...port];
-      const cloud = { name: "local", type: "local", facts: { isolated: isolation === "namespaces" } };
-      for (const warning of unusedOn(cloud, Object.keys({ ...request.modelDefaults, ...request.config })))
-        reporter.warn(warning);
+      const unused = unusedWith(probe.isolation);
+      for (const warning of unused) reporter.warn(warning);
       const plan = async (folder: ControllerFolder): Promise<Planned> => {
-        const settings = localSettings({
-          folder: folder.path("machines"),
-          socketFolder: folder.path("socketFolder"),
-          isolation,
-          hide: [resolve(files.folder)],
-        });
+        const [cloud, socketFolder] = [folder.path("machines"), folder.path("socketFolder")];
+        const { warnings, ...mode } = await prepareLocal(probe, cloud, (text) => reporter.step(text));
+        const nowUnused = unusedWith(mode.isolation).filter((warning) => !unused.includes(warning));
+        for (const warning of [...warningsOf(warnings), ...nowUnused]) reporter.warn(warning);
+        const settings = localSettings({ ...mode, folder: cloud, socketFolder, hide: [data] });
         return { cloud: { name: "local", type: "local", settings } };
       };
       return anyFailed(checks) ? { checks } : { checks, plan };

@@ -4,30 +4,51 @@ import { dirname } from "node:path";
 import { type Check, check } from "../../base/checks.ts";
 import { describeError } from "../../base/errors.ts";
 import { hostBase } from "../../host/os-release.ts";
-import { hostArchitecture, hostCapacity } from "./host.ts";
+import { hasProgram, hostArchitecture, hostCapacity } from "./host.ts";
+import type { Lack } from "./needs.ts";
 import { type Probe, probeLocal } from "./probe.ts";
 
 /** In MiB: about what the controller and one machine take. */
 const leastMemory = 256;
 const leastDisk = 256;
 
-/** `folder` is where the controller's own will be made, and need not exist. */
-export async function checkLocal(folder: string): Promise<{ isolation: Probe["isolation"]; checks: Check[] }> {
-  let nearest = folder;
+const processMode =
+  "machines are plain processes with a folder each, so charms run as you, on your own files: " +
+  "they cannot use apt or systemctl, and two units cannot listen on one port";
+
+/** `dataFolder` is where the controller's own will be made, and need not exist. */
+export async function checkLocal(dataFolder: string): Promise<{ probe: Probe; checks: Check[] }> {
+  let nearest = dataFolder;
   while (!existsSync(nearest)) nearest = dirname(nearest);
-  const [{ isolation, notes }, capacity] = await Promise.all([
-    probeLocal(nearest),
+  const [probe, capacity] = await Promise.all([
+    probeLocal(nearest, dataFolder),
     check("capacity", async () => checkRoom(nearest)),
   ]);
-  const warnings = (name: string): Check[] => notes.map((message) => ({ name, result: "warning", message }));
-  const isolated: Check[] = [
-    { name: "isolation", result: "ok", message: "each machine gets namespaces of its own" },
-    ...(notes.length > 0
-      ? warnings("network")
-      : [{ name: "network", result: "ok", message: "machines get an outbound network" } as const]),
-  ];
-  const image: Check = { name: "image", result: "ok", message: `this host's ${hostBase()}, on ${hostArchitecture()}` };
-  return { isolation, checks: [...(isolation === "namespaces" ? isolated : warnings("isolation")), image, capacity] };
+  const ok = (name: string, message: string): Check => ({ name, result: "ok", message });
+  const outbound = warnings("network", probe.outbound);
+  const mode =
+    probe.isolation === "namespaces"
+      ? [
+          ok("isolation", "each machine gets namespaces of its own"),
+          ...(outbound.length > 0 ? outbound : [ok("network", "machines get an outbound network")]),
+        ]
+      : [...processModeWarnings(probe.obstacles), ...outbound];
+  return { probe, checks: [...mode, ok("image", describeImage(probe)), capacity] };
+}
+
+export function processModeWarnings(obstacles: readonly Lack[]): Check[] {
+  const noPerl = { message: "no machine can start without Perl", hint: "install the perl package" };
+  const lacks = [{ message: processMode }, ...obstacles, ...(hasProgram("perl", process.env.PATH) ? [] : [noPerl])];
+  return warnings("isolation", lacks);
+}
+
+function warnings(name: string, lacks: readonly Lack[]): Check[] {
+  return lacks.map((lack) => ({ name, result: "warning", ...lack }));
+}
+
+function describeImage({ isolation, image }: Probe): string {
+  if (isolation === "processes" || !image) return `this host's ${hostBase()}, on ${hostArchitecture()}`;
+  return existsSync(image.path) ? image.path : `bootstrap will make one of ${hostBase()}, from this host's apt sources`;
 }
 
 function checkRoom(folder: string): string | Omit<Check, "name"> {

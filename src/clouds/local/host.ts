@@ -1,12 +1,18 @@
 /** Facts about the host, which every local machine shares. */
+import { execFile } from "node:child_process";
 import { accessSync, constants } from "node:fs";
 import { availableParallelism, freemem, totalmem } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
+import { describeError, GrigriError } from "../../base/errors.ts";
 import type { Capacity } from "../../base/instances.ts";
 import type { Strings } from "../../base/records.ts";
+import type { Command } from "./user-namespace.ts";
 
 /** Programs that run as root are looked for only here, never on the user's PATH. */
 export const systemPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+/** Only ends a hang: deleting or unpacking a whole system takes a while on a slow disk. */
+const patienceMs = 600_000;
 
 export function hasProgram(name: string, path = systemPath): boolean {
   return path.split(":").some((folder) => {
@@ -17,6 +23,17 @@ export function hasProgram(name: string, path = systemPath): boolean {
       return false;
     }
   });
+}
+
+/** Resolves to its output. `action` completes "cannot ...". */
+export async function runProgram(action: string, [program, ...args]: Command): Promise<string> {
+  try {
+    return (await promisify(execFile)(program, args, { cwd: "/", env: { PATH: systemPath }, timeout: patienceMs }))
+      .stdout;
+  } catch (cause) {
+    const detail = `${Object(cause).stderr ?? ""}`.trim().slice(-1000) || describeError(cause);
+    throw new GrigriError("cloud-failed", `cannot ${action}`, { cause, detail });
+  }
 }
 
 /** The words that run a program with only these variables, and those that describe the user's terminal. */

@@ -6,6 +6,7 @@ import { ProcessMachines } from "./processes/machines.ts";
 import { readSettings } from "./settings.ts";
 
 export { checkLocal } from "./checks.ts";
+export { prepareLocal } from "./prepare.ts";
 export { probeLocal } from "./probe.ts";
 export { localSettings } from "./settings.ts";
 

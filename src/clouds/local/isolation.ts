@@ -6,6 +6,7 @@ export type Port = Pick<Publication, "protocol" | "port">;
 /** One way to run machines. The caller has checked the mark, and holds the lock of what it asks to change. */
 export interface Isolation {
   readonly isolated: boolean;
+  base(): string;
   /** The constraint keys that it enforces. */
   limits(): string[];
   chooseAddress(taken: ReadonlySet<string>): string;
@@ -24,6 +25,8 @@ export interface Isolation {
   entrance(place: Place, user: string | undefined): string[];
   /** Ends what the machines share, and deletes its files. */
   haltShared(): Promise<void>;
+  /** Deletes what only a later machine would need. There are none left. */
+  removeShared(): Promise<void>;
 }
 
 /** How long a machine's services get to shut down, unless it is being deleted. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { eventually, isolations, LocalRig, run } from "../../../test/contract/local-rig.ts";
 import { openCloud } from "../registry.ts";
-import { parkLocalCloud, probeLocal } from "./index.ts";
+import { checkLocal, parkLocalCloud, probeLocal } from "./index.ts";
 
 let rig: LocalRig;
 
@@ -129,6 +129,7 @@ describe("refusals", () => {
     { type: "local", change: { version: "2" }, message: "format 2" },
     { type: "local", change: { folder: "here" }, message: '"folder" must be an absolute path' },
     { type: "local", change: { isolation: "vm" }, message: '"isolation" must be' },
+    { type: "local", change: { image: "/image.tar", base: "" }, message: '"base" must be' },
     { type: "local", change: { hide: "/home" }, message: '"hide" must be a JSON list' },
   ])("open: $message", ({ type, change, message }) => {
     const settings = { ...rig.settings, ...change };
@@ -137,10 +138,18 @@ describe("refusals", () => {
 
   test("GRIGRI_LOCAL_ISOLATION forces processes, and takes no other value", async () => {
     vi.stubEnv("GRIGRI_LOCAL_ISOLATION", "processes");
-    const { isolation, notes } = await probeLocal();
-    expect(isolation).toBe("processes");
-    expect(notes.join()).toMatch(/GRIGRI_LOCAL_ISOLATION.*apt or systemctl/);
+    const { probe, checks } = await checkLocal(rig.scratch);
+    expect(probe.isolation).toBe("processes");
+    expect(checks.map(({ message }) => message).join()).toMatch(/apt or systemctl.*GRIGRI_LOCAL_ISOLATION/);
     vi.stubEnv("GRIGRI_LOCAL_ISOLATION", "process");
     await expect(probeLocal()).rejects.toMatchObject({ code: "invalid" });
+  });
+
+  test.runIf(process.platform === "linux").each([
+    ["/no/such/image", "does not exist"],
+    ["/dev/null", "neither a file nor a folder"],
+  ])("GRIGRI_LOCAL_IMAGE cannot be %s", async (path, message) => {
+    vi.stubEnv("GRIGRI_LOCAL_ISOLATION", "").stubEnv("GRIGRI_LOCAL_IMAGE", path);
+    await expect(probeLocal()).rejects.toMatchObject({ code: "invalid", message: expect.stringContaining(message) });
   });
 });

@@ -8,7 +8,6 @@ import { machineTag } from "../../base/names.ts";
 import type { PortRange, Publication } from "../../base/port-range.ts";
 import { type Strings, same } from "../../base/records.ts";
 import { localRebootFile } from "../../base/tasks.ts";
-import { hostBase } from "../../host/os-release.ts";
 import type { Cloud, InstanceRef, InstanceSpec, Scope } from "../cloud.ts";
 import { removeTree } from "./folders.ts";
 import { hostArchitecture, hostCapacity } from "./host.ts";
@@ -47,7 +46,7 @@ export class LocalCloud implements Cloud {
   describe(): Promise<CloudFacts> {
     return diagnosed("describe this host", async () => ({
       identity: `local:${this.#folder}`,
-      bases: [hostBase()],
+      bases: [this.#isolation.base()],
       architecture: hostArchitecture(),
       constraints: ["arch", ...this.#isolation.limits()],
       zones: [],
@@ -198,6 +197,9 @@ export class LocalCloud implements Cloud {
       if (model !== undefined) return;
       await this.#windDown(async (place) => {
         if (!this.#inventory.find(place.name)) await this.#forget(place);
+      });
+      await withSharedLock(this.#folder, async () => {
+        if (this.#inventory.all().length === 0) await this.#isolation.removeShared();
       });
       sweepLocks(this.#folder);
     });

@@ -1,65 +1,72 @@
 /** Decides how this host can run machines, by trying. */
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { describeError, GrigriError } from "../../base/errors.ts";
-import { hasProgram } from "./host.ts";
-import { tryEnclosure } from "./namespaces/trial.ts";
+import { cachedImage } from "./namespaces/image-maker.ts";
+import { rehearse, tryEnclosure } from "./namespaces/trial.ts";
+import { isolationLacks, type Lack, type Lower, outboundLacks } from "./needs.ts";
 import type { LocalSettings } from "./settings.ts";
+import { isRootless } from "./user-namespace.ts";
 
 export interface Probe {
   readonly isolation: LocalSettings["isolation"];
-  /** What is missing or given up, each with its fix. */
-  readonly notes: string[];
+  /** What namespace machines would lie over in place of the host's root. Unless the user named it, it may not exist. */
+  readonly image?: Readonly<{ path: string; isNamed: boolean }> | undefined;
+  /** All that stands in the way of namespaces. */
+  readonly obstacles: readonly Lack[];
+  /** All that stands in the way of their outbound network. */
+  readonly outbound: readonly Lack[];
 }
 
-/** Each with its Debian package. */
-const neededPrograms = {
-  unshare: "util-linux",
-  nsenter: "util-linux",
-  setpriv: "util-linux",
-  pivot_root: "util-linux",
-  mount: "mount",
-  ip: "iproute2",
-  perl: "perl-base",
-};
-
-const givenUp =
-  "charms run as you, on your own files: they cannot use apt or systemctl, and two units cannot listen on one port";
-
-/** `folder` exists, and is on the disk that will hold the machines: not every file system can carry an overlay. */
-export async function probeLocal(folder = "/var/tmp"): Promise<Probe> {
-  const obstacle = findObstacle() ?? (await tryEnclosure(folder).then(() => undefined, trialFailure));
-  if (obstacle === undefined) return { isolation: "namespaces", notes: outboundNotes() };
-  const notes = [`machines are plain processes with a folder each, because ${obstacle}`, givenUp];
-  if (!hasProgram("perl", process.env.PATH)) notes.push("no machine can start without Perl: install the perl package");
-  return { isolation: "processes", notes };
+/**
+ * `folder` exists, and is on the disk that will hold the machines: not every file system can carry an overlay. It
+ * makes no image, and downloads nothing.
+ */
+export async function probeLocal(folder = "/var/tmp", dataFolder = folder): Promise<Probe> {
+  const ruledOut = findRuledOut();
+  if (ruledOut) return { isolation: "processes", obstacles: [ruledOut], outbound: [] };
+  const image = namedImage() ?? (isRootless() ? { path: cachedImage(dataFolder), isNamed: false } : undefined);
+  const lower: Lower = !image ? "host" : existsSync(image.path) ? "image" : "image to be made";
+  const obstacles = await isolationLacks(lower);
+  if (obstacles.length === 0) {
+    await (image ? rehearse(folder) : tryEnclosure(folder)).catch((error) => obstacles.push(trialFailure(error)));
+  }
+  return { isolation: obstacles.length > 0 ? "processes" : "namespaces", image, obstacles, outbound: outboundLacks() };
 }
 
-function findObstacle(): string | undefined {
+function findRuledOut(): Lack | undefined {
   const forced = process.env.GRIGRI_LOCAL_ISOLATION;
-  if (forced === "processes") return "GRIGRI_LOCAL_ISOLATION says so; unset it for isolated machines";
+  if (forced === "processes") {
+    const unused = process.env.GRIGRI_LOCAL_IMAGE ? ", so GRIGRI_LOCAL_IMAGE has no effect" : "";
+    return { message: `GRIGRI_LOCAL_ISOLATION asks for processes${unused}`, hint: "unset it for isolated machines" };
+  }
   if (forced) {
     throw new GrigriError("invalid", `GRIGRI_LOCAL_ISOLATION cannot be ${JSON.stringify(forced)}`, {
       hint: 'set it to "processes", or unset it to get namespaces where the host allows them',
     });
   }
-  if (process.platform !== "linux") return "only Linux has namespaces; use a Linux VM for isolated machines";
-  if (process.getuid?.() !== 0) return "namespaces need root; bootstrap as root for isolated machines";
-
-  const packages = new Set(Object.entries(neededPrograms).flatMap(([name, from]) => (hasProgram(name) ? [] : [from])));
-  if (!existsSync("/lib/systemd/systemd")) packages.add("systemd");
-  if (packages.size > 0) return `packages are missing; install ${[...packages].join(", ")} for isolated machines`;
-
-  const apart = /^(?:\S+ ){4}(\/usr|\/etc|\/var|\/var\/lib) /m.exec(readFileSync("/proc/self/mountinfo", "utf8"))?.[1];
-  return apart && `${apart} is mounted apart from /, so an overlay would miss it; use a VM for isolated machines`;
+  if (process.platform === "linux") return undefined;
+  return { message: "only Linux has namespaces", hint: "use a Linux VM for isolated machines" };
 }
 
-function trialFailure(error: unknown): string {
-  const words = describeError(error).replaceAll(/\s+/g, " ");
-  return `namespaces do not work here (${words}); use a VM or a privileged container for isolated machines`;
+function namedImage(): Probe["image"] {
+  if (!process.env.GRIGRI_LOCAL_IMAGE) return undefined;
+  const path = resolve(process.env.GRIGRI_LOCAL_IMAGE);
+  const refusal = (cause: string): GrigriError =>
+    new GrigriError("invalid", `GRIGRI_LOCAL_IMAGE names ${JSON.stringify(path)}, which ${cause}`, {
+      hint: "name a tarball of a root file system, or unset it",
+    });
+  if (!existsSync(path)) throw refusal("does not exist");
+  const stats = statSync(path);
+  if (!stats.isFile() && !stats.isDirectory()) throw refusal("is neither a file nor a folder");
+  if (stats.isDirectory() && stats.uid !== process.getuid?.()) throw refusal("is a folder of another user's");
+  return { path, isNamed: true };
 }
 
-function outboundNotes(): string[] {
-  const loss = "machines have no outbound network, so apt-get cannot download";
-  if (!hasProgram("slirp4netns")) return [`${loss}: install the slirp4netns package`];
-  return existsSync("/dev/net/tun") ? [] : [`${loss}: /dev/net/tun is missing; run "modprobe tun"`];
+function trialFailure(error: unknown): Lack {
+  return {
+    message: "namespaces do not work here",
+    detail: describeError(error).replaceAll(/\s+/g, " "),
+    hint: "for isolated machines, keep GRIGRI_DATA on a local disk, and use a VM or a privileged container",
+  };
 }

@@ -3,12 +3,20 @@ import { isAbsolute, resolve } from "node:path";
 import { GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
 
+export interface LocalImage {
+  /** A tarball, or a folder. */
+  readonly path: string;
+  readonly base: string;
+}
+
 export interface LocalSettings {
   /** The cloud's own folder. */
   readonly folder: string;
   /** Holds the controller's `api.sock`. */
   readonly socketFolder: string;
   readonly isolation: "namespaces" | "processes";
+  /** What namespace machines lie over, in place of the host's root. */
+  readonly image?: LocalImage | undefined;
   /** Folders that machines must not see. */
   readonly hide: readonly string[];
   /** What machines run in place of the package's agent. */
@@ -24,6 +32,7 @@ export function localSettings(settings: LocalSettings): Strings {
     folder: resolve(settings.folder),
     "socket-folder": resolve(settings.socketFolder),
     isolation: settings.isolation,
+    ...(settings.image && { image: resolve(settings.image.path), base: settings.image.base }),
     hide: JSON.stringify([...settings.hide, ...homes].map((path) => resolve(path))),
     ...(settings.agentFile !== undefined && { "agent-file": resolve(settings.agentFile) }),
   };
@@ -35,12 +44,14 @@ export function readSettings(stored: Strings): LocalSettings {
       hint: "a newer grigri wrote them; upgrade this one",
     });
   }
-  const { isolation, "agent-file": agentFile } = stored;
+  const { isolation, image, base, "agent-file": agentFile } = stored;
   if (isolation !== "namespaces" && isolation !== "processes") throw invalid("isolation", "namespaces or processes");
+  if (image !== undefined && !base) throw invalid("base", "the base of the image");
   return {
     folder: absolute("folder", stored.folder),
     socketFolder: absolute("socket-folder", stored["socket-folder"]),
     isolation,
+    image: image !== undefined && base ? { path: absolute("image", image), base } : undefined,
     hide: jsonList("hide", stored.hide ?? "[]").map((path) => absolute("hide", path)),
     agentFile: agentFile === undefined ? undefined : absolute("agent-file", agentFile),
   };

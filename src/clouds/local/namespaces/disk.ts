@@ -2,20 +2,28 @@
  * Lays out a new machine's overlay. What the machine must not inherit from the host is covered in the upper layer
  * before anything is mounted, so no step ever deletes or edits a path that also exists on the host.
  */
-import { execFile } from "node:child_process";
-import { chmodSync, chownSync, existsSync, linkSync, mkdirSync, realpathSync, rmSync, statSync } from "node:fs";
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  realpathSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { promisify } from "node:util";
 import { GrigriError } from "../../../base/errors.ts";
 import type { Strings } from "../../../base/records.ts";
 import { readIfPresent, writeDurably } from "../../../host/files.ts";
-import { systemPath } from "../host.ts";
+import { runProgram } from "../host.ts";
 import type { MachineRecord } from "../inventory.ts";
 import { nameServer } from "./network.ts";
 
 const privateFolders = ["/root", "/home", "/tmp", "/var/tmp"];
-/** The host's identity and enabled services, and the ban on starting services that container images carry. */
-const hostState = [
+/** The lower layer's identity and enabled services, and the ban on starting services that container images carry. */
+const systemState = [
   "/var/lib/juju",
   "/var/lib/dbus/machine-id",
   "/var/log/journal",
@@ -27,26 +35,32 @@ const neededFolders = ["/etc", "/usr/bin", "/usr/lib", "/var/lib", "/run", "/dev
 
 const isWithin = (path: string, folder: string): boolean => join(path, "/").startsWith(join(folder, "/"));
 
-/** Makes `upper`, `work` and `root` in `folder`, which is new and private. */
-export async function layOutDisk(folder: string, hide: readonly string[], files: Strings): Promise<void> {
+/** Makes `upper`, `work` and `root` in `folder`, which is new and private. An `image` is a folder, and has nothing to `hide`. */
+export async function layOutDisk(
+  folder: string,
+  hide: readonly string[],
+  files: Strings,
+  image?: string,
+): Promise<void> {
   const upper = join(folder, "upper");
   for (const name of ["upper", "work", "root"]) mkdirSync(join(folder, name));
   chmodSync(upper, 0o755);
 
   // To overlayfs, a character device 0:0 means that the lower layer's entry is not there.
   const whiteout = join(folder, "whiteout");
-  await promisify(execFile)("mknod", [whiteout, "c", "0", "0"], { env: { PATH: systemPath } });
-  for (const path of pathsToBlank(hide)) linkSync(whiteout, mirrorParents(upper, path));
+  await runProgram(`lay out ${folder}`, ["mknod", whiteout, "c", "0", "0"]);
+  const blanked = image ? systemState.filter((path) => isPlainFolder(image, dirname(path))) : pathsToBlank(hide);
+  for (const path of blanked) linkSync(whiteout, mirrorParents(upper, path, image));
   rmSync(whiteout);
 
   for (const [path, content] of Object.entries(files)) {
-    const file = mirrorParents(upper, path);
+    const file = mirrorParents(upper, path, image);
     writeDurably(file, content);
     chmodSync(file, 0o644);
   }
 }
 
-export function identityFiles({ name, address, nonce }: MachineRecord): Strings {
+export function identityFiles({ name, address, nonce }: MachineRecord, lower = "/"): Strings {
   // The host's own entries are kept where a machine can reach them: a package mirror may be among them.
   const inherited = (readIfPresent("/etc/hosts") ?? "").split("\n").filter((line) => /^(?!127\.)\d+\./.test(line));
   return {
@@ -56,15 +70,24 @@ export function identityFiles({ name, address, nonce }: MachineRecord): Strings 
     "/etc/machine-id": `${nonce.replaceAll("-", "")}\n`,
     "/etc/fstab": "",
     "/etc/crypttab": "",
-    ...(existsSync("/etc/cloud") && { "/etc/cloud/cloud-init.disabled": "" }),
+    ...(existsSync(join(lower, "etc/cloud")) && { "/etc/cloud/cloud-init.disabled": "" }),
   };
+}
+
+/** With no link on the way to it, which the host would resolve among its own files. */
+function isPlainFolder(image: string, path: string): boolean {
+  if (path === "/") return true;
+  return (
+    isPlainFolder(image, dirname(path)) &&
+    lstatSync(join(image, path), { throwIfNoEntry: false })?.isDirectory() === true
+  );
 }
 
 function pathsToBlank(hide: readonly string[]): string[] {
   const entry = (path: string): string[] =>
     existsSync(dirname(path)) ? [join(realpathSync(dirname(path)), basename(path))] : [];
   const target = (path: string): string[] => (existsSync(path) ? [realpathSync(path)] : entry(path));
-  const paths = [...new Set([...[...privateFolders, ...hide].flatMap(target), ...hostState.flatMap(entry)])];
+  const paths = [...new Set([...[...privateFolders, ...hide].flatMap(target), ...systemState.flatMap(entry)])];
   const needed = paths.find((path) => neededFolders.some((folder) => isWithin(folder, path)));
   if (needed !== undefined) {
     throw new GrigriError("cloud-refused", `cannot hide ${needed} from machines: they cannot run without it`, {
@@ -74,12 +97,12 @@ function pathsToBlank(hide: readonly string[]): string[] {
   return paths.filter((path) => !paths.some((other) => other !== path && isWithin(path, other)));
 }
 
-/** A folder in the upper layer replaces the host's owner and mode, so it must copy them. Returns the upper path. */
-function mirrorParents(upper: string, path: string): string {
+/** A folder in the upper layer replaces the lower one's owner and mode, so it must copy them. Returns the upper path. */
+function mirrorParents(upper: string, path: string, lower = "/"): string {
   const parent = dirname(path);
   if (!existsSync(join(upper, parent))) {
-    const mirror = mirrorParents(upper, parent);
-    const { mode, uid, gid } = statSync(parent);
+    const mirror = mirrorParents(upper, parent, lower);
+    const { mode, uid, gid } = statSync(join(lower, parent));
     mkdirSync(mirror);
     chownSync(mirror, uid, gid);
     chmodSync(mirror, mode & 0o7777);

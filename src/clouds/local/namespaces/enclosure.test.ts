@@ -6,12 +6,12 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { bundling } from "../../../../scripts/bundling.mjs";
-import { eventually, hasNamespaces } from "../../../../test/contract/local-rig.ts";
+import { eventually, hasNamespaces, image } from "../../../../test/contract/local-rig.ts";
 import { systemPath } from "../host.ts";
 import { Cgroups } from "./cgroup.ts";
 import { tryEnclosure } from "./trial.ts";
 
-describe.runIf(hasNamespaces)("the first stage of a boot", () => {
+describe.runIf(hasNamespaces && !image)("the first stage of a boot", () => {
   let scratch: string;
   let canary: string;
 

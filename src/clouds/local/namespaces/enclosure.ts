@@ -7,6 +7,7 @@ import { endProcess, identify, isRunning, type ProcessId } from "../../../host/p
 import { systemPath } from "../host.ts";
 import { kill, launch } from "../launch.ts";
 import { writeScript } from "../run-file.ts";
+import { asRoot } from "../user-namespace.ts";
 import encloseScript from "./enclose.sh";
 
 /** SIGRTMIN+4, which systemd takes as "power off". */
@@ -23,6 +24,10 @@ export interface Enclosure {
   readonly name: string;
   /** Laid out by `layOutDisk`, and holding `agent.mjs` and `seed.json`. */
   readonly folder: string;
+  /** The folder to lie over, in place of the host's root. */
+  readonly image?: string | undefined;
+  /** For an ordinary user, a process whose user namespace it shares. */
+  readonly peer?: ProcessId | undefined;
   readonly cgroup: string;
   readonly socketFolder: string;
   /** Shell text to run inside, which writes a line to descriptor 3 once it has succeeded, and its arguments. */
@@ -37,31 +42,22 @@ let hasTimeNamespaces: boolean | undefined;
 
 /** Starts the machine's uptime at zero, by which a charm tells that it has rebooted. Takes util-linux 2.36. */
 function ownUptime(): string[] {
-  hasTimeNamespaces ??= spawnSync("unshare", ["--time", "true"], { env: { PATH: systemPath } }).status === 0;
+  const [program, ...args] = asRoot(["unshare", "--time", "true"]);
+  hasTimeNamespaces ??= spawnSync(program, args, { env: { PATH: systemPath } }).status === 0;
   return hasTimeNamespaces ? ["--time", `--boottime=${-Math.floor(uptime())}`] : [];
 }
 
-/** Runs a script as PID 1 of new namespaces, over an overlay of the host's root. */
+/** Runs a script as PID 1 of new namespaces, over an overlay of the host's root or of an image. */
 export async function enclose(spec: Enclosure): Promise<void> {
   const { name, folder } = spec;
   const [secondStage, ...args] = spec.secondStage;
   const script = writeScript(folder, "enclose.sh", encloseScript);
   writeScript(folder, "second-stage.sh", secondStage);
   const namespaces = ["--mount", "--propagation=private", "--pid", "--net", "--uts", "--ipc", "--kill-child"];
+  const places = [folder, spec.image ?? "/", spec.cgroup, spec.socketFolder, process.execPath];
   await launch({
     what: name,
-    command: [
-      "unshare",
-      ...namespaces,
-      ...ownUptime(),
-      "sh",
-      script,
-      folder,
-      spec.cgroup,
-      spec.socketFolder,
-      process.execPath,
-      ...args,
-    ],
+    command: asRoot(["unshare", ...namespaces, ...ownUptime(), "sh", script, ...places, ...args], spec.peer),
     env: { PATH: spec.path ?? systemPath },
     log: join(folder, "console.log"),
     confirms: true,

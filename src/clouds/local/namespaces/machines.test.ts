@@ -8,7 +8,7 @@ import { uptime } from "node:os";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { eventually, hasNamespaces, LocalRig, run } from "../../../../test/contract/local-rig.ts";
+import { eventually, hasNamespaces, image, LocalRig, run } from "../../../../test/contract/local-rig.ts";
 import { endProcess, isRunning } from "../../../host/processes.ts";
 import type { InstanceRef } from "../../cloud.ts";
 import { hasProgram } from "../host.ts";
@@ -21,7 +21,7 @@ describe.runIf(hasNamespaces)("a namespace machine", () => {
   let secrets: string;
 
   beforeEach(() => {
-    secrets = mkdtempSync("/var/lib/grigri-test-");
+    secrets = mkdtempSync(`/var/${image ? "tmp" : "lib"}/grigri-test-`);
     mkdirSync(join(secrets, "hidden"));
     writeFileSync(join(secrets, "shown"), "host");
     rig = new LocalRig("namespaces", [join(secrets, "hidden")]);
@@ -56,7 +56,7 @@ systemctl enable --now echo`,
     return `${(await once(socket, "data"))[0]}`;
   }
 
-  test("sees the host's system but nothing private, and changes nothing there", async () => {
+  test.runIf(!image)("sees the host's system but nothing private, and changes nothing there", async () => {
     const host = async () => [
       readFileSync("/proc/self/mountinfo", "utf8"),
       (await run("ip", ["-brief", "link"])).stdout,
@@ -115,20 +115,23 @@ systemctl enable --now echo`,
     expect(isRunning(init)).toBe(true);
   });
 
-  test.runIf(hasProgram("slirp4netns"))("reaches what the host can reach, but not the host's loopback", async () => {
-    // The "host" is a namespace of our own, so that the traffic goes nowhere else.
-    const listen = 'require("net").createServer((s) => s.end()).listen(80, () => console.log("up"))';
-    const script = 'ip link set lo up; ip address add 198.51.100.1/32 dev lo; exec "$0" -e "$1"';
-    const host = spawn("unshare", ["--net", "sh", "-ec", script, process.execPath, listen]);
-    onTestFinished(() => void host.kill());
-    await once(host.stdout, "data");
-    for (const name of ["a", "b"]) {
-      const ref = await rig.create(name);
-      await run("nsenter", ["-t", `${host.pid}`, "-n", process.execPath, ...(await rig.driver(name, ["start"]))]);
-      await reach(ref, "198.51.100.1", 80);
-      await expect(reach(ref, "10.213.0.2", 80)).rejects.toThrow();
-    }
-  });
+  test.runIf(hasProgram("slirp4netns") && !image)(
+    "reaches what the host can reach, but not the host's loopback",
+    async () => {
+      // The "host" is a namespace of our own, so that the traffic goes nowhere else.
+      const listen = 'require("net").createServer((s) => s.end()).listen(80, () => console.log("up"))';
+      const script = 'ip link set lo up; ip address add 198.51.100.1/32 dev lo; exec "$0" -e "$1"';
+      const host = spawn("unshare", ["--net", "sh", "-ec", script, process.execPath, listen]);
+      onTestFinished(() => void host.kill());
+      await once(host.stdout, "data");
+      for (const name of ["a", "b"]) {
+        const ref = await rig.create(name);
+        await run("nsenter", ["-t", `${host.pid}`, "-n", process.execPath, ...(await rig.driver(name, ["start"]))]);
+        await reach(ref, "198.51.100.1", 80);
+        await expect(reach(ref, "10.213.0.2", 80)).rejects.toThrow();
+      }
+    },
+  );
 
   test("relays TCP and UDP, keeps connections and addresses, and ends with the machine", async () => {
     const squatter = createServer();
@@ -165,7 +168,7 @@ systemctl enable --now echo`,
     expect(await buffer(connect(tcpPort, "127.0.0.1").end("again"))).toEqual(Buffer.from("again"));
   });
 
-  test("publishes a port under its own number, then a privileged one 8000 higher", async () => {
+  test.runIf(!image)("publishes a port under its own number, then a privileged one 8000 higher", async () => {
     const [a, b] = await Promise.all([rig.boot("a"), rig.boot("b")]);
     expect(await rig.cloud.publish(a, [tcp(917)], [])).toMatchObject([{ address: "127.0.0.1:917" }]);
     await rig.cloud.stop(a);
@@ -201,7 +204,7 @@ systemctl enable --now echo`,
     expect(await rig.states()).toEqual({ a: "down" });
   });
 
-  test("is refused if hiding a folder would take the system with it", async () => {
+  test.runIf(!image)("is refused if hiding a folder would take the system with it", async () => {
     const greedy = new LocalRig("namespaces", ["/usr"]);
     onTestFinished(() => greedy.tearDown());
     await expect(greedy.create("a")).rejects.toMatchObject({

@@ -1,4 +1,4 @@
-/** Machines that are a set of namespaces over an overlay of the host's root, with systemd as PID 1. */
+/** Machines that are a set of namespaces over an overlay of the host's root or of an image, with systemd as PID 1. */
 import { randomUUID } from "node:crypto";
 import { copyFileSync, existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
@@ -6,18 +6,22 @@ import { GrigriError } from "../../../base/errors.ts";
 import type { Publication } from "../../../base/port-range.ts";
 import { writeDurably } from "../../../host/files.ts";
 import { packageFile } from "../../../host/installation.ts";
+import { hostBase } from "../../../host/os-release.ts";
 import type { ProcessId } from "../../../host/processes.ts";
-import { type Machine, type MachineRecord, type Place, withSharedLock } from "../inventory.ts";
+import { type Machine, type MachineRecord, type Place, placesInUse, withSharedLock } from "../inventory.ts";
 import { type Isolation, type Port, shutdownGraceMs } from "../isolation.ts";
 import { RunFile } from "../run-file.ts";
 import type { LocalSettings } from "../settings.ts";
-import { Cgroups } from "./cgroup.ts";
+import { isRootless } from "../user-namespace.ts";
+import { Cgroups, removeCgroup } from "./cgroup.ts";
 import { identityFiles, layOutDisk } from "./disk.ts";
 import { type Enclosed, enclose, endEnclosed, isAlive } from "./enclosure.ts";
 import { entranceTo } from "./entrance.ts";
+import { ImageFiles } from "./image.ts";
 import { freeAddress, Network } from "./network.ts";
 import prepareScript from "./prepare.sh";
 import { Relays } from "./relays.ts";
+import { findCgroups } from "./user-cgroups.ts";
 
 interface Run extends Enclosed {
   /** The hub that it was plugged into. */
@@ -26,19 +30,32 @@ interface Run extends Enclosed {
 }
 
 const runOf = (place: Place): RunFile<Run> => new RunFile(place.runFolder, "processes");
+/** Only an ordinary user's machine has one: root's cgroup is always in the same place. */
+const cgroupOf = (place: Place): RunFile<{ path: string }> => new RunFile(place.runFolder, "cgroup");
 
 export class NamespaceMachines implements Isolation {
   readonly isolated = true;
   readonly #settings: LocalSettings;
   readonly #network: Network;
+  readonly #image: ImageFiles | undefined;
 
   constructor(settings: LocalSettings) {
     this.#settings = settings;
     this.#network = new Network(settings.folder);
+    this.#image = settings.image && new ImageFiles(settings.folder, settings.image.path);
+  }
+
+  base(): string {
+    return this.#settings.image?.base ?? hostBase();
   }
 
   limits(): string[] {
-    return Cgroups.ofHost().limits();
+    try {
+      return findCgroups().limits();
+    } catch {
+      // A boot says what is wrong, and a teardown must not be held up by it.
+      return [];
+    }
   }
 
   chooseAddress(taken: ReadonlySet<string>): string {
@@ -47,7 +64,9 @@ export class NamespaceMachines implements Isolation {
 
   async build(folder: string, record: MachineRecord, seed: string): Promise<void> {
     const { hide, folder: cloudFolder, socketFolder } = this.#settings;
-    await layOutDisk(folder, [...hide, cloudFolder, socketFolder], identityFiles(record));
+    await this.#image?.ensure();
+    const image = this.#image?.root;
+    await layOutDisk(folder, [...hide, cloudFolder, socketFolder], identityFiles(record, image), image);
     writeDurably(join(folder, "seed.json"), seed);
   }
 
@@ -70,16 +89,22 @@ export class NamespaceMachines implements Isolation {
     copyFileSync(this.#settings.agentFile ?? packageFile("dist/agent.mjs"), join(machine.folder, "agent.mjs"));
     // This folder is what leads a sweep to the cgroup, so it comes first.
     mkdirSync(machine.runFolder, { recursive: true });
-    const cgroups = Cgroups.ofHost();
+    const cgroups = findCgroups();
+    const cgroup = cgroups.pathOf(machine.folder);
+    if (isRootless()) cgroupOf(machine).write({ path: cgroup });
     try {
-      cgroups.create(machine.folder, machine.record);
       await enclose({
         name: machine.name,
         folder: machine.folder,
-        cgroup: cgroups.pathOf(machine.folder),
+        image: this.#image?.root,
+        peer: isRootless() ? await this.#hub() : undefined,
+        cgroup,
         socketFolder: this.#settings.socketFolder,
         secondStage: [prepareScript, machine.name, randomUUID()],
-        record: connect,
+        async record(processes) {
+          await cgroups.create(machine.folder, machine.record, processes.init.pid);
+          await connect(processes);
+        },
       });
     } catch (error) {
       await this.halt(machine, 0);
@@ -96,7 +121,7 @@ export class NamespaceMachines implements Isolation {
       await endEnclosed(run, place.name, graceMs);
     }
     await new Relays(this.#settings.folder, place).halt();
-    await Cgroups.ofHost().remove(place.folder);
+    await removeCgroup(cgroupOf(place).read()?.path ?? Cgroups.ofHost().pathOf(place.folder));
     file.delete();
   }
 
@@ -123,6 +148,16 @@ export class NamespaceMachines implements Isolation {
 
   haltShared(): Promise<void> {
     return this.#network.halt();
+  }
+
+  async removeShared(): Promise<void> {
+    await this.#image?.remove();
+  }
+
+  #hub(): Promise<ProcessId> {
+    const { folder } = this.#settings;
+    const anyMachine = (): ProcessId | undefined => placesInUse(folder).map(liveRun).find(Boolean)?.init;
+    return withSharedLock(folder, async () => (await this.#network.ensureHub(anyMachine)).hub);
   }
 }
 

@@ -15,6 +15,7 @@ import { hasProgram, systemPath } from "../host.ts";
 import type { Machine } from "../inventory.ts";
 import { kill, launch } from "../launch.ts";
 import { RunFile, writeScript } from "../run-file.ts";
+import { asRoot } from "../user-namespace.ts";
 import connectScript from "./connect.sh";
 import hubScript from "./hub.sh";
 import uplinkScript from "./uplink.sh";
@@ -73,10 +74,10 @@ export class Network {
 
   /** Repairs the network, and plugs the machine in unless it is in this very hub already. Returns the hub. */
   async connect(machine: Machine, init: ProcessId, pluggedInto?: ProcessId): Promise<ProcessId> {
-    const { hub, uplink } = await this.#ensureHub();
+    const { hub, uplink } = await this.ensureHub(() => init);
     if (!(uplink && isRunning(uplink))) await this.#startUplink(hub, machine.log);
     if (same(hub, pluggedInto)) return hub;
-    await withNetworkOf(hub, (outer) => withNetworkOf(init, (inner) => plugIn(machine, outer, inner)));
+    await withNetworkOf(hub, (outer) => withNetworkOf(init, (inner) => plugIn(machine, init, outer, inner)));
     return hub;
   }
 
@@ -86,13 +87,14 @@ export class Network {
     await removeTree(this.#folder);
   }
 
-  async #ensureHub(): Promise<Run> {
+  /** An ordinary user's hub and machines share a user namespace. `member` finds a machine that is in it, if any runs. */
+  async ensureHub(member: () => ProcessId | undefined): Promise<Run> {
     const run = this.#file.read();
     if (run && isRunning(run.hub)) return run;
     await this.halt();
     const hub = await launch({
       what: "the local network",
-      command: ["unshare", "--net", "sh", writeScript(this.#folder, "hub.sh", hubScript)],
+      command: asRoot(["unshare", "--net", "sh", writeScript(this.#folder, "hub.sh", hubScript)], member()),
       log: this.#log,
       record: (id) => this.#file.write({ hub: id }),
     });
@@ -106,7 +108,10 @@ export class Network {
       await withNetworkOf(hub, (descriptor) =>
         launch({
           what: "slirp4netns",
-          command: ["sh", writeScript(this.#folder, "uplink.sh", uplinkScript), `${addressAt(0)}/${prefixLength}`],
+          command: asRoot(
+            ["sh", writeScript(this.#folder, "uplink.sh", uplinkScript), `${addressAt(0)}/${prefixLength}`],
+            hub,
+          ),
           log: this.#log,
           descriptors: [descriptor],
           confirms: true,
@@ -120,11 +125,12 @@ export class Network {
   }
 }
 
-async function plugIn({ name, record }: Machine, hub: number, machine: number): Promise<void> {
+async function plugIn({ name, record }: Machine, init: ProcessId, hub: number, machine: number): Promise<void> {
   const bytes = record.address.split(".").map((byte) => Number(byte).toString(16).padStart(2, "0"));
   // A MAC that follows from the address keeps the neighbours' ARP caches right across restarts.
   const args = [`m${bytes.join("")}`, `02:00:${bytes.join(":")}`, `${record.address}/${prefixLength}`, gateway];
-  const child = spawn("sh", ["-euc", connectScript, "connect", ...args], {
+  const [program, ...words] = asRoot(["sh", "-euc", connectScript, "connect", ...args], init);
+  const child = spawn(program, words, {
     env: { PATH: systemPath },
     stdio: ["ignore", "ignore", "pipe", hub, machine],
     timeout: 30_000,

@@ -4,13 +4,13 @@ name=$1 boot_id=$2
 [ $$ = 1 ] && [ -d /run/grigri/controller ] || { echo "not inside a machine" >&2; exit 1; }
 mount() { command mount --no-mtab "$@"; }
 
-echo "$name" >/proc/sys/kernel/hostname
+# That file is closed to the root of a user namespace.
+echo "$name" 2>/dev/null >/proc/sys/kernel/hostname || hostname "$name"
 # Of the kernel's settings, only the network's belong to the machine.
 mount -o bind,ro /proc/sys /proc/sys
 mount --bind /proc/sys/net /proc/sys/net
 mount -o remount,bind,rw /proc/sys/net
 [ ! -e /proc/sysrq-trigger ] || mount -o bind,ro /proc/sysrq-trigger /proc/sysrq-trigger
-mount -t sysfs -o ro,nosuid,nodev,noexec sysfs /sys
 mount -t cgroup2 -o nosuid,nodev,noexec cgroup2 /sys/fs/cgroup
 
 mkdir /dev/pts /dev/shm

@@ -5,6 +5,7 @@ import { type Place, placesInUse } from "../inventory.ts";
 import type { Port } from "../isolation.ts";
 import { kill, launch } from "../launch.ts";
 import { RunFile, writeScript } from "../run-file.ts";
+import { asRoot } from "../user-namespace.ts";
 import { withNetworkOf } from "./network.ts";
 import relayScript from "./relay.pl";
 
@@ -77,7 +78,10 @@ export class Relays {
     await withNetworkOf(init, (descriptor) =>
       launch({
         what: `the relay for ${port}/${protocol} of ${place.name}`,
-        command: ["perl", script, "listen", protocol, address, `${port}`, `${init.pid}`, ...choices.map(String)],
+        command: asRoot(
+          ["perl", script, "listen", protocol, address, `${port}`, `${init.pid}`, ...choices.map(String)],
+          init,
+        ),
         log: place.log,
         descriptors: [descriptor],
         record(process, hostPort) {

@@ -8,6 +8,7 @@ import type { Publication } from "../../../base/port-range.ts";
 import type { Strings } from "../../../base/records.ts";
 import { writeDurably } from "../../../host/files.ts";
 import { packageFile } from "../../../host/installation.ts";
+import { hostBase } from "../../../host/os-release.ts";
 import { isRunning, type ProcessId } from "../../../host/processes.ts";
 import { freshEnvironment, hasProgram, systemPath } from "../host.ts";
 import type { Machine, MachineRecord, Place } from "../inventory.ts";
@@ -38,6 +39,10 @@ export class ProcessMachines implements Isolation {
 
   constructor(settings: LocalSettings) {
     this.#settings = settings;
+  }
+
+  base(): string {
+    return hostBase();
   }
 
   limits(): string[] {
@@ -116,6 +121,8 @@ export class ProcessMachines implements Isolation {
 
   /** These machines share nothing but the host. */
   async haltShared(): Promise<void> {}
+
+  async removeShared(): Promise<void> {}
 }
 
 /** Enough to find the user's programs, and none of the secrets that a shell tends to hold. */
