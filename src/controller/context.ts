@@ -16,7 +16,14 @@ export interface Context {
   askAgent(model: Model, machine: string, errand: Errand, request: unknown): Promise<unknown>;
 }
 
+/** A schema drops this key without a word, since a plain object cannot be given it. */
+function hasProtoKey(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return Object.hasOwn(value, "__proto__") || Object.values(value).some(hasProtoKey);
+}
+
 export function parseParams<Schema extends z.ZodType>(schema: Schema, name: string, params: unknown): z.output<Schema> {
+  if (hasProtoKey(params)) throw new GrigriError("invalid", '"__proto__" cannot be used as a key');
   const parsed = schema.safeParse(params);
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.slice(0, 20).map(({ path, message }) => ({ at: path.join("."), message }));

@@ -90,13 +90,18 @@ export function refuseOverCaps(world: World, changes: readonly Change[]): void {
   for (const { table, model: uuid, key, before } of changes) {
     if (before) continue;
     refuseLongKey(key);
-    const cap = caps[table];
-    if (!("refusedPast" in cap)) continue;
-    const tables = (uuid === null ? world.tables : world.model(uuid)) as Record<string, { size: number }> | undefined;
-    if ((tables?.[table]?.size ?? 0) <= cap.refusedPast) continue;
-    const holder = uuid === null ? "a controller" : "a model";
-    throw new GrigriError("too-large", `${holder} holds at most ${cap.refusedPast} ${cap.of}`, {
-      hint: `remove some, or use another ${uuid === null ? "controller" : "model"}`,
-    });
+    refuseOverCap(world, table, uuid);
   }
+}
+
+/** For a change that could outgrow memory before its end, where `refuseOverCaps` comes. */
+export function refuseOverCap(world: World, table: TableName, uuid: string | null): void {
+  const cap = caps[table];
+  if (!("refusedPast" in cap)) return;
+  const tables = (uuid === null ? world.tables : world.model(uuid)) as Record<string, { size: number }> | undefined;
+  if ((tables?.[table]?.size ?? 0) <= cap.refusedPast) return;
+  const holder = uuid === null ? "a controller" : "a model";
+  throw new GrigriError("too-large", `${holder} holds at most ${cap.refusedPast} ${cap.of}`, {
+    hint: `remove some, or use another ${uuid === null ? "controller" : "model"}`,
+  });
 }

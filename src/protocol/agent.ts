@@ -18,6 +18,8 @@ const name = z.string().max(256);
 const strings = z.record(z.string(), z.string());
 const port = z.int().min(0).max(65_535);
 const run = z.int();
+/** The end of the year 9999. Whoever reads a log writes its times out as dates. */
+const latestTime = 253_402_300_799_999;
 
 const machineFacts = z.object({
   /** Changes when the machine boots, and only then. */
@@ -117,7 +119,7 @@ export const agentCalls = {
     entries: z
       .array(
         z.object({
-          time: z.number(),
+          time: z.number().transform((time) => Math.min(Math.max(time, 0), latestTime)),
           entity: name,
           level: z.enum(logLevels),
           module: name,

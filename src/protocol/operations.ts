@@ -123,9 +123,15 @@ export const callParams = {
   config: z.object({ model, application: text }),
   "set-config": z.object({ model, application: text, set: settings, reset: names.default([]) }),
   /** With no endpoints, all of them. With no networks, to anyone. */
-  expose: z.object({ model, application: text, endpoints: names.default([]), cidrs: networks.default([]) }),
+  expose: z.object({
+    model,
+    application: text,
+    endpoints: names.default([]),
+    cidrs: networks.default([]),
+    dryRun: flag,
+  }),
   unexpose: z.object({ model, application: text, endpoints: names.default([]) }),
-  trust: z.object({ model, application: text, trusted: z.boolean().default(true) }),
+  trust: z.object({ model, application: text, trusted: z.boolean().default(true), dryRun: flag }),
   /** Reads the cloud afresh. */
   firewall: z.object({ model }),
   "firewall-history": z.object({ model }),

@@ -45,7 +45,7 @@ export const secretCalls = {
     content: content.optional(),
     autoPrune: z.boolean().optional(),
   }),
-  "remove-secret": z.object({ ...one, revision: revision.optional() }),
+  "remove-secret": z.object({ ...one, revision: revision.optional(), dryRun: flag }),
   "grant-secret": z.object({ ...one, applications: names }),
   "revoke-secret": z.object({ ...one, applications: names }),
   /** `owner` is a name or a tag. */

@@ -40,6 +40,9 @@ export const heartbeatMs = 5000;
 
 export const limits = {
   requestBytes: 16 * 2 ** 20,
+  requestValues: 500_000,
+  /** Leaves room around the 64 levels of a YAML file. */
+  requestDepth: 100,
   /** Keys and values of one relation bag, of a unit's state, or of an application's leader settings. */
   bagBytes: 4 * 2 ** 20,
   /** Status messages and workload versions are cut to this. */

@@ -1,7 +1,4 @@
 /** A page's WebSocket: its login, and then the usual calls and streams, with the usual checks. */
-import type { IncomingMessage } from "node:http";
-import type { Duplex } from "node:stream";
-import { type WebSocket, WebSocketServer } from "ws";
 import * as z from "zod";
 import { asGrigriError, type ErrorJson, GrigriError } from "../../base/errors.ts";
 import {
@@ -15,6 +12,7 @@ import { denied } from "../access/authorize.ts";
 import type { Admission } from "../access/visits.ts";
 import type { Backend, Serving } from "./backend.ts";
 import { pageBuild } from "./dashboard-page.ts";
+import { type Line, openLine, refuseUpgrade, type Upgrade } from "./line.ts";
 import { isCrossSite } from "./origin.ts";
 
 const pageFrame: z.ZodType<PageFrame> = z.union([
@@ -26,68 +24,44 @@ const offered: Readonly<Record<"call" | "stream", readonly string[]>> = {
   call: dashboardCalls,
   stream: dashboardStreams,
 };
-const mostMissedBeats = 3;
-
-const upgrader = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: dashboardLimits.frameBytes });
 const pages = new Set<Page>();
 
 /** Never rejects. */
-export async function acceptPage(backend: Backend, request: IncomingMessage, socket: Duplex, head: Buffer) {
-  const refuse = (status: string): void =>
-    void socket.end(`HTTP/1.1 ${status}\r\nconnection: close\r\ncontent-length: 0\r\n\r\n`, () => socket.destroy());
-  if (isCrossSite(request)) return refuse("403 Forbidden");
-  const serving = await backend.serving().catch(() => undefined);
-  if (!serving || serving.ended.aborted) return refuse("503 Service Unavailable");
-  upgrader.handleUpgrade(request, socket, head, (webSocket) => new Page(webSocket, socket, serving, backend));
+export async function acceptPage(backend: Backend, ...upgrade: Upgrade): Promise<void> {
+  const [request, socket] = upgrade;
+  if (isCrossSite(request)) return refuseUpgrade(socket, "403 Forbidden");
+  await openLine(backend, dashboardLimits, upgrade, (line, serving) => new Page(line, serving, backend));
 }
 
 type Request = { readonly over: AbortController; more(): void };
 
 class Page {
-  readonly #webSocket: WebSocket;
+  readonly #line: Line;
   readonly #serving: Serving;
   readonly #backend: Backend;
   readonly #requests = new Map<number, Request>();
   #greeted = false;
   #admission: Admission | undefined;
 
-  constructor(webSocket: WebSocket, socket: Duplex, serving: Serving, backend: Backend) {
-    this.#webSocket = webSocket;
+  constructor(line: Line, serving: Serving, backend: Backend) {
+    this.#line = line;
     this.#serving = serving;
     this.#backend = backend;
-    const drop = (): void => webSocket.terminate();
-    let missedBeats = 0;
-    let received = 0;
-    socket.on("data", (chunk: Buffer) => {
-      missedBeats = 0;
-      received += chunk.length;
-      if (!this.#admission && received > dashboardLimits.greetingBytes) drop();
-    });
-    const deadline = setTimeout(() => this.#admission || drop(), dashboardLimits.greetingMs);
-    const heartbeat = setInterval(() => {
-      if (missedBeats++ >= mostMissedBeats) return drop();
-      // A browser answers pings by itself, even for a tab that sleeps, but does not show them to the page.
-      webSocket.ping();
-      if (this.#stands()) this.#send({ is: "beat" });
-    }, backend.heartbeatMs);
-    serving.ended.addEventListener("abort", drop);
-    webSocket.on("message", (data) => this.#receive(data.toString()));
-    webSocket.on("error", drop).once("close", () => {
+    // A browser answers pings by itself, even for a tab that sleeps, but does not show them to the page.
+    line.onBeat = () => this.#stands() && this.#send({ is: "beat" });
+    line.listen((message) => this.#receive(pageFrame.safeParse(message).data));
+    line.webSocket.once("close", () => {
       pages.delete(this);
-      clearTimeout(deadline);
-      clearInterval(heartbeat);
-      serving.ended.removeEventListener("abort", drop);
       for (const { over } of this.#requests.values()) over.abort();
     });
   }
 
-  #receive(text: string): void {
-    const frame = parse(text);
+  #receive(frame: PageFrame | undefined): void {
     if (frame && "token" in frame && !this.#greeted) void this.#greet(frame.token);
-    else if (!frame || "token" in frame || !this.#admission) this.#webSocket.terminate();
+    else if (!frame || "token" in frame || !this.#admission) this.#line.drop();
     else if (frame.is === "more") this.#requests.get(frame.id)?.more();
     else if (!("name" in frame)) this.#requests.get(frame.id)?.over.abort();
-    else if (this.#requests.has(frame.id)) this.#webSocket.terminate();
+    else if (this.#requests.has(frame.id)) this.#line.drop();
     else if (this.#stands()) void this.#serve(this.#admission, frame);
   }
 
@@ -100,7 +74,8 @@ class Page {
         const message = `a session can have at most ${dashboardLimits.sockets} pages open`;
         throw new GrigriError("too-large", message, { hint: "close some tabs" });
       }
-      if (this.#webSocket.readyState !== this.#webSocket.OPEN) return;
+      if (!this.#line.isOpen) return;
+      this.#line.admit();
       this.#admission = admission;
       pages.add(this);
       this.#send({ is: "welcome", welcome: { user: caller.user, token, visit, build: pageBuild() } });
@@ -152,7 +127,7 @@ class Page {
 
   #refuse(error: unknown): void {
     this.#send({ is: "refusal", error: this.#diagnose(error) });
-    this.#webSocket.close();
+    this.#line.webSocket.close();
     for (const { over } of this.#requests.values()) over.abort();
   }
 
@@ -163,17 +138,7 @@ class Page {
   }
 
   #send(frame: ControllerFrame): void {
-    if (this.#webSocket.readyState !== this.#webSocket.OPEN) return;
     // Only a caller that asks and never reads gets this far behind.
-    if (this.#webSocket.bufferedAmount > 16 * dashboardLimits.frameBytes) this.#webSocket.terminate();
-    else this.#webSocket.send(JSON.stringify(frame));
-  }
-}
-
-function parse(text: string): PageFrame | undefined {
-  try {
-    return pageFrame.parse(JSON.parse(text));
-  } catch {
-    return undefined;
+    this.#line.send(frame, 16 * dashboardLimits.frameBytes);
   }
 }

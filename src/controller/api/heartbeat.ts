@@ -1,4 +1,4 @@
-/** Agents' connections share timers, since waking up for each costs an idle controller more than the beat itself. */
+/** WebSockets share timers, since waking up for each costs an idle controller more than the beat itself. */
 import type { Cancel } from "../../base/ports.ts";
 
 /** Few enough that one round holds up nobody. */

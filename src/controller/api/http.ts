@@ -1,6 +1,7 @@
 /** Reading requests and writing replies, within limits. */
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { type ErrorCode, GrigriError } from "../../base/errors.ts";
+import { parseRequest } from "../../protocol/json.ts";
 import { limits } from "../../protocol/wire.ts";
 
 export interface Exchange {
@@ -55,12 +56,7 @@ export async function* readBody({ request, response }: Exchange, maxBytes: numbe
 export async function readJson(exchange: Exchange): Promise<unknown> {
   const chunks: Buffer[] = [];
   for await (const chunk of readBody(exchange, limits.requestBytes)) chunks.push(chunk);
-  try {
-    return JSON.parse(Buffer.concat(chunks).toString() || "{}");
-  } catch {
-    // The parser's message quotes the text, which may hold a secret.
-    throw new GrigriError("invalid", "the request's body is not JSON");
-  }
+  return parseRequest(Buffer.concat(chunks).toString() || "{}");
 }
 
 export function sendResult({ response }: Exchange, result: unknown): void {

@@ -11,6 +11,7 @@ import { sendEvents } from "./event-stream.ts";
 import { basicCredentials, type Exchange, readBody, readJson, sendError, sendResult } from "./http.ts";
 import { sendHealth, sendMetrics } from "./monitoring.ts";
 import { isCrossSite } from "./origin.ts";
+import { vouchFor } from "./strangers.ts";
 
 interface Context extends Exchange, Serving {
   readonly backend: Backend;
@@ -111,7 +112,9 @@ async function downloadRuntime(context: Context): Promise<void> {
   await sendFile(context, path);
 }
 
-async function sendFile({ response }: Context, path: string): Promise<void> {
+/** To a machine that has proved who it is. */
+async function sendFile({ request, response }: Context, path: string): Promise<void> {
+  vouchFor(request.socket);
   response.writeHead(200, { "content-type": "application/octet-stream", "content-length": statSync(path).size });
   // On a failure the connection is closed, which the machine sees as a short download and tries again.
   await pipeline(createReadStream(path, { highWaterMark: 2 ** 18 }), response).catch(() => {});
@@ -132,6 +135,7 @@ async function authenticateUser({ request, response, controller }: Context): Pro
     credentials.password,
     request.socket.remoteAddress ?? "socket",
   );
+  vouchFor(request.socket);
   const held = request.headers[trustHeaders.held];
   const offered = held !== undefined && controller.authoritiesFor(caller, `${held}`.split(","));
   if (offered) response.setHeader(trustHeaders.offered, Buffer.from(offered).toString("base64"));

@@ -2,7 +2,6 @@
 import type * as z from "zod";
 import type { Call, CallParams, Stream, StreamParams } from "../../protocol/operations.ts";
 import type { CallResults, Changed, StreamEvents } from "../../protocol/results.ts";
-import { parseParams } from "../context.ts";
 import type { Controller } from "../controller.ts";
 import type { Caller } from "../ports.ts";
 import type { WireError } from "./errors.ts";
@@ -27,6 +26,14 @@ export class Visit {
     return this.controller.call(this.caller, name, named) as Promise<CallResults[C]>;
   }
 
+  /** For a request that takes several calls. All are tried as dry runs first, so that a refusal leaves none made. */
+  async callEach<C extends "expose" | "remove-secret">(
+    name: C,
+    all: readonly Omit<CallParams<C>, "model">[],
+  ): Promise<void> {
+    for (const dryRun of [true, false]) for (const params of all) await this.call(name, { ...params, dryRun });
+  }
+
   stream<S extends Stream>(
     name: S,
     params: Omit<StreamParams<S>, "model">,
@@ -46,7 +53,10 @@ export interface Request {
   describe(error: unknown): WireError;
 }
 
-export type Method = (visit: Visit, params: unknown, request: Request) => Promise<object>;
+export interface Method {
+  readonly params: z.ZodType;
+  serve(visit: Visit, params: unknown, request: Request): Promise<object>;
+}
 
 export interface Facade {
   readonly versions: readonly number[];
@@ -59,7 +69,7 @@ export function method<P>(
   schema: z.ZodType<P>,
   handle: (visit: Visit, params: P, request: Request) => Promise<object>,
 ): Method {
-  return (visit, params, request) => handle(visit, parseParams(schema, "the request", params), request);
+  return { params: schema, serve: handle as Method["serve"] };
 }
 
 /** A method that does the same for each entry of one list. */

@@ -11,6 +11,7 @@ export const jujuLimits = {
   connections: 256,
   /** In one list of a request. */
   entries: 1000,
+  replyBytes: 64 * 2 ** 20,
   /** python-libjuju closes a connection that brings a frame of 4 MiB. */
   deltaBytes: 3 * 2 ** 20,
   /** For one user. A further one takes the place of the oldest. */

@@ -10,7 +10,9 @@ import type { Controller } from "../controller.ts";
 import { JujuError, notImplemented, type WireError, wireError } from "./errors.ts";
 import { type Facade, type Request, Visit } from "./facade.ts";
 import { facades } from "./facades/index.ts";
+import { jujuLimits } from "./limits.ts";
 import { struct, text, untag, whole } from "./params.ts";
+import { replySize, replyTooLarge } from "./reply-size.ts";
 import { address } from "./shapes.ts";
 import { Watchers } from "./watchers.ts";
 
@@ -107,16 +109,26 @@ export class Session {
     if (!method) throw noMethod();
     const each: Request["each"] = async (items, work) => {
       const results: object[] = [];
+      let size = 0;
       for (const item of items) {
-        try {
-          results.push(await work(item));
-        } catch (error) {
-          results.push({ error: this.#describe(error) });
-        }
+        const result = await Promise.resolve(item)
+          .then(work)
+          .catch((error) => ({ error: this.#describe(error) }));
+        size += replySize(result);
+        if (size > jujuLimits.replyBytes) throw replyTooLarge();
+        results.push(result);
       }
       return results;
     };
-    return method(this.#visit, params, { id, watchers: this.#watchers, each, describe: this.#describe });
+    const parsed = parseParams(method.params, "the request", params);
+    const response = await method.serve(this.#visit, parsed, {
+      id,
+      watchers: this.#watchers,
+      each,
+      describe: this.#describe,
+    });
+    if (replySize(response) > jujuLimits.replyBytes) throw replyTooLarge();
+    return response;
   }
 
   async #login(params: unknown): Promise<object> {

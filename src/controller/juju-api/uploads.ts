@@ -6,6 +6,7 @@ import { maxArchiveBytes } from "../../host/charm-archive.ts";
 import { limits } from "../../protocol/wire.ts";
 import type { Backend } from "../api/backend.ts";
 import { basicCredentials, type Exchange, readBody } from "../api/http.ts";
+import { vouchFor } from "../api/strangers.ts";
 import type { Visit } from "./facade.ts";
 import { uploadPath } from "./paths.ts";
 import { findPending } from "./pending-resources.ts";
@@ -22,6 +23,7 @@ export async function handleJujuUpload(backend: Backend, exchange: Exchange): Pr
   const { controller } = await backend.serving();
   const { name = "", password = "" } = basicCredentials(request) ?? {};
   const visit = await authenticate({ controller, model, address: socket.remoteAddress ?? "socket" }, name, password);
+  vouchFor(socket);
   controller.permit(visit.caller, "upload-to-model", model);
   const result = application
     ? await receiveResource(backend, exchange, visit, decode(application), decode(resource))

@@ -50,3 +50,10 @@ test("blames the charm for a schema that cannot be applied", () => {
   const broken = { properties: { name: { pattern: "(" } } };
   expect(problemsOf({ name: "x" }, broken)).toBe('the charm\'s schema for action "backup" is broken');
 });
+
+test("gives up on a pattern that would take for ever", () => {
+  const slow = { properties: { name: { pattern: "^(\\w+ ?)*$" } } };
+  expect(problemsOf({ name: `${"a".repeat(100)}!` }, slow)).toBe(
+    'the parameters of action "backup" take too long to check',
+  );
+});

@@ -1,10 +1,13 @@
 /** An action's parameters, against the JSON Schema that its charm gives. */
+import { runInNewContext } from "node:vm";
 import { type OutputUnit, type Schema, Validator } from "@cfworker/json-schema";
 import { describeError, GrigriError, type Problem } from "../../base/errors.ts";
 import { own } from "../../base/records.ts";
 import { suggest } from "../../base/suggest.ts";
 import { isValues, type Values } from "../../base/tasks.ts";
 
+/** The controller does nothing else meanwhile. */
+const longestCheckMs = 1000;
 /** These only say that something below them has failed. */
 const summaries = new Set(["properties", "items", "additionalProperties", "patternProperties", "allOf"]);
 
@@ -17,12 +20,24 @@ export function settleParams(action: string, schema: Values, given: Values): Val
 }
 
 function validate(action: string, schema: Values, given: Values): OutputUnit[] {
-  try {
-    // The library writes on the schema that it is given.
-    return new Validator(structuredClone(schema) as Schema, "4", false).validate(given).errors;
-  } catch (cause) {
-    const detail = describeError(cause);
-    throw new GrigriError("invalid", `the charm's schema for action "${action}" is broken`, { cause, detail });
+  // The library writes on the schema that it is given.
+  const check = (): OutputUnit[] => new Validator(structuredClone(schema) as Schema, "4", false).validate(given).errors;
+  const before = process.cpuUsage();
+  for (;;) {
+    try {
+      // A charm's `pattern` can take exponential time, and only a script can be interrupted.
+      return runInNewContext("check()", { check }, { timeout: longestCheckMs });
+    } catch (cause) {
+      if (Object(cause).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") {
+        const detail = describeError(cause);
+        throw new GrigriError("invalid", `the charm's schema for action "${action}" is broken`, { cause, detail });
+      }
+    }
+    // On a busy host the time may have gone to others, and it gets another try.
+    if (process.cpuUsage(before).user / 1000 < longestCheckMs / 2) continue;
+    throw new GrigriError("too-large", `the parameters of action "${action}" take too long to check`, {
+      hint: `give shorter values, or simplify the "pattern" or "uniqueItems" in the charm's schema`,
+    });
   }
 }
 

@@ -1,10 +1,12 @@
 /** The storage that applications and units are given when they are added. */
+
 import { GrigriError } from "../../base/errors.ts";
 import { own, type Strings } from "../../base/records.ts";
 import { notFound } from "../../base/suggest.ts";
 import type { CharmDefinition } from "../../charm/definition.ts";
 import { checkCount, findStore, parseStorageDirective } from "../../charm/storage.ts";
 import { charmOf } from "../../model/applications.ts";
+import { refuseOverCap } from "../../model/caps.ts";
 import type { ApplicationRow, UnitRow } from "../../model/entities.ts";
 import { settleTerms } from "../../model/pools.ts";
 import { addStorage, attachStorage, checkRoomFor, keptBy, storeName } from "../../model/storage.ts";
@@ -58,5 +60,6 @@ export function giveStorage(change: Edit, application: ApplicationRow, unit: Uni
     if (!terms || count <= 0) continue;
     for (const { id } of addStorage(model, unit, store, { ...terms, count }, at))
       changes.push(`Added storage ${id} to ${unit.name}: ${terms.size}M from pool "${terms.pool}"`);
+    refuseOverCap(model.world, "storage", model.row.uuid);
   }
 }

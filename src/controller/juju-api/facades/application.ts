@@ -157,8 +157,14 @@ const connecting: Facade["methods"] = {
       const wanted = Object.entries(given);
       for (const [, to] of wanted) p.refuseGiven({ "expose-to-spaces": to["expose-to-spaces"] }, "give CIDRs");
       if (wanted.length === 0) return told(await visit.call("expose", { application }));
-      for (const [endpoint, { "expose-to-cidrs": cidrs }] of wanted)
-        await visit.call("expose", { application, endpoints: endpoint ? [endpoint] : [], cidrs });
+      await visit.callEach(
+        "expose",
+        wanted.map(([endpoint, to]) => ({
+          application,
+          endpoints: endpoint ? [endpoint] : [],
+          cidrs: to["expose-to-cidrs"],
+        })),
+      );
       return {};
     },
   ),

@@ -116,10 +116,10 @@ export const allWatcher: Facade = {
   versions: [3],
   on: "model",
   methods: {
-    Next: async (_visit, _params, { watchers, id }) => ({ deltas: await watchers.next(id) }),
-    async Stop(_visit, _params, { watchers, id }) {
+    Next: method(nothing, async (_visit, _, { watchers, id }) => ({ deltas: await watchers.next(id) })),
+    Stop: method(nothing, async (_visit, _, { watchers, id }) => {
       watchers.stop(id);
       return {};
-    },
+    }),
   },
 };

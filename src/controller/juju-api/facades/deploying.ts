@@ -1,13 +1,13 @@
 /** The methods of the Application facade that give an application a charm or its configuration. */
 import * as z from "zod";
 import { GrigriError } from "../../../base/errors.ts";
-import { mapValues, own, type Strings, without } from "../../../base/records.ts";
-import { isValues } from "../../../base/tasks.ts";
+import { mapValues, type Strings, without } from "../../../base/records.ts";
+import { Findings, quote } from "../../../charm/findings.ts";
 import { parseTyped } from "../../../charm/options.ts";
 import { findFileResource } from "../../../charm/resources.ts";
-import { readYaml } from "../../../charm/yaml.ts";
+import { TreeReader } from "../../../charm/tree.ts";
+import { readTree } from "../../../charm/yaml.ts";
 import type { FetchedCharm } from "../../../protocol/charmhub.ts";
-import { parseParams } from "../../context.ts";
 import { refuse } from "../errors.ts";
 import { bulk, type Facade, method, told, type Visit } from "../facade.ts";
 import * as p from "../params.ts";
@@ -20,11 +20,22 @@ type Settings = Readonly<{ options: Strings; trust: boolean | undefined; allowUn
 /** Juju sends trust among a charm's options, and our consent to run without isolation travels the same way. */
 export const grants = ["trust", "allow-unisolated"];
 
+/** Each value as it is spelt, so that a bare `1.30` stays that. As elsewhere in this API, null stands for no value. */
+function readSection(application: string, yaml: string): Strings {
+  const findings = new Findings();
+  const read = new TreeReader(findings);
+  const section = read.map(readTree(yaml, "config-yaml", findings), "it").get(application);
+  const entries = [...read.map(section?.value, "its settings")].flatMap(([name, { value }]) => {
+    const text = read.text(value, quote(name));
+    return text === undefined ? [] : [[name, text]];
+  });
+  findings.settle("cannot read config-yaml");
+  if (!section) throw new GrigriError("invalid", `config-yaml has no settings for "${application}"`);
+  return Object.fromEntries(entries);
+}
+
 function settingsOf(application: string, yaml: string, plain: Strings): Settings {
-  const document = yaml.trim() ? readYaml(yaml, "config-yaml") : { [application]: {} };
-  const section = isValues(document) ? own(document, application) : undefined;
-  if (section === undefined) throw new GrigriError("invalid", `config-yaml has no settings for "${application}"`);
-  const all = { ...parseParams(p.settings, "config-yaml", section), ...plain };
+  const all: Strings = { ...(yaml.trim() ? readSection(application, yaml) : {}), ...plain };
   const isOn = (key: string): boolean | undefined =>
     all[key] === undefined ? undefined : parseTyped("boolean", key, all[key]) === true;
   return {
@@ -205,7 +216,8 @@ export const deployingMethods: Facade["methods"] = {
     "args",
     async (visit, { application, config, "config-yaml": yaml }) => {
       const { options, trust } = settingsOf(application, yaml, config);
-      // Trust comes last, so that a bad option gives none.
+      // Trust comes last, so that a bad option gives none. It is tried first, since it needs more access.
+      if (trust) await visit.call("trust", { application, dryRun: true });
       const changed = await visit.call("set-config", { application, set: options });
       if (trust !== undefined) await visit.call("trust", { application, trusted: trust });
       return told(changed);

@@ -95,8 +95,11 @@ export const secrets: Facade = {
       p.struct({ args: p.list(p.struct({ uri: p.text, label: p.text, revisions: p.list(z.int()) })) }),
       "args",
       async (visit, { uri, label, revisions }) => {
-        for (const revision of revisions.length > 0 ? revisions : [undefined])
-          await visit.call("remove-secret", { secret: uri || label, revision });
+        const doomed = revisions.length > 0 ? [...new Set(revisions)] : [undefined];
+        await visit.callEach(
+          "remove-secret",
+          doomed.map((revision) => ({ secret: uri || label, revision })),
+        );
         return {};
       },
     ),
