@@ -1,5 +1,6 @@
 /** Which entries `debug-log` shows. Patterns are compared as plain text, so none can be slow or mean more than it says. */
 import { isAtLeast, type LogEntry, type LogLevel, labelsOf, lineage } from "./log.ts";
+import { fitsPattern } from "./names.ts";
 
 /** An entry must pass every filter. Within a list, one match is enough, and an empty list filters nothing. */
 export interface LogFilter {
@@ -54,27 +55,12 @@ function sieve(include: readonly string[] = [], exclude: readonly string[] = [],
 
 /** Tries each name that the entity goes by, since `machine-learning` could be a tag or an application. */
 function entityTest(pattern: string): Test {
-  const parts = pattern.split("*");
   return (tag) => {
     const [, application, unit] = /^unit-(.+)-(\d+)$/.exec(tag) ?? [];
     const names = [tag];
     if (application) names.push(application, `${application}/${unit}`);
     if (application && pattern.startsWith("application-")) names.push(`application-${application}`);
     if (tag.startsWith("machine-")) names.push(tag.slice("machine-".length).replaceAll("-", "/"));
-    return names.some((name) => fits(name, parts));
+    return names.some((name) => fitsPattern(pattern, name));
   };
-}
-
-/** Whether the text is these parts in order, with anything between them. */
-function fits(text: string, [first = "", ...rest]: readonly string[]): boolean {
-  const last = rest.pop();
-  if (last === undefined) return text === first;
-  if (!text.startsWith(first)) return false;
-  let at = first.length;
-  for (const part of rest) {
-    const found = text.indexOf(part, at);
-    if (found < 0) return false;
-    at = found + part.length;
-  }
-  return text.length - last.length >= at && text.endsWith(last);
 }

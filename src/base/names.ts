@@ -51,6 +51,19 @@ export function compareNames(a: string, b: string): number {
   return left < right ? -1 : Number(left > right);
 }
 
+/** `*` matches any text. No regular expression, so no pattern can take long. */
+export function fitsPattern(pattern: string, name: string): boolean {
+  const [first = "", ...parts] = pattern.split("*");
+  const last = parts.pop();
+  if (last === undefined) return name === first;
+  let from = name.startsWith(first) ? first.length : -1;
+  for (const part of parts) {
+    const found = from < 0 ? -1 : name.indexOf(part, from);
+    from = found < 0 ? -1 : found + part.length;
+  }
+  return from >= 0 && name.length - from >= last.length && name.endsWith(last);
+}
+
 export function count(n: number, noun: string): string {
   return `${n} ${noun}${n === 1 ? "" : "s"}`;
 }

@@ -3,6 +3,8 @@ import { compareNames, count } from "../base/names.ts";
 
 const longestQuoted = 80;
 const mostProblemsShown = 200;
+/** Each costs a search for what was meant, so a generated file could keep a controller busy for minutes. */
+const mostProblems = 1000;
 
 /** A user's text, fit for a message: short, on one line, and with no control characters. */
 export function quote(text: string): string {
@@ -36,7 +38,7 @@ export class Findings {
   }
 
   problem(at: string, message: string, hint?: string): undefined {
-    this.problems.push({ at, message, hint });
+    this.#add({ at, message, hint });
   }
 
   warn(at: string, message: string): void {
@@ -55,7 +57,7 @@ export class Findings {
     const message = error.detail ? `${error.message}: ${error.detail}` : error.message;
     for (const problem of error.problems ?? [{ message, hint: error.hint }]) {
       const place = problem.at ?? (problem.message.startsWith(`cannot read ${at}:`) ? undefined : at);
-      this.problems.push({ ...problem, at: place });
+      this.#add({ ...problem, at: place });
     }
   }
 
@@ -80,5 +82,10 @@ export class Findings {
     return new GrigriError("invalid", `${what}: ${count(distinct.size, "problem")}${part}`, {
       problems: inFileOrder(shown),
     });
+  }
+
+  #add(problem: Problem): void {
+    if (this.problems.length >= mostProblems) throw this.error("gave up reading");
+    this.problems.push(problem);
   }
 }

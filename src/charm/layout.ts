@@ -9,7 +9,11 @@ export const layoutLimits = {
   pathLength: 1024,
   /** Linux's own limit for the links followed in one path. */
   linkHops: 40,
+  /** The paths that all its links lead through, added up. Links through links could otherwise take hours to follow. */
+  walkedCharacters: 2 ** 27,
 } as const;
+/** What each name in a path counts for, besides the path so far. */
+const stepWeight = 32;
 
 /** `path` is relative, with `/` between names. */
 export type Entry =
@@ -21,6 +25,7 @@ export class Layout {
   /** By path. A folder comes before what is in it, even if it was never added itself. */
   readonly entries = new Map<string, Entry>();
   private bytes = 0;
+  private walked = 0;
   private readonly name: string;
 
   /** `name` is the folder or archive, for messages. */
@@ -60,7 +65,12 @@ export class Layout {
 
   /** Call once all entries are in: where a link leads depends on the other links. */
   checkLinks(): void {
-    for (const entry of this.entries.values()) if (entry.kind === "link") this.follow(entry.path);
+    this.walked = 0;
+    for (const entry of this.entries.values()) {
+      if (entry.kind === "link") this.follow(entry.path);
+      if (this.walked > layoutLimits.walkedCharacters)
+        throw this.refusal("its links take too long to follow", "point each link straight at its target");
+    }
   }
 
   /** Where a path leads, walking it as the kernel would. Undefined if nothing is there. */
@@ -71,6 +81,7 @@ export class Layout {
     let here = "";
     let hops = 0;
     for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
+      this.walked += here.length + stepWeight;
       if (name === "" || name === ".") continue;
       if (name === "..") {
         if (here === "") throw leaves();

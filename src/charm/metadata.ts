@@ -4,7 +4,7 @@ import { readAssumes } from "./assumes.ts";
 import { baseOfSeries, isSeries } from "./base.ts";
 import type { CharmBase, CharmDefinition, Endpoint, ResourceSpec } from "./definition.ts";
 import { quote } from "./findings.ts";
-import { isEndpointName, jujuInfo } from "./relations.ts";
+import { isEndpointName, jujuInfo, mostEndpoints } from "./relations.ts";
 import { readStore } from "./stores.ts";
 import { type Field, type Fields, get, type Tree, type TreeReader } from "./tree.ts";
 
@@ -45,6 +45,7 @@ function readEndpoints(read: TreeReader, fields: Fields, charm: string, subordin
       const refuse = (reason: string, hint: string): void =>
         read.findings.problem(field.at, `endpoint ${quote(name)} ${reason}`, hint);
       const joinsPrincipal = subordinate && role === "requirer" && endpoint.scope === "container";
+      if (endpoints.size === mostEndpoints) refuse("is one too many", `declare at most ${mostEndpoints}`);
       if (endpoints.has(name)) refuse("is declared twice", "use each name once over provides, requires and peers");
       if (isReserved(name) && !joinsPrincipal) refuse("has a reserved name", 'drop "juju" from the name');
       else if (isReserved(endpoint.interface) && role !== "requirer") {
@@ -59,8 +60,9 @@ function readEndpoints(read: TreeReader, fields: Fields, charm: string, subordin
 
 /** Old charms list series that are long gone, such as Windows ones. That is harmless if a known one remains. */
 function readSeries(read: TreeReader, series: readonly Tree[]): CharmBase[] {
-  const known = series.filter((each) => each.kind !== "scalar" || isSeries(each.text));
-  for (const { at } of known.length > 0 ? series.filter((each) => !known.includes(each)) : []) {
+  const isKnown = (each: Tree): boolean => each.kind !== "scalar" || isSeries(each.text);
+  const known = series.filter(isKnown);
+  for (const { at } of known.length > 0 ? series.filter((each) => !isKnown(each)) : []) {
     read.findings.warn(at, "this series is unknown, and is ignored");
   }
   return (known.length > 0 ? known : series)

@@ -40,7 +40,7 @@ function toSettings(pairs: readonly (readonly [string, string | undefined])[]): 
   const set = pairs.flatMap(([written, value = ""]) => {
     const key = written.toLowerCase().replaceAll("-", "_");
     // An openrc that was saved on Windows leaves a carriage return on each value.
-    const clean = isSecret(key) ? value.replace(/[\r\n]+$/, "") : value.trim();
+    const clean = isSecret(key) ? value.replace(/(?<![\r\n])[\r\n]+$/, "") : value.trim();
     return clean ? [[key, clean]] : [];
   });
   return Object.fromEntries(set);
@@ -108,9 +108,9 @@ export function toDefinition(entry: OpenStackEntry, readCertificates: (path: str
       "name the cloud's authority in cacert instead",
     );
   }
-  const names = [...new Set([region ?? "", ...entry.regions].flatMap((each) => each.trim().split(/\s*,\s*/)))].filter(
-    Boolean,
-  );
+  const names = [
+    ...new Set([region ?? "", ...entry.regions].flatMap((each) => each.split(",").map((name) => name.trim()))),
+  ].filter(Boolean);
   const urlIn = (name = ""): string => url.replaceAll("{region_name}", name);
   const endpoint = urlIn(names[0]);
   const kind = (entry.settings.interface ?? entry.settings.endpoint_type ?? "public").replace(/URL$/, "");

@@ -20,6 +20,9 @@ export interface Match {
   readonly requirer: MatchedEnd;
 }
 
+/** That a charm declares. Relating two charms tries every pair of theirs. */
+export const mostEndpoints = 256;
+
 /** Every charm provides this without declaring it. */
 export const jujuInfo: Endpoint = {
   name: "juju-info",

@@ -31,7 +31,7 @@ export function readStore(read: TreeReader, name: string, { at, value }: Field):
   if (minimumSize === undefined) problem("minimum-size", "has a bad minimum-size", "write it as in 512M or 10G");
   const location = text("location") ?? "";
   if (location && kind === "block") problem("location", "is a block device, and has a location", "take that out");
-  else if (location && (!/^\/[^\p{Cc}]+$/u.test(location) || location.split("/").includes("..")))
+  else if (location && (!/^\/\P{Cc}{1,1023}$/u.test(location) || location.split("/").includes("..")))
     problem("location", "has a bad location", "give an absolute path, as in /srv/data");
   return {
     name,

@@ -37,7 +37,7 @@ export function readRegistration(text: string): ControllerTarget {
   } catch {
     // Reported below.
   }
-  if (Number(content?.version) > version)
+  if (typeof content?.version === "number" && content.version > version)
     throw new GrigriError("newer-format", "a newer grigri made this registration string", { hint: "upgrade this one" });
   const parsed = registration.safeParse(content);
   if (parsed.success) return parsed.data;

@@ -56,7 +56,7 @@ export async function nodeFor(architecture: string, source: NodeSource): Promise
   const name = `node-${version}-linux-${build.arch}`;
   const path = join(source.cache, name);
   if (existsSync(path)) return path;
-  const url = `${(source.mirror || officialSite).replace(/\/+$/, "")}/${version}/${name}.tar.gz`;
+  const url = `${(source.mirror || officialSite).replace(/(?<!\/)\/+$/, "")}/${version}/${name}.tar.gz`;
   source.onDownload?.(withoutPassword(url));
   try {
     await install({ url, sha256: build.sha256, name }, source.cache);

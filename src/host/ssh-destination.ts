@@ -21,7 +21,9 @@ export function parseDestination(text: string): Destination {
   const host = name?.replace(/^\[|\]$/g, "") ?? ipv6;
   if (host !== undefined && Number(port ?? 0) <= 65_535) return { user, host, port };
   // What stands between a colon and an @ is likely to be a password.
-  const shown = bareDestination(text).replace(/:.*@/s, ":...@").slice(0, 80);
+  const shown = bareDestination(text)
+    .replace(/^([^:]*):.*@/s, "$1:...@")
+    .slice(0, 80);
   throw new GrigriError("invalid", `${JSON.stringify(shown)} is not an SSH destination`, {
     hint: `write [USER@]HOST[:PORT] in up to ${longest} characters; HOST may be an alias from your SSH configuration`,
   });

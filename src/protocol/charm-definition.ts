@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { CharmDefinition } from "../charm/definition.ts";
+import { mostEndpoints } from "../charm/relations.ts";
 import { sha256, text } from "./fields.ts";
 
 const prose = z.string();
@@ -13,16 +14,18 @@ export const charmDefinition = z.object({
   description: prose,
   subordinate: z.boolean(),
   kubernetes: z.boolean(),
-  endpoints: z.array(
-    z.object({
-      name: text,
-      role: z.enum(["provider", "requirer", "peer"]),
-      interface: text,
-      scope: z.enum(["global", "container"]),
-      limit: whole.nullable(),
-      optional: z.boolean(),
-    }),
-  ),
+  endpoints: z
+    .array(
+      z.object({
+        name: text,
+        role: z.enum(["provider", "requirer", "peer"]),
+        interface: text,
+        scope: z.enum(["global", "container"]),
+        limit: whole.nullable(),
+        optional: z.boolean(),
+      }),
+    )
+    .max(mostEndpoints + 1),
   extraBindings: z.array(text),
   options: z.record(
     text,

@@ -1,4 +1,4 @@
-import { hostOf } from "../../base/names.ts";
+import { fitsPattern, hostOf } from "../../base/names.ts";
 import type { MachineRow, UnitRow } from "../../model/entities.ts";
 import { headOf } from "../../model/family.ts";
 import type { ModelView } from "../../model/world.ts";
@@ -7,25 +7,12 @@ export type Selection = Readonly<Record<"units" | "applications" | "machines", {
 
 const everything = { has: () => true };
 
-/** `*` matches any text. No regular expression, so no pattern can take long. */
-function matches(pattern: string, name: string): boolean {
-  const [first = "", ...parts] = pattern.split("*");
-  const last = parts.pop();
-  if (last === undefined) return name === first;
-  let from = name.startsWith(first) ? first.length : -1;
-  for (const part of parts) {
-    const found = from < 0 ? -1 : name.indexOf(part, from);
-    from = found < 0 ? -1 : found + part.length;
-  }
-  return from >= 0 && name.length - from >= last.length && name.endsWith(last);
-}
-
 export type Statuses = Readonly<{ ofUnit(unit: UnitRow): string[]; ofMachine(machine: MachineRow): string[] }>;
 
 /** What `status` shows for some selectors: whatever they name, with the units, applications and machines that go with it. */
 export function select(model: ModelView, patterns: readonly string[], statuses: Statuses): Selection {
   if (patterns.length === 0) return { units: everything, applications: everything, machines: everything };
-  const named = (name: string): boolean => patterns.some((pattern) => matches(pattern, name));
+  const named = (name: string): boolean => patterns.some((pattern) => fitsPattern(pattern, name));
   // A word that names no application may be a status.
   const words = patterns.filter((pattern) => /^[a-z]+$/.test(pattern) && !model.applications.get(pattern));
   const isIn = (current: () => string[]): boolean => words.length > 0 && current().some((word) => words.includes(word));
