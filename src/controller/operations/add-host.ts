@@ -7,7 +7,7 @@ import { parseDestination } from "../../host/ssh-destination.ts";
 import { has, onModel } from "../../model/access.ts";
 import { checkAgentRunsOn } from "../../model/agent-platform.ts";
 import type { AttemptRow } from "../../model/entities.ts";
-import { addMachine, destinationOf, recordAttempt } from "../../model/machines.ts";
+import { addedHostsOf, addMachine, destinationOf, recordAttempt } from "../../model/machines.ts";
 import type { Model } from "../../model/world.ts";
 import type { CallResults } from "../../protocol/results.ts";
 import { bootData, machineAddresses } from "../agents/seed.ts";
@@ -69,7 +69,7 @@ export async function addHost(context: CallContext, params: Params<"add-host">):
 /** The attempt of an add that was cut short, which this one takes over. Throws if the host is a machine already. */
 function unfinishedAdd(model: Model, destination: string, user: string): AttemptRow | undefined {
   for (const other of model.world.models()) {
-    const machine = other.machines.find((each) => destinationOf(each) === destination);
+    const machine = addedHostsOf(other).find((each) => destinationOf(each) === destination);
     if (!machine) continue;
     const { id, life, instance } = machine;
     const attempt = other.attempts.first("machine", id);

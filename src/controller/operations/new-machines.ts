@@ -88,10 +88,9 @@ export function newMachine(
   });
 }
 
-function isFree(model: Model, machine: MachineRow): boolean {
-  const { id, life, instance } = machine;
+function isFree(model: Model, { id, life, instance }: MachineRow): boolean {
   const isEmpty = !model.units.first("machine", id) && containersOn(model, id).length === 0;
-  return life === "alive" && instance !== null && destinationOf(machine) !== undefined && isEmpty;
+  return life === "alive" && instance !== null && isEmpty;
 }
 
 function meets(model: Model, machine: MachineRow, { arch, cores, mem }: Constraints): boolean {
