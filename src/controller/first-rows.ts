@@ -8,7 +8,7 @@ import { addMachine, recordStray } from "../model/machines.ts";
 import { inheritedFrom, layered, parseModelConfig } from "../model/model-config.ts";
 import { addModel } from "../model/models.ts";
 import { sealSettings } from "./log-settings.ts";
-import { credentialRow } from "./operations/clouds.ts";
+import { credentialRow } from "./places.ts";
 import type { ControllerPorts, ControllerSeed } from "./ports.ts";
 
 const thisHost: CloudDefinition = {

@@ -1,16 +1,17 @@
 /** Turns a cloud's name, a region and a credential into the one place that a model lives in. */
 
-import type { Place } from "../base/cloud-definition.ts";
+import type { Credential, Place } from "../base/cloud-definition.ts";
 import { GrigriError } from "../base/errors.ts";
 import { type Strings, same, without } from "../base/records.ts";
 import { notFound } from "../base/suggest.ts";
 import type { Config } from "../charm/definition.ts";
 import { placeSettings } from "../clouds/place.ts";
-import type { CloudRow, DefinitionRow } from "../model/entities.ts";
+import type { CloudRow, CredentialRow, DefinitionRow } from "../model/entities.ts";
 import { credentialKey, type World } from "../model/world.ts";
 import { machineAddresses } from "./agents/seed.ts";
 import type { Context } from "./context.ts";
 import { inTurn, writeNote } from "./note.ts";
+import type { ControllerPorts } from "./ports.ts";
 
 type Needs = Pick<Context, "world" | "ports">;
 
@@ -19,6 +20,15 @@ export function placeOf({ world, ports }: Needs, cloud: Omit<CloudRow, "facts" |
     cloud.credential === null ? undefined : world.tables.credentials.need(credentialKey(cloud.name, cloud.credential));
   const { name, type, settings } = cloud;
   return { name, type, settings, credential: stored ? JSON.parse(ports.vault.open(stored.sealed)) : null };
+}
+
+export function credentialRow(
+  { vault }: ControllerPorts,
+  cloud: string,
+  name: string,
+  value: Credential,
+): CredentialRow {
+  return { cloud, name, authType: value["auth-type"] ?? "empty", sealed: vault.seal(JSON.stringify(value)) };
 }
 
 export function findDefinition({ tables }: World, name: string): DefinitionRow {

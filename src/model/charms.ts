@@ -40,9 +40,8 @@ export function charmOfUnit(model: ModelView, unit: UnitRow, delivery?: Delivery
 }
 
 /** For a hook that is about to start. From here on the unit has that hook's charm, even if the hook fails. */
-export function handOverCharm(model: Model, unit: UnitRow, delivery: Delivery): Delivery {
+export function handOverCharm(model: Model, unit: UnitRow, delivery: Delivery): void {
   giveCharm(model, unit, charmDuring(model, unit, delivery));
-  return delivery;
 }
 
 export function giveCharm(model: Model, unit: UnitRow, given: Pick<Told, "charm" | "charmVersion">): void {

@@ -35,8 +35,8 @@ const stageAfter: Partial<Record<Hook["kind"], UnitRow["stage"]>> = {
   remove: "removed",
 };
 
-export function startRun(model: Model, { name }: UnitRow, due: Delivery, at: Moment): void {
-  const delivery = handOverCharm(model, model.units.need(name), due);
+export function startRun(model: Model, { name }: UnitRow, delivery: Delivery, at: Moment): void {
+  handOverCharm(model, model.units.need(name), delivery);
   const unit = model.units.need(name);
   const id = nextNumber(model, "run");
   const { kind } = delivery.hook;

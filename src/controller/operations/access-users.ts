@@ -12,9 +12,7 @@ import type { Identity } from "../access/identity.ts";
 import { hashPassword, isChosen, newToken } from "../access/passwords.ts";
 import { endVisits } from "../access/visits.ts";
 import { digest } from "../secrets.ts";
-import type { CallContext, Handlers } from "./operation.ts";
-
-export const changed = (...changes: string[]): Changed => ({ changes, warnings: [] });
+import { type CallContext, changed, type Handlers } from "./operation.ts";
 
 /** Only a superuser is told the names that there are. */
 export function findAccount({ world, caller }: CallContext, name: string): AccountRow {

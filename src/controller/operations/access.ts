@@ -5,8 +5,16 @@ import { onCloud, onController, onModel, setLevel } from "../../model/access.ts"
 import { grantKey, type Target } from "../../model/access-rows.ts";
 import { fullName } from "../access/authorize.ts";
 import { findDefinition } from "../places.ts";
-import { changed, findAccount, spareFirstUser, userOperations } from "./access-users.ts";
-import { type CallContext, edit, findModel, type Handlers, type Params, requireLiveModel } from "./operation.ts";
+import { findAccount, spareFirstUser, userOperations } from "./access-users.ts";
+import {
+  type CallContext,
+  changed,
+  edit,
+  findModel,
+  type Handlers,
+  type Params,
+  requireLiveModel,
+} from "./operation.ts";
 
 function findTarget(context: CallContext, { model, cloud }: Params<"grant">): { target: Target; where: string } {
   if (model !== undefined) {

@@ -59,7 +59,7 @@ export const bundleOperations: Handlers<keyof typeof bundleCalls> = {
       definitions[sha256] ??=
         findModel(context, params.model).charms.get(sha256)?.definition ??
         (await context.ports.charms.definition(sha256));
-      await requireUploaded(context, resources);
+      requireUploaded(context, resources);
     }
     return grow(context, params, (change) => {
       const { model } = change;

@@ -1,7 +1,6 @@
 /** The clouds and credentials that the controller knows. */
 
 import { accessLimits } from "../../base/access.ts";
-import type { Credential } from "../../base/cloud-definition.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { same, without } from "../../base/records.ts";
 import { notFound } from "../../base/suggest.ts";
@@ -10,21 +9,10 @@ import { forgetTheGone, has, isSuperuser, mayUseCredential, onCloud, onModel } f
 import type { CloudRow, CredentialRow } from "../../model/entities.ts";
 import { inheritedFrom } from "../../model/model-config.ts";
 import { credentialKey, type World } from "../../model/world.ts";
-import type { Changed } from "../../protocol/results.ts";
 import { denied } from "../access/authorize.ts";
 import { notePlaces } from "../note.ts";
-import { findDefinition, placeOf } from "../places.ts";
-import type { ControllerPorts } from "../ports.ts";
-import type { CallContext, Handlers } from "./operation.ts";
-
-export function credentialRow(
-  { vault }: ControllerPorts,
-  cloud: string,
-  name: string,
-  value: Credential,
-): CredentialRow {
-  return { cloud, name, authType: value["auth-type"] ?? "empty", sealed: vault.seal(JSON.stringify(value)) };
-}
+import { credentialRow, findDefinition, placeOf } from "../places.ts";
+import { type CallContext, changed, type Handlers } from "./operation.ts";
 
 /** Those that the caller may see. */
 function modelsOn({ world, caller }: CallContext, places: readonly CloudRow[]): string[] {
@@ -64,8 +52,6 @@ function checkName(kind: string, name: string): void {
     hint: "use letters, digits, dots and hyphens",
   });
 }
-
-const changed = (...changes: string[]): Changed => ({ changes, warnings: [] });
 
 export const cloudOperations: Handlers<
   "clouds" | "put-cloud" | "remove-cloud" | "put-credential" | "remove-credential"

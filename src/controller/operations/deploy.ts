@@ -25,9 +25,9 @@ export const deployOperations: Handlers<"deploy" | "deploy-target"> = {
     const definition = await context.ports.charms.definition(params.charm);
     const name = params.application ?? definition.name;
     const units = unitsFor(definition, params);
-    if (!params.dryRun) await requireUploaded(context, params.resources);
+    if (!params.dryRun) requireUploaded(context, params.resources);
     const { changes, warnings } = grow(context, params, (change) => {
-      const place = placeOf(change.model, params.to);
+      const place = firstPlace(change.model, params.to);
       const base = params.base ?? place.base;
       const application = createApplication(change, {
         ...params,
@@ -53,7 +53,7 @@ export const deployOperations: Handlers<"deploy" | "deploy-target"> = {
 
 export function targetOf(model: Model, { to, constraints }: Params<"deploy-target">): DeployResults["deploy-target"] {
   const { force: _, ...target } = baseTarget(model, false, constraints);
-  const place = placeOf(model, to);
+  const place = firstPlace(model, to);
   return { ...target, ...place, architecture: place.architecture ?? target.architecture };
 }
 
@@ -64,7 +64,7 @@ function foretold(change: string): string {
 }
 
 /** What the first placement settles. */
-function placeOf(
+function firstPlace(
   model: Model,
   [first = ""]: readonly string[],
 ): Pick<NewApplication, "base" | "inContainer" | "architecture"> {

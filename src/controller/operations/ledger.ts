@@ -20,7 +20,8 @@ const checkCloud = "check the cloud and its credential";
 
 type Found = Readonly<{
   cloud: CloudRow;
-  instance: Instance /** For a container, the machine that it is on. */;
+  instance: Instance;
+  /** For a container, the machine that it is on. */
   host?: string;
 }>;
 

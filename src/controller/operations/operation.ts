@@ -29,12 +29,15 @@ export type StreamHandlers<Names extends Stream> = {
   ) => AsyncIterable<StreamEvents[S]>;
 };
 
+export const changed = (...changes: string[]): Changed => ({ changes, warnings: [] });
+
 /** One transaction on a model, and the lines that tell the user what it did. */
 export type Edit = Readonly<{
   model: Model;
   at: Moment;
   changes: string[];
-  warnings: string[] /** "Removing", or in a dry run "Will remove". */;
+  warnings: string[];
+  /** "Removing", or in a dry run "Will remove". */
   removing: string;
 }>;
 

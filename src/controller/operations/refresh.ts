@@ -33,7 +33,7 @@ export const refreshOperations: Handlers<
 
   async refresh(context, params) {
     const definition = await context.ports.charms.definition(params.charm);
-    await requireUploaded(context, params.resources);
+    requireUploaded(context, params.resources);
     return edit(context, params, (change) => {
       const application = findApplication(change.model, params.application);
       const isOther = isAnotherCharm(change.model, application, definition, params.origin);

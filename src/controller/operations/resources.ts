@@ -29,8 +29,8 @@ export const resourceOperations: Handlers<"resources" | "attach-resource"> = {
     };
   },
 
-  async "attach-resource"(context, params) {
-    await requireUploaded(context, params.resources);
+  "attach-resource"(context, params) {
+    requireUploaded(context, params.resources);
     return edit(context, params, (change) => {
       const application = findApplication(change.model, params.application);
       requireAlive(`application "${application.name}"`, application.life === "dying");
@@ -55,8 +55,7 @@ export function missingResources(model: ModelView, application: string): string[
     );
 }
 
-/** Rejects if one of them was not uploaded. */
-export async function requireUploaded({ ports }: CallContext, supplied: SuppliedResources): Promise<void> {
+export function requireUploaded({ ports }: CallContext, supplied: SuppliedResources): void {
   for (const [name, { sha256, size }] of Object.entries(supplied)) {
     if (ports.resources.sizeOf(sha256) === size) continue;
     throw new GrigriError("not-found", `resource "${name}" has not been uploaded`, { hint: "repeat the command" });
