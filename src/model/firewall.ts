@@ -23,7 +23,7 @@ export function purposeOf({ row }: ModelView, application: string): string {
 function exposedIn(model: ModelView, purpose: string): ApplicationRow[] {
   const served =
     purpose === global ? model.applications.all() : [model.applications.get(purpose.slice(applicationPrefix.length))];
-  return served.flatMap((each) => (each?.exposed && purposeOf(model, each.name) === purpose ? each : []));
+  return served.filter((each): each is ApplicationRow => !!each?.exposed && purposeOf(model, each.name) === purpose);
 }
 
 export function isWanted(model: ModelView, purpose: string): boolean {
@@ -35,13 +35,14 @@ export function isWanted(model: ModelView, purpose: string): boolean {
 
 /** Those of the groups that are wanted, and of those that are still there. */
 export function purposesOf(model: ModelView): string[] {
-  const possible = hasFirewall(model)
-    ? [baseline, ...model.applications.keys().map((name) => purposeOf(model, name))]
-    : [];
-  return [...new Set([...new Set(possible)].filter((purpose) => isWanted(model, purpose)).concat(model.groups.keys()))];
+  if (!hasFirewall(model)) return model.groups.keys();
+  const purposes = new Set(isWanted(model, baseline) ? [baseline] : []);
+  for (const { name, exposed } of model.applications.all()) if (exposed) purposes.add(purposeOf(model, name));
+  for (const purpose of model.groups.keys()) purposes.add(purpose);
+  return [...purposes];
 }
 
-export function purposesOn(model: ModelView, machine: string): string[] {
+function purposesOn(model: ModelView, machine: string): string[] {
   const own = model.units.where("machine", machine).map((unit) => purposeOf(model, unit.application));
   const isDone = own.length === 0 && model.machines.get(machine)?.life === "dying";
   const isGlobal = setting(model.row, "firewall-mode") === "global" && !isDone;

@@ -127,6 +127,22 @@ export type StoredRow = Readonly<{ table: TableName; model: string | null; row: 
 export type ModelView = ReadonlyTables<keyof typeof modelSpecs> & Readonly<{ row: E.ModelRow; cloud: E.CloudRow }>;
 export type Model = Tables<keyof typeof modelSpecs> & Readonly<{ row: E.ModelRow; cloud: E.CloudRow; world: World }>;
 
+type Owned = Model & Readonly<{ uuid: string }>;
+
+/** Shared by all models. With getters of its own, each would be a hash table to V8, and planners do little but read them. */
+const currentRows = {
+  row: {
+    get(this: Owned): E.ModelRow {
+      return this.world.tables.models.need(this.uuid);
+    },
+  },
+  cloud: {
+    get(this: Owned): E.CloudRow {
+      return this.world.tables.clouds.need(this.row.cloud);
+    },
+  },
+};
+
 export class World {
   readonly tables: Tables<keyof typeof controllerSpecs> = this.#makeTables(controllerSpecs, null);
   readonly #models = new Map<string, Model>();
@@ -149,23 +165,14 @@ export class World {
     if (this.tables.models.get(uuid) === undefined) return undefined;
     const known = this.#models.get(uuid);
     if (known) return known;
-    const { models, clouds } = this.tables;
-    const model: Model = {
-      ...this.#makeTables(modelSpecs, uuid),
-      world: this,
-      get row() {
-        return models.need(uuid);
-      },
-      get cloud() {
-        return clouds.need(models.need(uuid).cloud);
-      },
-    };
+    const own = Object.defineProperties(this.#makeTables(modelSpecs, uuid), currentRows);
+    const model = Object.defineProperties(own, { uuid: { value: uuid }, world: { value: this } }) as Model;
     this.#models.set(uuid, model);
     return model;
   }
 
   models(): Model[] {
-    return this.tables.models.keys().flatMap((uuid) => this.model(uuid) ?? []);
+    return this.tables.models.keys().map((uuid) => this.model(uuid) as Model);
   }
 
   /** Runs `work` as a whole: if it or `check` throws, or `keep` is false, nothing has changed. */
