@@ -5,7 +5,17 @@ import { build, type Plugin } from "esbuild";
 import { bundling } from "../../scripts/bundling.mjs";
 import { packageFile } from "../../src/host/installation.ts";
 
-export async function bundledScenarios(plugins: Plugin[] = []): Promise<typeof import("./scenarios.ts")> {
+type Scenarios = typeof import("./scenarios.ts");
+
+let unedited: Promise<Scenarios> | undefined;
+
+/** Test files that share a process share this too, and so the work of compiling it. */
+export function bundledScenarios(): Promise<Scenarios> {
+  unedited ??= editedScenarios([]);
+  return unedited;
+}
+
+export async function editedScenarios(plugins: Plugin[]): Promise<Scenarios> {
   // Under node_modules, so that the bundle finds its dependencies and the test runner leaves it as it is.
   const folder = mkdtempSync(packageFile("node_modules/.scenarios-"));
   try {

@@ -11,8 +11,12 @@ import { everyKey, plan } from "../../src/plan/planners.ts";
 import { hearsOf } from "../../src/plan/relation-hooks.ts";
 import { type SimInstance, usualCores } from "./cloud.ts";
 import { FirewallChecker } from "./firewall-checker.ts";
+import type { Scheduler } from "./scheduler.ts";
 import type { Site } from "./site.ts";
 import type { SimVolume } from "./volumes.ts";
+
+/** How often every key is planned while nothing but time passes. */
+const replanMs = 2000;
 
 export class Checker {
   /** Machines, as `<model> <id>`, and whole models, whose data a user has given up. */
@@ -28,6 +32,7 @@ export class Checker {
   readonly #site: Site;
   readonly #recorded = new Set<string>();
   readonly #foreign = new Map<SimInstance, string>();
+  #planned = { stirs: -1, at: 0 };
 
   constructor(site: Site) {
     this.#site = site;
@@ -46,8 +51,12 @@ export class Checker {
     this.firewall = site.cloud.firewall && new FirewallChecker(site, site.cloud.firewall);
     site.restarted = () => {
       const state = site.running?.controller.engine.state;
-      state?.onChange((changes) => changes.map((change) => this.firewall?.follow(state.world, change)));
-      state?.onChange((changes) => changes.map((change) => this.#checkStaging(state.world, change)));
+      state?.onChange((changes) => {
+        for (const change of changes) {
+          this.firewall?.follow(state.world, change);
+          this.#checkStaging(state.world, change);
+        }
+      });
       this.#checkPromises();
     };
     site.scheduler.atRest = () => this.#checkNothingOverlooked();
@@ -190,14 +199,15 @@ export class Checker {
 
   #checkAdmission(): void {
     const { running, cloud, scheduler } = this.#site;
-    const hosts = (running?.controller.engine.state.world.models() ?? []).flatMap((model) =>
-      [
-        ...model.attempts.all().map(({ mark, startedAt }) => ({ machine: mark.machine, startedAt })),
-        ...model.runs.all().filter(({ delivery }) => delivery.hook.kind === "install"),
-      ]
-        .filter(({ startedAt }) => scheduler.now < (startedAt ?? 0) + slotMs)
-        .map(({ machine }) => hostOf(machine)),
-    );
+    const hosts: (string | undefined)[] = [];
+    const count = (machine: string, startedAt: number | null): void => {
+      if (scheduler.now < (startedAt ?? 0) + slotMs) hosts.push(hostOf(machine));
+    };
+    for (const { attempts, runs } of running?.controller.engine.state.world.models() ?? []) {
+      for (const { mark, startedAt } of attempts.all()) count(mark.machine, startedAt);
+      for (const { machine, startedAt, delivery } of runs.all())
+        if (delivery.hook.kind === "install") count(machine, startedAt);
+    }
     for (const host of new Set(hosts)) {
       const busy = hosts.filter((each) => each === host).length;
       const cores = host === undefined ? cloud.cores : usualCores;
@@ -207,18 +217,29 @@ export class Checker {
 
   /** The slow full pass must never find work, and `wait` must never take a waiting key for a settled one. */
   #checkNothingOverlooked(): void {
-    const engine = this.#site.running?.controller.engine;
-    for (const model of engine?.state.world.models() ?? []) {
+    const { running, scheduler } = this.#site;
+    if (!running || !this.#mayHaveChanged(scheduler)) return;
+    const { engine } = running.controller;
+    for (const model of engine.state.world.models()) {
       const { uuid } = model.row;
-      const view = engine?.view(model);
+      if (engine.loop.isBusy(uuid)) continue;
+      const view = engine.view(model);
+      const waiting = engine.loop.waiting(uuid);
       for (const key of everyKey(model)) {
-        if (!view || !engine || engine.loop.isDue(uuid, key)) continue;
         const step = plan(view, key);
-        const expected = engine.loop.waiting(uuid).has(idOf(uuid, key)) ? "wait" : "rest";
-        if (step.is !== expected)
+        const expected = waiting.size > 0 && waiting.has(idOf(uuid, key)) ? "wait" : "rest";
+        if (step.is !== expected && !engine.loop.isDue(uuid, key))
           this.#require(false, `${key.kind} ${key.name} was not woken, and should ${JSON.stringify(step)}`);
       }
     }
+  }
+
+  /** Without I/O or a fault, only the clock can change what a planner says. */
+  #mayHaveChanged({ now, boundaries, trace }: Scheduler): boolean {
+    const stirs = boundaries + trace.length;
+    if (stirs === this.#planned.stirs && now - this.#planned.at < replanMs) return false;
+    this.#planned = { stirs, at: now };
+    return true;
   }
 
   /** Each principal has one unit of each subordinate that it is related to, and no other subordinate is left. */

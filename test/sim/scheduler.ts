@@ -40,6 +40,7 @@ type Event = { at: number; order: number; run: (() => void) | undefined };
 
 /** More events than this at one instant is a loop that would spin a real controller. */
 const mostEventsAtOnce = 200_000;
+const resolved = Promise.resolve();
 
 export class Scheduler {
   readonly chance: Chance;
@@ -55,6 +56,7 @@ export class Scheduler {
   readonly #start = this.now;
   readonly #heap: Event[] = [];
   #order = 0;
+  #atOnce = 0;
   #violation: Error | undefined;
 
   constructor(seed: number) {
@@ -90,25 +92,41 @@ export class Scheduler {
   }
 
   /** Runs events until the promise settles. Rejects at the first violation, or past `limitMs` of virtual time. */
-  async run<T>(work: Promise<T>, limitMs = 4 * 3_600_000): Promise<T> {
+  run<T>(work: Promise<T>, limitMs = 4 * 3_600_000): Promise<T> {
     let settled = false;
     const settle = (): void => {
       settled = true;
     };
     work.then(settle, settle);
     const limit = this.now + limitMs;
-    for (let atOnce = 0; ; ) {
-      await drain();
-      if (this.#violation) throw this.#violation;
-      if (settled) return work;
-      const event = this.#next();
-      if (!event || event.at > limit) throw new Violation("it never finished");
-      if (event.at - this.now >= 200) this.atRest();
-      atOnce = event.at === this.now ? atOnce + 1 : 0;
-      if (atOnce > mostEventsAtOnce) throw new Violation("it spins without time passing");
-      this.now = event.at;
-      event.run?.();
-    }
+    return new Promise((resolve, reject) => {
+      const step = (): void => {
+        try {
+          if (this.#violation) throw this.#violation;
+          if (settled) {
+            resolve(work);
+            return;
+          }
+          this.#runNext(limit);
+          void resolved.then(afterDrain);
+        } catch (error) {
+          reject(error);
+        }
+      };
+      // A tick that a microtask asks for runs only once the microtask queue is empty.
+      const afterDrain = (): void => process.nextTick(step);
+      void resolved.then(afterDrain);
+    });
+  }
+
+  #runNext(limit: number): void {
+    const event = this.#next();
+    if (!event || event.at > limit) throw new Violation("it never finished");
+    if (event.at - this.now >= 200) this.atRest();
+    this.#atOnce = event.at === this.now ? this.#atOnce + 1 : 0;
+    if (this.#atOnce > mostEventsAtOnce) throw new Violation("it spins without time passing");
+    this.now = event.at;
+    event.run?.();
   }
 
   #next(): Event | undefined {
@@ -132,11 +150,6 @@ export class Scheduler {
 
 function precedes(a: Event | undefined, b: Event | undefined): boolean {
   return a !== undefined && b !== undefined && (a.at < b.at || (a.at === b.at && a.order < b.order));
-}
-
-/** A tick that a microtask asks for runs only once the microtask queue is empty. */
-function drain(): Promise<void> {
-  return new Promise((resolve) => queueMicrotask(() => process.nextTick(resolve)));
 }
 
 /** A simulated process. Once it has crashed its timers and calls are abandoned: they neither resolve nor reject. */

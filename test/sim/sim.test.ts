@@ -3,6 +3,8 @@ import { unitHookKinds } from "../../src/base/hooks.ts";
 import { bundledScenarios } from "./bundled.ts";
 
 const { halfBlindRun, pausedRun, randomRun } = await bundledScenarios();
+const replayed = 8;
+const firstTraces = [];
 
 test("200 seeds of random commands and faults keep every rule", async () => {
   const failures = [];
@@ -37,6 +39,7 @@ test("200 seeds of random commands and faults keep every rule", async () => {
   ];
   for (let seed = 0; seed < 200; seed++) {
     const { failure, trace } = await randomRun(seed);
+    if (seed < replayed) firstTraces[seed] = trace;
     unseen = unseen.filter((event) => !trace.some((line) => event.test(line)));
     if (failure) failures.push(`npm run sim -- --seed ${seed}: ${failure}`);
   }
@@ -46,10 +49,10 @@ test("200 seeds of random commands and faults keep every rule", async () => {
 }, 1_800_000);
 
 test("a seed replays exactly", async () => {
-  for (let seed = 0; seed < 8; seed++) {
-    const [first, second] = [await randomRun(seed), await randomRun(seed)];
-    expect(first.trace.length).toBeGreaterThan(10);
-    expect(second.trace).toEqual(first.trace);
+  for (let seed = 0; seed < replayed; seed++) {
+    const first = firstTraces[seed] ?? (await randomRun(seed)).trace;
+    expect(first.length).toBeGreaterThan(10);
+    expect((await randomRun(seed)).trace).toEqual(first);
   }
 });
 
