@@ -23,6 +23,12 @@ export const dashboardLimits = {
   greetingMs: 10_000,
 } as const;
 
+/**
+ * In place of a token, this and `USER:VISIT` end that visit, and are refused. So a page that was cut off as its user
+ * logged out can finish that later, and keeps nothing meanwhile that would let anyone in.
+ */
+export const logoutPrefix = "logout:";
+
 /** A browser's session can do these alone, so a stolen one cannot set a password, read a secret or renew itself. */
 export const dashboardCalls = [
   "controller",

@@ -115,6 +115,29 @@ describeLocal("the dashboard's sessions", {}, (suite) => {
     expect(await ask("open-dashboard", {})).toContain("the dashboard cannot use");
   });
 
+  test("a page that logs out while it is cut off ends its session once it can, even after a reload", async () => {
+    const { page, origin } = await enter(await directLink(admin), trusting);
+    const token = await page.evaluate(() => localStorage.getItem("grigri-1-session"));
+    let isCutOff = false;
+    const lines = [];
+    await page.routeWebSocket(/socket$/, (line) =>
+      isCutOff ? line.close() : lines.push(line, line.connectToServer()),
+    );
+    await page.reload();
+    await page.locator(".box").waitFor();
+    isCutOff = true;
+    for (const line of lines) await line.close();
+    await sees(page, "Disconnected");
+    await page.getByRole("button", { name: "Log out" }).click();
+    await sees(page, "the controller has not been told");
+    expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain(token.split(".")[0]);
+
+    isCutOff = false;
+    await page.reload();
+    await until("the logout", () => page.evaluate(() => !localStorage.getItem("grigri-1-logout")));
+    expect(await page.evaluate(overSocket, { origin, token })).toContain("the session has ended");
+  });
+
   test("a session ends with Log out, logout, a new password and a disabled user", async () => {
     const endings = [
       (page) => page.getByRole("button", { name: "Log out" }).click(),

@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { afterAll, expect, test } from "vitest";
 import { WebSocket } from "ws";
 import { acceptPage } from "../../src/controller/api/dashboard-socket.ts";
-import { dashboardLimits } from "../../src/protocol/dashboard-wire.ts";
+import { dashboardLimits, logoutPrefix } from "../../src/protocol/dashboard-wire.ts";
 import { routes } from "../../src/protocol/wire.ts";
 import { openDesk } from "./access-desk.ts";
 
@@ -76,6 +76,16 @@ test("only its own user can close a visit", async () => {
   expect(recheck).not.toThrow();
   await desk.as("reader", "close-dashboard", { visits: [visit] });
   expect(recheck).toThrow();
+});
+
+test("a late logout ends its own visit alone, and lets nobody in", async () => {
+  const [left, other] = [await logIn(), await logIn()];
+  const logOut = async (user) => (await connect(`${logoutPrefix}${user}:${left.visit}`)).greeting;
+  expect(await logOut("writer")).toMatchObject({ is: "refusal", error: ended });
+  expect(left.recheck).not.toThrow();
+  expect(await logOut("reader")).toMatchObject({ is: "refusal", error: ended });
+  expect(left.recheck).toThrow();
+  expect(other.recheck).not.toThrow();
 });
 
 test.each([

@@ -4,7 +4,7 @@
  */
 import { GrigriError } from "../../base/errors.ts";
 import type { World } from "../../model/world.ts";
-import { dashboardLimits } from "../../protocol/dashboard-wire.ts";
+import { dashboardLimits, logoutPrefix } from "../../protocol/dashboard-wire.ts";
 import type { Context } from "../context.ts";
 import { digest } from "../secrets.ts";
 import { type Identity, requireStanding } from "./identity.ts";
@@ -69,8 +69,12 @@ function spend(context: Needs, link: string, { user }: Identity): string {
   });
 }
 
-/** Takes a session's token, or a link's, which it spends. */
+/** Takes a session's token, or a link's, which it spends, or a late logout. */
 export async function admitBrowser(context: Needs, given: string): Promise<Admission> {
+  if (given.startsWith(logoutPrefix)) {
+    const [, user = "", visit = ""] = given.split(":");
+    context.state.transact(() => endVisits(context.world, user, [visit]));
+  }
   const invited = standing(context, "link1", given);
   const token = invited ? spend(context, given, invited) : given;
   await context.state.durable();

@@ -9,6 +9,7 @@ import {
   type DashboardStream,
   dashboardLimits,
   dashboardRoutes,
+  logoutPrefix,
   type PageFrame,
   type Welcome,
 } from "../../protocol/dashboard-wire.ts";
@@ -31,6 +32,8 @@ interface Pending {
 const longestPauseMs = 4000;
 
 export const session = new Store<SessionState>({ is: "connecting", failed: false });
+/** Whether the controller has yet to hear of a logout. */
+export const logoutIsDue = new Store(false);
 const pending = new Map<number, Pending>();
 let lastId = 0;
 let socket: WebSocket | undefined;
@@ -49,11 +52,33 @@ export function resume(): void {
   else if (session.value.is === "connecting") session.set({ is: "out" });
 }
 
-export async function logOut({ visit }: Welcome): Promise<void> {
+export async function logOut({ user, visit }: Welcome): Promise<void> {
   remembered.set("session", undefined);
-  await call("close-dashboard", { visits: [visit] }).catch(() => {});
+  await call("close-dashboard", { visits: [visit] }).catch(() => finishLogout(`${logoutPrefix}${user}:${visit}`));
   hangUp();
   session.set({ is: "out" });
+}
+
+/** Tries until the controller has heard, also after a reload. */
+export function finishLogout(token = remembered.get("logout")): void {
+  if (!token) return;
+  remembered.set("logout", token);
+  logoutIsDue.set(true);
+  const line = openSocket(token);
+  line.onclose = () => setTimeout(() => finishLogout(token), longestPauseMs);
+  line.onmessage = ({ data }: MessageEvent<string>) => {
+    const frame: ControllerFrame = JSON.parse(data);
+    if (frame.is !== "refusal" || frame.error.code !== "unauthorized") return;
+    line.onclose = null;
+    remembered.set("logout", undefined);
+    logoutIsDue.set(false);
+  };
+}
+
+function openSocket(token: string): WebSocket {
+  const opened = new WebSocket(location.origin.replace(/^http/, "ws") + dashboardRoutes.socket);
+  opened.onopen = () => opened.send(JSON.stringify({ token } satisfies PageFrame));
+  return opened;
 }
 
 function hangUp(): void {
@@ -82,8 +107,7 @@ function connect(given: string, failures: number): void {
     clearTimeout(timer);
     timer = setTimeout(lost, 3 * heartbeatMs);
   };
-  socket = new WebSocket(location.origin.replace(/^http/, "ws") + dashboardRoutes.socket);
-  socket.onopen = () => send({ token });
+  socket = openSocket(token);
   socket.onclose = lost;
   socket.onmessage = ({ data }: MessageEvent<string>) => {
     expectMore();

@@ -30,16 +30,18 @@ export function useStore<T>(store: Store<T>): T {
   return store.value;
 }
 
+type Key = "session" | "logout" | "theme";
+
 /** The browser's storage, which a user's settings can forbid. The page then forgets at each load. */
 export const remembered = {
-  get(key: "session" | "theme"): string | undefined {
+  get(key: Key): string | undefined {
     try {
       return localStorage.getItem(`grigri-1-${key}`) ?? undefined;
     } catch {
       return undefined;
     }
   },
-  set(key: "session" | "theme", value: string | undefined): void {
+  set(key: Key, value: string | undefined): void {
     try {
       if (value === undefined) localStorage.removeItem(`grigri-1-${key}`);
       else localStorage.setItem(`grigri-1-${key}`, value);

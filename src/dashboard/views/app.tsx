@@ -6,7 +6,7 @@ import type { ModelInfo } from "../../protocol/results.ts";
 import { estateOf } from "../data/estate.ts";
 import { useCall, useOnline, useStream } from "../data/hooks.ts";
 import { href, route } from "../data/route.ts";
-import { session } from "../data/session.ts";
+import { logoutIsDue, session } from "../data/session.ts";
 import { useStore } from "../data/store.ts";
 import { Await, Empty, Loading, Notice } from "../parts/states.tsx";
 import { Badge } from "../parts/status.tsx";
@@ -30,10 +30,16 @@ export function App() {
 }
 
 function LoggedOut({ reason }: { reason: GrigriError | undefined }) {
+  const isDue = useStore(logoutIsDue);
   return (
     <>
       <h1>Log in from your terminal</h1>
       {reason && <p role="alert">{sentence(reason.message)}.</p>}
+      {isDue && (
+        <p role="alert">
+          This browser has forgotten its session, but the controller has not been told. This page keeps trying.
+        </p>
+      )}
       <p class="muted">This command opens the dashboard with a one-time link.</p>
       <pre>grigri dashboard</pre>
     </>
