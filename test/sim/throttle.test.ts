@@ -113,6 +113,20 @@ test("a flood of log lines is cut to its rate, with a marker for the rest", () =
     expect(site.scheduler.trace.some((each) => each.includes("not sent to the controller"))).toBe(true);
   }));
 
+test("juju-exec does not renew the allowance for writes", () =>
+  tell(async ({ site, ask, deploy }) => {
+    let calls = 0;
+    charmDoes(site, async ({ hook }, sh) => {
+      // Each counts as 129 writes.
+      if (hook.kind === "task") await sh("leader-set", `n=${++calls}`.padEnd(2 ** 21));
+    });
+    await deploy("web");
+    const machine = [...site.machines.values()].at(-1);
+    const call = { name: "juju-exec", argv: ["web/0", "x"], context: "", gone: new AbortController().signal };
+    while (calls < 30 && (await throttled(ask)).length === 0) await machine.exec(call);
+    expect(await throttled(ask)).toMatchObject([{ reason: expect.stringContaining("calls hook tools that write") }]);
+  }));
+
 test("a daemon that calls juju-exec in a loop is slowed and named, and leaves no debt behind", () =>
   tell(async ({ site, ask, deploy }) => {
     charmDoes(site, async () => {});

@@ -52,8 +52,11 @@ export class Pace {
       this.#hook.writes += cost;
       this.#hook.isHeard ||= changes.some(isHeard);
     }
-    const unit = (hook?.id === run ? hook.unit : runningTask(context, run)?.unit) ?? machine;
-    return slow(context, "tools", cost, unit, unit);
+    const task = hook?.id === run ? undefined : runningTask(context, run);
+    const unit = (hook?.id === run ? hook.unit : task?.unit) ?? machine;
+    // A charm can start these as often as it likes, so they share one allowance, which no run's end gives back.
+    const isJujuExec = task && model.operations.need(task.operation).local;
+    return slow(context, "tools", cost, isJujuExec ? `${machine} juju-exec` : unit, unit);
   }
 
   #end(context: AgentContext, params: unknown, changes: readonly Change[]): void {
