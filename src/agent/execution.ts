@@ -2,13 +2,13 @@
 import { describeError, GrigriError, hasCode } from "../base/errors.ts";
 import type { LogLevel } from "../base/log.ts";
 import { unitTag } from "../base/names.ts";
+import { cut } from "../base/text.ts";
 import type { HookRun } from "../protocol/agent.ts";
 import type { BootWait } from "./boot-wait.ts";
 import type { ControllerLink } from "./link.ts";
 import type { AgentLog } from "./log.ts";
 import type { AgentPorts, HookHost } from "./ports.ts";
 import { Secrets } from "./secrets.ts";
-import { cut } from "./text.ts";
 import type { RunningAction } from "./tools/actions.ts";
 import { HookContext } from "./tools/context.ts";
 import { callTool, staleContext } from "./tools/index.ts";
@@ -46,7 +46,7 @@ export class Execution {
   async open(run: HookRun, action?: RunningAction): Promise<HookContext> {
     const { model, ports, link, boot } = this.#services;
     const signal = this.#signal;
-    const secrets = new Secrets();
+    const secrets = new Secrets(run.environment);
     const note = (level: LogLevel, message: string): void => this.write(run, level, "storage", message);
     await this.#prepare(run);
     await boot.passed(signal);

@@ -2,6 +2,7 @@
 import { asGrigriError, describeError, GrigriError } from "../base/errors.ts";
 import type { LogLevel } from "../base/log.ts";
 import { backOff, type Cancel, type Channel } from "../base/ports.ts";
+import { utf8Length } from "../base/text.ts";
 import type {
   AgentCall,
   AgentParams,
@@ -15,7 +16,6 @@ import type {
 } from "../protocol/agent.ts";
 import { limits, protocolVersion } from "../protocol/wire.ts";
 import type { AgentPorts, Identity } from "./ports.ts";
-import { utf8Length } from "./text.ts";
 
 const firstRetryMs = 50;
 /** A controller on this host is cheap to ask, and someone is usually waiting for it. */

@@ -2,9 +2,9 @@
 import { type LogEntry, type LogLevel, longestLogMessage, lossModule } from "../base/log.ts";
 import { count, machineTag } from "../base/names.ts";
 import type { Cancel } from "../base/ports.ts";
+import { cut } from "../base/text.ts";
 import { type LogBatch, LogSpool } from "./log-spool.ts";
 import type { AgentPorts } from "./ports.ts";
-import { cut } from "./text.ts";
 
 const batchDelayMs = 50;
 /** Sizes are in characters, and count an entry's other fields as `entryOverhead`. */

@@ -2,10 +2,10 @@
 import { describeError, GrigriError } from "../base/errors.ts";
 import { hookName } from "../base/hooks.ts";
 import { longestLogMessage } from "../base/log.ts";
+import { cut } from "../base/text.ts";
 import type { HookRun, Outcome } from "../protocol/agent.ts";
 import { Execution, type Services } from "./execution.ts";
 import type { Note } from "./ports.ts";
-import { cut } from "./text.ts";
 
 export function failure(detail: string): Outcome {
   return { kind: "failed", detail: cut(detail, longestLogMessage) };

@@ -1,19 +1,28 @@
 /** The one run of an action or a command, from fetching its charm to its outcome in Juju's terms. */
+
 import { formatDuration } from "../base/duration.ts";
 import { describeError } from "../base/errors.ts";
 import { longestLogMessage } from "../base/log.ts";
 import type { Cancel } from "../base/ports.ts";
-import { execAction } from "../base/tasks.ts";
+import { execAction, type Values } from "../base/tasks.ts";
+import { cut } from "../base/text.ts";
 import type { TaskOutcome, TaskRun } from "../protocol/agent.ts";
 import { Execution, type Services } from "./execution.ts";
 import type { TaskExit } from "./ports.ts";
-import { cut } from "./text.ts";
+import type { Secrets } from "./secrets.ts";
 import { RunningAction } from "./tools/actions.ts";
 
 const exitMs = 2000;
 
 export function failedTask(message: string, results: TaskOutcome["results"] = {}): TaskOutcome {
   return { status: "failed", message: cut(message, longestLogMessage), results };
+}
+
+/** An action's results and standard output are its answer, which may be a password. Its errors and traces are a log. */
+function withErrorsMasked(output: Values, secrets: Secrets): Values {
+  if (typeof output.stderr !== "string") return output;
+  const masked = output["stderr-encoding"] ? btoa(secrets.mask(atob(output.stderr))) : secrets.mask(output.stderr);
+  return { ...output, stderr: masked };
 }
 
 /** Never rejects. Its processes have been killed if it was cut short. */
@@ -54,7 +63,8 @@ export async function runTask(task: TaskRun, services: Services, cancel: AbortCo
   cancelTimer?.();
 
   const { context } = execution;
-  const results = { ...action?.results, ...exit?.output };
+  const printed = exit?.output ?? {};
+  const results = { ...action?.results, ...(action && context ? withErrorsMasked(printed, context.secrets) : printed) };
   if (timedOut) return failedTask(`it timed out after ${formatDuration(timeoutMs)}, and was killed`, results);
   // One that finished just before it could be killed keeps its true result.
   if (signal.aborted && exit?.code !== 0) return { status: "aborted", message: "a user cancelled it", results };

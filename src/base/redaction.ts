@@ -1,7 +1,7 @@
 /** Takes secrets out of text that is to be shown to strangers. */
 import type { Credential } from "./cloud-definition.ts";
+import { blankOut, hidden, spellingsOf } from "./scrub.ts";
 
-const hidden = "[hidden]";
 /** A shorter value would match ordinary words, and its gaps would give it away. */
 const shortestSecret = 4;
 
@@ -34,34 +34,15 @@ export function passwordsIn(address: string): string[] {
   }
 }
 
-/** The ways in which a program is likely to print it. A log has each line of a long secret apart. */
-function spellingsOf(secret: string): string[] {
-  const bytes = new TextEncoder().encode(secret);
-  const whole = new TextDecoder().decode(bytes);
-  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")).replace(/=+$/, "");
-  const lines = secret.split("\n").map((line) => line.trim());
-  return [secret, ...lines, JSON.stringify(secret).slice(1, -1), encodeURIComponent(whole), base64];
-}
-
 /** Hides these secrets, and whatever has the shape of one, in each of the texts. */
 export function redact(texts: readonly string[], secrets: Iterable<string>): string[] {
   const all = texts.join("\n");
-  const spellings = [...new Set(secrets)].filter(({ length }) => length >= shortestSecret).flatMap(spellingsOf);
+  // A log has each line of a long secret apart.
+  const spellings = [...new Set(secrets)]
+    .filter(({ length }) => length >= shortestSecret)
+    .flatMap((secret) => [...spellingsOf(secret), ...secret.split("\n").map((line) => line.trim())]);
   const present = [...new Set(spellings)].filter((each) => each.length >= shortestSecret && all.includes(each));
   return texts.map((text) => shapes.reduce((rest, [shape, by]) => rest.replace(shape, by), blankOut(text, present)));
-}
-
-/** All places are found first, since hiding one secret could break up another that overlaps it. */
-function blankOut(text: string, secrets: readonly string[]): string {
-  const covered = new Uint8Array(text.length);
-  for (const secret of secrets) {
-    for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length))
-      covered.fill(1, at, at + secret.length);
-  }
-  return text
-    .split("")
-    .map((character, at) => (covered[at] ? (covered[at - 1] ? "" : hidden) : character))
-    .join("");
 }
 
 /** All but the names in a cloud's credential. A MAAS key's three parts are also used apart. */

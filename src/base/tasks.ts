@@ -1,5 +1,7 @@
 /** What the client, the controller and the agent all know of actions. */
+
 import { own } from "./records.ts";
+import { shellQuote } from "./text.ts";
 
 /** The built-in action that runs a shell command. */
 export const execAction = "juju-exec";
@@ -61,7 +63,7 @@ export function outputOf(results: Values, stream: "stdout" | "stderr"): Buffer {
  */
 export function commandLine(words: readonly string[]): string {
   const isPlain = (word: string): boolean => words.length === 1 || /^[^\s"$\\]+$/.test(word);
-  return words.map((word) => (isPlain(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+  return words.map((word) => (isPlain(word) ? word : shellQuote(word))).join(" ");
 }
 
 /** In the root of a local machine, this empty file asks its cloud for a reboot. */

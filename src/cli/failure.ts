@@ -1,5 +1,5 @@
 import { asGrigriError, type GrigriError } from "../base/errors.ts";
-import { scrub } from "../base/scrub.ts";
+import { hideUrlPasswords, scrub } from "../base/scrub.ts";
 import { describeFailure } from "./render/failure.ts";
 import { tell } from "./terminal.ts";
 
@@ -9,7 +9,7 @@ const databasePassword = /(postgres(?:ql)?:\/\/[^\s:/@]*:)(?!PASSWORD@)\S+(?=@)|
 
 /** Once, though a command may show its failure before it has ended. */
 export function showFailure(error: GrigriError): void {
-  if (!shown.has(error)) tell(describeFailure(error).replaceAll(databasePassword, "$1$2[hidden]"));
+  if (!shown.has(error)) tell(hideUrlPasswords(describeFailure(error).replaceAll(databasePassword, "$1$2[hidden]")));
   shown.add(error);
 }
 

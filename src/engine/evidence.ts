@@ -1,19 +1,22 @@
 /** What explains a failed instance. It is read before the instance goes, since it goes too. */
+
 import { describeError } from "../base/errors.ts";
-import type { Strings } from "../base/records.ts";
+import { mapValues, type Strings } from "../base/records.ts";
+import { scrub } from "../base/scrub.ts";
+import { cut } from "../base/text.ts";
 import type { Cloud, InstanceRef } from "../clouds/cloud.ts";
 
 export const bootLogTitle = "boot log";
 const evidenceModule = "grigri.evidence";
 const linesLogged = 200;
 
-/** Never rejects: what cannot be read says why. */
+/** Never rejects: what cannot be read says why. A machine may print its user data, and the model's readers see this. */
 export async function gatherEvidence(cloud: Cloud, ref: InstanceRef): Promise<Strings> {
   const [log, more] = await Promise.all([
     cloud.bootLog(ref).catch(describeError),
     cloud.evidence?.(ref).catch((error) => ({ "further evidence": describeError(error) })),
   ]);
-  return { [bootLogTitle]: log, ...more };
+  return mapValues({ [bootLogTitle]: log, ...more }, (text) => scrub(text));
 }
 
 function linesOf(text: string): string[] {
@@ -33,7 +36,7 @@ export function logEvidence(attempt: string, evidence: Strings, log: (module: st
   const lines = Object.entries(evidence).flatMap(([title, text]) =>
     linesOf(text)
       .slice(-linesLogged)
-      .map((line) => `${attempt}: ${title}: ${line.slice(0, 1000)}`),
+      .map((line) => `${attempt}: ${title}: ${cut(line, 1000)}`),
   );
   for (const line of lines) log(evidenceModule, line);
   return lines.length > 0 ? `"grigri debug-log --replay --include-module ${evidenceModule}" shows the evidence` : "";

@@ -1,5 +1,7 @@
 /** A model's timeline. It is kept on disk only, so it is no table of the world. */
+
 import { scrub } from "../base/scrub.ts";
+import { cut } from "../base/text.ts";
 
 /** Who acted: a user, grigri's own planners, a charm, or something outside, such as a cloud. */
 export type Source = "user" | "grigri" | "charm" | "outside";
@@ -31,8 +33,7 @@ export const timelineLimits = { eventsPerSource: 5000, textLength: 500, entities
 
 function bounded(text: string): string {
   // Scrubbed before the cut, which could hide what a secret is known by.
-  const clean = scrub(text.slice(0, 8 * timelineLimits.textLength));
-  return clean.length > timelineLimits.textLength ? `${clean.slice(0, timelineLimits.textLength - 3)}...` : clean;
+  return cut(scrub(text.slice(0, 8 * timelineLimits.textLength)), timelineLimits.textLength, "...");
 }
 
 export function eventOf(model: string, time: number, { source, by, entities, what, why }: Happening): HistoryEvent {

@@ -1,4 +1,5 @@
 /** One log file for the machine and one for each unit, each with one older file beside it. */
+
 import {
   appendFileSync,
   mkdirSync,
@@ -12,6 +13,7 @@ import {
 import { join } from "node:path";
 import type { LogEntry } from "../../base/log.ts";
 import type { SpoolFile } from "../log-spool.ts";
+import { orElse } from "./or-else.ts";
 
 /** Characters held back before a write, which is also about how far a file can outgrow its limit. */
 const mostBuffered = 64 * 2 ** 10;
@@ -66,19 +68,12 @@ export class LogFiles {
 export function spoolFile(path: string): SpoolFile {
   // The break comes first, so that a line which was cut short does not spoil the next.
   const textOf = (lines: readonly string[]): string => lines.map((line) => `\n${line}`).join("");
-  const attempt = <T>(work: () => T): T | undefined => {
-    try {
-      return work();
-    } catch {
-      // With a full disk, the batches are still sent from memory.
-      return undefined;
-    }
-  };
+  // With a full disk, the batches are still sent from memory.
   return {
-    read: () => attempt(() => readFileSync(path, "utf8").split("\n").filter(Boolean)) ?? [],
-    append: (line) => attempt(() => appendFileSync(path, textOf([line]), { mode: 0o600 })),
+    read: () => orElse([], () => readFileSync(path, "utf8").split("\n").filter(Boolean)),
+    append: (line) => orElse(undefined, () => appendFileSync(path, textOf([line]), { mode: 0o600 })),
     replace: (lines) =>
-      attempt(() => {
+      orElse(undefined, () => {
         writeFileSync(`${path}.new`, textOf(lines), { mode: 0o600 });
         renameSync(`${path}.new`, path);
       }),

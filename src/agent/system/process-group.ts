@@ -1,9 +1,10 @@
 /** Names a hook's process group so that a later agent can kill it, and never a stranger that got the same number. */
-import { readdirSync, readFileSync } from "node:fs";
+
 import { setTimeout as pause } from "node:timers/promises";
 import { GrigriError } from "../../base/errors.ts";
 import { identify } from "../../host/processes.ts";
 import { command } from "./commands.ts";
+import { processIds, procFile } from "./proc.ts";
 
 const killTimeoutMs = 10_000;
 
@@ -43,19 +44,12 @@ async function memberEnvironments(group: number): Promise<string[]> {
     const lines = (await command("ps", "-axwwE", "-o", "pgid=,stat=,command=")).split("\n");
     return lines.filter((line) => new RegExp(`^\\s*${group}\\s+[^Z\\s]`).test(line));
   }
-  const isMember = (pid: string): boolean => {
-    const stat = readProc(pid, "stat");
+  const isMember = (pid: number): boolean => {
+    const stat = procFile(pid, "stat");
     const [state, , processGroup] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
     return state !== "Z" && Number(processGroup) === group;
   };
-  const members = readdirSync("/proc").filter((name) => /^\d+$/.test(name) && isMember(name));
-  return members.map((pid) => readProc(pid, "environ"));
-}
-
-function readProc(pid: string, file: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, "utf8");
-  } catch {
-    return "";
-  }
+  return processIds()
+    .filter(isMember)
+    .map((pid) => procFile(pid, "environ"));
 }

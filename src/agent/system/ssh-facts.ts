@@ -1,20 +1,13 @@
 /** What a client needs to log in to this machine without trusting the network. */
+
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { readKey, sshFactLimits } from "../../base/authorized-keys.ts";
 import type { MachineFacts } from "../../protocol/agent.ts";
+import { orElse } from "./or-else.ts";
 import { keyAccounts } from "./settings/keys.ts";
 
 const usualKeys = ["ed25519", "ecdsa", "rsa"].map((type) => `/etc/ssh/ssh_host_${type}_key`);
-
-/** A file that cannot be read must not keep the agent from its controller. */
-function orElse<T>(fallback: T, read: () => T): T {
-  try {
-    return read();
-  } catch {
-    return fallback;
-  }
-}
 
 /** Only `.pub` files are read: those of sshd's usual keys, and of each `HostKey` in its settings. */
 export function sshFacts(root: string): MachineFacts["ssh"] {

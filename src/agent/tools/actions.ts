@@ -2,8 +2,8 @@
 import { GrigriError } from "../../base/errors.ts";
 import { own } from "../../base/records.ts";
 import { isValues, taskLimits, type Values, withValue } from "../../base/tasks.ts";
+import { cut } from "../../base/text.ts";
 import { limits } from "../../protocol/wire.ts";
-import { cut } from "../text.ts";
 import { splitAtEquals } from "./arguments.ts";
 import { badArgument, required, type ToolCall, type Tools } from "./tool.ts";
 
@@ -68,7 +68,8 @@ export const actionTools: Tools = {
     summary: "Mark the action as failed. It goes on running.",
     args: { usage: "[MESSAGE]", most: 1 },
     run(call) {
-      actionOf(call).failure = call.args[0] ?? "action failed without reason given, check action for errors";
+      const message = call.args[0] ?? "action failed without reason given, check action for errors";
+      actionOf(call).failure = call.context.secrets.mask(message);
     },
   },
   "action-log": {

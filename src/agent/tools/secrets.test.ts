@@ -118,6 +118,9 @@ test("content over the limit is refused", async () => {
 test("what a hook reads or writes is hidden, but for short values under harmless keys", async () => {
   const { secrets } = await hook(`get ${old}; add password=it's port=80`);
   expect(secrets.mask(`stored ${btoa("stored")} 'it'\\''s' on 80`)).toBe("[hidden] [hidden] '[hidden]' on 80");
+  expect(secrets.maskPasswords("it's stored")).toBe("it's stored");
+  secrets.addContent({ user: btoa("operator"), password: btoa("hunter2"), "next-token": btoa("ter2000") });
+  expect(secrets.maskPasswords("operator hunter2000")).toBe("operator [hidden]");
   expect(secrets.mask("++ secret-add --label=x 'word=not yet' more=seen")).toBe(
     "++ secret-add --label=x 'word=[hidden]",
   );

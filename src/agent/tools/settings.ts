@@ -1,8 +1,8 @@
 /** What the tools that read and write string maps have in common. */
 import { GrigriError } from "../../base/errors.ts";
 import { own, type Strings } from "../../base/records.ts";
+import { utf8Length } from "../../base/text.ts";
 import { limits } from "../../protocol/wire.ts";
-import { utf8Length } from "../text.ts";
 import { splitAtEquals } from "./arguments.ts";
 import { badArgument, type Flag, type ToolCall } from "./tool.ts";
 

@@ -292,7 +292,7 @@ test.each([
 
 test("an action's results nest and merge, and its log hides secrets", async () => {
   const { sh, context, calls } = hook(inAction());
-  context.secrets.add("pw");
+  context.secrets.addCredential({ password: "pw" });
   await sh("action-set a=1 c.d=x=y; action-set a.b=pw c.e=; action-fail -- -no; action-log use pw; action-log done");
   expect(context.action).toMatchObject({ results: { a: { b: "pw" }, c: { d: "x=y", e: "" } }, failure: "-no" });
   expect(calls.map(([, { line, message }]) => `${line} ${message}`)).toEqual(["0 use [hidden]", "1 done"]);

@@ -1,9 +1,11 @@
 /** Tools about the unit itself: its config, status, log and stored state. */
+
 import { GrigriError } from "../../base/errors.ts";
 import { logLevels } from "../../base/log.ts";
+import { mapValues } from "../../base/records.ts";
+import { cut } from "../../base/text.ts";
 import type { WorkloadStatus } from "../../protocol/agent.ts";
 import { limits } from "../../protocol/wire.ts";
-import { cut } from "../text.ts";
 import { refusedAs } from "./context.ts";
 import { formatOf } from "./output.ts";
 import { fileFlag, keyValueArgs, readPatch, select } from "./settings.ts";
@@ -11,10 +13,6 @@ import { badArgument, required, type Tools } from "./tool.ts";
 
 const settableStatuses = ["maintenance", "blocked", "waiting", "active"] as const;
 const notLeader = "this unit is not the leader";
-
-function mapValues<T>(map: Readonly<Record<string, T>>, change: (value: T) => unknown): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value)]));
-}
 
 export const unitTools: Tools = {
   "config-get": {
@@ -36,7 +34,7 @@ export const unitTools: Tools = {
       if (word === undefined) throw badArgument("invalid args, require <status> [message]");
       const status = settableStatuses.find((known) => known === word);
       if (!status) throw badArgument(`invalid status "${word}", expected one of [${settableStatuses.join(" ")}]`);
-      const message = cut(text, limits.statusLength);
+      const message = cut(context.secrets.maskPasswords(text), limits.statusLength);
       const params = { run: context.run.id, application: flags.has("application"), status, message };
       await refusedAs(notLeader, context.controller.call("status-set", params));
     },
@@ -65,7 +63,7 @@ export const unitTools: Tools = {
     summary: "Set the workload's version, at once.",
     args: { usage: "VERSION", most: 1 },
     async run({ context, args }) {
-      const version = cut(required(args[0], "version"), limits.statusLength);
+      const version = cut(context.secrets.maskPasswords(required(args[0], "version")), limits.statusLength);
       await context.controller.call("version-set", { run: context.run.id, version });
     },
   },

@@ -1,5 +1,6 @@
 import { GrigriError } from "../../base/errors.ts";
 import { same } from "../../base/records.ts";
+import { shellWord } from "../../base/text.ts";
 import { charmOfUnit } from "../../model/charms.ts";
 import { resourceOfUnit } from "../../model/refreshes.ts";
 import { resourceKey } from "../../model/resource-rows.ts";
@@ -14,7 +15,7 @@ export const resourceHandlers: AgentHandlers<"resource-get"> = {
     if (!declared || !content) {
       throw new GrigriError("not-found", `resource#${unit.application}/${name} not found`, {
         detail: declared
-          ? `give it with "grigri attach-resource ${unit.application} ${name}=FILE"`
+          ? `give it with "grigri attach-resource ${unit.application} ${shellWord(name)}=FILE"`
           : "the charm does not declare it",
       });
     }

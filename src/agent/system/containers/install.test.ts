@@ -84,7 +84,7 @@ test.each([
       "apt-get": `[ "$2" != update ] || exec /bin/echo 'W: Failed to fetch http://me:secret@mirror/'\necho Reading; echo 'E: Unable to locate package lxd'; exit 100`,
     },
     error: {
-      detail: "W: Failed to fetch http://mirror/ | E: Unable to locate package lxd",
+      detail: "W: Failed to fetch http://me:[hidden]@mirror/ | E: Unable to locate package lxd",
       hint: expect.stringContaining("apt-mirror"),
     },
   },

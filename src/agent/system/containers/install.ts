@@ -1,4 +1,5 @@
 /** Installs LXD: the snap on Ubuntu, and the package on Debian. */
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, mkdirSync, openSync } from "node:fs";
@@ -6,6 +7,8 @@ import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { formatDuration } from "../../../base/duration.ts";
 import { describeError, GrigriError } from "../../../base/errors.ts";
+import { hideUrlPasswords } from "../../../base/scrub.ts";
+import { cut } from "../../../base/text.ts";
 import { readIfPresent } from "../../../host/files.ts";
 import { provideMs } from "../../../host/lxd-errand.ts";
 import type { Note } from "../../ports.ts";
@@ -124,9 +127,5 @@ function gist(output: string, tail: number): string {
     return at < 0 ? [] : lines.slice(at, at + (lines[at]?.endsWith(":") ? 2 : 1));
   });
   const chosen = marked.length > 0 || tail === 0 ? marked : lines.filter(Boolean).slice(-tail);
-  // A proxy's address may hold a password.
-  return chosen
-    .join(" | ")
-    .replace(/\/\/[^/\s]*@/g, "//")
-    .slice(0, 1000);
+  return cut(hideUrlPasswords(chosen.join(" | ")), 1000);
 }

@@ -1,10 +1,12 @@
 /** `enable-os-refresh-update` and `enable-os-upgrade`, once in a machine's life, and the lists of a new mirror. */
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { formatDuration } from "../../../base/duration.ts";
 import { describeError } from "../../../base/errors.ts";
+import { hideUrlPasswords } from "../../../base/scrub.ts";
 import type { MachineSettings } from "../../../protocol/machine-settings.ts";
 import type { Note } from "../../ports.ts";
 import { systemPath } from "../commands.ts";
@@ -82,11 +84,11 @@ async function run(
   ];
   try {
     const [code] = await once(child, "exit", { signal: late.signal });
-    if (code !== 0) throw new Error(/^E: (.{1,300})/m.exec(readFileSync(log, "utf8"))?.[1] ?? `see ${log}`);
+    if (code !== 0)
+      throw new Error(/^E: (.{1,300})/m.exec(hideUrlPasswords(readFileSync(log, "utf8")))?.[1] ?? `see ${log}`);
   } catch (error) {
     if (how.isHarmless) child.kill();
-    const cause = `${late.signal.reason ?? describeError(error)}`.replaceAll(/\/\/[^/\s]*@/g, "//");
-    throw new Error(`${program} ${args[0]} failed: ${cause}`);
+    throw new Error(`${program} ${args[0]} failed: ${late.signal.reason ?? describeError(error)}`);
   } finally {
     for (const timer of timers) clearTimeout(timer);
   }

@@ -1,15 +1,17 @@
 /** The proxies of login shells and of apt, at Juju's paths. */
+
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { shellQuote } from "../../../base/text.ts";
 import { readIfPresent } from "../../../host/files.ts";
 import { type MachineSettings, proxyEnvironment } from "../../../protocol/machine-settings.ts";
-import { putFile, shellWord } from "./record.ts";
+import { putFile } from "./record.ts";
 
 const heading = "# Written by grigri, from the model's settings.\n";
 
 export function writeProxyFiles(root: string, { proxies, apt }: MachineSettings): void {
   const exports = Object.entries(proxyEnvironment(proxies)).map(
-    ([name, value]) => `export ${name}=${shellWord(value)}\n`,
+    ([name, value]) => `export ${name}=${shellQuote(value)}\n`,
   );
   keepFile(join(root, "etc/juju-proxy.conf"), exports.join(""));
   const profile = exports.length > 0 ? "[ ! -r /etc/juju-proxy.conf ] || . /etc/juju-proxy.conf\n" : "";

@@ -1,7 +1,9 @@
 /** What the agent has done to the machine for its model's settings, so that it can be changed or taken back. */
+
 import { mkdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Strings } from "../../../base/records.ts";
+import { shellQuote } from "../../../base/text.ts";
 import { readIfPresent, readVersioned, writeDurably } from "../../../host/files.ts";
 import { agentFolder } from "../layout.ts";
 
@@ -43,13 +45,9 @@ export class SettingsRecord {
 
   /** For whoever removes a host whose agent no longer runs. */
   leaveUndoScript(program: readonly string[]): void {
-    const command = [...program, forgetFlag, this.#root].map(shellWord).join(" ");
+    const command = [...program, forgetFlag, this.#root].map(shellQuote).join(" ");
     putFile(join(agentFolder(this.#root), "undo-settings"), `exec ${command}\n`);
   }
-}
-
-export function shellWord(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 /** Leaves a file alone that is right already. One that was private stays so: it may hold its owner's passwords. */

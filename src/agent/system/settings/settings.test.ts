@@ -167,7 +167,7 @@ describe.runIf(process.platform === "linux")("a machine's settings", () => {
     await configure({ refresh: true, upgrade: true });
     expect(read("calls")).toBe(calls);
     expect(notes.filter((line) => line.startsWith("WARNING"))).toEqual(
-      fails ? [expect.stringMatching(/fetch http:..a.test$/)] : [],
+      fails ? [expect.stringContaining("fetch http://me:[hidden]@a.test")] : [],
     );
   });
 

@@ -1,4 +1,5 @@
 /** The snap settings, through snapd's socket: `snap set` would show a proxy's password in the process list. */
+
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { type IncomingMessage, request } from "node:http";
@@ -7,6 +8,7 @@ import { json } from "node:stream/consumers";
 import { setTimeout as pause } from "node:timers/promises";
 import { describeError } from "../../../base/errors.ts";
 import { same } from "../../../base/records.ts";
+import { hideUrlPasswords } from "../../../base/scrub.ts";
 import type { MachineSettings } from "../../../protocol/machine-settings.ts";
 import type { SettingsRecord } from "./record.ts";
 
@@ -37,7 +39,7 @@ export async function configureSnapd(
     const [response] = (await once(call.end(body), "response", { signal })) as [IncomingMessage];
     const reply = (await json(response)) as Reply;
     const fault = reply.type === "error" ? reply.result?.message : reply.result?.err;
-    if (fault) throw new Error(`snapd: ${fault.replaceAll(/\/\/[^/\s]*@/g, "//").replaceAll(/\s+/g, " ")}`);
+    if (fault) throw new Error(`snapd: ${hideUrlPasswords(fault).replaceAll(/\s+/g, " ")}`);
     return reply;
   };
 

@@ -1,39 +1,17 @@
 /** Finds what keeps a filesystem or a device in use. */
-import { closeSync, constants, openSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+
+import { closeSync, constants, openSync, readdirSync } from "node:fs";
 import { basename } from "node:path";
 import { isWithin } from "../../../base/mount-points.ts";
 import { errnoOf } from "../../../host/files.ts";
+import { orElse } from "../or-else.ts";
+import { pathsHeldBy, processIds, procFile } from "../proc.ts";
 import { poll, refusal } from "./medium.ts";
 import { describeMount, readMounts } from "./mount-table.ts";
 
 /** A workload that the hook has just told to stop may take a moment. */
 const graceMs = 2000;
 const mostNamed = 10;
-
-/** A process may end while it is being read. */
-function orNothing(read: () => string[]): string[] {
-  try {
-    return read();
-  } catch {
-    return [];
-  }
-}
-
-export function processIds(): number[] {
-  return readdirSync("/proc").map(Number).filter(Number.isInteger);
-}
-
-export function procFile(pid: number, name: string): string {
-  return orNothing(() => [readFileSync(`/proc/${pid}/${name}`, "utf8")]).join("");
-}
-
-export function pathsHeldBy(pid: number): string[] {
-  const descriptors = orNothing(() => readdirSync(`/proc/${pid}/fd`)).map((fd) => `fd/${fd}`);
-  const opened = ["cwd", "exe", ...descriptors].flatMap((link) =>
-    orNothing(() => [readlinkSync(`/proc/${pid}/${link}`)]),
-  );
-  return [...opened, ...(procFile(pid, "maps").match(/(?<= )\/.*/g) ?? [])];
-}
 
 function processesHolding(isHeld: (path: string) => boolean, except?: number): string[] {
   return processIds()
@@ -54,7 +32,7 @@ export function holdersOfDevice(device: string, except?: number): string[] {
     ...readMounts()
       .filter(({ source }) => isPart(source))
       .map(describeMount),
-    ...orNothing(() => readdirSync(`/sys/class/block/${basename(device)}/holders`)).map((name) => `device ${name}`),
+    ...orElse([], () => readdirSync(`/sys/class/block/${basename(device)}/holders`)).map((name) => `device ${name}`),
   ];
   return named.length === 0 && isClaimed(device) ? ["the kernel, as swap or for a mount in another namespace"] : named;
 }

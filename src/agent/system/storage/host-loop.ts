@@ -6,7 +6,7 @@ import { spawn } from "node:child_process";
 import { existsSync, rmSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { endProcess, identify } from "../../../host/processes.ts";
-import { pathsHeldBy, processIds, procFile } from "./holders.ts";
+import { pathsHeldBy, processIds, procFile } from "../proc.ts";
 import keeperScript from "./keep-loop.pl";
 import { refusal } from "./medium.ts";
 import { programEnvironment, runProgram } from "./programs.ts";
