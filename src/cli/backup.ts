@@ -3,7 +3,7 @@ import { GrigriError } from "../base/errors.ts";
 import type { Connection } from "../client/connection.ts";
 import { readTextFile } from "../host/text-file.ts";
 import { text } from "./flags.ts";
-import { indent } from "./render/text.ts";
+import { indent, oneLine } from "./render/text.ts";
 
 const variable = "GRIGRI_BACKUP_PASSPHRASE";
 
@@ -34,7 +34,7 @@ export async function describeDifferences(connection: Connection): Promise<strin
   const { findings } = await connection.call("doctor", {});
   const lines = findings
     .filter(({ kind }) => ["unknown", "volume", "unreadable", "cloud", "stuck"].includes(kind))
-    .map(({ subject, reason, next }) => `${subject}: ${reason}${next ? `\n  next: ${next}` : ""}`);
+    .map(({ subject, reason, next }) => oneLine(`${subject}: ${reason}`) + (next ? `\n  next: ${oneLine(next)}` : ""));
   if (lines.length === 0) return "The clouds hold no instance or volume that differs from the backup.";
   return `Changed since the backup:\n${indent(lines.join("\n"))}`;
 }

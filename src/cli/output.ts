@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { describeError, GrigriError } from "../base/errors.ts";
 import type { Changed } from "../protocol/results.ts";
 import { choice, type Flag, refuseTogether, text, toggle } from "./flags.ts";
-import { escapeUpperControls, printable } from "./render/text.ts";
+import { printable, printableJson } from "./render/text.ts";
 import { localZone, utcZone, type Zone } from "./render/time.ts";
 import { isTerminal, note, print, warn } from "./terminal.ts";
 
@@ -33,10 +33,9 @@ export function zoneOf({ utc }: { utc: boolean }): Zone {
 }
 
 export async function serialize(value: unknown, format: "json" | "yaml"): Promise<string> {
-  const json = JSON.stringify(value);
-  if (format === "json") return `${escapeUpperControls(json)}\n`;
+  if (format === "json") return `${printableJson(value)}\n`;
   const { writeYaml } = await import("../charm/yaml.ts");
-  return escapeUpperControls(writeYaml(JSON.parse(json)));
+  return writeYaml(JSON.parse(JSON.stringify(value)));
 }
 
 export async function emit(content: string, file: string | undefined, mode: "w" | "a" = "w"): Promise<void> {

@@ -2,7 +2,6 @@ import { exportBundle } from "../../client/export-bundle.ts";
 import { defineCommand } from "../command.ts";
 import { text, toggle } from "../flags.ts";
 import { emit } from "../output.ts";
-import { escapeUpperControls } from "../render/text.ts";
 import { modelFlag, openModel } from "../session.ts";
 import { note, warn } from "../terminal.ts";
 
@@ -22,7 +21,7 @@ to another, put the charm's path there.`,
     const charmDefaults = flags["include-charm-defaults"];
     const exported = await exportBundle(connection, { model, charmDefaults, series: flags["include-series"] });
     for (const warning of exported.warnings) warn(warning);
-    await emit(escapeUpperControls(exported.text), flags.filename);
+    await emit(exported.text, flags.filename);
     if (flags.filename) note(`Bundle successfully exported to ${flags.filename}`);
   },
 });

@@ -1,5 +1,5 @@
 import type { LogLevel, ModelLogEntry } from "../../base/log.ts";
-import { type Color, escapeUpperControls, oneLine, paint, printable } from "./text.ts";
+import { type Color, oneLine, paint, printable, printableJson } from "./text.ts";
 import { wallTime, type Zone } from "./time.ts";
 
 export interface LogStyle {
@@ -23,7 +23,7 @@ export function logLine({ model, time, entity, level, module, message }: ModelLo
   if (style.json) {
     const timestamp = `${date}T${clock}${fraction}${offset}`;
     const record = { model, timestamp, tag: entity, severity: level, module, message };
-    return `${escapeUpperControls(JSON.stringify(record))}\n`;
+    return `${printableJson(record)}\n`;
   }
   const when = `${style.date ? `${date} ` : ""}${clock}${style.ms ? fraction : ""}`;
   const severity = paint(level, style.color ? levelColors[level] : undefined);

@@ -2,7 +2,7 @@
 import { count } from "../../base/names.ts";
 import type { BundleChange, Difference } from "../../charm/bundle-plan.ts";
 import type { BundlePlan } from "../../protocol/bundles.ts";
-import { escapeUpperControls, oneLine, paint } from "./text.ts";
+import { oneLine, paint, printableJson, widthOf } from "./text.ts";
 
 const styles = {
   add: { sign: "+", color: "green" },
@@ -21,7 +21,7 @@ function show({ field }: Difference, value: Difference["to"], start = 0): string
   const from = value.length > longestValue ? start : 0;
   const part = `${from > 0 ? "..." : ""}${value.slice(from, from + longestValue)}`;
   const text = from + longestValue < value.length ? `${part}...` : part;
-  return field === "option" || field === "annotation" ? escapeUpperControls(JSON.stringify(text)) : value;
+  return field === "option" || field === "annotation" ? printableJson(text) : value;
 }
 
 function settingLine(setting: Difference): Line {
@@ -53,7 +53,7 @@ export function renderPlan(changes: readonly BundleChange[], color: boolean): st
   const lines = changes.flatMap(linesOf).map(({ action, depth, text, reason }) => {
     const { sign, color: tint } = styles[action];
     const what = `${"    ".repeat(depth)}${sign} ${oneLine(text)}`;
-    const why = reason ? `${" ".repeat(Math.max(2, reasonColumn - what.length))}# ${oneLine(reason)}` : "";
+    const why = reason ? `${" ".repeat(Math.max(2, reasonColumn - widthOf(what)))}# ${oneLine(reason)}` : "";
     return paint(what, color ? tint : undefined) + why;
   });
   const totals = Object.keys(styles).map(

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { statusLines, statusSummary } from "./brief-status.ts";
 import { logLine } from "./log.ts";
 import { statusDocument, statusTable } from "./status.ts";
+import { table } from "./table.ts";
 import { printable } from "./text.ts";
 import { utcZone } from "./time.ts";
 
@@ -143,10 +144,23 @@ test.each([
 
 test.each([
   ["a\x1b[2Jb\x1b]8;;http://x\x1b\\c", "abc"],
-  ["a\x9b\x07\b\r\x7f\u202eb", "ab"],
+  ["a\x9b\x07\b\r\x7f\u202e\u200f\u061cb", "ab"],
   ["é 日本 🙂\n[1m]\t[a", "é 日本 🙂\n[1m]\t[a"],
 ])("%j prints as %j", (text, shown) => {
   expect(printable(text)).toBe(shown);
+});
+
+test.each([
+  ["日本語", 6],
+  ["한글", 4],
+  ["ＡＢｱ", 5],
+  ["e\u0301", 1],
+  ["か\u3099", 2],
+  ["🧗", 2],
+  ["🇫🇷", 2],
+  ["a\u200bб→", 3],
+])("%s takes %i cells of a column", (text, cells) => {
+  expect(table(["12345678", "x"], [[text, "y"]])).toBe(`12345678  x\n${text}${" ".repeat(10 - cells)}y\n`);
 });
 
 test("a log message can neither drive the terminal nor forge an entry, and JSON keeps it exact", () => {
@@ -155,7 +169,7 @@ test("a log message can neither drive the terminal nor forge an entry, and JSON 
     entity: "unit-a-0",
     level: "INFO",
     module: "m",
-    message: "\x1b[2J\x9bone\nmachine-0: two",
+    message: "\x1b[2J\x9b\u202e\u2028one\nmachine-0: two",
   };
   const plain = { json: false, color: false, date: true, ms: true, zone: utcZone };
   expect(logLine(entry, plain)).toBe("unit-a-0: 1970-01-01 00:00:01.250 INFO m one\n  machine-0: two\n");

@@ -1,4 +1,4 @@
-import { type Color, oneLine, paint } from "./text.ts";
+import { type Color, oneLine, paint, widthOf } from "./text.ts";
 
 export type Cell = string | number | undefined | { readonly text: string; readonly color: Color | undefined };
 
@@ -30,8 +30,4 @@ export function table(headings: readonly string[], rows: readonly (readonly Cell
     return `${padded.join("  ").trimEnd()}\n`;
   });
   return lines.join("");
-}
-
-function widthOf(text: string): number {
-  return /[^ -~]/.test(text) ? [...text].length : text.length;
 }
