@@ -1,9 +1,11 @@
 /** Queueing, listing, following and cancelling tasks. */
+
 import { GrigriError } from "../../base/errors.ts";
 import { applicationOf, compareNames } from "../../base/names.ts";
 import { own } from "../../base/records.ts";
 import { suggest } from "../../base/suggest.ts";
 import { execAction, isOver, type TaskStatus, taskLimits } from "../../base/tasks.ts";
+import { has, onModel } from "../../model/access.ts";
 import { charmOf } from "../../model/applications.ts";
 import type { OperationRow, TaskRow } from "../../model/task-rows.ts";
 import { addOperation, dropTask, type Target } from "../../model/tasks.ts";
@@ -43,6 +45,17 @@ function report(model: Model, operation: OperationRow, tasks: readonly TaskRow[]
       return { id, machine, unit, status, started, completed, message, ...details };
     }),
   };
+}
+
+/** A command and its output may hold any secret of the model, so only those who could run it see them. */
+function shownTo({ world, caller }: CallContext, model: Model, operation: OperationReport): OperationReport {
+  if (operation.action !== execAction || has(world, caller.user, "admin", onModel(model.row.uuid))) return operation;
+  const tasks = operation.tasks.map(({ message, results: { "return-code": code }, ...task }) => ({
+    ...task,
+    message: message || "only the model's admins see a command and its output",
+    results: code === undefined ? {} : { "return-code": code },
+  }));
+  return { ...operation, params: {}, tasks };
 }
 
 function enqueue(context: CallContext, name: string, decide: (model: Model) => Wanted): OperationReport {
@@ -133,7 +146,7 @@ export const taskOperations: Handlers<keyof TaskResults> = {
     });
     const page = matches.slice(offset, offset + limit);
     return {
-      operations: page.map(({ operation, tasks }) => report(model, operation, tasks, brief)),
+      operations: page.map(({ operation, tasks }) => shownTo(context, model, report(model, operation, tasks, brief))),
       truncated: matches.length > offset + limit,
     };
   },
@@ -178,7 +191,9 @@ export const taskFeeds: StreamHandlers<keyof TaskEvents> = {
       return {
         unfinished,
         log,
-        ...(whole && { operation: report(model, model.operations.need(first.operation), tasks) }),
+        ...(whole && {
+          operation: shownTo(context, model, report(model, model.operations.need(first.operation), tasks)),
+        }),
       };
     };
     return follow(context, signal, {
