@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 
 const root = new URL("..", import.meta.url);
 if (!existsSync(new URL("node_modules/esbuild", root))) {
+  console.error("Installing the dependencies, once: npm ci");
   // A global install from a git URL hands its own flags down to this script, hence the explicit ones.
   const flags = ["--global=false", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
   execFileSync("npm", ["ci", ...flags], { cwd: fileURLToPath(root), stdio: ["ignore", 2, 2] });

@@ -28,7 +28,7 @@ type Examined = Readonly<{ result: CheckUp; sections: readonly Section[]; failur
 export async function checkController(named: string | undefined, { format, output, report }: Wish): Promise<void> {
   const target = chooseController(await loadClientState(), named);
   const examined = await ask(target, report !== undefined).catch((error) => {
-    if (hasCode(error, "unauthorized")) throw error;
+    if (hasCode(error, "unauthorized", "forbidden")) throw error;
     return examineFromOutside(target, asGrigriError(error));
   });
   const { result, failure } = examined;

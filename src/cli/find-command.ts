@@ -12,9 +12,20 @@ export const absentCommands: readonly string[] = `add-k8s add-secret-backend add
   show-secret-backend show-space suspend-relation sync-agent-binary update-k8s update-public-clouds
   update-secret-backend upgrade-machine upgrade-model wait-for`.split(/\s+/);
 
+/** What does the job of a command of Juju's, past or present, or of a word that other tools use. */
 const nearest = new Map([
   ["wait-for", "wait"],
   ["add-relation", "integrate"],
+  ["upgrade-charm", "refresh"],
+  ["upgrade-juju", "upgrade-controller"],
+  ["upgrade-model", "upgrade-controller"],
+  ["run-action", "run"],
+  ["scale-application", "add-unit"],
+  ["scale", "add-unit"],
+  ["logs", "debug-log"],
+  ["log", "debug-log"],
+  ["remove-model", "destroy-model"],
+  ["remove-controller", "destroy-controller"],
 ]);
 
 export interface FoundCommand {

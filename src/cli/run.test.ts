@@ -25,6 +25,11 @@ test("docs/compatibility.md lists each flag that a command refuses", async () =>
 
 test.each([
   ["stauts", 'did you mean "status"?'],
+  ["logs", 'did you mean "debug-log"?'],
+  [
+    "add-unit web 2",
+    "usage: grigri add-unit [FLAGS] APP\n    e.g. grigri add-unit web\n    e.g. grigri add-unit web -n 3",
+  ],
   ["payloads", 'Juju\'s command "payloads" is not supported'],
   ["dashboard --direct --port 80", "--direct cannot be combined with --port"],
   ["dashboard --browser=false --hide-credential", "nothing could log in"],
@@ -60,6 +65,11 @@ test("an error shows its detail, problems and hint, with no escapes or stack", a
   const { grigri } = await cli({ expose: () => ({ error }) });
   const stderr = "ERROR no\n  why\n  b.yaml:3:1: bad\n    fix\nhint: next\n";
   expect(await grigri("expose web")).toEqual({ code: 1, stdout: "", stderr });
+});
+
+test("doctor does not take a refusal of the user for a fault of the controller", async () => {
+  const { grigri } = await cli({ doctor: () => ({ error: { code: "forbidden", message: "permission denied" } }) });
+  expect(await grigri("doctor")).toEqual({ code: 1, stdout: "", stderr: "ERROR permission denied\n" });
 });
 
 test("config lays pairs and resets over a file, and takes @file exactly", async () => {

@@ -1,7 +1,7 @@
 import { asGrigriError, GrigriError, hasCode } from "../base/errors.ts";
 import { showRequests } from "../host/debug.ts";
 import { catalogue } from "./catalogue.ts";
-import { globalFlags } from "./command.ts";
+import { type Command, globalFlags } from "./command.ts";
 import { showFailure, showStacks } from "./failure.ts";
 import { findCommand } from "./find-command.ts";
 import { parseCommandLine, spellingsOf, usageError } from "./flags.ts";
@@ -33,7 +33,7 @@ async function dispatch(words: readonly string[]): Promise<number> {
     const known = { ...command.flags, ...globalFlags };
     const { args, flags } = parseCommandLine(words.toSpliced(at, 1), known, unsupported, command.passesOn);
     if (flags.help) return await dispatch(["help", name]);
-    if (!command.passesOn) checkArguments(command.arguments ?? "", args);
+    if (!command.passesOn) checkArguments(name, command, args);
     beQuiet(flags.quiet);
     showRequests(flags.debug ? (line) => tell(`DEBUG ${line}`) : undefined);
     return (await command.run(args, flags, catalogue)) ?? 0;
@@ -43,11 +43,16 @@ async function dispatch(words: readonly string[]): Promise<number> {
   }
 }
 
-function checkArguments(pattern: string, args: readonly string[]): void {
+function checkArguments(name: string, { arguments: pattern = "", examples }: Command, args: readonly string[]): void {
+  // Most often the word belongs after a flag, which an example shows sooner than the whole help.
+  const refusal = (message: string): GrigriError => {
+    const forms = [`[FLAGS] ${pattern}`, ...examples].map((words) => `grigri ${name} ${words}`.trimEnd());
+    return new GrigriError("usage", message, { detail: `usage: ${forms.join("\n  e.g. ")}` });
+  };
   const expected = pattern.split(" ").filter((word) => word !== "");
   const missing = expected[args.length];
-  if (missing !== undefined && !missing.startsWith("[")) throw usageError(`missing ${missing.replace("...", "")}`);
+  if (missing !== undefined && !missing.startsWith("[")) throw refusal(`missing ${missing.replace("...", "")}`);
   const extra = args[expected.length];
-  if (extra !== undefined && !pattern.includes("...")) throw usageError(`unexpected argument "${extra}"`);
+  if (extra !== undefined && !pattern.includes("...")) throw refusal(`unexpected argument "${extra}"`);
   if (args.includes("")) throw usageError("an argument is empty");
 }

@@ -74,8 +74,9 @@ export async function settle(
   const { last, isLost } = await waitForModel(connection, params, options);
   const name = options.name ?? params.model.slice(params.model.indexOf("/") + 1);
   const problems = last ? problemsOf(last) : [];
-  const hint = `for the hooks' output, run: grigri debug-log --replay --no-tail -m ${connection.name}:${name}`;
+  const target = `-m ${connection.name}:${name}`;
   if (last?.state === "failed") {
+    const hint = `for the hooks' output, run: grigri debug-log --replay --no-tail ${target}`;
     const isHalted = last.unmet.some(({ reason }) => /^its \w+ halted /.test(reason));
     const what = isHalted ? "a staged refresh has halted" : "a hook failed";
     throw new GrigriError("hook-failed", `${what} in model "${name}"`, { problems, hint });
@@ -83,6 +84,7 @@ export async function settle(
   if (last?.state !== "settled") {
     const detail = isLost ? "the controller is not answering; this is the last that it reported" : undefined;
     const message = `timed out after ${formatDuration(options.timeoutMs)} waiting for model "${name}"`;
+    const hint = `give a longer --timeout, or follow each wait to its cause: grigri why ${target}`;
     throw new GrigriError("timeout", message, { detail, problems, hint });
   }
   return problems;

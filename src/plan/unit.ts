@@ -1,6 +1,7 @@
 /** A unit runs its due hooks one at a time, under its machine's lock, and goes when it has none left to run. */
 
 import { formatDuration, parseDuration } from "../base/duration.ts";
+import { wantedCharm } from "../model/charms.ts";
 import type { Delivery, HookFailure, UnitRow } from "../model/entities.ts";
 import { setting } from "../model/model-config.ts";
 import { isWithheld } from "../model/refreshes.ts";
@@ -106,8 +107,16 @@ function planRetry(view: View, unit: UnitRow, failure: HookFailure): Step {
   return wait(`${describeHook(delivery)} failed: ${failure.detail} (${when})`, {
     until: automatic ? until : undefined,
     trouble: automatic && failure.interrupted ? undefined : "hook",
-    next: `read "grigri debug-log --replay", then run "grigri resolved ${unit.name}" (--no-retry skips the hook)`,
+    next: adviceOnFailure(model, unit, delivery),
   });
+}
+
+/** Whoever has mended the charm and refreshed it would otherwise retry the old one for ever. */
+function adviceOnFailure(model: ModelView, unit: UnitRow, delivery: Delivery): string {
+  const charm = delivery.tells.charm ?? unit.told.charm;
+  return charm && charm !== wantedCharm(model, unit).charm
+    ? `it retries on its old charm: repeat the refresh with --force-units, or run "grigri resolved ${unit.name} --no-retry"`
+    : `read "grigri debug-log --replay", then run "grigri resolved ${unit.name}" (--no-retry skips the hook)`;
 }
 
 /** A retried `config-changed` reads today's values, so it settles the changes made since it failed. */

@@ -79,6 +79,7 @@ test("a unit in error keeps its charm until it is resolved", () =>
     news();
     await failing("refresh", define("b"));
     expect(news()).toEqual([]);
+    expect((await scene.ask("why", { entity: "app/0" })).chains.flat().at(-1).next).toContain("--force-units");
     expect(["a", "b"].map((letter) => isFileOfMachine(model(), "0", hash(letter)))).toEqual([true, false]);
     scene.during = failOn();
     await run("resolved", { all: true });

@@ -1,3 +1,4 @@
+import { packageFile } from "../../host/installation.ts";
 import { type Catalogue, globalFlags } from "../command.ts";
 import type { FoundCommand } from "../find-command.ts";
 import { type Flags, spellingsOf } from "../flags.ts";
@@ -32,10 +33,17 @@ export async function overview(catalogue: Catalogue): Promise<string> {
     const rows = Object.entries(group).map(async ([name, { load }]) => [name, (await load()).command.summary] as const);
     return `${heading}:\n${columns(await Promise.all(rows), width)}`;
   });
+  const firstSteps = [
+    "bootstrap local",
+    "add-model shop",
+    `deploy ${packageFile("examples/bundle.yaml")}`,
+    "wait",
+    "status",
+  ];
   const sections = [
     "Usage: grigri COMMAND [FLAGS] [ARGUMENTS]",
     "grigri deploys and operates Juju charms and bundles. To begin:",
-    "  grigri bootstrap local\n  grigri add-model shop\n  grigri deploy ./bundle.yaml\n  grigri wait",
+    firstSteps.map((step) => `  grigri ${step}`).join("\n"),
     ...(await Promise.all(groups)),
     `Flags for every command:\n${flagList(globalFlags)}`,
     'Run "grigri help COMMAND" for a command\'s flags and examples.',

@@ -114,7 +114,7 @@ export function authorize(world: World, caller: Identity, name: string, params: 
   const recheck = (): void => {
     requireStanding(world, caller);
     if (need === "write-somewhere" && modelsOf(world, user, "write").length === 0)
-      throw denied(`${name} needs write access to a model`);
+      throw denied("this needs write access to a model");
     const { level, target, title } = demandOf(world, need, {
       isSelf: (params.user ?? user) === user,
       cloud,
@@ -123,7 +123,7 @@ export function authorize(world: World, caller: Identity, name: string, params: 
     if (has(world, user, level, target)) return;
     const where = target.scope === "controller" ? "the controller" : `${target.scope} "${title}"`;
     const grant = `${target.scope === "cloud" ? "grant-cloud" : "grant"} ${user} ${level} ${title}`.trim();
-    throw denied(`${name} needs ${level} access to ${where}`, `ask an administrator to run "grigri ${grant}"`);
+    throw denied(`this needs ${level} access to ${where}`, `ask an administrator to run "grigri ${grant}"`);
   };
   recheck();
   if (blockedBy && !params.dryRun) {
