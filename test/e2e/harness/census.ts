@@ -32,6 +32,17 @@ function everyProcess(): HostProcess[] {
   });
 }
 
+/** Those that are chosen, and their descendants. */
+export function families(isChosen: (each: HostProcess) => boolean): HostProcess[] {
+  const all = everyProcess();
+  const found = new Map(all.filter(isChosen).map((each) => [each.pid, each]));
+  for (let known = 0; known !== found.size; ) {
+    known = found.size;
+    for (const each of all) if (found.has(each.parent)) found.set(each.pid, each);
+  }
+  return [...found.values()];
+}
+
 export class Census {
   readonly #folder: string;
   readonly #seen = new Map<number, HostProcess>();
@@ -44,14 +55,9 @@ export class Census {
 
   /** Those that point into the folder, their descendants, and any found before. Remembers what they hold. */
   processes(): HostProcess[] {
-    const all = everyProcess();
-    const ours = new Map(all.filter((each) => this.#isOurs(each)).map((each) => [each.pid, each]));
-    for (let known = 0; known !== ours.size; ) {
-      known = ours.size;
-      for (const each of all) if (ours.has(each.parent)) ours.set(each.pid, each);
-    }
-    for (const each of ours.values()) this.#remember(each);
-    return [...ours.values()];
+    const ours = families((each) => this.#isOurs(each));
+    for (const each of ours) this.#remember(each);
+    return ours;
   }
 
   /** One line for each process, mount, namespace and cgroup. Without a process, only a mount can hold a namespace. */

@@ -35,8 +35,8 @@ export class Sandbox {
   }
 
   /** Runs a script of the checkout with no terminal, and resolves however it ends. */
-  node(script: string, args: readonly string[], input = ""): Promise<Result> {
-    const options = { cwd: packageFile("."), env: this.#env, timeout: this.commandMs, killSignal: "SIGKILL" } as const;
+  node(script: string, args: readonly string[], input = "", killAfterMs = this.commandMs): Promise<Result> {
+    const options = { cwd: packageFile("."), env: this.#env, timeout: killAfterMs, killSignal: "SIGKILL" } as const;
     const child = spawn(process.execPath, [script, ...args], options);
     const output = { stdout: "", stderr: "" };
     for (const stream of ["stdout", "stderr"] as const) {
@@ -51,8 +51,8 @@ export class Sandbox {
     });
   }
 
-  attempt(args: readonly string[], input?: string): Promise<Result> {
-    return this.node("bin/grigri", args, input);
+  attempt(args: readonly string[], input?: string, killAfterMs?: number): Promise<Result> {
+    return this.node("bin/grigri", args, input, killAfterMs);
   }
 
   /** Rejects unless the command succeeds. */

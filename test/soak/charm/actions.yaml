@@ -1,0 +1,5 @@
+mark:
+  description: Puts a word in the status.
+  params:
+    word:
+      type: string
