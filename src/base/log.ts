@@ -44,3 +44,9 @@ export const logLabels: readonly string[] = ["http"];
 export function labelsOf(module: string): readonly string[] {
   return module.startsWith("juju.") && module.endsWith(".http") ? ["http"] : [];
 }
+
+/** An entry with its place in a controller's log. */
+export type StoredEntry = Readonly<{ id: number; entry: ModelLogEntry }>;
+export type LogRange = Readonly<{ after: number; upTo: number; size: number; newestFirst?: boolean }>;
+/** The last entry that a model's syslog receiver has, and how many later ones left the log before it got them. */
+export type Forwarded = Readonly<{ id: number; dropped: number }>;

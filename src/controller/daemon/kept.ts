@@ -1,8 +1,8 @@
 /** What a daemon needs of its uploads and its logs, whichever engine keeps them. */
+import type { Forwarded, StoredEntry } from "../../base/log.ts";
 import type { StoredFiles } from "../api/backend.ts";
 import type { LogBook } from "../log-port.ts";
 import type { ResourceLibrary } from "../ports.ts";
-import type { Forwarded, Stored } from "./log-file.ts";
 
 export interface Uploads extends StoredFiles, ResourceLibrary {
   /** The model has taken the file up, and now decides how long it stays. */
@@ -19,7 +19,7 @@ export interface KeptLogs extends LogBook {
   forgetMachine(model: string, machine: string): void;
   /** Resolves at the model's next entry, or when the signal fires. */
   grown(model: string | null, signal: AbortSignal): Promise<void>;
-  pageAfter(model: string, after: number): Stored[] | Promise<Stored[]>;
+  pageAfter(model: string, after: number): StoredEntry[] | Promise<StoredEntry[]>;
   forwarded(model: string): Forwarded | Promise<Forwarded>;
   advance(model: string, to: Forwarded): void | Promise<void>;
   unforwardedSince(model: string): number | undefined;

@@ -1,11 +1,12 @@
 import { EventEmitter, once } from "node:events";
 import { dirname } from "node:path";
 import { describeError, GrigriError, hasCode } from "../../base/errors.ts";
-import type { LogEntry, ModelLogEntry } from "../../base/log.ts";
+import type { Forwarded, LogEntry, ModelLogEntry, StoredEntry } from "../../base/log.ts";
 import type { Clock } from "../../base/ports.ts";
 import { shortageIn } from "../../host/reserve.ts";
-import type { LogBook, LogQuery, LogSource, Receipt } from "../log-port.ts";
-import { type Forwarded, LogFile, type Stored } from "./log-file.ts";
+import type { LogQuery, LogSource, Receipt } from "../log-port.ts";
+import type { KeptLogs } from "./kept.ts";
+import { LogFile } from "./log-file.ts";
 import { cutToSize, defaultBounds, entryOverheadBytes, type LogBounds } from "./log-limits.ts";
 import { type LogPages, pageSize, readLog } from "./log-reading.ts";
 import type { Note } from "./output.ts";
@@ -14,7 +15,7 @@ const anyModel = Symbol("any model");
 const roomReadingMs = 50;
 
 /** The logs of all models, the oldest of the largest dropped first. A damaged file is replaced, and a failing one costs only logs. */
-export class SqliteLogBook implements LogBook {
+export class SqliteLogBook implements KeptLogs {
   readonly #path: string;
   readonly #clock: Pick<Clock, "now">;
   readonly #note: Note;
@@ -62,7 +63,6 @@ export class SqliteLogBook implements LogBook {
     return this.#attempt((file) => file.received(model, source));
   }
 
-  /** Why entries are being lost, if they are. */
   get failure(): string | undefined {
     this.#hasRoom();
     return this.#lastFailure || undefined;
@@ -80,11 +80,10 @@ export class SqliteLogBook implements LogBook {
     return this.#attempt((file) => file.unforwardedSince(model)) || undefined;
   }
 
-  pageAfter(model: string, after: number): Stored[] {
+  pageAfter(model: string, after: number): StoredEntry[] {
     return this.#use((file) => file.page(model, { after, upTo: this.#lastId, size: pageSize }));
   }
 
-  /** Resolves at the model's next entry, or when the signal fires. */
   async grown(model: string | null, signal: AbortSignal): Promise<void> {
     await once(this.#appended, model ?? anyModel, { signal }).catch(() => {});
   }
@@ -107,7 +106,6 @@ export class SqliteLogBook implements LogBook {
     this.#attempt((file) => file.forgetMachine(model, machine));
   }
 
-  /** Applies the bounds. Appending does so as it goes; a quiet log needs this call to age. */
   trim(): void {
     this.#bytesSinceTrim = 0;
     if (!this.#hasRoom()) return;

@@ -1,6 +1,6 @@
 /** The log book's SQLite file. Every method may throw. */
 import { rmSync } from "node:fs";
-import { type LogEntry, logLevels, type ModelLogEntry } from "../../base/log.ts";
+import { type Forwarded, type LogEntry, type LogRange, logLevels, type StoredEntry } from "../../base/log.ts";
 import { type Database, openDatabase, type Statement } from "../../store/sqlite.ts";
 import { refuseNewer } from "../../store/upgrade-format.ts";
 import type { LogSource, Receipt } from "../log-port.ts";
@@ -34,12 +34,7 @@ const settings = `
 
 const weight = `length(message) + ${entryOverheadBytes}`;
 
-/** The last entry that a model's syslog receiver has, and how many later ones left the log before it got them. */
-export type Forwarded = Readonly<{ id: number; dropped: number }>;
-
 type Row = Omit<LogEntry, "level"> & { readonly id: number; readonly level: number };
-export type Stored = Readonly<{ id: number; entry: ModelLogEntry }>;
-type Range = Readonly<{ after: number; upTo: number; size: number; newestFirst?: boolean }>;
 
 export class LogFile {
   readonly #database: Database;
@@ -118,7 +113,7 @@ export class LogFile {
   }
 
   /** Filters by model alone, which the index serves, so the work is bounded by the page's size. */
-  page(model: string | null, { after, upTo, size, newestFirst }: Range): Stored[] {
+  page(model: string | null, { after, upTo, size, newestFirst }: LogRange): StoredEntry[] {
     const [column, condition, whose] = model === null ? [", model", "", []] : ["", "model = ? AND", [model]];
     const sql = `SELECT id, time, entity, level, module, message${column} FROM entries
       WHERE ${condition} id > ? AND id <= ? ORDER BY id ${newestFirst ? "DESC" : "ASC"} LIMIT ?`;

@@ -2,7 +2,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { describeError } from "../../base/errors.ts";
 import type { ForwardingHealth } from "../../base/health.ts";
-import { lossModule } from "../../base/log.ts";
+import { type Forwarded, lossModule } from "../../base/log.ts";
 import { count } from "../../base/names.ts";
 import { backOff } from "../../base/ports.ts";
 import type { State } from "../../engine/state.ts";
@@ -11,7 +11,6 @@ import { setting } from "../../model/model-config.ts";
 import { receiverOf, receiverSettings } from "../log-settings.ts";
 import type { Vault } from "../ports.ts";
 import type { KeptLogs } from "./kept.ts";
-import type { Forwarded } from "./log-file.ts";
 import { deliver, type Origin, syslogFrame } from "./log-syslog.ts";
 
 const usualTimes = {

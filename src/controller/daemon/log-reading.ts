@@ -1,17 +1,15 @@
 /** Reads a log book a page at a time, whichever engine keeps it. */
 import { setImmediate as yieldToIo } from "node:timers/promises";
-import type { LogEntry, ModelLogEntry } from "../../base/log.ts";
+import type { LogEntry, LogRange, ModelLogEntry, StoredEntry } from "../../base/log.ts";
 import { logMatcher } from "../../base/log-filter.ts";
-import type { LogRange } from "../../store/postgres/logs.ts";
 import type { LogQuery } from "../log-port.ts";
-import type { Stored } from "./log-file.ts";
 
 /** Entries examined between turns of the event loop, whether or not they match. */
 export const pageSize = 250;
 
 export interface LogPages {
   lastId(): number;
-  page(model: string | null, range: LogRange): Stored[] | Promise<Stored[]>;
+  page(model: string | null, range: LogRange): StoredEntry[] | Promise<StoredEntry[]>;
   grown(model: string | null, signal: AbortSignal): Promise<void>;
 }
 

@@ -2,13 +2,12 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as pause } from "node:timers/promises";
 import { describeError, GrigriError } from "../../base/errors.ts";
-import type { LogEntry, ModelLogEntry } from "../../base/log.ts";
+import type { Forwarded, LogEntry, ModelLogEntry, StoredEntry } from "../../base/log.ts";
 import type { Clock } from "../../base/ports.ts";
 import * as tables from "../../store/postgres/logs.ts";
 import type { Tenure, Writer } from "../../store/postgres/tenure.ts";
 import type { LogQuery, LogSource, Receipt } from "../log-port.ts";
 import type { KeptLogs } from "./kept.ts";
-import type { Forwarded, Stored } from "./log-file.ts";
 import { cutToSize, defaultBounds, entryOverheadBytes, type LogBounds, mostReceipts } from "./log-limits.ts";
 import { type LogPages, pageSize, readLog } from "./log-reading.ts";
 import type { Note } from "./output.ts";
@@ -120,7 +119,7 @@ export class SharedLogBook implements KeptLogs {
   }
 
   /** If it is empty, the caller may wait for `grown` and miss nothing. */
-  async pageAfter(model: string, after: number): Promise<Stored[]> {
+  async pageAfter(model: string, after: number): Promise<StoredEntry[]> {
     for (;;) {
       const upTo = this.#lastStored;
       const page = await this.#pages.page(model, { after, upTo, size: pageSize });

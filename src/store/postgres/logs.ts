@@ -1,5 +1,5 @@
 /** The log book's tables in PostgreSQL. Whatever writes is called inside a fenced transaction. */
-import type { LogEntry, ModelLogEntry } from "../../base/log.ts";
+import type { Forwarded, LogEntry, LogRange, ModelLogEntry, StoredEntry } from "../../base/log.ts";
 import type { Session } from "./session.ts";
 import { batchesOf, pagesOf } from "./table.ts";
 import { fromStored, toStored } from "./text.ts";
@@ -8,8 +8,6 @@ import { fromStored, toStored } from "./text.ts";
 export type LogRow = LogEntry & Readonly<{ id: number; model: string; stored: number }>;
 /** How many entries have come from each of a machine's streams, the latest stream last. With none, the row goes. */
 export type Receipts = Readonly<{ model: string; machine: string; streams: readonly (readonly [string, number])[] }>;
-export type Forwarding = Readonly<{ id: number; dropped: number }>;
-export type LogRange = Readonly<{ after: number; upTo: number; size: number; newestFirst?: boolean }>;
 
 /** About what an entry takes, with its indexes. */
 const weight = "octet_length(message) + 200";
@@ -43,7 +41,7 @@ export async function pageOfLogs(
   session: Session,
   model: string | null,
   { after, upTo, size, newestFirst }: LogRange,
-): Promise<{ id: number; entry: ModelLogEntry }[]> {
+): Promise<StoredEntry[]> {
   const [column, condition, whose] = model === null ? [", model", "", []] : ["", "model = $4 AND", [model]];
   const rows = await session.query<ModelLogEntry & { id: number }>(
     `SELECT id, time, entity, level, module, message${column} FROM log_entries
@@ -81,9 +79,9 @@ export async function saveReceipts(session: Session, receipts: readonly Receipts
 }
 
 /** From the first call on, what is dropped is counted. `since` is when the oldest entry that is yet to go arrived. */
-export async function forwardingOf(session: Session, model: string): Promise<Forwarding & { since: number | null }> {
+export async function forwardingOf(session: Session, model: string): Promise<Forwarded & { since: number | null }> {
   await session.query("INSERT INTO log_forwarded VALUES ($1, 0, 0) ON CONFLICT DO NOTHING", [model]);
-  const [row] = await session.query<Forwarding & { since: number | null }>(
+  const [row] = await session.query<Forwarded & { since: number | null }>(
     `SELECT id, dropped, (SELECT stored FROM log_entries e WHERE model = $1 AND e.id > f.id ORDER BY id LIMIT 1) AS since
      FROM log_forwarded f WHERE model = $1`,
     [model],
@@ -92,7 +90,7 @@ export async function forwardingOf(session: Session, model: string): Promise<For
 }
 
 /** `dropped` is how many the receiver has now been told of. */
-export async function advanceForwarding(session: Session, model: string, { id, dropped }: Forwarding): Promise<void> {
+export async function advanceForwarding(session: Session, model: string, { id, dropped }: Forwarded): Promise<void> {
   const sql = "UPDATE log_forwarded SET id = $2, dropped = greatest(0, dropped - $3) WHERE model = $1";
   await session.query(sql, [model, id, dropped]);
 }
