@@ -1,6 +1,6 @@
 /** Works out where a controller may have made things, and which of those places this client can get into. */
 import type { Credential, Place } from "../base/cloud-definition.ts";
-import { describeError } from "../base/errors.ts";
+import { describeError, GrigriError } from "../base/errors.ts";
 import { own, type Strings, same } from "../base/records.ts";
 import { CloudFiles } from "../client/cloud-files.ts";
 import type { ClientFiles, KnownPlace } from "../client/files.ts";
@@ -102,7 +102,10 @@ async function pinned(place: Place): Promise<Place> {
   const { identity } = await openCloud(place).describe();
   if (identity === (place.settings.identity ?? identity))
     return { ...place, settings: { ...place.settings, identity } };
-  throw new Error(`it is now ${identity}, and not ${place.settings.identity}, where the controller worked`);
+  const message = `cloud "${place.name}" is now ${identity}, and not ${place.settings.identity}, where the controller worked`;
+  throw new GrigriError("conflict", message, {
+    hint: "give this client's cloud and credential their earlier endpoint and project",
+  });
 }
 
 /** Falls back on the default, since a credential may have been replaced under another name. */
