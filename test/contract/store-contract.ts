@@ -102,6 +102,10 @@ export function storeContract(newEngine: () => Promise<Engine>): void {
     test.each([
       { name: "a unit without its machine", change: ({ machines }) => machines.delete(machines.need("0")) },
       { name: "a leader that is no unit", change: (m) => m.applications.update({ name: "db" }, { leader: "db/9" }) },
+      {
+        name: "data without its relation",
+        change: (m) => m.bags.put({ relation: 9, owner: "db", family: null, data: {}, version: 1 }),
+      },
       { name: "rows without their model", change: ({ world, row }) => world.tables.models.delete(row) },
       { name: "two models of one name", change: ({ world, row }) => world.tables.models.put({ ...row, uuid: "twin" }) },
       { name: "a machine neither alive nor dying", change: (m) => m.machines.update({ id: "0" }, { life: "dead" }) },
