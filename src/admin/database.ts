@@ -1,6 +1,6 @@
 /** What a client does with a controller's PostgreSQL database: check it before a bootstrap, and empty it at the end. */
 import { type Check, check } from "../base/checks.ts";
-import { parseDatabaseUrl, withPassword } from "../base/database-url.ts";
+import { dropByHand, isSameDatabase, parseDatabaseUrl, withPassword } from "../base/database-url.ts";
 import { describeError, GrigriError } from "../base/errors.ts";
 import { newUuid } from "../base/ports.ts";
 import { systemRandom } from "../host/system.ts";
@@ -56,6 +56,29 @@ export function checkDatabase(url: string, isHosted: boolean): Promise<Check> {
   });
 }
 
+/**
+ * Saves a hosted controller's URL for the teardown, which outlasts it. The controller answers a repeated move without
+ * trying the password, so a saved URL gives way only to one that works from here.
+ */
+export async function keepUrl(
+  { folder, manifest }: KeptController,
+  url: string,
+  reporter: Pick<Reporter, "warn">,
+): Promise<void> {
+  const saved = folder.databaseUrl();
+  const isKnown = saved !== undefined && isSameDatabase(saved, url);
+  if (!isKnown) folder.saveDatabaseUrl(url);
+  try {
+    await withStore(url, manifest.uuid, (store) => store.exists());
+  } catch (error) {
+    const outcome = isKnown ? "it keeps the URL that it had" : "its teardown must, to drop the tables";
+    return reporter.warn(
+      `this client cannot log in with that URL, and ${outcome}: ${describeError(error)}; to give it another password, repeat this command`,
+    );
+  }
+  if (isKnown) folder.saveDatabaseUrl(url);
+}
+
 /** No member runs any more. Rejects as `leftovers` if the tables may still be there, unless they are abandoned. */
 export async function dropTables({ folder, manifest }: KeptController, abandon: boolean): Promise<Removal> {
   const url = folder.databaseUrl();
@@ -71,7 +94,7 @@ export async function dropTables({ folder, manifest }: KeptController, abandon: 
     if (abandon) return { notes: [], abandoned: [message] };
     throw new GrigriError("leftovers", `cannot drop the tables of controller "${manifest.name}"`, {
       problems: [{ message, hint: error instanceof GrigriError ? error.hint : undefined }],
-      hint: "put that right and run this command again; or add --abandon, and run DROP SCHEMA grigri CASCADE yourself",
+      hint: `put that right and run this command again; or add --abandon, and ${dropByHand}`,
     });
   }
 }

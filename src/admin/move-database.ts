@@ -7,7 +7,7 @@ import type { ClientFiles } from "../client/files.ts";
 import { chooseController } from "../client/target.ts";
 import { readTextFile } from "../host/text-file.ts";
 import type { MoveState } from "../protocol/database.ts";
-import { requireRemote } from "./database.ts";
+import { keepUrl, requireRemote } from "./database.ts";
 import { findKept, kindOf } from "./folder.ts";
 import { reviveController } from "./lifecycle.ts";
 import type { Reporter } from "./reporter.ts";
@@ -44,8 +44,7 @@ export async function moveDatabase(request: MoveRequest): Promise<string> {
       hint: `${hint ? `${hint}; then ` : ""}run this command again`,
     });
   }
-  // For the teardown, which outlasts the controller.
-  if (kept && kindOf(kept.manifest.cloud) === "hosted") kept.folder.saveDatabaseUrl(url);
+  if (kept && kindOf(kept.manifest.cloud) === "hosted") await keepUrl(kept, url, reporter);
   return state.database;
 }
 

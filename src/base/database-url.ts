@@ -6,6 +6,9 @@ const parameters = ["sslmode", "sslrootcert", "sslcert", "sslkey", "host", "port
 const longestUrl = 4096;
 const form = "postgres://USER:PASSWORD@HOST:PORT/DATABASE?sslmode=MODE";
 
+/** For hints. `DROP SCHEMA ... CASCADE` is shorter, but takes others' tables and views with it. */
+export const dropByHand = 'see "Dropping the tables by hand" in docs/postgresql.md';
+
 export interface DatabaseUrl {
   /** A name, an address, or the folder of a unix socket. */
   readonly host: string;
@@ -60,6 +63,12 @@ export function parseDatabaseUrl(text: string): DatabaseUrl {
 export function withPassword(text: string, password: string | undefined): string {
   if (parseDatabaseUrl(text).password || !password) return text;
   return `${text}${text.includes("?") ? "&" : "?"}password=${encodeURIComponent(password)}`.replace("?&", "?");
+}
+
+/** Whoever logs in, and however. */
+export function isSameDatabase(first: string, second: string): boolean {
+  const [a, b] = [parseDatabaseUrl(first), parseDatabaseUrl(second)];
+  return a.host === b.host && a.port === b.port && a.database === b.database;
 }
 
 function parameterOf(pair: string): [string, string] {

@@ -1,6 +1,8 @@
 /** The lease, and the fence that it puts before every write. */
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { packageFile } from "../../src/host/installation.ts";
 import { openPostgresJournal } from "../../src/store/postgres/journal.ts";
 import { mostRetiredMembers, SharedStore } from "../../src/store/postgres/shared-store.ts";
 import { PostgresServer } from "./postgres-server.ts";
@@ -165,8 +167,10 @@ test("another controller can neither use the database, nor empty it, until its o
   await expect(take("a")).rejects.toThrow("it holds another controller, theirs");
 });
 
-test("a teardown drops nothing while something of another's would go with it", async () => {
+test("a teardown, or the manual's statement, drops nothing while something of another's would go too", async () => {
   const { url, store } = await site();
+  const [, statement] = /```sql\n(DO .*?)```/s.exec(readFileSync(packageFile("docs/postgresql.md"), "utf8"));
+  const dropByHand = () => server.sql(url, `SET ROLE grigri; ${statement}`);
   for (const [theirs, name] of [
     ["TABLE grigri.notes ()", "TABLE grigri.notes"],
     ["VIEW public.report AS SELECT name FROM grigri.models", "VIEW public.report"],
@@ -176,9 +180,13 @@ test("a teardown drops nothing while something of another's would go with it", a
       code: "storage-failed",
       detail: expect.stringContaining(name.split(".")[1]),
     });
+    await expect(dropByHand()).rejects.toMatchObject({ code: "2BP01" });
     expect(await store.exists()).toBe(true);
     await server.sql(url, `DROP ${name}`);
   }
+  await dropByHand();
+  expect(await store.exists()).toBe(false);
+  await store.create();
   await store.drop();
   expect(await server.sql(url, "SELECT FROM pg_namespace WHERE nspname = 'grigri'")).toEqual([]);
   await server.sql(url, "SET ROLE grigri; CREATE SCHEMA grigri; CREATE TYPE grigri.theirs AS ENUM ()");

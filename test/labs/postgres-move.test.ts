@@ -2,9 +2,11 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { keepUrl } from "../../src/admin/database.ts";
 import { ControllerFolder } from "../../src/host/controller-folder.ts";
 import { SharedStore } from "../../src/store/postgres/shared-store.ts";
+import { newFolder } from "../contract/store-contract.ts";
 import { Model } from "../e2e/harness/model.ts";
 import { Sandbox } from "../e2e/harness/sandbox.ts";
 import { until } from "../e2e/harness/until.ts";
@@ -49,6 +51,21 @@ test("a database that cannot be used is refused, and nothing changes", async () 
     expect([status === 0, stderr.includes("s3cret"), stderr]).toEqual([false, false, expect.stringContaining(why)]);
   }
   expect(folder.databaseUrl()).toBeUndefined();
+});
+
+test("a hosted controller's client trades the URL that it has only for one that works", async () => {
+  const [right, kept] = [await server.createDatabase(), { folder: newFolder(), manifest: folder.manifest() }];
+  const another = `${right}?sslmode=disable`;
+  for (const [given, saved, warnings] of [
+    [bare(right), bare(right), 1],
+    [right, right, 0],
+    [bare(right), right, 1],
+    [another, another, 0],
+  ]) {
+    const warn = vi.fn();
+    await keepUrl(kept, given, { warn });
+    expect([kept.folder.databaseUrl(), warn.mock.calls.length]).toEqual([saved, warnings]);
+  }
 });
 
 test("a move loses nothing, whether it fails or is killed on either side of the restart", async () => {

@@ -1,7 +1,7 @@
 /** A restore's dealings with PostgreSQL: the database that it goes to, and the one that the old controller had. */
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { parseDatabaseUrl } from "../../base/database-url.ts";
+import { dropByHand, parseDatabaseUrl } from "../../base/database-url.ts";
 import { describeError } from "../../base/errors.ts";
 import { ControllerFolder } from "../../host/controller-folder.ts";
 import { requireRemote, withStore } from "../database.ts";
@@ -32,7 +32,7 @@ export async function fenceOld(job: RestoreJob): Promise<ControllerFolder | unde
       if (!(await store.exists())) return undefined;
       await store.retire();
       if (databaseUrl === undefined || parseDatabaseUrl(databaseUrl).shown !== shown)
-        reporter.warn(`the old state stays in ${shown}; once it is of no use, run there: DROP SCHEMA grigri CASCADE`);
+        reporter.warn(`the old state stays in ${shown}; once it is of no use, ${dropByHand}`);
       mkdirSync(old.root, { recursive: true, mode: 0o700 });
       await atOneMoment(store.url, (session) => exportModel(session, old.path("database")));
       return old;

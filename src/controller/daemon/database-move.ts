@@ -4,6 +4,7 @@
  */
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
+import { dropByHand } from "../../base/database-url.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { type ControllerFolder, controllerFiles } from "../../host/controller-folder.ts";
 import { flush } from "../../host/files.ts";
@@ -29,7 +30,7 @@ export async function rehearseMove(folder: ControllerFolder, url: string, contro
     await store.create();
     if (await store.hasServed()) {
       throw new GrigriError("conflict", `the database ${store.url.shown} holds an earlier state of this controller`, {
-        hint: "use an empty database, or if that state is of no use, run: DROP SCHEMA grigri CASCADE",
+        hint: `use an empty database, or if that state is of no use, ${dropByHand}`,
       });
     }
     try {

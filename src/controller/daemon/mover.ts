@@ -1,7 +1,7 @@
 /** A daemon's part in `move-database`. It loads nothing of PostgreSQL unless a move is asked for or under way. */
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { parseDatabaseUrl } from "../../base/database-url.ts";
+import { isSameDatabase, parseDatabaseUrl } from "../../base/database-url.ts";
 import { asGrigriError, describeError, GrigriError } from "../../base/errors.ts";
 import type { ControllerFolder } from "../../host/controller-folder.ts";
 import { flush, writeDurably } from "../../host/files.ts";
@@ -54,6 +54,7 @@ export class FolderMover implements Mover {
   }
 
   async begin(given: string, tls: TlsFiles, requireCalm: () => void): Promise<void> {
+    parseDatabaseUrl(given);
     if (isThere(this.#moving ?? this.#folder.databaseUrl(), given)) return;
     requireCalm();
     [this.#moving, this.#failure] = [given, undefined];
@@ -84,10 +85,9 @@ export class FolderMover implements Mover {
 
 /** Throws if the state is in another database. */
 function isThere(present: string | undefined, wanted: string): boolean {
-  const to = parseDatabaseUrl(wanted);
   if (present === undefined) return false;
+  if (isSameDatabase(present, wanted)) return true;
   const from = parseDatabaseUrl(present);
-  if (from.host === to.host && from.port === to.port && from.database === to.database) return true;
   throw new GrigriError("conflict", `the controller's state is already in ${from.shown}, or on its way there`, {
     hint: 'to take it elsewhere, run "grigri create-backup", and then "grigri restore-backup FILE --database-url URL"',
   });

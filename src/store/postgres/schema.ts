@@ -1,5 +1,5 @@
 /** What a controller keeps in PostgreSQL, all in the schema `grigri`, and the versions of it. */
-import type { DatabaseUrl } from "../../base/database-url.ts";
+import { type DatabaseUrl, dropByHand } from "../../base/database-url.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { migrations } from "../migrations.ts";
 import { translate } from "./dialect.ts";
@@ -102,7 +102,7 @@ export async function holds(session: Session, url: DatabaseUrl, controller: stri
     refuse(
       "conflict",
       `it holds another controller, ${found.controller}`,
-      `${own}; if that one is gone, run: DROP SCHEMA grigri CASCADE`,
+      `${own}; if that one is gone, ${dropByHand}`,
     );
   return true;
 }
