@@ -263,6 +263,7 @@ describe("destroy-controller", () => {
     const { notes } = await destroy();
     expect(notes).toContain(`${machine.name}-copy stays in ${machine.folder}-copy`);
     expect([existsSync(record), existsSync(machine.folder), files.controller(name)]).toEqual([true, false, undefined]);
+    expect(readdirSync(folder.root)).toEqual(["machines"]);
   });
 
   test("leaves a machine that was released to the user where it is, and says so", async () => {

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { describeError, GrigriError } from "../base/errors.ts";
-import { type ControllerFolder, lockFiles } from "../host/controller-folder.ts";
+import { type ControllerFolder, controllerFiles, lockFiles } from "../host/controller-folder.ts";
 import { type Lock, tryLock } from "../host/lock.ts";
 import { openDatabase } from "../store/sqlite.ts";
 import type { Reporter } from "./reporter.ts";
@@ -55,11 +55,12 @@ function tryLockFolder(folder: ControllerFolder): Lock | undefined {
 
 function removeIfUnused(folder: ControllerFolder): void {
   try {
-    if (readdirSync(folder.root).some((file) => !lockFiles.includes(file))) return;
+    // A teardown leaves the local machines that are the user's.
+    if (readdirSync(folder.root).some((file) => ![...lockFiles, controllerFiles.machines].includes(file))) return;
     for (const file of lockFiles) rmSync(join(folder.root, file), { force: true });
     rmdirSync(folder.root);
     rmdirSync(dirname(folder.root));
   } catch {
-    // A waiting command has moved in, or other controllers share the parent.
+    // Those machines stay, a waiting command has moved in, or other controllers share the parent.
   }
 }
