@@ -8,6 +8,9 @@ export function parseDuration(text: string): number {
   if (!/^(\d{1,9}(\.\d{1,9})?(ms|s|m|h)){1,4}$/.test(text)) {
     throw new GrigriError("invalid", `"${text}" is not a duration`, { hint: "give a unit, as in 30s, 10m or 1h30m" });
   }
+  // Planners read settings such as `5m` at every step.
+  const [, whole, unit = ""] = /^(\d+)(s|m|h)$/.exec(text) ?? [];
+  if (whole) return Number(whole) * (unitMs[unit] ?? 0);
   const parts = [...text.matchAll(/([\d.]+)(ms|s|m|h)/g)];
   return Math.round(parts.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (unitMs[unit] ?? 0), 0));
 }

@@ -65,9 +65,18 @@ function planLoss({ model }: View, row: GroupRow, found: Group | null, listing: 
   return act({ do: "record-loss", loss, missing: Object.keys(row.rules), lastSeen, whole: true }, loss);
 }
 
-export function missingRules(group: Group, wanted: ReadonlyMap<string, Rule>): Rule[] {
-  const present = new Set(group.rules.map(describeRule));
-  return [...wanted].flatMap(([description, rule]) => (present.has(description) ? [] : rule));
+/** `present` has the ids of each description. */
+type Comparison = Readonly<{ present: Map<string, string[]>; missing: Rule[]; unwanted: FoundRule[] }>;
+
+function compareRules(group: Group, wanted: ReadonlyMap<string, Rule>): Comparison {
+  const { present, missing, unwanted }: Comparison = { present: new Map(), missing: [], unwanted: [] };
+  for (const rule of group.rules) {
+    const description = describeRule(rule);
+    present.set(description, [...(present.get(description) ?? []), rule.id]);
+    if (rule.ours && !wanted.has(description)) unwanted.push(rule);
+  }
+  for (const [description, rule] of wanted) if (!present.has(description)) missing.push(rule);
+  return { present, missing, unwanted };
 }
 
 /** Those that someone else added, and that we would not have. */
@@ -97,14 +106,12 @@ function planRules(view: View, row: GroupRow, group: Group, listing: Known): Ste
   }
 
   const repairing = view.model.repairs.first("open", row.name) !== undefined;
-  const missing = missingRules(group, wanted);
-  const unwanted = group.rules.filter((rule) => rule.ours && !wanted.has(describeRule(rule)));
+  const { present, missing, unwanted } = compareRules(group, wanted);
   const name = groupName(row.mark);
   const unsure = mayStillLand(view, listing, `remove from ${name}:`, `delete ${name}`);
   const rules: Record<string, readonly string[]> = {};
   for (const rule of wanted.keys()) {
-    const found = group.rules.flatMap((each) => (describeRule(each) === rule ? each.id : [])).sort();
-    const seen = unsure ? own(row.rules, rule) : found;
+    const seen = unsure ? own(row.rules, rule) : present.get(rule)?.sort();
     if (seen?.length) rules[rule] = seen;
   }
   const complete = row.complete || missing.length === 0;
