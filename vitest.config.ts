@@ -29,12 +29,15 @@ export const common = {
 /** These replace no module and change nothing in their process, so they can share one, and load the source once. */
 const sharing = ["src/{base,charm,engine,model,plan}/**/*.test.ts", "test/sim/**/*.test.ts"];
 
+/** The simulator makes much garbage that dies young, and no core is free to collect it on. */
+const youngHeap = ["--single-threaded-gc", "--min-semi-space-size=32", "--max-semi-space-size=32"];
+
 export default defineConfig({
   ...common,
   test: {
     ...common.test,
     projects: [
-      { extends: true, test: { name: "shared", include: sharing, isolate: false } },
+      { extends: true, test: { name: "shared", include: sharing, isolate: false, execArgv: youngHeap } },
       {
         extends: true,
         test: { name: "apart", include: ["{src,test}/**/*.test.ts"], exclude: ["test/labs/**", ...sharing] },
