@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { createCertificates, localNames, renewCertificates } from "./certificates.ts";
+import { createCertificates, localNames, readCertificates, renewal } from "./certificates.ts";
 
 const day = 86_400_000;
 const now = Date.now();
@@ -51,14 +51,14 @@ test.each([
   { name: "renews one that an outage outlasted", days: 900, renewed: true },
 ])("$name", async ({ days, renewed }) => {
   const first = await createCertificates(path, "owner", names, now);
-  const later = await renewCertificates(path, names, now + days * day);
+  const later = await renewal(first, names, now + days * day);
   const leaf = new X509Certificate(later.server.cert);
   expect(later.server.cert !== first.server.cert).toBe(renewed);
   expect(leaf.checkIssued(new X509Certificate(first.authority.cert))).toBe(true);
   expect(Date.parse(leaf.validTo)).toBeGreaterThan(now + (days + 90) * day);
-  expect(await renewCertificates(path, names, now + days * day)).toEqual(later);
+  expect(await renewal(later, names, now + days * day)).toEqual(later);
 });
 
-test("does not make up for a missing authority", async () => {
-  await expect(renewCertificates(path, names, now)).rejects.toMatchObject({ code: "storage-failed" });
+test("does not make up for a missing authority", () => {
+  expect(() => readCertificates(path)).toThrow(expect.objectContaining({ code: "storage-failed" }));
 });

@@ -64,21 +64,9 @@ export function readCertificates(path: string): Certificates {
 }
 
 /**
- * The stored certificates, after replacing a server certificate that is near its end, past it, not yet valid, or from
- * another issuer than the given one.
+ * Replaces a server certificate that is near its end, past it, not yet valid, or from another issuer than the given
+ * one. The result is `stored` itself if nothing is due.
  */
-export async function renewCertificates(
-  path: string,
-  names: ServerNames,
-  now: number,
-  issuer?: Issuer,
-): Promise<Certificates> {
-  const stored = readCertificates(path);
-  const renewed = await renewal(stored, names, now, issuer);
-  return renewed === stored ? stored : saveCertificates(path, renewed);
-}
-
-/** The same, in memory. It is `stored` itself if nothing is due. */
 export async function renewal(
   stored: Certificates,
   names: ServerNames,

@@ -10,7 +10,7 @@ import { afterAll, afterEach, beforeEach, describe, expect, test, vi } from "vit
 import { WebSocket } from "ws";
 import { GrigriError } from "../../base/errors.ts";
 import { Connection } from "../../client/connection.ts";
-import { createCertificates, localNames, renewCertificates } from "../../host/certificates.ts";
+import { createCertificates, localNames, renewal } from "../../host/certificates.ts";
 import { readCharm } from "../../host/charm-source.ts";
 import { packageFile } from "../../host/installation.ts";
 import { RuntimeStore } from "../../host/runtime-store.ts";
@@ -344,9 +344,10 @@ describe("listeners", () => {
 
   test("a renewed certificate is presented without a restart", async () => {
     const yearAgo = Date.now() - 366 * 86_400_000;
-    server.present((await renewCertificates(certificatesPath, localNames(serverName), yearAgo)).server);
+    const expired = await renewal(certificates, localNames(serverName), yearAgo);
+    server.present(expired.server);
     await expect(client.call("models", {})).rejects.toMatchObject({ detail: expect.stringContaining("certificate") });
-    server.present((await renewCertificates(certificatesPath, localNames(serverName), Date.now())).server);
+    server.present((await renewal(expired, localNames(serverName), Date.now())).server);
     expect(await client.call("models", {})).toMatchObject({ name: "models" });
   });
 });
