@@ -5,7 +5,7 @@ import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { setTimeout as pause } from "node:timers/promises";
 import type { TLSSocket } from "node:tls";
-import { GrigriError } from "../../base/errors.ts";
+import { describeError, GrigriError } from "../../base/errors.ts";
 import { routes } from "../../protocol/wire.ts";
 import { sendError, sendResult } from "../api/http.ts";
 import { memberHeader, type PeerLink } from "./peer-link.ts";
@@ -29,7 +29,8 @@ export interface Standing {
   release(): unknown;
 }
 
-type Way = "here" | "gone" | GrigriError | Readonly<{ upstream: TLSSocket; headers: string[] }>;
+type Onward = Readonly<{ upstream: TLSSocket; headers: string[] }>;
+type Way = "here" | "gone" | GrigriError | Onward;
 type Listener = (...args: unknown[]) => void;
 
 export class Front {
@@ -70,17 +71,13 @@ export class Front {
     if (way === "here") return serve();
     if (way === "gone") return;
     if (way instanceof GrigriError) return sendError(exchange, way);
-    const { upstream, headers } = way;
-    const { method, url: path } = request;
-    const onward = send({ createConnection: () => upstream, method, path, headers }, (reply) => {
-      response.writeHead(reply.statusCode ?? 502, reply.rawHeaders).flushHeaders();
-      reply.on("error", () => response.destroy()).pipe(response);
-    });
-    // It may have been carried out, so the caller must not be told that it was refused.
-    onward.on("error", () => response.writableEnded || response.destroy());
-    onward.on("continue", () => response.writeContinue());
-    response.once("close", () => upstream.destroy());
-    request.pipe(onward);
+    response.once("close", () => way.upstream.destroy());
+    try {
+      forward(request, response, way);
+    } catch (error) {
+      // Node reads some requests that it will not send, such as one that announces a trailer and has no chunks.
+      sendError(exchange, new GrigriError("invalid", "cannot forward the request", { detail: describeError(error) }));
+    }
   }
 
   async #upgrade(serve: () => void, request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
@@ -155,4 +152,16 @@ export class Front {
     }
     return "gone";
   }
+}
+
+function forward(request: IncomingMessage, response: ServerResponse, { upstream, headers }: Onward): void {
+  const { method, url: path } = request;
+  const onward = send({ createConnection: () => upstream, method, path, headers }, (reply) => {
+    response.writeHead(reply.statusCode ?? 502, reply.rawHeaders).flushHeaders();
+    reply.on("error", () => response.destroy()).pipe(response);
+  });
+  // It may have been carried out, so the caller must not be told that it was refused.
+  onward.on("error", () => response.writableEnded || response.destroy());
+  onward.on("continue", () => response.writeContinue());
+  request.pipe(onward);
 }
