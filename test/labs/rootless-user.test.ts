@@ -84,23 +84,28 @@ test("an image that the user names must work, and one that grigri made gives way
   expect((await sandbox.run("bootstrap", "local", "mine")).stderr).toMatch(/plain processes.*delete it/s);
 });
 
-test.runIf(mayMake)("an image is made once, with progress, and apt works in it", async () => {
-  const sandbox = sandboxWith(undefined);
-  const image = cachedImage(sandbox.data);
-  // What a killed bootstrap leaves. No process has so high a PID.
-  mkdirSync(join(image, ".."), { recursive: true });
-  writeFileSync(join(image, "../draft-99999999-a"), "");
-  const first = await sandbox.run("bootstrap", "local", "first");
-  expect(first.stderr).toMatch(/Making an image.*downloading.*Preparing the image/s);
-  expect(first.stderr).not.toContain("WARNING");
-  expect(readdirSync(join(image, ".."))).toHaveLength(1);
-  const made = statSync(image).ino;
-  await sandbox.run("bootstrap", "local", "second");
-  expect(statSync(image).ino).toBe(made);
+test.runIf(mayMake)(
+  "two bootstraps can make the image at once, a later one reuses it, and apt works in it",
+  async () => {
+    const sandbox = sandboxWith(undefined);
+    const image = cachedImage(sandbox.data);
+    // What a killed bootstrap leaves. No process has so high a PID.
+    mkdirSync(join(image, ".."), { recursive: true });
+    writeFileSync(join(image, "../draft-99999999-a"), "");
+    const both = await Promise.all(["one", "two"].map((name) => sandbox.run("bootstrap", "local", name)));
+    for (const { stderr } of both) {
+      expect(stderr).toMatch(/Making an image.*downloading.*Preparing the image/s);
+      expect(stderr).not.toContain("WARNING");
+    }
+    expect(readdirSync(join(image, ".."))).toHaveLength(1);
+    const made = statSync(image).ino;
+    await sandbox.run("bootstrap", "local", "later");
+    expect(statSync(image).ino).toBe(made);
 
-  rmSync(image);
-  const model = await addModel(sandbox);
-  await model.settle("add-machine");
-  await ssh(model, "root@0", "apt-get -qq update && apt-get -qq install -y nginx-light");
-  expect(await ssh(model, "0", "curl -s localhost")).toContain("nginx");
-});
+    rmSync(image);
+    const model = await addModel(sandbox);
+    await model.settle("add-machine");
+    await ssh(model, "root@0", "apt-get -qq update && apt-get -qq install -y nginx-light");
+    expect(await ssh(model, "0", "curl -s localhost")).toContain("nginx");
+  },
+);

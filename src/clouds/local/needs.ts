@@ -5,7 +5,7 @@ import type { Check } from "../../base/checks.ts";
 import { asGrigriError } from "../../base/errors.ts";
 import { errnoOf, readIfPresent } from "../../host/files.ts";
 import { hasProgram, runProgram } from "./host.ts";
-import { findRecipe } from "./namespaces/image-maker.ts";
+import { findRecipe, findRelease } from "./namespaces/image-maker.ts";
 import { findCgroups } from "./namespaces/user-cgroups.ts";
 import { asRoot, isRootless } from "./user-namespace.ts";
 
@@ -55,7 +55,8 @@ export async function isolationLacks(lower: Lower): Promise<Lack[]> {
     isRootless() ? userLacks() : [],
     lacksOf(findCgroups),
     lower === "host" ? mountLacks() : [],
-    lower === "image to be made" ? lacksOf(findRecipe) : [],
+    // Installing mmdebstrap will fetch apt's lists in any case.
+    lower === "image to be made" ? lacksOf(hasProgram("mmdebstrap") ? findRecipe : findRelease) : [],
   ]);
   return found.flat();
 }

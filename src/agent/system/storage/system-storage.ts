@@ -171,7 +171,7 @@ export class SystemStorage implements MachineStorage {
       if (source.provider === "rootfs") return plainFolder;
       throw refusal(
         `${source.provider} storage needs a machine of its own, and this one is only a folder`,
-        'take a filesystem from the "rootfs" pool, or bootstrap as root on Linux, or use another cloud',
+        'take a filesystem from the "rootfs" pool, or use another cloud; "grigri doctor local" says what isolated machines need',
       );
     }
     if (hasDevice) return onDevice(source.provider === "loop" ? loopFile : cloudDisk);

@@ -19,7 +19,7 @@ const cacheFolder = "cache/local-image-1";
 const packages =
   "systemd systemd-sysv dbus iproute2 procps sudo python3 python3-yaml ca-certificates curl netbase openssh-client";
 const patienceMs = 30 * 60_000;
-const linesShown = 12;
+const linesShown = 3;
 
 export interface Recipe {
   readonly distribution: string;
@@ -37,8 +37,8 @@ export function cachedImage(dataFolder: string): string {
   return join(dataFolder, cacheFolder, `${name}.tar`);
 }
 
-/** Throws, with the fix, if this host cannot say what to make an image from. */
-export async function findRecipe(): Promise<Recipe> {
+/** Throws, with the fix, if this host's release is not one to make an image of. */
+export function findRelease(): Omit<Recipe, "sources"> {
   const release = hostRelease();
   const [distribution = "", codename] = ["ID", "VERSION_CODENAME"].map((key) => fieldOf(release, key));
   if (!["debian", "ubuntu"].includes(distribution) || !codename || !hasProgram("apt-get")) {
@@ -46,6 +46,12 @@ export async function findRecipe(): Promise<Recipe> {
       hint: "set GRIGRI_LOCAL_IMAGE to a tarball of a root file system that has systemd",
     });
   }
+  return { distribution, codename };
+}
+
+/** Also throws if apt knows of no source. It can take apt a second or two to tell. */
+export async function findRecipe(): Promise<Recipe> {
+  const { distribution, codename } = findRelease();
   const format = "$(ORIGIN) $(CODENAME) $(REPO_URI) $(RELEASE) $(COMPONENT)";
   const targets = await runProgram("list apt's sources", [
     "apt-get",
@@ -131,7 +137,9 @@ async function runMmdebstrap(recipe: Recipe, output: number, onStep: (text: stri
   }
   const [status] = await once(child, "close");
   if (status === 0) return;
-  const complaints = said.filter((line) => !line.startsWith("I: ")).slice(-linesShown);
+  // The first errors name the cause, and the later ones only who gave up.
+  const errors = said.filter((line) => line.startsWith("E: "));
+  const complaints = errors.length > 0 ? errors.slice(0, linesShown) : said.slice(-linesShown);
   throw new GrigriError("cloud-failed", "cannot make an image with mmdebstrap", {
     detail: child.killed ? `it had not finished in ${patienceMs / 60_000} minutes` : complaints.join("\n"),
     hint: "check that apt can reach its mirrors, or set GRIGRI_LOCAL_IMAGE to a tarball of a root file system",

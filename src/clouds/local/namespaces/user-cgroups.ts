@@ -1,7 +1,6 @@
 /** Where an ordinary user's machines get their cgroups. That is decided at each boot, since a login comes and goes. */
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { userInfo } from "node:os";
 import { basename, join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { GrigriError } from "../../../base/errors.ts";
@@ -16,7 +15,7 @@ const cgroupOf = (pid: number | "self"): string =>
 /** Throws, with the fix, if this user can have none. */
 export function findCgroups(): CgroupMaker {
   if (!isRootless()) return Cgroups.ofHost();
-  const { uid, username } = userInfo();
+  const uid = process.getuid?.() ?? 0;
   const root = cgroupRoot();
   const owned = topmostOwned(root, cgroupOf("self"), uid);
   const manager = join(root, `user.slice/user-${uid}.slice/user@${uid}.service`);
@@ -24,16 +23,16 @@ export function findCgroups(): CgroupMaker {
   if (owned !== undefined && owned !== manager) return new Cgroups(owned);
   const bus = `/run/user/${uid}/bus`;
   if (existsSync(manager) && existsSync(bus)) return new Scopes(manager, bus);
-  throw new GrigriError("unavailable", `${username} has no cgroup in which a machine's systemd could run`, {
+  throw new GrigriError("unavailable", "you have no cgroup in which a machine's systemd could run", {
     hint: existsSync("/run/systemd/system")
-      ? `run "sudo apt-get install dbus-user-session && sudo loginctl enable-linger ${username}", and log in again`
-      : `this host does not run systemd, so have root give you one, and move your shell into it: ${byHand(root, username)}`,
+      ? `your own systemd or its bus is not running: run "sudo apt-get install dbus-user-session && sudo loginctl enable-linger ${uid}", and log in again`
+      : `this host does not run systemd, so have root give you one, and move your shell into it: ${byHand(root, uid)}`,
   });
 }
 
-function byHand(root: string, user: string): string {
-  const path = join(root, user);
-  return `sudo sh -c "mkdir -p ${path} && chown -R ${user} ${path} && echo $$ >${path}/cgroup.procs"`;
+function byHand(root: string, uid: number): string {
+  const path = join(root, `user-${uid}`);
+  return `sudo sh -c "mkdir -p ${path} && chown -R ${uid} ${path} && echo $$ >${path}/cgroup.procs"`;
 }
 
 /** A process can move between two cgroups only if its user may write to one that holds both. */
