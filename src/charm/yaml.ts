@@ -1,4 +1,5 @@
 /** The only importer of the YAML library. It gives the syntax; types, aliases, merges and limits are decided here. */
+
 import {
   Composer,
   type CST,
@@ -16,6 +17,7 @@ import {
   type YAMLMap,
 } from "yaml";
 import { GrigriError } from "../base/errors.ts";
+import { unicodeEscape } from "../base/text.ts";
 import { Findings, quote } from "./findings.ts";
 import { readBareScalar } from "./scalars.ts";
 import { type Field, type Fields, type Tree, toValue } from "./tree.ts";
@@ -235,13 +237,13 @@ function quoted(text: string): Scalar {
   return Object.assign(new Scalar(text), { type: Scalar.QUOTE_DOUBLE });
 }
 
-/** Control characters, and what YAML 1.1 takes for line ends. The library writes these as they are. */
-const unprintable = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+/** What a terminal obeys, and what YAML 1.1 takes for line ends. The library writes these as they are. */
+const unprintable = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff\p{Bidi_Control}]/gu;
 
 function write(value: unknown, schema: SchemaOptions): string {
   const layout = { lineWidth: 0, indentSeq: false, doubleQuotedAsJSON: true, aliasDuplicateObjects: false };
   const text = stringify(value, { ...schema, ...layout });
-  return text.replaceAll(unprintable, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return text.replaceAll(unprintable, unicodeEscape);
 }
 
 /** The library's block form loses leading blank space, and only double quotes can hold an escape. */

@@ -1,5 +1,7 @@
 /** The script that turns a freshly booted image into a machine. It holds the machine's token. */
+
 import type { Strings } from "../base/records.ts";
+import { shellQuote } from "../base/text.ts";
 import installer from "./boot-script.sh";
 import launcher from "./boot-script-launcher.sh";
 import type { Runtime } from "./runtime-store.ts";
@@ -38,6 +40,6 @@ export function bootScript(
 
 /** Sets shell variables ahead of a script. The braces keep a copy that was cut short from running at all. */
 export function withValues(script: string, values: Strings): string {
-  const assignments = Object.entries(values).map(([name, value]) => `${name}='${value.replaceAll("'", "'\\''")}'\n`);
+  const assignments = Object.entries(values).map(([name, value]) => `${name}=${shellQuote(value)}\n`);
   return `#!/bin/sh\n{\n${assignments.join("")}${script}}\n`;
 }

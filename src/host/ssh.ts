@@ -1,6 +1,8 @@
 /** Commands and files on another machine, through the system's `ssh`. */
+
 import { spawn } from "node:child_process";
 import { GrigriError } from "../base/errors.ts";
+import { shellQuote } from "../base/text.ts";
 import { traced } from "./debug.ts";
 import { errnoOf } from "./files.ts";
 
@@ -55,7 +57,7 @@ export class SshError extends GrigriError {
 }
 
 export function shellWords(words: readonly string[]): string {
-  return words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  return words.map(shellQuote).join(" ");
 }
 
 /** The command is visible in both process lists, so it must hold no secret. `input` may. */

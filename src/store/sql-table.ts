@@ -1,7 +1,9 @@
 /** Moves one table's rows to and from SQL. The schema itself says which columns there are, and of what kind. */
+
 import type { Strings } from "../base/records.ts";
 import type { StoredRow, TableName } from "../model/world.ts";
 import type { Database, SqlValue, Statement } from "./sqlite.ts";
+import { fromStored } from "./text.ts";
 
 const modelColumn = "model_uuid";
 const rowsPerPage = 500;
@@ -53,7 +55,8 @@ export class SqlTable {
   *load(): Generator<StoredRow> {
     for (let after: number | undefined = 0; after !== undefined; ) {
       const page = this.#statements.select().all(after) as Stored[];
-      for (const [model, row] of page.map(decode)) yield { table: this.#table, model, row };
+      for (const [model, row] of page.map((stored) => decode(this.#columns, stored)))
+        yield { table: this.#table, model, row };
       after = page[rowsPerPage - 1]?.position;
     }
   }
@@ -61,7 +64,7 @@ export class SqlTable {
   find(model: string, where: Strings): object[] {
     const columns = this.#columns.filter(({ name, field }) => name === modelColumn || Object.hasOwn(where, field));
     const found = this.#select(columns).all(...encode(columns, model, where)) as Stored[];
-    return found.map((stored) => decode(stored)[1]);
+    return found.map((stored) => decode(this.#columns, stored)[1]);
   }
 
   /** Given the row as it is `stored`, only the columns that differ are written, which spares the others' keys and indexes. */
@@ -96,8 +99,13 @@ function pairAsJson(columns: readonly Column[]): string {
   return `format('${layout}', ${model ? value(model) : "'null'"}, ${fields.map(value).join()})`;
 }
 
-function decode({ json }: Stored): [model: string | null, row: object] {
-  return JSON.parse(json);
+function decode(columns: readonly Column[], { json }: Stored): [model: string | null, row: object] {
+  const pair = JSON.parse(json);
+  if (!json.includes("\\u0001")) return pair;
+  // Inside the JSON, a text is still as it is stored.
+  const [, row] = pair;
+  for (const { field, type } of columns) if (type === "TEXT" && row[field]) row[field] = fromStored(row[field]);
+  return pair;
 }
 
 function encode(columns: readonly Column[], model: string | null, row: object): SqlValue[] {

@@ -48,6 +48,17 @@ function busyScene() {
   return scene;
 }
 
+test("a text comes back exactly, and is a key of its own, whatever it holds", () => {
+  const texts = ["a", "a\0b", "a\0c", "\ud83e", "\uddd7", "\x010000", "\x01", "🧗"];
+  const database = openDatabase(":memory:");
+  database.exec("CREATE TABLE texts (text TEXT PRIMARY KEY)");
+  for (const text of texts) database.prepare("INSERT INTO texts VALUES (?)").run(text);
+  const find = database.prepare("SELECT text FROM texts WHERE text = ?");
+  expect(texts.map((text) => find.get(text).text)).toEqual(texts);
+  expect(texts.flatMap((text) => find.all(text)).map(({ text }) => text)).toEqual(texts);
+  database.close();
+});
+
 describe("formats", () => {
   test.each(migrations.map((_, format) => format))("format %i is brought up to date, once", (format) => {
     const [path, fresh] = [newPath(), newPath()];

@@ -1,5 +1,6 @@
 /** The `node:sqlite` API: Node's own where it has one, otherwise a package with the same API. */
 import { createRequire } from "node:module";
+import { fromStored, toStored } from "./text.ts";
 
 export type SqlValue = string | number | bigint | Uint8Array | null;
 
@@ -35,7 +36,33 @@ function loadBinding(): Binding {
 
 export function openDatabase(path: string): Database {
   binding ??= loadBinding();
-  return new binding.DatabaseSync(path);
+  const database = new binding.DatabaseSync(path);
+  return {
+    exec: (sql) => database.exec(sql),
+    prepare: (sql) => keepingText(database.prepare(sql)),
+    close: () => database.close(),
+  };
+}
+
+function keepingText(statement: Statement): Statement {
+  return {
+    run: (...values) => statement.run(...values.map(escaped)),
+    get: (...values) => restored(statement.get(...values.map(escaped))),
+    all: (...values) => statement.all(...values.map(escaped)).map(restored),
+  };
+}
+
+function escaped(value: SqlValue): SqlValue {
+  return typeof value === "string" ? toStored(value) : value;
+}
+
+function restored(found: unknown): unknown {
+  const row = found as Record<string, unknown>;
+  for (const name in row) {
+    const value = row[name];
+    if (typeof value === "string" && value.includes("\x01")) row[name] = fromStored(value);
+  }
+  return found;
 }
 
 /** Writes all that is committed, its log included, to one new file. A writer may be at work meanwhile. */

@@ -2,6 +2,7 @@ import { createReadStream, createWriteStream, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { describeError, GrigriError } from "../../base/errors.ts";
+import { shellWord } from "../../base/text.ts";
 import { throughDraft } from "../../client/charmhub/cache.ts";
 import { fetchArchive, fetchResource } from "../../client/charmhub/fetch.ts";
 import { readStoreName } from "../../client/charmhub/names.ts";
@@ -25,8 +26,7 @@ async function copy(from: string, to: string): Promise<void> {
 
 /** As `deploy` takes it, and safe to paste into a shell. */
 function asArgument(path: string, prefix = ""): string {
-  const word = `${prefix}${isAbsolute(path) || /^\.\.?\//.test(path) ? "" : "./"}${path}`;
-  return /^[\w./=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return shellWord(`${prefix}${isAbsolute(path) || /^\.\.?\//.test(path) ? "" : "./"}${path}`);
 }
 
 export const command = defineCommand({

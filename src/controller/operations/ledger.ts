@@ -5,6 +5,7 @@ import type { Finding, Topic } from "../../base/health.ts";
 import type { Instance } from "../../base/instances.ts";
 import { hostOf, machineTag } from "../../base/names.ts";
 import { suggest } from "../../base/suggest.ts";
+import { shellWord } from "../../base/text.ts";
 import { containersOn, hostsOfContainers } from "../../model/containers.ts";
 import type { CloudRow } from "../../model/entities.ts";
 import { addMachine, condemn, recordStray } from "../../model/machines.ts";
@@ -97,7 +98,7 @@ function describe(context: CallContext, { cloud, instance, host }: Found): Findi
   if (!isUnknown(world, instance))
     return { kind: "copy", subject, reason: `it is a copy of ${mark.name}, or was renamed, and is never touched` };
   const model = world.model(mark.model);
-  const harvest = `"grigri harvest ${name}" deletes it`;
+  const harvest = `"grigri harvest ${shellWord(name)}" deletes it`;
   if (mark.role)
     return {
       kind: "unknown",
@@ -117,7 +118,7 @@ function describe(context: CallContext, { cloud, instance, host }: Found): Findi
     next:
       host || rivalry(context, model, instance)
         ? `copy off what you need; ${harvest}`
-        : `"grigri adopt ${name}" ${adopt}, and ${harvest}`,
+        : `"grigri adopt ${shellWord(name)}" ${adopt}, and ${harvest}`,
   };
 }
 

@@ -1,4 +1,5 @@
 import { GrigriError } from "../../base/errors.ts";
+import { shellWord } from "../../base/text.ts";
 import { findFileResource } from "../../charm/resources.ts";
 import { charmOf } from "../../model/applications.ts";
 import { type ResourceContent, resourceKey } from "../../model/resource-rows.ts";
@@ -51,7 +52,7 @@ export function missingResources(model: ModelView, application: string): string[
     )
     .map(
       ({ name }) =>
-        `resource "${name}" has no file yet; to give it one: grigri attach-resource ${application} ${name}=FILE`,
+        `resource "${name}" has no file yet; to give it one: grigri attach-resource ${application} ${shellWord(name)}=FILE`,
     );
 }
 

@@ -1,7 +1,9 @@
 /** Users read any secret, and change only the model's own. */
+
 import { GrigriError } from "../../base/errors.ts";
 import { newSecretId, parseSecretUri, secretUri } from "../../base/secrets.ts";
 import { notFound } from "../../base/suggest.ts";
+import { shellWord } from "../../base/text.ts";
 import { grant, isGranted, revoke } from "../../model/secret-access.ts";
 import { modelOwner, pair, type SecretRevisionRow, type SecretRow } from "../../model/secret-rows.ts";
 import { addSecret, editSecret, removeRevision, removeSecret, revisionsOf } from "../../model/secrets.ts";
@@ -48,7 +50,7 @@ function checkName(model: Model, name: string): void {
     throw new GrigriError("invalid", "the secret's name is not valid", { hint });
   }
   if (model.secrets.first("label", pair(modelOwner, name))) {
-    const hint = `"grigri update-secret ${name}" changes it`;
+    const hint = `"grigri update-secret ${shellWord(name)}" changes it`;
     throw new GrigriError("already-exists", `secret with name "${name}" already exists`, { hint });
   }
 }

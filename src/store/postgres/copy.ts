@@ -4,11 +4,11 @@ import { GrigriError } from "../../base/errors.ts";
 import { logLevels } from "../../base/log.ts";
 import { migrations } from "../migrations.ts";
 import { type Database, openDatabase, type SqlValue } from "../sqlite.ts";
+import { fromStored, toStored } from "../text.ts";
 import { insertLogs, type LogRow, lastLogId, type Receipts, saveReceipts } from "./logs.ts";
 import type { Row, Session } from "./session.ts";
 import { pagesOf, rowsPerStatement } from "./table.ts";
 import type { Writer } from "./tenure.ts";
-import { fromStored, toStored } from "./text.ts";
 
 type Column = Readonly<{ name: string; type: string }>;
 /** `counter` is the column that orders the rows. */

@@ -1,9 +1,9 @@
 /** Models' timelines in PostgreSQL, in the same table as SQLite's. */
 import { type HistoryEvent, type HistoryQuery, timelineLimits } from "../../model/history.ts";
 import { entitiesText, eventOfRow, type HistoryRow, needlesOf } from "../history.ts";
+import { fromStored, toStored } from "../text.ts";
 import type { Session } from "./session.ts";
 import { batchesOf } from "./table.ts";
-import { fromStored, toStored } from "./text.ts";
 
 // The join leaves out a model that has just been removed.
 const insert = `

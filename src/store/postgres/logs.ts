@@ -1,8 +1,8 @@
 /** The log book's tables in PostgreSQL. Whatever writes is called inside a fenced transaction. */
 import type { Forwarded, LogEntry, LogRange, ModelLogEntry, StoredEntry } from "../../base/log.ts";
+import { fromStored, toStored } from "../text.ts";
 import type { Session } from "./session.ts";
 import { batchesOf, pagesOf } from "./table.ts";
-import { fromStored, toStored } from "./text.ts";
 
 /** `stored` is our own time of arrival: a machine's clock says nothing about an entry's age. */
 export type LogRow = LogEntry & Readonly<{ id: number; model: string; stored: number }>;

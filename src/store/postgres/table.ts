@@ -1,8 +1,8 @@
 /** Moves one table's rows to and from PostgreSQL, many to a statement. The catalogue says which columns there are. */
 import type { Strings } from "../../base/records.ts";
 import { type StoredRow, type TableName, tableNames } from "../../model/world.ts";
+import { fromStored, toStored } from "../text.ts";
 import type { Row, Session } from "./session.ts";
-import { fromStored, toStored } from "./text.ts";
 
 const modelColumn = "model_uuid";
 /** Bounds a statement's size and time, and so the pauses of the event loop. */

@@ -1,0 +1,5 @@
+repeat:
+  params:
+    text:
+      type: string
+blab: {}

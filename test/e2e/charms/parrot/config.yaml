@@ -1,0 +1,5 @@
+options:
+  text:
+    type: string
+  login:
+    type: secret
