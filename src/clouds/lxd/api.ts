@@ -50,10 +50,22 @@ export class Rejection extends GrigriError {
 }
 
 /** The operation is over, so nothing more will come of it. */
-export class FailedOperation extends GrigriError {
+class FailedOperation extends GrigriError {
   constructor(doing: string, words: string | undefined) {
     super("cloud-failed", `cannot ${doing}`, { detail: words });
   }
+}
+
+/** Incus 6.0.4 passes on its database's words. LXD says "busy" while the holder of the name is still being made. */
+export function isNameTaken({ detail = "" }: GrigriError): boolean {
+  return /already exists|unique constraint failed|instance is busy/i.test(detail);
+}
+
+/** Whether a create that failed has left nothing, and never will. `find` looks for what it was to make. */
+export async function leftNothing(error: unknown, clustered: boolean, find: () => Promise<unknown>): Promise<boolean> {
+  if (error instanceof FailedOperation) return !clustered && !(await find());
+  // In a cluster, a 500 may stand for a request that was passed on to a member and never answered.
+  return error instanceof Rejection && (error.status < 500 || !clustered);
 }
 
 /** For `catch`: turns these statuses into undefined. */

@@ -5,7 +5,7 @@ import { asGrigriError, GrigriError, hasCode } from "../../base/errors.ts";
 import type { Capacity, CloudFacts, Instance, Profiles } from "../../base/instances.ts";
 import { type Strings, same } from "../../base/records.ts";
 import type { Cloud, InstanceRef, Scope, Trace, Wanted } from "../cloud.ts";
-import { Api, FailedOperation, Rejection } from "./api.ts";
+import { Api, isNameTaken, leftNothing } from "./api.ts";
 import { runChecks } from "./checks.ts";
 import { readKeys } from "./credentials.ts";
 import { resolveEndpoint } from "./endpoint.ts";
@@ -85,12 +85,8 @@ export class LxdCloud implements Cloud {
     } catch (error) {
       if (!hasCode(error, "cloud-failed", "unauthorized")) throw error;
       const { message, detail = "" } = error;
-      if (!/already exists|instance is busy/i.test(detail)) {
-        // In a cluster, a 500 may stand for a request that was passed on to a member and never answered.
-        const refused =
-          error instanceof FailedOperation
-            ? !server.clustered && !(await instances.findSettled(name))
-            : error instanceof Rejection && (error.status < 500 || !server.clustered);
+      if (!isNameTaken(error)) {
+        const refused = await leftNothing(error, server.clustered, () => instances.findSettled(name));
         const hint =
           (/image|stream|download|lookup|dial/i.test(detail) && image.hint) || profileHint(spec, detail) || error.hint;
         throw new GrigriError(refused ? "cloud-refused" : "cloud-failed", message, { detail, hint });

@@ -148,6 +148,20 @@ test("a change keeps a user's description, and sends the user data once", async 
 });
 
 test.each([
+  { release: "LXD 6", reply: failure(409, 'Instance "grigri-0" already exists') },
+  { release: "Incus 6.0.4", reply: started("op") },
+])("a create that is sent again finds its own instance, on $release", async ({ reply }) => {
+  const err = 'Failed to create "instances" entry: UNIQUE constraint failed: instances.project_id, instances.name';
+  const { cloud } = await open({
+    "POST /1.0/instances": reply,
+    "GET /1.0/operations/op/wait": sync({ status_code: 400, err }),
+  });
+  expect(await cloud.create({ mark, base: "debian@12", constraints: {}, seed: "", script: "" })).toMatchObject({
+    mark,
+  });
+});
+
+test.each([
   { left: failure(404, "Storage volume not found"), code: "cloud-refused" },
   { left: sync(volume()), code: "cloud-failed" },
 ])("a volume whose operation fails is $code, by what is left", async ({ left, code }) => {

@@ -8,7 +8,7 @@ import { notFound } from "../../base/suggest.ts";
 import type { Volume, VolumeMark } from "../../base/volumes.ts";
 import type { InstanceRef } from "../cloud.ts";
 import type { VolumeRef, VolumeSpec, Volumes } from "../volumes.ts";
-import { type Api, FailedOperation, Rejection } from "./api.ts";
+import { type Api, isNameTaken, leftNothing } from "./api.ts";
 import type { Checked, Found } from "./instances.ts";
 import { readDefaults } from "./server.ts";
 import type { Devices } from "./shapes.ts";
@@ -56,12 +56,8 @@ export class LxdVolumes implements Volumes {
     } catch (error) {
       if (!hasCode(error, "cloud-failed", "unauthorized")) throw error;
       // The name may have been taken by this very request, sent before.
-      if (!/already exists/i.test(error.detail ?? "")) {
-        // In a cluster, a 500 may stand for a request that was passed on to a member and never answered.
-        const isCertain =
-          error instanceof FailedOperation
-            ? !server.clustered && !(await store.find(address))
-            : error instanceof Rejection && (error.status < 500 || !server.clustered);
+      if (!isNameTaken(error)) {
+        const isCertain = await leftNothing(error, server.clustered, () => store.find(address));
         throw isCertain ? refused(error.message, error.toJSON()) : error;
       }
     }
