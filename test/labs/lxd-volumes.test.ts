@@ -8,6 +8,7 @@ import { env, LxdRig, query } from "./lxd-rig.ts";
 import { allActive, containers, labBase, Scene } from "./lxd-scene.ts";
 
 const refused = { code: "cloud-refused" };
+const takeSnapshot = (await lab.env()).LXD_LAB_SERVER === "incus" ? ["snapshot", "create"] : ["snapshot"];
 const volumeCommand = (...args: string[]) => lab.lxc("storage", "volume", ...args);
 
 /** As `POOL/NAME`, with their settings. */
@@ -37,7 +38,7 @@ volumeContract("LXD", () => {
       addVolume: (name) => volumeCommand("create", "default", name).then(() => `default/${name}`),
       exists: async (name) => `default/${name}` in (await customVolumes()),
       copy: async ({ id }, name) => void (await volumeCommand("copy", id, `default/${name}`)),
-      snapshot: ({ mark }) => volumeCommand("snapshot", "default", mark.name, "monday").then(() => "monday"),
+      snapshot: ({ mark }) => volumeCommand(...takeSnapshot, "default", mark.name, "monday").then(() => "monday"),
     },
   };
 });
