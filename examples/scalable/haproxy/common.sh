@@ -3,7 +3,7 @@ set -eu
 
 # A process machine is the user's own computer, where a charm must not install or start anything.
 if [ -n "${GRIGRI_MACHINE_ROOT:-}" ]; then
-  exec status-set blocked "needs a machine of its own, with apt and systemd: bootstrap as root, or on another cloud"
+  exec status-set blocked "needs a machine of its own, with apt and systemd: see grigri doctor local, or use another cloud"
 fi
 
 install_packages() {
