@@ -16,15 +16,19 @@ export interface Context {
   askAgent(model: Model, machine: string, errand: Errand, request: unknown): Promise<unknown>;
 }
 
-/** A schema drops this key without a word, since a plain object cannot be given it. */
-function hasProtoKey(value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return Object.hasOwn(value, "__proto__") || Object.values(value).some(hasProtoKey);
+/** Each fault that a schema finds takes a kilobyte, so in anything larger it stops at the first. */
+const mostFullyChecked = 1000;
+
+/** Also refuses the one key that a schema would drop without a word, since a plain object cannot be given it. */
+function countValues(value: unknown): number {
+  if (typeof value !== "object" || value === null) return 1;
+  if (Object.hasOwn(value, "__proto__")) throw new GrigriError("invalid", '"__proto__" cannot be used as a key');
+  return Object.values(value).reduce((sum: number, each) => sum + countValues(each), 1);
 }
 
 export function parseParams<Schema extends z.ZodType>(schema: Schema, name: string, params: unknown): z.output<Schema> {
-  if (hasProtoKey(params)) throw new GrigriError("invalid", '"__proto__" cannot be used as a key');
-  const parsed = schema.safeParse(params);
+  const hasty: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
+  const parsed = schema.safeParse(params, countValues(params) > mostFullyChecked ? hasty : undefined);
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.slice(0, 20).map(({ path, message }) => ({ at: path.join("."), message }));
   throw new GrigriError("invalid", `bad parameters for ${name}`, { problems });

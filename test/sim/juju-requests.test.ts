@@ -64,3 +64,9 @@ test('"__proto__" is refused as a key, and not dropped', async () => {
   const params = { args: [{ application: "web", config: set }] };
   expect(await ask("writer", "Application", 19, "SetConfigs", params)).toContain('"__proto__" cannot be used as a key');
 });
+
+test("a long list of faulty values is refused at the first", async () => {
+  const bundle = { applications: Array(5000).fill({}), machines: [], relations: [] };
+  const refusal = await admin("diff-bundle", { bundle, names: {} }).catch((error) => error);
+  expect(refusal.problems).toMatchObject([{ at: "bundle.applications.0.at" }]);
+});

@@ -21,8 +21,9 @@ export const text = z.string().default("");
 export const flag = z.boolean().default(false);
 export const whole = z.int().min(0).default(0);
 
+/** Its length is checked first, since each empty entry grows into one with every field. */
 export function list<T>(item: z.ZodType<T>): z.ZodType<T[]> {
-  return z.array(item).max(jujuLimits.entries).default([]);
+  return z.array(z.unknown()).max(jujuLimits.entries).pipe(z.array(item)).default([]);
 }
 
 export function map<T>(item: z.ZodType<T>): z.ZodType<Record<string, T>> {
