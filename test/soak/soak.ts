@@ -48,15 +48,19 @@ export class Soak implements Subject {
     await this.#insist(["bootstrap", cloud, controllerName, ...flags]);
     await this.#addModel();
     const endsAt = performance.now() + minutes * 60_000;
-    for (let lookAlikes = 0; performance.now() < endsAt; ) {
+    const copied = new Set<string>();
+    while (performance.now() < endsAt) {
       for (let step = 0; step < commandsInRound && performance.now() < endsAt; step++) {
         await this.#step();
         await pause(this.#chance.between(0, 2 * pauseMs));
       }
       this.diary.write("check-up");
       const hasSettled = await checkUp(this);
-      const original = this.#chance.pick(await this.ground.instances());
-      if (hasSettled && original && lookAlikes++ < mostLookAlikes) await this.ground.addLookAlike(original);
+      const original = this.#chance.pick((await this.ground.instances()).filter(({ name }) => !copied.has(name)));
+      if (hasSettled && original && copied.size < mostLookAlikes) {
+        copied.add(original.name);
+        await this.ground.addLookAlike(original);
+      }
       if (hasSettled && (performance.now() > endsAt || !this.#chance.happens(oddsOfNewModel))) continue;
       await this.#insist(["destroy-model", this.model.name, "--no-prompt", "--destroy-storage"], /not found/);
       await this.#addModel();
