@@ -34,6 +34,8 @@ export async function describeDifferences(connection: Connection): Promise<strin
   const { findings } = await connection.call("doctor", {});
   const lines = findings
     .filter(({ kind }) => ["unknown", "volume", "unreadable", "cloud", "stuck"].includes(kind))
+    // The hold itself is no difference.
+    .filter(({ kind, subject }) => kind !== "stuck" || subject !== "the controller")
     .map(({ subject, reason, next }) => oneLine(`${subject}: ${reason}`) + (next ? `\n  next: ${oneLine(next)}` : ""));
   if (lines.length === 0) return "The clouds hold no instance or volume that differs from the backup.";
   return `Changed since the backup:\n${indent(lines.join("\n"))}`;

@@ -41,6 +41,7 @@ describeLocal("backup and restore", {}, (suite) => {
 
     const { stdout } = await sandbox.run(...restore);
     expect(stdout).toContain(`grigri adopt ${instances[1]}`);
+    expect(stdout).not.toContain("has not been accepted");
     await sandbox.run("adopt", instances[1]);
     await model.settle("add-unit", "app", "--to", "1");
     expect(Object.keys(await model.units())).toEqual(["app/0", expect.stringMatching(/^app\/\d000$/)]);

@@ -162,7 +162,7 @@ export function requireConsent(model: Model, charms: readonly string[], given: b
     "consent-required",
     `machines here are plain processes, so ${names} would run as you, with all your files in reach`,
     {
-      hint: "if you trust it, add --allow-unisolated; otherwise use LXD, or bootstrap as root on Linux",
+      hint: 'if you trust it, add --allow-unisolated; "grigri doctor local" says what isolated machines need',
     },
   );
 }
