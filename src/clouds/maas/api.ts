@@ -1,14 +1,9 @@
-/** Calls to MAAS's API 2.0. Redirects are never followed, since the key would go with them. */
-import { once } from "node:events";
-import { type Agent, type IncomingHttpHeaders, type IncomingMessage, request } from "node:http";
-import { request as requestTls } from "node:https";
-import { setTimeout as pause } from "node:timers/promises";
+/** Calls to MAAS's API 2.0. */
 import type { Place } from "../../base/cloud-definition.ts";
-import { formatDuration } from "../../base/duration.ts";
-import { describeError, GrigriError } from "../../base/errors.ts";
-import { errnoOf } from "../../host/files.ts";
-import { agentFor } from "../../host/http-agent.ts";
+import { GrigriError } from "../../base/errors.ts";
+import { retryAfterMs } from "../../host/retry-after.ts";
 import type { Trace } from "../cloud.ts";
+import { type HttpLimits, type HttpReply, Transport } from "../transport.ts";
 import { authorization, keyAttribute, maasUrl, readKey } from "./credentials.ts";
 import { hideSecrets, Rejection } from "./faults.ts";
 
@@ -30,17 +25,15 @@ export interface Call {
 }
 
 export type Session = Readonly<{ identity: string; user: string; isAdmin: boolean }>;
-type Reply = Readonly<{ status: number; headers: IncomingHttpHeaders; text: string }>;
 
-export const patience = {
+export const patience: HttpLimits = {
   atOnce: 8,
-  /** For one whole exchange. MAAS gives up on a busy database after 90 s. */
+  // MAAS gives up on a busy database after 90 s.
   timeoutMs: 120_000,
+  // There is no paging, and a machine takes about 15 kB.
+  mostBytes: 128 * 2 ** 20,
   mostRepeats: 3,
 };
-/** There is no paging, and a machine takes about 15 kB. */
-const mostBytes = 128 * 2 ** 20;
-const longestPauseSeconds = 20;
 
 function encode(fields: Fields): string {
   const pairs = Object.entries(fields).flatMap(([key, value]) => [value ?? []].flat().map((each) => [key, `${each}`]));
@@ -51,15 +44,12 @@ export class Api {
   /** MAAS's clock, as of its latest reply. */
   now = Number.NaN;
   readonly #place: Place;
-  readonly #trace: Trace | undefined;
-  readonly #limits: typeof patience;
-  #agent: Agent | undefined;
+  readonly #transport: Transport;
   #session: Promise<Session> | undefined;
 
   constructor(place: Place, trace?: Trace, limits = patience) {
     this.#place = place;
-    this.#trace = trace;
-    this.#limits = limits;
+    this.#transport = new Transport(place.settings, limits, trace);
   }
 
   get url(): string {
@@ -96,20 +86,13 @@ export class Api {
     }
   }
 
-  /** Repeats a call only if MAAS asks for that, and it cannot then take effect twice. */
   async text(call: Call): Promise<string> {
-    for (let repeats = 0; ; repeats++) {
-      const { status, headers, text } = await this.#exchange(call);
-      if (status >= 200 && status < 300) return text;
-      const seconds = Number(headers["retry-after"]);
-      const isUndone = status === 409 || (status === 503 && (call.method ?? "GET") === "GET");
-      if (!isUndone || !(seconds <= longestPauseSeconds) || repeats === this.#limits.mostRepeats) {
-        const location = headers.location && URL.canParse(headers.location, this.url) ? headers.location : undefined;
-        const target = location && this.scrub(new URL(location, this.url).href);
-        throw new Rejection(call.doing, { status, text: this.scrub(text), location: target }, call.powerType);
-      }
-      await pause(seconds * 1000);
-    }
+    const { status, headers, text } = await this.#exchange(call);
+    this.now = Date.parse(headers.date ?? "");
+    if (status >= 200 && status < 300) return text;
+    const location = headers.location && URL.canParse(headers.location, this.url) ? headers.location : undefined;
+    const target = location && this.scrub(new URL(location, this.url).href);
+    throw new Rejection(call.doing, { status, text: this.scrub(text), location: target }, call.powerType);
   }
 
   notMaas(doing: string, detail?: string): GrigriError {
@@ -142,70 +125,21 @@ export class Api {
     });
   }
 
-  async #exchange(call: Call): Promise<Reply> {
-    const { doing, path, op, method = "GET", fields = {}, timeoutMs = this.#limits.timeoutMs } = call;
+  #exchange({ doing, path, op, method = "GET", fields = {}, isAnonymous, timeoutMs }: Call): Promise<HttpReply> {
     const query = encode({ op, ...(method === "GET" && fields) });
     const url = `${this.url}/api/2.0/${path.map(encodeURIComponent).join("/")}/${query && `?${query}`}`;
     const body = method === "GET" ? undefined : encode(fields);
-    const headers = {
-      accept: "application/json",
-      ...(!call.isAnonymous && { authorization: authorization(readKey(this.#place.credential)) }),
-      ...(body !== undefined && { "content-type": "application/x-www-form-urlencoded" }),
-    };
-    const signal = AbortSignal.timeout(timeoutMs);
-    const began = performance.now();
-    let outcome = "no answer";
-    try {
-      const send = url.startsWith("https:") ? requestTls : request;
-      const sent = send(url, { method, headers, signal, agent: this.#connections() });
-      sent.on("error", () => undefined).end(body);
-      const [reply] = (await once(sent, "response")) as [IncomingMessage];
-      const text = await readBody(reply, doing);
-      outcome = `${reply.statusCode}`;
-      this.now = Date.parse(reply.headers.date ?? "");
-      return { status: reply.statusCode ?? 0, headers: reply.headers, text };
-    } catch (cause) {
-      if (cause instanceof GrigriError) throw cause;
-      if (!signal.aborted) throw this.#unreachable(doing, cause);
-      throw new GrigriError(
-        "timeout",
-        `cannot ${doing}: ${this.url} did not answer within ${formatDuration(timeoutMs)}`,
-        {
-          hint: "check that no firewall drops traffic to it, and that MAAS is not overloaded",
-        },
-      );
-    } finally {
-      this.#trace?.(`${method} ${url}: ${outcome} in ${Math.round(performance.now() - began)} ms`);
-    }
+    const key = isAnonymous ? undefined : readKey(this.#place.credential);
+    return this.#transport.exchange({
+      ...{ doing, method, url, body, timeoutMs },
+      headers: () => ({
+        ...(key && { authorization: authorization(key) }),
+        ...(body !== undefined && { "content-type": "application/x-www-form-urlencoded" }),
+      }),
+      // A conflict in MAAS's database has been undone. A 503 may come after its commit.
+      repeatAfterMs: ({ status, headers }) =>
+        status === 409 || (status === 503 && method === "GET") ? retryAfterMs(headers) : undefined,
+      hint: `check any firewall or proxy on the way. ${this.addressHint()}`,
+    });
   }
-
-  #connections(): Agent {
-    const { "ca-certificates": authorities = "", "ssl-hostname-verification": verify } = this.#place.settings;
-    this.#agent ??= agentFor(this.url, authorities, this.#limits.timeoutMs, verify !== "false");
-    this.#agent.maxSockets = this.#limits.atOnce;
-    return this.#agent;
-  }
-
-  #unreachable(doing: string, cause: unknown): GrigriError {
-    const errno = errnoOf(cause) ?? "";
-    const detail = describeError(cause) || errno;
-    if (/CERT|SIGNATURE/.test(errno)) {
-      const hint = 'check the address; put MAAS\'s CA certificate in ca-certificates with "grigri update-cloud"';
-      const message = `cannot ${doing}: the certificate of ${this.url} is not trusted`;
-      return new GrigriError("unauthorized", message, { detail, hint });
-    }
-    const hint = `check any firewall or proxy on the way. ${this.addressHint()}`;
-    return new GrigriError("unreachable", `cannot ${doing}: no answer from ${this.url}`, { detail, hint });
-  }
-}
-
-async function readBody(reply: AsyncIterable<Buffer>, doing: string): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of reply) {
-    size += chunk.length;
-    if (size > mostBytes) throw new GrigriError("too-large", `cannot ${doing}: MAAS sent over ${mostBytes} bytes`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
 }

@@ -4,6 +4,7 @@ import type { Place } from "../../base/cloud-definition.ts";
 import { hasCode } from "../../base/errors.ts";
 import type { Trace, Wanted } from "../cloud.ts";
 import { reachChecks } from "../reach-checks.ts";
+import { trustOf } from "../transport.ts";
 import { Api, patience } from "./api.ts";
 import { checkNames, listReady, matching, vmHostsFor, whyNone } from "./candidates.ts";
 import { Rejection } from "./faults.ts";
@@ -27,8 +28,7 @@ export async function runChecks(place: Place, wanted: Wanted, trace: Trace | und
 
 /** A wrong address fails every request, and a wrong clock every signed one. Each fault is reported once. */
 async function basicChecks(api: Api, { settings }: Place, trace: Trace | undefined): Promise<Check[]> {
-  const verify = settings["ssl-hostname-verification"] !== "false";
-  const reach = { url: `${api.url}/api/2.0/version/`, caCertificates: settings["ca-certificates"], verify };
+  const reach = { url: `${api.url}/api/2.0/version/`, ...trustOf(settings) };
   // Awaited last: at an address that drops packets, it takes far longer to fail than the others.
   const login = credentialCheck(api);
   const [reached, version] = await Promise.all([

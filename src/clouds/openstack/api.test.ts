@@ -140,6 +140,12 @@ describe("requests", () => {
     { name: "a 429 is repeated", route: answer(429, "", { "retry-after": "0" }), sent: 4 },
     { name: "so is a read after a 503", route: answer(503, "", { "retry-after": new Date(0).toUTCString() }), sent: 4 },
     { name: "a long wait is left to the caller", route: answer(429, "", { "retry-after": "3600" }), sent: 1 },
+    { name: "a quota's 413 is not repeated", route: answer(413, "", { "retry-after": "0" }), sent: 1 },
+    {
+      name: "a rate limit's 413 is",
+      route: inTurn(answer(413, { overLimitFault: { message: "slow down" } }, { "retry-after": "1" }), answer(500)),
+      sent: 2,
+    },
     { name: "a 500 is not repeated", route: answer(500), sent: 1 },
   ])("Retry-After: $name", async ({ route, sent }) => {
     const server = await standIn({ [listPorts]: route });

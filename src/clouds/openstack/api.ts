@@ -6,7 +6,8 @@ import { GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
 import { parseObject, recode } from "../words.ts";
 import { Rejection, readFault, unlessGone } from "./faults.ts";
-import type { Transport } from "./http.ts";
+import { jsonRequest } from "./http.ts";
+import type { Transport } from "../transport.ts";
 import { logIn, type Service, type Session } from "./keystone.ts";
 import type { Resource } from "./shapes.ts";
 import { SharedReads } from "./shared-reads.ts";
@@ -63,7 +64,7 @@ export class Api {
       const root = session.urls[service];
       if (!root) throw new GrigriError("cloud-refused", `cannot ${doing}: the cloud's catalog has no ${service}`);
       const headers = { "x-auth-token": session.token, ...(service === "nova" && novaVersion), ...call.headers };
-      const reply = await this.#transport.exchange({ doing, method, url: `${root}/${target}`, headers, body });
+      const reply = await this.#transport.exchange(jsonRequest(doing, method, `${root}/${target}`, headers, body));
       if (reply.status < 300) return { body: parseObject(reply.text) ?? {}, requestId: reply.requestId };
       if (reply.status !== 401 || isRepeat) throw new Rejection(doing, reply.status, readFault(reply, [session.token]));
       // The token was revoked. A 401 comes before the service sees the request, so a repeat is safe.

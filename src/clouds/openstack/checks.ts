@@ -6,7 +6,7 @@ import type { Trace } from "../cloud.ts";
 import { reachChecks } from "../reach-checks.ts";
 import type { Api } from "./api.ts";
 import { chooseFlavor } from "./flavors.ts";
-import { trustOf } from "./http.ts";
+import { trustOf } from "../transport.ts";
 import { chooseImage, chooseZone, listFlavors, novaNeeds, type Wanted } from "./launch.ts";
 import { chooseNetworks } from "./networks.ts";
 import { type Needs, shortage } from "./quota.ts";

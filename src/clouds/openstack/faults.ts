@@ -3,7 +3,7 @@
 import { GrigriError } from "../../base/errors.ts";
 import { scrub } from "../../base/scrub.ts";
 import { oneLine, parseObject } from "../words.ts";
-import type { HttpReply } from "./http.ts";
+import type { HttpReply } from "../transport.ts";
 
 export interface Fault {
   /** As in `itemNotFound` or `OverQuota`. Empty unless the reply is one of OpenStack's own. */

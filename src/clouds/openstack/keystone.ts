@@ -5,7 +5,8 @@ import { notFound } from "../../base/suggest.ts";
 import { parseObject } from "../words.ts";
 import { keystoneUrl, loginRequest, openStackSecrets } from "./credentials.ts";
 import { readFault } from "./faults.ts";
-import type { HttpReply, Transport } from "./http.ts";
+import { jsonRequest } from "./http.ts";
+import type { HttpReply, Transport } from "../transport.ts";
 import type { TokenRecord } from "./shapes.ts";
 
 export type Service = "nova" | "neutron" | "glance" | "cinder";
@@ -33,7 +34,7 @@ export async function logIn(transport: Transport, place: Place): Promise<Session
   const doing = `log in to cloud "${name}"`;
   const began = performance.now();
   const url = `${keystone}/auth/tokens`;
-  const reply = await transport.exchange({ doing, method: "POST", url, headers: {}, body: loginRequest(credential) });
+  const reply = await transport.exchange(jsonRequest(doing, "POST", url, {}, loginRequest(credential)));
   const token = reply.headers["x-subject-token"];
   const record = parseObject(reply.text)?.token as TokenRecord | undefined;
   if (reply.status >= 300 || typeof token !== "string" || !record?.project) throw refusal(name, credential, url, reply);

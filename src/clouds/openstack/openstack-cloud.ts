@@ -18,7 +18,8 @@ import { Creation } from "./creation.ts";
 import { readEvidence } from "./evidence.ts";
 import { readFacts } from "./facts.ts";
 import { Rejection } from "./faults.ts";
-import { httpLimits, Transport, trustOf } from "./http.ts";
+import { httpLimits } from "./http.ts";
+import { Transport } from "../transport.ts";
 import { type Launch, planLaunch, type Wanted } from "./launch.ts";
 import { keys } from "./marks.ts";
 import { writeNote } from "./notes.ts";
@@ -56,7 +57,7 @@ export class OpenStackCloud implements Cloud {
     this.#place = place;
     this.#trace = trace;
     this.settleMs = parseDuration(place.settings["settling-time"] || usualSettlingTime);
-    this.#api = new Api(new Transport(trustOf(place.settings), trace, limits), place);
+    this.#api = new Api(new Transport(place.settings, limits, trace), place);
     this.#architecture = place.settings.architecture || "amd64";
     this.firewall = new SecurityGroups(this.#api);
     this.volumes = new CinderVolumes(this.#api);

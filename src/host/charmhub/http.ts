@@ -7,6 +7,7 @@ import { scrub } from "../../base/scrub.ts";
 import { traced } from "../debug.ts";
 import { errnoOf } from "../files.ts";
 import { askUrl } from "../http-get.ts";
+import { retryAfterMs } from "../retry-after.ts";
 import { faultsReply } from "./shapes.ts";
 import type { StoreLink } from "./store.ts";
 
@@ -23,8 +24,7 @@ class Busy extends Error {
 
   constructor({ statusCode, headers }: IncomingMessage) {
     super(`HTTP ${statusCode}`);
-    const after = headers["retry-after"] ?? "";
-    this.askedMs = (/^\d+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now()) || 0;
+    this.askedMs = retryAfterMs(headers) ?? 0;
   }
 }
 
