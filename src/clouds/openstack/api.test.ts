@@ -56,6 +56,24 @@ describe("logging in", () => {
   });
 
   test.each([
+    ["/v2/p", "volumev2", "/v2/p", "/v2.1/p", "/v3/p"],
+    ["/compute", "block-storage", "/volume/", "/compute/v2.1", "/volume/v3/p"],
+    ["/compute/v2.1", "volume", "/v1/p", "/compute/v2.1", "/v3/p"],
+    ["/v1/gateway/nova", "volumev3", "/v3", "/v1/gateway/nova/v2.1", "/v3/p"],
+  ])("finds its versions from Nova at %s and %s at %s", async (novaPath, cinderType, cinderPath, ...roots) => {
+    const server = await standIn();
+    const entry = (type, path) => ({
+      type,
+      endpoints: [{ interface: "public", region: "east", url: `http://127.0.0.1:${server.port}${path}` }],
+    });
+    server.routes[login] = token({ catalog: [entry("compute", novaPath), entry(cinderType, cinderPath)] });
+    const cloud = server.open();
+    await cloud.stop({ id: "s" }).catch(() => undefined);
+    await cloud.volumes.list("c").catch(() => undefined);
+    expect(calls(server)).toEqual([login, `GET ${roots[0]}/servers/s`, `GET ${roots[1]}/volumes/detail`]);
+  });
+
+  test.each([
     [{ region: "wets" }, { code: "not-found", hint: 'did you mean "west"?' }],
     [{ region: "default" }, { code: "not-found", hint: "choose from: east, west" }],
     [{ project: "another" }, { code: "invalid" }],
@@ -65,6 +83,7 @@ describe("logging in", () => {
 
   test.each([
     ["a web page", answer(200, "<html>Horizon</html>"), "unreachable"],
+    ["a call for a second factor", answer(401, { receipt: {} }, { "openstack-auth-receipt": "r" }), "unauthorized"],
     ["an outage", answer(503, "<h1>Service Unavailable</h1>"), "unavailable"],
     ["a refusal that quotes the password", answer(400, { error: { message: `bad: ${password}` } }), "unauthorized"],
   ])("diagnoses %s", async (_, route, code) => {
@@ -82,7 +101,7 @@ describe("listing", () => {
     const pages = [page([port("1"), port("2", { tenant_id: "q" })], "2"), page([port("1"), port("3")], "3"), page([])];
     const server = await standIn({ [listPorts]: inTurn(...pages) });
     expect((await server.open().firewall.ports("c")).map(({ id }) => id)).toEqual(["1", "3"]);
-    expect(server.asked.at(-1).query).toEqual({ tenant_id: "p", limit: "2", marker: "3" });
+    expect(server.asked.at(-1).query).toEqual({ project_id: "p", limit: "2", marker: "3" });
   });
 
   test("callers share a listing, but never one that began before they asked", async () => {

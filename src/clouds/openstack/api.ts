@@ -100,7 +100,7 @@ export class Api {
       doing: `list the project's ${collection}`,
       service: "neutron",
       path: [collection],
-      query: { tenant_id: project, ...query },
+      query: { project_id: project, ...query },
     };
     // Each removal lists every port, so a teardown would otherwise cost the square of its size.
     const items = await this.#listings.run(targetOf(call), () => this.list<T>(collection.replaceAll("-", "_"), call));

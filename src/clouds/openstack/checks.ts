@@ -5,6 +5,8 @@ import { hasCode } from "../../base/errors.ts";
 import type { Trace } from "../cloud.ts";
 import { reachChecks } from "../reach-checks.ts";
 import type { Api } from "./api.ts";
+import type { FlavorRecord } from "./shapes.ts";
+import { needsDisk } from "./faults.ts";
 import { chooseFlavor } from "./flavors.ts";
 import { trustOf } from "../transport.ts";
 import { chooseImage, chooseZone, listFlavors, novaNeeds, type Wanted } from "./launch.ts";
@@ -52,7 +54,7 @@ function checkChoices(api: Api, wanted: Wanted, architecture: string): Promise<C
   const networks = chooseNetworks(api, settings, isPublic);
   return Promise.all([
     check("image", () => image.then(({ name, id }) => `${name ?? id}, for ${base}`)),
-    check("flavor", () => flavor.then(({ name }) => name)),
+    check("flavor", () => flavor.then(checkFlavor)),
     ...(constraints.zones?.length ? [check("zone", async () => `${await chooseZone(api, wanted)}`)] : []),
     check("quota", async () => checkQuota(api, await needs, { port: 1, floatingip: Number(isPublic) })),
     check("network", () =>
@@ -61,6 +63,12 @@ function checkChoices(api: Api, wanted: Wanted, architecture: string): Promise<C
       ),
     ),
   ]);
+}
+
+function checkFlavor({ name, disk }: FlavorRecord): string | Omit<Check, "name"> {
+  if (disk > 0) return name;
+  const message = `${name} has no disk, and most clouds boot such a flavor only from a volume`;
+  return { result: "warning", message, hint: needsDisk };
 }
 
 async function checkQuota(api: Api, nova: Needs, neutron: Needs): Promise<string | Omit<Check, "name">> {

@@ -67,6 +67,9 @@ test.each([
   image("Ubuntu 24.10"),
   image("for another processor", { ...labelled, architecture: "aarch64" }),
   image("a snapshot", { ...labelled, instance_uuid: "s" }),
+  image("a snapshot of volumes", { ...labelled, block_device_mapping: "[]" }),
+  image("an installer", { ...labelled, disk_format: "iso" }),
+  image("for another processor, in Nova's newer words", { ...labelled, hw_architecture: "aarch64" }),
   image("a stranger's", { ...labelled, visibility: "shared", owner: "q" }),
   image("not uploaded", { ...labelled, status: "queued" }),
 ])("$name is not", (candidate) => {

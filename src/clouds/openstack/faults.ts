@@ -29,7 +29,7 @@ export class Rejection extends GrigriError {
 
   constructor(doing: string, status: number, { type, words }: Fault) {
     const code = status === 401 ? "unauthorized" : status < 500 && status !== 408 ? "cloud-refused" : "cloud-failed";
-    super(code, `cannot ${doing}`, { detail: words, hint: hintFor(status) });
+    super(code, `cannot ${doing}`, { detail: words, hint: hintFor(status, words) });
     this.status = status;
     this.type = type;
   }
@@ -40,10 +40,13 @@ export class Rejection extends GrigriError {
   }
 }
 
-function hintFor(status: number): string | undefined {
+export const needsDisk = "servers boot from their flavor's disk: ask for one that has a disk, with the constraint root-disk";
+
+function hintFor(status: number, words: string): string | undefined {
   if (status >= 500) return "if it goes on, give the request's id to the cloud's operator";
+  if (/flavors with zero disk/.test(words)) return needsDisk;
   if (status === 401 || status === 403) return "check that the credential has the member role in its project";
-  if (status === 429) return "the cloud limits the rate of requests: try again later";
+  if (status === 429 || /rate-limited/.test(words)) return "the cloud limits the rate of requests: try again later";
   return status < 400 ? "the service has moved: check the cloud's endpoint and its catalog" : undefined;
 }
 

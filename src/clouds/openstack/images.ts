@@ -25,6 +25,11 @@ function otherWords({ name }: ImageRecord, os: string, version: string): string[
   return words.filter((word) => word !== os && !isVersion(word));
 }
 
+/** A snapshot inherits its image's labels, and an installer, a kernel or a RAM disk is labelled as its system is. */
+function isFreshDisk({ instance_uuid, block_device_mapping, disk_format }: ImageRecord): boolean {
+  return !instance_uuid && !block_device_mapping && !["iso", "aki", "ari"].includes(disk_format ?? "");
+}
+
 export function imageForBase(images: readonly ImageRecord[], wanted: ImageWanted): ImageRecord {
   const { base, architecture, usual, project } = wanted;
   const [os = "", version = ""] = base.split("@");
@@ -37,10 +42,10 @@ export function imageForBase(images: readonly ImageRecord[], wanted: ImageWanted
     return 2 * Number(Boolean(distro && release)) + Number(otherWords(image, os, version)?.every(isPlain) ?? false);
   };
   const architectureOf = (image: ImageRecord): string =>
-    image.architecture ?? /arm64|aarch64|ppc64(el|le)|s390x|riscv64|amd64|x86_64/.exec(image.name ?? "")?.[0] ?? usual;
-  // A snapshot inherits its image's properties, and any project can share an image under any name.
+    image.hw_architecture ?? image.architecture ?? /arm64|aarch64|ppc64(el|le)|s390x|riscv64|amd64|x86_64/.exec(image.name ?? "")?.[0] ?? usual;
+  // Any project can share an image under any name.
   const [best] = images
-    .filter((image) => image.status === "active" && !image.instance_uuid)
+    .filter((image) => image.status === "active" && isFreshDisk(image))
     .filter((image) => image.visibility === "public" || image.owner === project)
     .filter((image) => score(image) > 0 && isArchitecture(architectureOf(image)))
     .sort(

@@ -21,7 +21,10 @@ export interface Session {
   readonly urls: Readonly<Record<Service, string | undefined>>;
 }
 
-const renewEarlyMs = 300_000;
+/** A Nova with no service token uses ours for as long as a server takes to build. */
+const renewEarlyMs = 900_000;
+
+const cinderTypes = ["volumev3", "block-storage", "volumev2", "volume", "block-store"];
 
 export async function logIn(transport: Transport, place: Place): Promise<Session> {
   const { name, settings, credential } = place;
@@ -68,6 +71,11 @@ function refusal(cloud: string, credential: Credential, url: string, reply: Http
   const message = `cannot log in to cloud "${cloud}"`;
   const { type, words } = reply.status < 300 ? { type: "", words: `HTTP ${reply.status}` } : readFault(reply, secrets);
   if (reply.status >= 500 || reply.status === 429) return new GrigriError("unavailable", message, { detail: words });
+  if (reply.headers["openstack-auth-receipt"]) {
+    return new GrigriError("unauthorized", `${message}: the user needs a second factor`, {
+      hint: `make an application credential, and give it to "grigri update-credential ${cloud}"`,
+    });
+  }
   const isPassword = credential["auth-type"] === "userpass";
   // The login of an application credential that was deleted gives 404.
   if (type === "" || (isPassword && reply.status === 404)) {
@@ -104,13 +112,22 @@ function readCatalog(
   if (region === undefined) throw notFound("in the cloud's catalog, region", wanted, regions);
   const find = (...types: string[]): string | undefined =>
     types.flatMap((type) => endpoints.filter((each) => each.type === type && each.region === region))[0]?.url;
-  const versioned = (url: string | undefined, version: string): string | undefined =>
-    url && (/\/v\d[\d.]*(\/|$)/.test(new URL(url).pathname) ? url : `${url}/${version}`);
   const urls = {
-    nova: versioned(find("compute"), "v2.1"),
-    neutron: versioned(find("network"), "v2.0"),
-    glance: versioned(find("image")?.replace(/\/v1$/, ""), "v2"),
-    cinder: versioned(find("volumev3", "block-storage", "volumev2"), "v3")?.replace(/\/v\d$/, `$&/${project}`),
+    nova: atVersion(find("compute"), "v2.1"),
+    neutron: atVersion(find("network"), "v2.0"),
+    glance: atVersion(find("image"), "v2"),
+    cinder: atVersion(find(...cinderTypes), "v3")?.replace(/\/v3$/, `$&/${project}`),
   };
   return { region, urls };
+}
+
+/**
+ * A catalog may name no version, or an older one that is served beside ours. Nova's `/v2` ignores microversions, and so
+ * would not say which volumes a delete takes with it.
+ */
+function atVersion(url: string | undefined, version: string): string | undefined {
+  if (url === undefined) return undefined;
+  const { origin, pathname } = new URL(url);
+  const [, before, project = ""] = /^(.*)\/v\d[\d.]*(\/[^/]+)?$/.exec(pathname) ?? [];
+  return before === undefined ? `${url}/${version}` : `${origin}${before}/${version}${project}`;
 }

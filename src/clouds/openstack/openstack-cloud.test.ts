@@ -115,6 +115,16 @@ describe("a create that goes wrong", () => {
     await expect(stand.open().create(spec)).rejects.toMatchObject(unknown);
   });
 
+  test.each([
+    ["Project p is over a limit for [Resource class:VCPU is over limit of 20]", "openstack quota show"],
+    ["Maximum number of metadata items exceeds 8", "openstack quota show"],
+    ["Only volume-backed servers are allowed for flavors with zero disk.", "root-disk"],
+    ["Policy doesn't allow os_compute_api:servers:create to be performed.", "member role"],
+  ])("Nova's 403 gets its own advice: %s", async (message, advice) => {
+    const stand = await withPort({ [addServer]: answer(403, { forbidden: { message } }) });
+    await expect(stand.open().create(spec)).rejects.toMatchObject({ hint: expect.stringContaining(advice) });
+  });
+
   test("a port that did not take its mark is deleted at once", async () => {
     const bare = { port: { ...port, description: undefined } };
     const stand = await withPort({ [addPort]: bare, [readPort]: inTurn(bare, noPort) });
@@ -212,4 +222,48 @@ test("a port whose groups change between the read and the write keeps the newcom
     headers: { "if-match": "revision_number=2" },
     body: JSON.stringify({ port: { security_groups: ["theirs", "new"] } }),
   });
+});
+
+test.each([
+  [10, "ok"],
+  [0, "failed"],
+])("with unified limits that allow %i servers and set nothing else, the quota check is %s", async (most, result) => {
+  const stand = await standIn({
+    [`GET ${nova}/limits`]: { limits: { absolute: { maxTotalInstances: most, maxTotalCores: 0, maxTotalRAMSize: 0 } } },
+    [`GET ${neutron}/quotas/p/details`]: { quota: {} },
+  });
+  expect(await stand.open().checks(spec)).toContainEqual(expect.objectContaining({ name: "quota", result }));
+});
+
+test("the rules that the operator gives every new group do not keep ours from being deleted", async () => {
+  const groupMark = { version: 1, controller: "c", model: "m", purpose: "model", attempt: "a" };
+  const ping = { id: "r", direction: "ingress", ethertype: "IPv4", protocol: "icmp" };
+  const rules = [{ ...ping, security_group_id: "g", remote_group_id: "g" }];
+  const [deleteGroup, listTemplates] = [
+    `DELETE ${neutron}/security-groups/g`,
+    `GET ${neutron}/default-security-group-rules`,
+  ];
+  const stand = await standIn({
+    [`GET ${neutron}/security-groups/g`]: {
+      security_group: { id: "g", description: writeMark(groupMark), security_group_rules: rules },
+    },
+    [deleteGroup]: answer(204),
+  });
+  const remove = () => stand.open().firewall.removeGroup({ id: "g", mark: groupMark });
+  const templates = (used_in_non_default_sg) => ({
+    default_security_group_rules: [{ ...ping, remote_group_id: "PARENT", used_in_non_default_sg }],
+  });
+  const kept = { detail: expect.stringContaining("someone else's rule") };
+  await expect(remove()).rejects.toMatchObject(kept);
+  stand.routes[listTemplates] = templates(false);
+  await expect(remove()).rejects.toMatchObject(kept);
+  stand.routes[listTemplates] = templates(true);
+  await remove();
+  expect(changes(stand)).toEqual([deleteGroup]);
+});
+
+test("the pre-flight warns of a flavor that has no disk", async () => {
+  const flavors = [{ id: "f", name: "diskless", vcpus: 1, ram: 2048, disk: 0 }];
+  const stand = await standIn({ [`GET ${nova}/flavors/detail`]: { flavors } });
+  expect(await stand.open().checks(spec)).toContainEqual(expect.objectContaining({ name: "flavor", result: "warning" }));
 });

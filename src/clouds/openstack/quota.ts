@@ -15,6 +15,9 @@ const flags: Readonly<Record<string, string>> = {
   security_group_rule: "secgroup-rules",
 };
 
+/** Its own quotas, Keystone's unified limits, and those on metadata and ports. */
+const novaOverQuota = /quota exceeded|is over a limit|maximum number of/i;
+
 async function readUsage(api: Api, service: Counted): Promise<Usage> {
   const { project } = await api.session();
   const call = { doing: "read the project's quota", service };
@@ -32,7 +35,13 @@ async function readUsage(api: Api, service: Counted): Promise<Usage> {
     used: absolute[`total${used}Used`] ?? 0,
     limit: absolute[`maxTotal${limit}`] ?? -1,
   });
-  return { instances: usage("Instances", "Instances"), cores: usage("Cores", "Cores"), ram: usage("RAM", "RAMSize") };
+  // With Keystone's unified limits, one that is not set reads as 0. Nova enforces that only for servers.
+  const ifSet = (each: Usage[string]): Usage[string] => (each?.limit === 0 ? undefined : each);
+  return {
+    instances: usage("Instances", "Instances"),
+    cores: ifSet(usage("Cores", "Cores")),
+    ram: ifSet(usage("RAM", "RAMSize")),
+  };
 }
 
 /** Undefined if there is room. Rejects if the cloud does not say: before Pike, Neutron does not. */
@@ -59,7 +68,7 @@ export async function shortage(
 export function explainQuota(api: Api, service: Counted, needs: Needs): (error: unknown) => Promise<never> {
   return async (error) => {
     if (!(error instanceof Rejection) || ![403, 409, 413].includes(error.status)) throw error;
-    if (!/^over(quota|limit)$/i.test(error.type) && !/quota exceeded/i.test(error.detail ?? "")) throw error;
+    if (!/^over(quota|limit)$/i.test(error.type) && !novaOverQuota.test(error.detail ?? "")) throw error;
     const { message, hint } = (await shortage(api, service, needs).catch(() => undefined)) ?? {
       message: "the project is at a quota",
       hint: `see "openstack quota show --usage"; free some, or have the cloud's operator raise it`,

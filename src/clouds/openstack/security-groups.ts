@@ -1,5 +1,5 @@
 /** Neutron's security groups. Rules are read inside their group, and never from the list that some clouds misfilter. */
-import { GrigriError } from "../../base/errors.ts";
+import { GrigriError, hasCode } from "../../base/errors.ts";
 import {
   describeRule,
   type FoundRule,
@@ -73,7 +73,10 @@ export class SecurityGroups implements Firewall {
     const ours = await this.#ours(ref);
     if (!ours) return unchanged;
     const [ports, groups] = await Promise.all([this.#api.listOwn<PortRecord>("ports"), this.#all()]);
-    const obstacles = obstaclesTo(ours, ports, groups);
+    const added = ours.rules.filter((rule) => !rule.ours && !isStock(rule));
+    const templates = added.length > 0 ? await this.#templates() : [];
+    const theirs = added.filter((rule) => !templates.includes(describeRule(rule)));
+    const obstacles = obstaclesTo(ours, theirs, ports, groups);
     if (obstacles.length === 0) return this.#delete(`security group ${ours.name}`, ["security-groups", ours.id]);
     throw new GrigriError("cloud-refused", `cannot delete security group ${ours.name}`, {
       detail: obstacles.map(({ what }) => what).join("; "),
@@ -143,6 +146,17 @@ export class SecurityGroups implements Firewall {
     return (await this.#api.listOwn<GroupRecord>("security-groups")).map(toGroup);
   }
 
+  /** Since 2023.2, an operator chooses the rules that each new group starts with. Nothing on a rule says so. */
+  async #templates(): Promise<string[]> {
+    const call = { doing: "list the default rules", service: "neutron", path: ["default-security-group-rules"] } as const;
+    const templates = await this.#api
+      .list<RuleRecord & { used_in_non_default_sg: boolean }>("default_security_group_rules", call)
+      .catch((error) => (hasCode(error, "cloud-refused") ? [] : Promise.reject(error)));
+    return templates
+      .filter((template) => template.used_in_non_default_sg)
+      .map((template) => describeRule(toRule({ ...template, security_group_id: "PARENT" })));
+  }
+
   async #ours({ id, mark }: GroupRef): Promise<Group | undefined> {
     const group = await this.group(id);
     if (!group || same(group.mark, mark)) return group;
@@ -163,20 +177,19 @@ function toGroup({ id, name, description, security_group_rules: records }: Group
   return { id, name, mark: readGroupMark(description), rules };
 }
 
-function isGivenByNeutron({ direction, protocol, remote }: FoundRule): boolean {
+function isStock({ direction, protocol, remote }: FoundRule): boolean {
   return direction === "egress" && protocol === "any" && remote === "anywhere";
 }
 
 /** Neutron itself refuses only for a port. It silently deletes the rules of other groups that name this one. */
 function obstaclesTo(
   ours: Group,
+  theirs: readonly FoundRule[],
   ports: readonly PortRecord[],
   groups: readonly Group[],
 ): { what: string; fix: string }[] {
   const users = ports.filter(({ security_groups }) => security_groups?.includes(ours.id));
-  const inside = ours.rules
-    .filter((rule) => !rule.ours && !isGivenByNeutron(rule))
-    .map((rule) => ({ rule, group: ours }));
+  const inside = theirs.map((rule) => ({ rule, group: ours }));
   const referring = groups.flatMap((group) =>
     group.rules
       .filter((rule) => rule.remote === `group ${ours.id}`)

@@ -58,8 +58,13 @@ export interface ImageRecord extends Resource {
   readonly os_distro?: string;
   readonly os_version?: string;
   readonly architecture?: string;
-  /** Set on a snapshot of a server. */
+  /** Nova's newer name for it. */
+  readonly hw_architecture?: string;
+  readonly disk_format?: string | null;
+  /** Set on a snapshot of a server's disk. */
   readonly instance_uuid?: string;
+  /** Set on a snapshot of a server that boots from a volume. */
+  readonly block_device_mapping?: string;
 }
 
 export interface NetworkRecord extends Resource {
