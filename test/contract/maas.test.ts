@@ -3,7 +3,7 @@ import { MaasSimulator } from "../maas/simulator.ts";
 import { cloudContract } from "./cloud-contract.ts";
 
 for (const [version, user] of [
-  ["3.4.10", "admin"],
+  ["2.9.3", "admin"],
   ["3.7.3", "user1"],
 ]) {
   cloudContract(

@@ -160,6 +160,8 @@ export const allocateConstraints: Record<string, Constraint> = {
   ...shared,
   name: last(oneOf(({ hostname }) => [hostname, `${hostname}.maas`])),
   system_id: last(oneOf((node) => node.systemId)),
+  // No Ready node is on a VM host.
+  pod: () => () => false,
 };
 
 export const listFilters: Record<string, Constraint> = {

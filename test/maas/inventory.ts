@@ -82,6 +82,12 @@ export const inventoryRoutes: Routes = {
   "boot-resources/*/": { GET: image },
   "subnets/": { GET: ({ site }) => site.subnets.map((subnet) => subnetView(site, subnet)) },
   "subnets/*/": { GET: (call) => subnetView(call.site, subnetOf(call)), "GET statistics": statistics },
+  "pods/": {
+    GET: ({ site }) => {
+      if (site.since(3, 8)) throw new Reply(410, "VM host (KVM) support has been removed from MAAS.");
+      return site.vmHosts.map(({ name, pool }) => ({ name, pool: poolView(site, pool) }));
+    },
+  },
   "spaces/": { GET: spaces },
   "fabrics/": {
     GET: ({ site }) =>

@@ -52,15 +52,23 @@ function acquire(call: Call, node: Node): void {
   }
 }
 
-function noMatch(form: URLSearchParams, constraints: URLSearchParams): Reply {
+function noMatch(site: Site, form: URLSearchParams, constraints: URLSearchParams): Reply {
   const resolved = [...new Set(constraints.keys())].sort().map((key) => {
     const values = constraints.getAll(key).join(",");
     return `${key}=${["mem", "cpu_count"].includes(key) ? Number(values).toFixed(1) : values}`;
   });
   if (resolved.length === 0) return new Reply(409, "No machine available.");
-  if (form.has("system_id")) return new Reply(409, `No machine with system ID ${form.get("system_id")} available.`);
+  if (form.has("system_id") && !site.before(3, 3)) return new Reply(409, `No machine with system ID ${form.get("system_id")} available.`);
   const asked = `${pythonRepr(form)} (resolved to "${resolved.join(" ")}")`;
   return new Reply(409, `No available machine matches constraints: ${asked}`);
+}
+
+/** It takes its host's pool, whichever was asked for. */
+function compose({ site, form }: Call): Node | undefined {
+  const host = site.vmHosts.find(({ name }) => !form.has("pod") || form.getAll("pod").includes(name));
+  if (!host || site.since(3, 8) || (form.has("system_id") && !site.before(3, 3))) return undefined;
+  const [cores, memory] = [Number(form.get("cpu_count") ?? 1), Number(form.get("mem") ?? 2048)];
+  return site.addNode({ cores, memory, pool: host.pool, powerType: "lxd" });
 }
 
 function allocate(call: Call) {
@@ -69,8 +77,8 @@ function allocate(call: Call) {
   const fits = matching(site, allocateConstraints, constraints);
   const cost = ({ cores, memory }: Node) => cores + memory / 1024;
   const ready = site.nodes.filter((node) => node.status === "Ready" && maySee(user, node));
-  const node = ready.filter(fits).toSorted((a, b) => cost(a) - cost(b))[0];
-  if (!node) throw noMatch(form, constraints);
+  const node = ready.filter(fits).toSorted((a, b) => cost(a) - cost(b))[0] ?? compose(call);
+  if (!node) throw noMatch(site, form, constraints);
 
   const [storage, interfaces] = [form.get("storage"), form.get("interfaces")];
   const disksOf = (one: Node) => (storage ? matchStorage(storage)(one) : undefined);
@@ -232,7 +240,10 @@ function list({ site, user }: Call, test: (node: Node) => boolean) {
 
 export const machineRoutes: Routes = {
   "machines/": {
-    GET: (call) => list(call, matching(call.site, listFilters, call.form)),
+    GET: (call) => {
+      if (call.site.before(3, 3) && call.form.has("owner")) throw badField("owner", "No such constraint.");
+      return list(call, matching(call.site, listFilters, call.form));
+    },
     "GET list_allocated": (call) =>
       list(call, ({ status, owner }) => status === "Allocated" && owner === call.user.name),
     "POST allocate": allocate,

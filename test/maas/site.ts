@@ -193,6 +193,8 @@ export class Site {
   readonly zones = ["default"];
   readonly pools = ["default"];
   readonly tags: string[] = [];
+  /** Each has room for any machine. */
+  readonly vmHosts: { readonly name: string; readonly pool: string }[] = [];
   readonly config: Record<string, unknown> = {
     node_timeout: 30,
     default_distro_series: "jammy",
@@ -232,6 +234,11 @@ export class Site {
   since(major: number, minor: number): boolean {
     const [ours = 0, oursMinor = 0] = this.version.split(".").map((part) => Number.parseInt(part, 10));
     return ours > major || (ours === major && oursMinor >= minor);
+  }
+
+  /** A version that is no number is that of the recording, 3.4. */
+  before(major: number, minor: number): boolean {
+    return /^\d/.test(this.version) && !this.since(major, minor);
   }
 
   nextId(kind: string): number {

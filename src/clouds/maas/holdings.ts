@@ -106,7 +106,7 @@ export class Holdings {
   /** Finds the releases that an earlier process began. */
   async #survey(controller: string, owner: string): Promise<Set<string>> {
     const owned = await listMachines(this.#api, { owner }).catch((error) => {
-      // Older servers cannot filter by owner.
+      // Before 3.3, MAAS cannot filter by owner.
       if (isRejection(error, 400)) return listMachines(this.#api, {});
       throw error;
     });

@@ -87,20 +87,28 @@ test("goes on to the next node when another tool takes the chosen one first", as
   expect(await cloud.create(spec())).toMatchObject({ displayName: "node1" });
 });
 
-test("leaves it to MAAS when a VM host might make a machine to fit", async () => {
-  const { cloud, maas, spec, sent } = await startRig();
-  maas.intercept("GET pods/", new Reply(200, '[{"id":1}]'), 2);
-  expect(await refusal(cloud.create(spec({ constraints: { cores: 64 } })))).toMatch(/^cloud-refused.*cores=64 removed/);
-  expect(sent("allocate").map((form) => [form.get("cpu_count"), form.get("system_id")])).toEqual([["64", null]]);
+test("has a machine made, but only by the VM hosts of the cloud's pool", async () => {
+  const { open, maas, spec } = await startRig({ nodes: [{ pool: "lab" }] });
+  maas.site.vmHosts.push({ name: "kvm1", pool: "default" }, { name: "kvm2", pool: "lab" });
+  const { id } = await open({ pool: "lab" }).create(spec({ constraints: { cores: 64 } }));
+  expect(maas.node(id)).toMatchObject({ cores: 64, pool: "lab" });
 });
 
-test("has a machine made only by the VM hosts of the cloud's pool", async () => {
-  const { open, maas, spec, sent } = await startRig({ nodes: [{ pool: "lab" }] });
-  const hosts = ["default", "lab"].map((name) => ({ name: `kvm-${name}`, pool: { name } }));
-  maas.intercept("GET pods/", new Reply(200, JSON.stringify(hosts)), 2);
+test.each(["3.7.3", "3.8.0"])("blames the constraint when %s makes no machine to fit", async (version) => {
+  const { cloud, maas, spec } = await startRig({ version });
+  maas.site.vmHosts.push({ name: "kvm1", pool: "default" });
   maas.intercept("allocate", new Reply(409, "No machine available."));
-  await refusal(open({ pool: "lab" }).create(spec({ constraints: { cores: 64 } })));
-  expect(sent("allocate").map((form) => form.getAll("pod"))).toEqual([["kvm-lab"]]);
+  expect(await refusal(cloud.create(spec({ constraints: { cores: 64 } })))).toMatch(/^cloud-refused.*cores=64 removed/);
+});
+
+test("does not deploy a machine that MAAS 3.2 makes in place of the node that was named", async () => {
+  const { cloud, maas, spec, sent, shows } = await startRig({ version: "3.2.10" });
+  maas.site.vmHosts.push({ name: "kvm1", pool: "default" });
+  maas.intercept("allocate", () => Object.assign(maas.node("node0"), { status: "Allocated", owner: "user1" }));
+  const asked = spec({ placement: "node0" });
+  expect(await refusal(cloud.create(asked))).toMatch(/^cloud-failed.*made node4 in place of node0/);
+  await shows({ mark: asked.mark, state: "half-made", displayName: "node4" });
+  expect(sent("deploy")).toEqual([]);
 });
 
 test.each(["allocate", "deploy"])("carries on with the same node after the reply to %s is lost", async (op) => {

@@ -104,13 +104,18 @@ export class Launcher {
     const { zones } = request.constraints;
     let tries = 0;
     let refusal: Rejection | undefined;
-    for (const { system_id: id, zone } of candidates) {
+    for (const { system_id: id, hostname, zone } of candidates) {
       if ((this.#askedAt.get(id) ?? 0) > readAt || ++tries > mostNodesTried) continue;
       this.#askedAt.set(id, Number.POSITIVE_INFINITY);
       const fields = { ...options, ...allocationFields(request, zones ? zone.name : undefined), system_id: id };
       const taken = await this.#allocate(spec, fields).finally(() => this.#askedAt.set(id, performance.now()));
-      if (!(taken instanceof Rejection)) return taken;
-      refusal = taken;
+      if (taken instanceof Rejection) refusal = taken;
+      else if (taken.system_id === id || matching([taken], request).length > 0) return taken;
+      else {
+        // Before 3.3, MAAS composes a machine on any VM host if the one that was named has just been taken.
+        const message = `MAAS made ${taken.hostname} in place of ${hostname}, and it does not match what was asked for`;
+        throw new GrigriError("cloud-failed", message);
+      }
     }
     const hosts = await vmHostsFor(this.#api, request);
     if (hosts.length > 0) {
