@@ -1,6 +1,6 @@
 /** Charmhub's `refresh`, `info` and `find`. As there, a reply has only the fields that were asked for. */
 import * as z from "zod";
-import { type Catalogue, channelName, describeRelease, type Package, releasesIn } from "./catalogue.ts";
+import { type Catalogue, channelName, describeRelease, type Package, type Release, releasesIn } from "./catalogue.ts";
 
 export type Reply = readonly [status: number, body: object];
 
@@ -43,9 +43,12 @@ const refreshRequest = z.strictObject({
   fields: z.array(z.enum(refreshFields)),
 });
 
+const isOnBranch = ({ channel }: Release): boolean => channel.split("/").length > 2;
+
 function install(held: Package | undefined, asked: z.output<typeof action>, fields: string[]): object {
   const fail = (code: string, message: string, extra = {}): object => ({
     result: "error",
+    charm: null,
     error: { code, message, extra },
   });
   if (!held) return fail("name-not-found", `The Charm with the given name ${asked.name} was not found.`);
@@ -70,11 +73,11 @@ function install(held: Package | undefined, asked: z.output<typeof action>, fiel
     (it) => it.base.name === "all" || (it.base.name === base.name && it.base.channel === base.channel),
   );
   if (found) return give(found.revision, found.resources, channelName(found));
-  if (base.name === "NA" && built.length > 0) {
+  if (base.name === "NA" && built.some((it) => !isOnBranch(it))) {
     const bases = built.map((it) => ({ ...it.base, architecture: base.architecture }));
     return fail("invalid-charm-base", "Invalid base.", { "default-bases": bases });
   }
-  const releases = held.releases.map((it) => ({ base: it.base, channel: channelName(it) }));
+  const releases = held.releases.filter((it) => !isOnBranch(it)).map((it) => ({ base: it.base, channel: channelName(it) }));
   return fail("revision-not-found", "No revision was found in the Store.", { releases });
 }
 

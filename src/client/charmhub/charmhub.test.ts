@@ -38,6 +38,11 @@ test.each([
   { name: "a bare track", wanted: { channel: "latest" }, got: "1 latest/stable ubuntu@20.04 seed:1" },
   { name: "a bare risk", wanted: { channel: "edge" }, got: "3 14/edge ubuntu@24.04 seed:1" },
   { name: "a branch", wanted: { channel: "14/edge/fix" }, got: "3 14/edge/fix ubuntu@24.04 seed:1" },
+  {
+    name: "a branch that lacks the preferred bases",
+    wanted: { channel: "14/edge/fix", preferredBases: ["debian@12", "ubuntu@22.04"] },
+    got: "3 14/edge/fix ubuntu@24.04 seed:1",
+  },
   { name: "an empty channel, still followed", wanted: { channel: "beta" }, got: "2 14/beta ubuntu@24.04 seed:2" },
   { name: "a base", wanted: { base: "ubuntu@22.04/stable" }, got: "2 14/stable ubuntu@22.04 seed:2" },
   {
@@ -72,7 +77,7 @@ test.each([
     wanted: { channel: "15" },
     told: "\n  14/stable: ubuntu@22.04 (amd64), ubuntu@24.04 (amd64), ubuntu@24.04 (arm64)\n",
   },
-  { wanted: { base: "ubuntu@20.04" }, told: "\n  stable: ubuntu@20.04 (amd64)" },
+  { wanted: { base: "ubuntu@20.04" }, told: "\n  latest/stable: ubuntu@20.04 (amd64)\nor add --force to take one for another base" },
   { wanted: { base: "ubuntu@20.04", channel: "14" }, told: "\nor add --force to take the one for ubuntu@24.04" },
   { wanted: { architecture: "s390x", force: true }, told: "no release in channel stable for s390x" },
   { wanted: { revision: 9 }, told: '"db" has no revision 9 (run "grigri info db"' },

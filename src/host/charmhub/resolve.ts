@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { GrigriError } from "../../base/errors.ts";
 import { compareNames } from "../../base/names.ts";
 import { parseBase } from "../../charm/base.ts";
-import { joinChannel, type Origin, parseChannel, splitChannel } from "../../charm/origin.ts";
+import { joinChannel, type Origin, parseChannel, risks, splitChannel } from "../../charm/origin.ts";
 import { call } from "./http.ts";
 import {
   type Download,
@@ -47,6 +47,8 @@ export interface Release {
   readonly summary: Pick<Entity, "metadata-yaml" | "config-yaml" | "bases">;
 }
 
+const mostBasesTried = 8;
+
 type Answer = { error: StoreFault } | { charm: Entity; "effective-channel": string };
 
 async function ask(store: StoreLink, name: string, choice: object): Promise<Answer> {
@@ -60,13 +62,25 @@ export function baseName({ name, channel }: StoreBase): string | undefined {
   return [name, channel].includes("all") ? undefined : `${name}@${channel.split("/")[0]}`;
 }
 
-const short = (channel = "stable"): string => channel.replace(/^latest\//, "");
+/** The store leaves the track "latest" out of a channel's name. From a user, that would mean the default track. */
+const withTrack = (channel: string): string => (risks.includes(channel.split("/")[0] ?? "") ? `latest/${channel}` : channel);
 
-function choose(bases: readonly StoreBase[], wanted: Wanted): string | undefined {
+/** What the store says it has instead. Without a track, `channel` may be on any, since the default one is not told. */
+function releasesNear({ extra }: StoreFault, channel = "stable"): { channel: string; base: StoreBase }[] {
+  const { track } = splitChannel(channel);
+  return (extra?.releases ?? []).flatMap(({ channel: name, base }) => {
+    const full = withTrack(name);
+    return base && (!track || full.startsWith(`${track}/`)) ? [{ channel: full, base }] : [];
+  });
+}
+
+/** Those for the wanted architecture, the best first. */
+function rank(bases: readonly StoreBase[], wanted: Wanted): string[] {
   const names = bases
     .filter(({ architecture }) => [wanted.architecture, "all"].includes(architecture))
     .flatMap((base) => baseName(base) ?? []);
-  return [wanted.base, ...(wanted.preferredBases ?? [])].find((base) => base && names.includes(base)) ?? names[0];
+  const preferred = [wanted.base ?? "", ...(wanted.preferredBases ?? [])].filter((base) => names.includes(base));
+  return [...new Set([...preferred, ...names])];
 }
 
 function inChannel(
@@ -78,20 +92,25 @@ function inChannel(
   return ask(store, name, { channel, base: { name: system, channel: version, architecture } });
 }
 
-/** Asked with no base, the store refuses, and lists some to choose from. */
+const blamesBase = (answer: Answer): boolean =>
+  "error" in answer && ["revision-not-found", "invalid-charm-base"].includes(answer.error.code);
+
+/** Asked with no base, the store refuses, and lists some. For a branch it lists only the other channels' releases. */
 async function byChannel(store: StoreLink, wanted: Wanted): Promise<{ answer: Answer; base?: string | undefined }> {
   const hoped = wanted.base ?? wanted.preferredBases?.[0];
   if (hoped) {
     const answer = await inChannel(store, wanted, hoped);
-    const isBaseAtFault = "error" in answer && ["revision-not-found", "invalid-charm-base"].includes(answer.error.code);
-    if (!isBaseAtFault || (wanted.base && !wanted.force)) return { answer, base: hoped };
+    if (!blamesBase(answer) || (wanted.base && !wanted.force)) return { answer, base: hoped };
   }
-  const answer = await inChannel(store, wanted);
-  if (!("error" in answer)) return { answer, base: choose(answer.charm.bases, wanted) };
-  const { extra } = answer.error;
-  const released = (extra?.releases ?? []).filter(({ channel }) => short(channel) === short(wanted.channel));
-  const base = choose([...(extra?.["default-bases"] ?? []), ...released.flatMap((each) => each.base ?? [])], wanted);
-  return base ? { answer: await inChannel(store, wanted, base), base } : { answer };
+  const first = await inChannel(store, wanted);
+  if (!("error" in first)) return { answer: first, base: rank(first.charm.bases, wanted)[0] };
+  const near = releasesNear(first.error, wanted.channel).map(({ base }) => base);
+  const bases = rank([...(first.error.extra?.["default-bases"] ?? []), ...near], wanted);
+  for (const base of bases.filter((each) => each !== hoped).slice(0, mostBasesTried)) {
+    const answer = await inChannel(store, wanted, base);
+    if (!blamesBase(answer)) return { answer, base };
+  }
+  return { answer: first };
 }
 
 export function unknownName(name: string, detail: string | undefined): GrigriError {
@@ -101,22 +120,26 @@ export function unknownName(name: string, detail: string | undefined): GrigriErr
   });
 }
 
-function refusal({ code, message, extra }: StoreFault, wanted: Wanted): GrigriError {
+function refusal(fault: StoreFault, wanted: Wanted): GrigriError {
+  const { code, message, extra } = fault;
   const { name, revision, channel = "stable", base, architecture } = wanted;
   if (["name-not-found", "id-not-found", "not-found"].includes(code)) return unknownName(name, message);
   if (!/^(revision-not-found|channel-not-found|invalid-channel|invalid-charm-base)$/.test(code))
     return new GrigriError("invalid", `cannot look up "${name}": the store refused`, { detail: message || code });
   const places = new Map<string, Set<string>>();
   const defaults = (extra?.["default-bases"] ?? []).map((each) => ({ channel, base: each }));
-  for (const release of [...(extra?.releases ?? []), ...defaults]) {
+  const releases = (extra?.releases ?? []).map((each) => ({ ...each, channel: withTrack(each.channel) }));
+  for (const release of [...releases, ...defaults]) {
     const place = release.base ? `${baseName(release.base) ?? "any base"} (${release.base.architecture})` : "any base";
     places.set(release.channel, (places.get(release.channel) ?? new Set<string>()).add(place));
   }
   const lines = [...places].map(([each, bases]) => `  ${each}: ${[...bases].sort(compareNames).join(", ")}`);
   lines.sort(compareNames);
-  const others = (extra?.releases ?? []).flatMap((each) => (short(each.channel) === short(channel) && each.base) || []);
-  const forced = base && !wanted.force && choose(others, wanted);
-  if (forced) lines.push(`or add ${wanted.forceFlag ?? "--force"} to take the one for ${forced}`);
+  const { risk } = splitChannel(channel);
+  const others = releasesNear(fault, channel).filter((each) => each.channel.endsWith(`/${risk}`));
+  const [forced] = base && !wanted.force ? rank(others.map((each) => each.base), wanted) : [];
+  const which = new Set(others.map((each) => each.channel)).size > 1 ? "one for another base" : `the one for ${forced}`;
+  if (forced) lines.push(`or add ${wanted.forceFlag ?? "--force"} to take ${which}`);
   const missing =
     revision === undefined
       ? `no release in channel ${channel} for ${base ? `${base} on ` : ""}${architecture}`
@@ -142,7 +165,7 @@ export async function resolveRelease(store: StoreLink, given: Wanted): Promise<R
       : { answer: await ask(store, name, { revision, base: null }) };
   if ("error" in found.answer) throw refusal(found.answer.error, wanted);
   const { type: kind, id, download, ...charm } = found.answer.charm;
-  const base = revision === undefined ? found.base : choose(charm.bases, wanted);
+  const base = revision === undefined ? found.base : rank(charm.bases, wanted)[0];
   // Resources are released into channels, and a revision may be in several.
   const tracked = revision !== undefined && kind === "charm" ? await inChannel(store, wanted, base) : found.answer;
   const released = "error" in tracked ? undefined : tracked;
