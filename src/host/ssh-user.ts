@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
 import { GrigriError } from "../base/errors.ts";
-import { type Outcome, runOpenSsh, SshError, type SshFault, type SshLogin, sshExec } from "./ssh.ts";
+import { type Outcome, particularCause, runOpenSsh, SshError, type SshFault, type SshLogin, sshExec } from "./ssh.ts";
 import { bareDestination, parseDestination } from "./ssh-destination.ts";
 
 export const keptByRoot = 2 ** 18;
@@ -153,6 +153,6 @@ function loginError(destination: string, cause: SshError): GrigriError {
   return new GrigriError("unreachable", `cannot log in to ${destination} over SSH`, {
     cause,
     detail,
-    hint: hints[cause.fault],
+    hint: (cause.fault !== "broken" && particularCause(cause.said)?.join("; ")) || hints[cause.fault],
   });
 }

@@ -26,6 +26,8 @@ test.each([
   ["no-answer", "ssh: connect to host 192.0.2.9 port 22: Network is unreachable"],
   ["refused", "ssh: connect to host 192.0.2.9 port 22: Connection refused"],
   ["refused", "kex_exchange_identification: read: Connection reset by peer\r\nConnection reset by 192.0.2.9 port 22"],
+  ["refused", "Connection closed by 192.0.2.9 port 22"],
+  ["denied", "Received disconnect from 192.0.2.9 port 22:2: Too many authentication failures"],
   ["wrong-host-key", "@ WARNING: REMOTE HOST IDENTIFICATION HAS CHANGED! @\r\nHost key verification failed."],
   ["wrong-host-key", "Unable to negotiate with 192.0.2.9 port 22: no matching host key type found."],
   ["denied", "root@192.0.2.9: Permission denied (publickey)."],

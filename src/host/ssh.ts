@@ -37,10 +37,22 @@ export type SshFault = (typeof sshFaults)[number];
 
 const signs: readonly (readonly [SshFault, RegExp])[] = [
   ["wrong-host-key", /Host key verification failed|no matching host key type/],
-  ["denied", /Permission denied \(/],
-  ["refused", /Connection refused|kex_exchange_identification/],
+  ["denied", /Permission denied \(|Too many authentication failures/],
+  // Since 9.5, only the last of these shows that sshd hung up before its greeting. UNKNOWN is behind a proxy.
+  ["refused", /Connection refused|_exchange_identification|^Connection closed by (?!UNKNOWN)\S+ port/m],
   ["no-answer", /^ssh: connect to host|during banner exchange/m],
 ];
+
+/** More precise than the fault, where ssh's words allow. */
+export function particularCause(said: string): readonly [cause: string, hint: string] | undefined {
+  if (said.includes("Too many authentication failures")) {
+    const hint = 'name the right one in your SSH configuration, with "IdentityFile" and "IdentitiesOnly yes"';
+    return ["your ssh offered more keys than its sshd will try", hint];
+  }
+  if (!/^Connection (closed|reset) by (?!UNKNOWN)\S+ port/m.test(said)) return undefined;
+  const hint = "it may be starting or busy, or keeping this host out after failed logins: try again in a minute";
+  return ["its sshd hung up", hint];
+}
 
 export class SshError extends GrigriError {
   readonly fault: SshFault;

@@ -10,6 +10,8 @@ import type { BootstrapLog } from "../bootstrap-log.ts";
 import { tellStall } from "./stall.ts";
 
 const retryMs = 500;
+/** Since OpenSSH 9.8, sshd charges this long for such a try, and shuts out a client that comes back sooner too often. */
+const penaltyMs: Partial<Record<SshFault, number>> = { "wrong-host-key": 1000, denied: 5000 };
 const lookEveryMs = 10_000;
 /** Until then, any fault is what a machine that is booting would show. */
 const usualBootMs = 60_000;
@@ -83,7 +85,8 @@ async function awaitSshd({ cloud, ref, keys, timeoutMs, reporter }: ShellOptions
       .catch((error) => {
         if (error instanceof SshError) faults.set(address, error);
         else settled ??= { error };
-        probing.delete(address);
+        const restMs = (error instanceof SshError && penaltyMs[error.fault]) || 0;
+        setTimeout(() => probing.delete(address), restMs).unref();
       });
   };
 

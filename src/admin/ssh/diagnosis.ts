@@ -2,7 +2,7 @@
 import { parseKeys } from "../../base/authorized-keys.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { ownKeys } from "../../client/own-keys.ts";
-import { SshError } from "../../host/ssh.ts";
+import { particularCause, SshError } from "../../host/ssh.ts";
 import type { SshHost } from "../../protocol/ssh.ts";
 import type { Login } from "./openssh.ts";
 
@@ -28,7 +28,7 @@ function denial({ host }: Login): [string, string] {
   return ["it refuses your key", hint];
 }
 
-function explain(login: Login, said: string): [cause: string, hint: string] | undefined {
+function explain(login: Login, said: string): readonly [cause: string, hint: string] | undefined {
   const { host, alias, address, via } = login;
   if (said.includes(`key for ${alias} has changed`) || said.includes(`is known for ${alias} and`)) {
     return [
@@ -41,6 +41,10 @@ function explain(login: Login, said: string): [cause: string, hint: string] | un
   // The machine on the way tries the connection, and its report names no address.
   const relayed = via && /open failed: connect failed: (.*)/.exec(said)?.[1];
   const fault = new SshError(address, relayed ? `ssh: connect to host: ${relayed}` : about.join("\n")).fault;
+  // In a session, a reset is no failure to log in.
+  const isAtLogin = fault !== "broken" || said.includes("_exchange_identification");
+  const cause = isAtLogin ? particularCause(about.join("\n")) : undefined;
+  if (cause) return cause;
   if (fault === "denied") return denial(login);
   if (fault === "refused") return ["no sshd listens there", `look at it: ${exec(host)} systemctl status ssh`];
   if (fault !== "no-answer") return undefined;

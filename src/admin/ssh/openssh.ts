@@ -7,6 +7,7 @@ import { machineTag } from "../../base/names.ts";
 import { runOpenSsh, SshError, shellWords } from "../../host/ssh.ts";
 import { parseDestination } from "../../host/ssh-destination.ts";
 import type { SshHost } from "../../protocol/ssh.ts";
+import { hasAnswered, noteAnswer } from "./answered.ts";
 import { noAddress } from "./diagnosis.ts";
 import { among, type Option, spell } from "./words.ts";
 
@@ -108,6 +109,14 @@ export async function loginTo(host: SshHost, user: string | undefined, terms: Te
   );
   const [first, second] = logins;
   if (!first) throw noAddress(host);
-  if (second) for (const login of logins) if (await answers(login, terms.options)) return login;
+  if (!second) return first;
+  const probe = ({ address }: Login): unknown => [host.hostKeys, terms.checksHostKeys, terms.options, via?.address, address];
+  const recent = logins.find((login) => hasAnswered(probe(login)));
+  if (recent) return recent;
+  for (const login of logins) {
+    if (!(await answers(login, terms.options))) continue;
+    noteAnswer(probe(login));
+    return login;
+  }
   return first;
 }

@@ -27,7 +27,7 @@ export type Ending = Readonly<{ status: number; failure?: GrigriError | undefine
 /** What ssh exits with when the failure is its own. */
 const sshFailed = 255;
 /** Options of ssh that ask for more than a session. The others are about a connection, and so change nothing locally. */
-const needSshd = "ADGJLMNOQRVWXYfsw";
+const needSshd = "ADGJLMNOQRVWXYZfsw";
 const inShell = ["sh", "-c", 'exec "$SHELL" -c "$1"', "sh"];
 
 async function withTerms(visit: Visit, work: (terms: Terms) => Promise<Ending>): Promise<Ending> {
