@@ -14,8 +14,7 @@ import { LxdCloud } from "./lxd/lxd-cloud.ts";
 import { redeemToken } from "./lxd/trust.ts";
 import { maasType } from "./maas/index.ts";
 import { manualType } from "./manual/index.ts";
-import { checkOpenStackCredential, checkOpenStackDefinition, openStackSecrets } from "./openstack/credentials.ts";
-import { OpenStackCloud } from "./openstack/openstack-cloud.ts";
+import { openStackType } from "./openstack/index.ts";
 
 const cloudTypes: Readonly<Record<string, CloudType>> = {
   local: {
@@ -39,12 +38,7 @@ const cloudTypes: Readonly<Record<string, CloudType>> = {
   },
   maas: maasType,
   manual: manualType,
-  openstack: {
-    open: (place, trace) => new OpenStackCloud(place, trace),
-    checkDefinition: checkOpenStackDefinition,
-    checkCredential: checkOpenStackCredential,
-    secrets: openStackSecrets,
-  },
+  openstack: openStackType,
 };
 
 /** The attributes of a credential that are shown only on request. */

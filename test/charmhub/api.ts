@@ -77,7 +77,9 @@ function install(held: Package | undefined, asked: z.output<typeof action>, fiel
     const bases = built.map((it) => ({ ...it.base, architecture: base.architecture }));
     return fail("invalid-charm-base", "Invalid base.", { "default-bases": bases });
   }
-  const releases = held.releases.filter((it) => !isOnBranch(it)).map((it) => ({ base: it.base, channel: channelName(it) }));
+  const releases = held.releases
+    .filter((it) => !isOnBranch(it))
+    .map((it) => ({ base: it.base, channel: channelName(it) }));
   return fail("revision-not-found", "No revision was found in the Store.", { releases });
 }
 

@@ -58,7 +58,8 @@ function noMatch(site: Site, form: URLSearchParams, constraints: URLSearchParams
     return `${key}=${["mem", "cpu_count"].includes(key) ? Number(values).toFixed(1) : values}`;
   });
   if (resolved.length === 0) return new Reply(409, "No machine available.");
-  if (form.has("system_id") && !site.before(3, 3)) return new Reply(409, `No machine with system ID ${form.get("system_id")} available.`);
+  if (form.has("system_id") && !site.before(3, 3))
+    return new Reply(409, `No machine with system ID ${form.get("system_id")} available.`);
   const asked = `${pythonRepr(form)} (resolved to "${resolved.join(" ")}")`;
   return new Reply(409, `No available machine matches constraints: ${asked}`);
 }

@@ -10,7 +10,8 @@ import { clientFolder } from "../../client/state.ts";
 const keptMs = 10_000;
 
 const folder = (): string => join(clientFolder(), "cache", "ssh-1");
-const pathOf = (probe: unknown): string => join(folder(), createHash("sha256").update(JSON.stringify(probe)).digest("hex"));
+const pathOf = (probe: unknown): string =>
+  join(folder(), createHash("sha256").update(JSON.stringify(probe)).digest("hex"));
 
 function isFresh(path: string): boolean {
   try {

@@ -110,7 +110,13 @@ export async function loginTo(host: SshHost, user: string | undefined, terms: Te
   const [first, second] = logins;
   if (!first) throw noAddress(host);
   if (!second) return first;
-  const probe = ({ address }: Login): unknown => [host.hostKeys, terms.checksHostKeys, terms.options, via?.address, address];
+  const probe = ({ address }: Login): unknown => [
+    host.hostKeys,
+    terms.checksHostKeys,
+    terms.options,
+    via?.address,
+    address,
+  ];
   const recent = logins.find((login) => hasAnswered(probe(login)));
   if (recent) return recent;
   for (const login of logins) {

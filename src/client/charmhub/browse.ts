@@ -90,7 +90,12 @@ export type Search = Readonly<Record<"q" | "category" | "channel" | "type" | "pu
 
 export async function search(store: Store, asked: Search): Promise<FindEntry[]> {
   const fields = [...listedFields, ...under("default-release.revision", revisionFields)];
-  const { results } = await call(store, "search the store", `find?${query(fields, { ...asked, q: asked.q ?? "" })}`, findReply);
+  const { results } = await call(
+    store,
+    "search the store",
+    `find?${query(fields, { ...asked, q: asked.q ?? "" })}`,
+    findReply,
+  );
   return results.map((found) => {
     const { version = "", bases = [] } = found["default-release"]?.revision ?? {};
     const all = (key: keyof StoreBase): string[] | undefined => orNone(distinct(bases.map((base) => base[key])).sort());

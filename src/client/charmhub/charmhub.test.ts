@@ -77,7 +77,10 @@ test.each([
     wanted: { channel: "15" },
     told: "\n  14/stable: ubuntu@22.04 (amd64), ubuntu@24.04 (amd64), ubuntu@24.04 (arm64)\n",
   },
-  { wanted: { base: "ubuntu@20.04" }, told: "\n  latest/stable: ubuntu@20.04 (amd64)\nor add --force to take one for another base" },
+  {
+    wanted: { base: "ubuntu@20.04" },
+    told: "\n  latest/stable: ubuntu@20.04 (amd64)\nor add --force to take one for another base",
+  },
   { wanted: { base: "ubuntu@20.04", channel: "14" }, told: "\nor add --force to take the one for ubuntu@24.04" },
   { wanted: { architecture: "s390x", force: true }, told: "no release in channel stable for s390x" },
   { wanted: { revision: 9 }, told: '"db" has no revision 9 (run "grigri info db"' },

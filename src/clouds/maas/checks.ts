@@ -1,5 +1,5 @@
 /** The pre-flight. It only reads: even a dry run of `allocate` can make a virtual machine. */
-import type { Check } from "../../base/checks.ts";
+import { type Check, cannotTell } from "../../base/checks.ts";
 import type { Place } from "../../base/cloud-definition.ts";
 import { hasCode } from "../../base/errors.ts";
 import type { Trace, Wanted } from "../cloud.ts";
@@ -79,11 +79,11 @@ async function credentialCheck(api: Api): Promise<Check> {
 
 /** A finding of ours fails, and a read that fails leaves the answer unknown. */
 function guarded(name: string, check: Promise<Check>): Promise<Check> {
-  return check.catch((error) => {
-    if (hasCode(error, "not-found", "conflict", "invalid")) return finding(name, "failed", error);
-    const { message, ...rest } = finding(name, "warning", error);
-    return { ...rest, message: `cannot tell: ${message}` };
-  });
+  return check.catch((error) =>
+    hasCode(error, "not-found", "conflict", "invalid")
+      ? finding(name, "failed", error)
+      : { name, ...cannotTell(error) },
+  );
 }
 
 async function stockChecks(api: Api, place: Place, wanted: Wanted): Promise<Check[]> {

@@ -26,6 +26,9 @@ export const keys = {
   advice: "grigri-advice",
 } as const;
 
+/** As an annotation, this deletes all of them. */
+export const cleared: Strings = Object.fromEntries(Object.values(keys).map((key) => [key, ""]));
+
 export interface Holding {
   readonly machine: MachineRecord;
   readonly name: string;

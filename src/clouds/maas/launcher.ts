@@ -8,7 +8,7 @@ import { recode } from "../words.ts";
 import type { Api, Fields } from "./api.ts";
 import { checkNames, listReady, matching, vmHostsFor, whyNone } from "./candidates.ts";
 import { isRejection, Rejection } from "./faults.ts";
-import { agentName, type Holding, type Holdings, keys } from "./holdings.ts";
+import { agentName, cleared, type Holding, type Holdings, keys } from "./holdings.ts";
 import { architecturesOf, findImage, listImages } from "./images.ts";
 import { allocationFields, type Request, ranked, readRequest } from "./matching.ts";
 import { type ImageRecord, type MachineRecord, status } from "./shapes.ts";
@@ -77,7 +77,6 @@ export class Launcher {
     });
     const machine = await this.#take(spec, plan, marking);
     this.#holdings.follow(mark.controller, machine.system_id);
-    const cleared = Object.fromEntries(Object.values(keys).map((key) => [key, ""]));
     try {
       await this.#holdings.annotate(machine, { ...cleared, [keys.mark]: writeMark(mark) });
       // `deploy` allocates a node that someone has released meanwhile, so it carries the mark too.

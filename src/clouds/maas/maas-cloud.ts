@@ -6,6 +6,7 @@ import { formatDuration, parseDuration } from "../../base/duration.ts";
 import { GrigriError } from "../../base/errors.ts";
 import type { CloudFacts, Instance } from "../../base/instances.ts";
 import type { Strings } from "../../base/records.ts";
+import { hostPort } from "../../host/controller-folder.ts";
 import type { Cloud, InstanceRef, InstanceSpec, Scope, Trace, Wanted } from "../cloud.ts";
 import type { Devices } from "../devices.ts";
 import { writeMark } from "../mark-text.ts";
@@ -15,7 +16,7 @@ import { runChecks } from "./checks.ts";
 import { MaasDevices } from "./devices.ts";
 import { readBootLog, readEvidence } from "./evidence.ts";
 import { addressesOf, spaceName } from "./hardware.ts";
-import { type Holding, Holdings, keys } from "./holdings.ts";
+import { cleared, type Holding, Holdings, keys } from "./holdings.ts";
 import { architecturesOf, listImages } from "./images.ts";
 import { Instances, stateOf } from "./instances.ts";
 import { Launcher } from "./launcher.ts";
@@ -124,7 +125,6 @@ export class MaasCloud implements Cloud {
   async release(ref: InstanceRef): Promise<void> {
     const machine = (await this.#holdings.find(ref))?.machine;
     if (!machine) return;
-    const cleared = Object.fromEntries(Object.values(keys).map((key) => [key, ""]));
     const { owner_data: data } = await this.#holdings.annotate(machine, { ...cleared, [keys.kept]: ref.mark.name });
     if (data[keys.mark] !== undefined || data[keys.kept] !== ref.mark.name)
       throw new GrigriError("cloud-failed", `cannot keep ${machine.hostname}: MAAS still shows our mark on it`);
@@ -144,9 +144,7 @@ export class MaasCloud implements Cloud {
     },
     // A deployed node keeps its addresses until it is released.
     settle: async (ref, port) => ({
-      addresses: addressesOf((await this.#holdings.need(ref)).machine).map(
-        (address) => `${address.includes(":") ? `[${address}]` : address}:${port}`,
-      ),
+      addresses: addressesOf((await this.#holdings.need(ref)).machine).map((address) => hostPort(address, port)),
       settings: this.#place.settings,
     }),
   };

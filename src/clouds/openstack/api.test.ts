@@ -68,7 +68,7 @@ describe("logging in", () => {
     });
     server.routes[login] = token({ catalog: [entry("compute", novaPath), entry(cinderType, cinderPath)] });
     const cloud = server.open();
-    await cloud.stop({ id: "s" }).catch(() => undefined);
+    await cloud.stop({ id: "s", mark: {} }).catch(() => undefined);
     await cloud.volumes.list("c").catch(() => undefined);
     expect(calls(server)).toEqual([login, `GET ${roots[0]}/servers/s`, `GET ${roots[1]}/volumes/detail`]);
   });

@@ -4,14 +4,14 @@ import type { Place } from "../../base/cloud-definition.ts";
 import { hasCode } from "../../base/errors.ts";
 import type { Trace } from "../cloud.ts";
 import { reachChecks } from "../reach-checks.ts";
+import { trustOf } from "../transport.ts";
 import type { Api } from "./api.ts";
-import type { FlavorRecord } from "./shapes.ts";
 import { needsDisk } from "./faults.ts";
 import { chooseFlavor } from "./flavors.ts";
-import { trustOf } from "../transport.ts";
 import { chooseImage, chooseZone, listFlavors, novaNeeds, type Wanted } from "./launch.ts";
 import { chooseNetworks } from "./networks.ts";
 import { type Needs, shortage } from "./quota.ts";
+import type { FlavorRecord } from "./shapes.ts";
 
 interface Project {
   readonly api: Api;

@@ -5,13 +5,13 @@ import type { InstanceSpec } from "../cloud.ts";
 import { writeMark } from "../mark-text.ts";
 import { userData } from "../user-data.ts";
 import { recode } from "../words.ts";
-import { type Api, waitFor } from "./api.ts";
+import type { Api } from "./api.ts";
 import { type Launch, novaNeeds } from "./launch.ts";
 import { keys, tagsOf } from "./marks.ts";
 import { explainQuota } from "./quota.ts";
 import { faultOf, toInstance } from "./records.ts";
 import { removeParts, removeServer } from "./removal.ts";
-import { findServer } from "./servers.ts";
+import { awaitServer } from "./servers.ts";
 import type { AddressRecord, Described, PortRecord, ServerRecord } from "./shapes.ts";
 
 /** It may begin with the download of an image to the host. */
@@ -123,11 +123,13 @@ export class Creation {
   /** A lack of room is no HTTP error: the server goes from BUILD to ERROR, and counts against the quota. */
   async #build(id: string): Promise<ServerRecord> {
     const { name } = this.#spec.mark;
-    const look = (): Promise<ServerRecord | undefined> =>
-      findServer(this.#api, id).catch((error) => {
-        throw hasCode(error, "cloud-refused") ? recode("cloud-failed", error) : error;
-      });
-    const server = await waitFor(`Nova to build ${name}`, buildMs, look, (seen) => seen?.status !== "BUILD");
+    const server = await awaitServer(
+      this.#api,
+      id,
+      `Nova to build ${name}`,
+      buildMs,
+      (seen) => seen?.status !== "BUILD",
+    );
     if (!server) throw new GrigriError("cloud-failed", `cannot create ${name}: it vanished while it was being built`);
     this.#server = server;
     if (server.status !== "ERROR") return server;

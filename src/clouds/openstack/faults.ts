@@ -2,8 +2,8 @@
 
 import { GrigriError } from "../../base/errors.ts";
 import { scrub } from "../../base/scrub.ts";
-import { oneLine, parseObject } from "../words.ts";
 import type { HttpReply } from "../transport.ts";
+import { oneLine, parseObject } from "../words.ts";
 
 export interface Fault {
   /** As in `itemNotFound` or `OverQuota`. Empty unless the reply is one of OpenStack's own. */
@@ -40,7 +40,8 @@ export class Rejection extends GrigriError {
   }
 }
 
-export const needsDisk = "servers boot from their flavor's disk: ask for one that has a disk, with the constraint root-disk";
+export const needsDisk =
+  "servers boot from their flavor's disk: ask for one that has a disk, with the constraint root-disk";
 
 function hintFor(status: number, words: string): string | undefined {
   if (status >= 500) return "if it goes on, give the request's id to the cloud's operator";

@@ -42,7 +42,10 @@ export function imageForBase(images: readonly ImageRecord[], wanted: ImageWanted
     return 2 * Number(Boolean(distro && release)) + Number(otherWords(image, os, version)?.every(isPlain) ?? false);
   };
   const architectureOf = (image: ImageRecord): string =>
-    image.hw_architecture ?? image.architecture ?? /arm64|aarch64|ppc64(el|le)|s390x|riscv64|amd64|x86_64/.exec(image.name ?? "")?.[0] ?? usual;
+    image.hw_architecture ??
+    image.architecture ??
+    /arm64|aarch64|ppc64(el|le)|s390x|riscv64|amd64|x86_64/.exec(image.name ?? "")?.[0] ??
+    usual;
   // Any project can share an image under any name.
   const [best] = images
     .filter((image) => image.status === "active" && isFreshDisk(image))

@@ -2,11 +2,11 @@
 import type { Credential, Place } from "../../base/cloud-definition.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { notFound } from "../../base/suggest.ts";
+import type { HttpReply, Transport } from "../transport.ts";
 import { parseObject } from "../words.ts";
 import { keystoneUrl, loginRequest, openStackSecrets } from "./credentials.ts";
 import { readFault } from "./faults.ts";
 import { jsonRequest } from "./http.ts";
-import type { HttpReply, Transport } from "../transport.ts";
 import type { TokenRecord } from "./shapes.ts";
 
 export type Service = "nova" | "neutron" | "glance" | "cinder";

@@ -265,5 +265,7 @@ test("the rules that the operator gives every new group do not keep ours from be
 test("the pre-flight warns of a flavor that has no disk", async () => {
   const flavors = [{ id: "f", name: "diskless", vcpus: 1, ram: 2048, disk: 0 }];
   const stand = await standIn({ [`GET ${nova}/flavors/detail`]: { flavors } });
-  expect(await stand.open().checks(spec)).toContainEqual(expect.objectContaining({ name: "flavor", result: "warning" }));
+  expect(await stand.open().checks(spec)).toContainEqual(
+    expect.objectContaining({ name: "flavor", result: "warning" }),
+  );
 });

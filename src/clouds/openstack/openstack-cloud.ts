@@ -7,8 +7,10 @@ import { GrigriError } from "../../base/errors.ts";
 import type { CloudFacts, Instance } from "../../base/instances.ts";
 import { own, type Strings } from "../../base/records.ts";
 import { scrub } from "../../base/scrub.ts";
+import { hostPort } from "../../host/controller-folder.ts";
 import type { Cloud, InstanceRef, InstanceSpec, Scope, Trace } from "../cloud.ts";
 import type { Firewall } from "../firewall.ts";
+import { Transport } from "../transport.ts";
 import type { Volumes } from "../volumes.ts";
 import { recode } from "../words.ts";
 import { Api } from "./api.ts";
@@ -19,7 +21,6 @@ import { readEvidence } from "./evidence.ts";
 import { readFacts } from "./facts.ts";
 import { Rejection } from "./faults.ts";
 import { httpLimits } from "./http.ts";
-import { Transport } from "../transport.ts";
 import { type Launch, planLaunch, type Wanted } from "./launch.ts";
 import { keys } from "./marks.ts";
 import { writeNote } from "./notes.ts";
@@ -140,7 +141,7 @@ export class OpenStackCloud implements Cloud {
       const { publicAddress, addresses } = toInstance(await needServer(this.#api, ref), await listParts(this.#api));
       const hosts = [...(publicAddress ? [publicAddress] : []), ...addresses];
       return {
-        addresses: hosts.map((host) => `${host.includes(":") ? `[${host}]` : host}:${port}`),
+        addresses: hosts.map((host) => hostPort(host, port)),
         settings: this.#place.settings,
       };
     },

@@ -8,6 +8,7 @@ import { unlessGone } from "./faults.ts";
 import { keys } from "./marks.ts";
 import { carries, concerns, faultOf, type Parts } from "./records.ts";
 import {
+  awaitServer,
   changeMs,
   findAddress,
   findPort,
@@ -50,9 +51,7 @@ export async function removeServer(api: Api, server: ServerRecord): Promise<void
   const call = { doing: `delete ${name}`, service: "nova" } as const;
   const isSoftDeleted = (seen: ServerRecord | undefined): boolean => seen?.status === "SOFT_DELETED";
   const awaitEnd = (isDone: (seen: ServerRecord | undefined) => boolean): Promise<ServerRecord | undefined> =>
-    waitFor(`Nova to delete ${name}`, changeMs, () => findServer(api, id), isDone).catch((error) => {
-      throw hasCode(error, "cloud-refused") ? recode("cloud-failed", error) : error;
-    });
+    awaitServer(api, id, `Nova to delete ${name}`, changeMs, isDone);
   const hasFailed = (seen: ServerRecord): boolean => seen.status === "ERROR" && !seen["OS-EXT-STS:task_state"];
   if (!isSoftDeleted(server)) await api.send({ ...call, method: "DELETE", path: ["servers", id] }).catch(unlessGone);
   const left = await awaitEnd((seen) => !seen || isSoftDeleted(seen) || (hasFailed(seen) && !hasFailed(server)));

@@ -148,7 +148,11 @@ export class SecurityGroups implements Firewall {
 
   /** Since 2023.2, an operator chooses the rules that each new group starts with. Nothing on a rule says so. */
   async #templates(): Promise<string[]> {
-    const call = { doing: "list the default rules", service: "neutron", path: ["default-security-group-rules"] } as const;
+    const call = {
+      doing: "list the default rules",
+      service: "neutron",
+      path: ["default-security-group-rules"],
+    } as const;
     const templates = await this.#api
       .list<RuleRecord & { used_in_non_default_sg: boolean }>("default_security_group_rules", call)
       .catch((error) => (hasCode(error, "cloud-refused") ? [] : Promise.reject(error)));

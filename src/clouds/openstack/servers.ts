@@ -1,9 +1,9 @@
 /** Finds servers and their parts, and checks whose they are. */
-import { GrigriError } from "../../base/errors.ts";
+import { GrigriError, hasCode } from "../../base/errors.ts";
 import type { Instance } from "../../base/instances.ts";
 import type { InstanceRef } from "../cloud.ts";
 import { controllerOf } from "../mark-text.ts";
-import { notOurs } from "../words.ts";
+import { notOurs, recode } from "../words.ts";
 import { type Api, isIn, waitFor } from "./api.ts";
 import { carries, concerns, matches, type Parts, stateOf, toInstances } from "./records.ts";
 import type { AddressRecord, PortRecord, ServerRecord } from "./shapes.ts";
@@ -26,6 +26,19 @@ export function findPort(api: Api, id: string): Promise<PortRecord | undefined> 
 
 export function findAddress(api: Api, id: string): Promise<AddressRecord | undefined> {
   return api.find("floatingip", { doing: `read floating IP ${id}`, service: "neutron", path: ["floatingips", id] });
+}
+
+/** Looks until `isDone`, after a change that Nova has accepted: a refused read must not say that nothing happened. */
+export function awaitServer(
+  api: Api,
+  id: string,
+  what: string,
+  deadlineMs: number,
+  isDone: (seen: ServerRecord | undefined) => boolean,
+): Promise<ServerRecord | undefined> {
+  return waitFor(what, deadlineMs, () => findServer(api, id), isDone).catch((error) => {
+    throw hasCode(error, "cloud-refused") ? recode("cloud-failed", error) : error;
+  });
 }
 
 /** With a `name`, at least those that have it: Nova takes it as a pattern. */

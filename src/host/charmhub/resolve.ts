@@ -63,7 +63,8 @@ export function baseName({ name, channel }: StoreBase): string | undefined {
 }
 
 /** The store leaves the track "latest" out of a channel's name. From a user, that would mean the default track. */
-const withTrack = (channel: string): string => (risks.includes(channel.split("/")[0] ?? "") ? `latest/${channel}` : channel);
+const withTrack = (channel: string): string =>
+  risks.includes(channel.split("/")[0] ?? "") ? `latest/${channel}` : channel;
 
 /** What the store says it has instead. Without a track, `channel` may be on any, since the default one is not told. */
 function releasesNear({ extra }: StoreFault, channel = "stable"): { channel: string; base: StoreBase }[] {
@@ -137,7 +138,13 @@ function refusal(fault: StoreFault, wanted: Wanted): GrigriError {
   lines.sort(compareNames);
   const { risk } = splitChannel(channel);
   const others = releasesNear(fault, channel).filter((each) => each.channel.endsWith(`/${risk}`));
-  const [forced] = base && !wanted.force ? rank(others.map((each) => each.base), wanted) : [];
+  const [forced] =
+    base && !wanted.force
+      ? rank(
+          others.map((each) => each.base),
+          wanted,
+        )
+      : [];
   const which = new Set(others.map((each) => each.channel)).size > 1 ? "one for another base" : `the one for ${forced}`;
   if (forced) lines.push(`or add ${wanted.forceFlag ?? "--force"} to take ${which}`);
   const missing =
