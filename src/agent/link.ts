@@ -14,6 +14,7 @@ import type {
   Errand,
   ErrandReply,
 } from "../protocol/agent.ts";
+import { checkJsonShape } from "../protocol/json.ts";
 import { limits, protocolVersion } from "../protocol/wire.ts";
 import type { AgentPorts, Identity } from "./ports.ts";
 
@@ -72,7 +73,9 @@ export class ControllerLink implements ControllerCalls {
     return new Promise((resolve, reject) => {
       const request = { id: ++this.#lastId, call, params };
       // The controller hangs up on a larger message, which would then be sent again for ever.
-      if (utf8Length(JSON.stringify(request)) > limits.requestBytes) {
+      const text = JSON.stringify(request);
+      checkJsonShape(text);
+      if (utf8Length(text) > limits.requestBytes) {
         throw new GrigriError("too-large", `more than ${limits.requestBytes / 2 ** 20} MiB to send at once`);
       }
       this.#pending.set(request.id, { request, resolve: resolve as PendingCall["resolve"], reject });

@@ -82,7 +82,8 @@ function merge(profiles: Profiles, isContainer: boolean): Profile {
         throw new GrigriError("cloud-refused", `the LXD profile of "${application}" may not set ${key}`);
       if (value === "" || (!isContainer && containerKeys.test(key))) continue;
       const earlier = key === modulesKey && config.get(key);
-      config.set(key, earlier ? [...new Set(`${earlier},${value}`.split(/\s*,\s*/))].join() : value);
+      const both = `${earlier},${value}`.split(",").map((each) => each.trim());
+      config.set(key, earlier ? [...new Set(both)].join() : value);
     }
     for (const [name, device] of Object.entries(profile.devices))
       if (isContainer || !containerDevices.test(device.type ?? "")) devices.set(name, device);

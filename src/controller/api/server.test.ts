@@ -328,6 +328,26 @@ describe("listeners", () => {
     await vi.waitFor(async () => expect((await call()).statusCode).toBe(200), 20_000);
   });
 
+  test("at the cap, one address's strangers give way to another's, and its known callers stay", async () => {
+    await server.close();
+    server = new ApiServer(backend, certificates.server, 4);
+    port = await listenOnLoopback(server, { named: null, earlier: 0 });
+    const sockets = [];
+    for (const _ of [0, 1, 2, 3]) {
+      sockets.push(connectTls({ ...trust, host: "127.0.0.1", port }).on("error", () => {}));
+      await once(sockets.at(-1), "secureConnect");
+    }
+    const callOn = async (socket) => {
+      const options = { agent: undefined, createConnection: () => socket, headers: { connection: "keep-alive" } };
+      return (await responseTo(begin(`${routes.call}models`, options).end())).statusCode;
+    };
+    expect(await callOn(sockets[3])).toBe(200);
+    const displaced = new Promise((resolve) => sockets[2].resume().once("close", resolve));
+    expect((await responseTo(begin(`${routes.call}models`, { localAddress: "127.0.0.2" }).end())).statusCode).toBe(200);
+    await displaced;
+    expect(await callOn(sockets[1])).toBe(200);
+  });
+
   test.each([
     [256, 128],
     [4096, 3596],

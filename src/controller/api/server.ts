@@ -8,6 +8,7 @@ import { handleUpgrade } from "./agent-socket.ts";
 import type { Backend } from "./backend.ts";
 import { connectionCap } from "./connection-cap.ts";
 import { handleRequest } from "./requests.ts";
+import { mostStrangers, Strangers } from "./strangers.ts";
 
 /** Without a host, every address of this machine. */
 export type Endpoint = { readonly host?: string; readonly port: number } | { readonly path: string };
@@ -28,6 +29,7 @@ export class ApiServer {
   readonly #backend: Backend;
   readonly #servers: Server[] = [];
   readonly #sockets = new Set<Socket>();
+  readonly #strangers = new Strangers();
   readonly #mostSockets: number;
   #identity: KeyPair;
   #warnedAt = Number.NEGATIVE_INFINITY;
@@ -50,11 +52,8 @@ export class ApiServer {
         socket.on("error", () => socket.destroy());
         void import("./dashboard-socket.ts").then(({ acceptPage }) => acceptPage(this.#backend, request, socket, head));
       })
-      .on("connection", (socket: Socket) => {
-        if (this.#sockets.size >= this.#mostSockets) return this.#turnAway(socket);
-        this.#sockets.add(socket);
-        socket.once("close", () => this.#sockets.delete(socket));
-      });
+      .on("connection", (socket: Socket) => this.#accept(socket))
+      .prependListener("secureConnection", (socket: Socket) => this.#strangers.follow(socket));
     this.#backend.cover?.(server);
     this.#countCallers(server);
     await once(server.listen(endpoint), "listening");
@@ -84,6 +83,17 @@ export class ApiServer {
     await Promise.all(closed);
   }
 
+  #accept(socket: Socket): void {
+    if (this.#sockets.size >= this.#mostSockets || this.#strangers.size >= mostStrangers) {
+      const displaced = this.#strangers.displace(socket);
+      this.#turnAway(displaced ?? socket);
+      if (!displaced) return;
+    }
+    this.#sockets.add(socket);
+    this.#strangers.add(socket);
+    socket.once("close", () => this.#sockets.delete(socket));
+  }
+
   #countCallers(server: Server): void {
     server.on("connection", () => {
       this.#unheard = {
@@ -98,6 +108,7 @@ export class ApiServer {
     socket.destroy();
     if (performance.now() - this.#warnedAt < warnEveryMs) return;
     this.#warnedAt = performance.now();
-    this.#backend.warn?.(`refusing new connections: ${this.#mostSockets} are open, which is the limit`);
+    const open = `${this.#sockets.size} are open, ${this.#strangers.size} of them not yet authenticated`;
+    this.#backend.warn?.(`refusing new connections: ${open}`);
   }
 }
