@@ -66,6 +66,12 @@ export function narrate(key: Key, action: Action): { level: LogLevel; doing: str
       return { level: "WARNING", doing: `harvesting ${action.stray.name}` };
     case "fail":
       return { level: "WARNING", doing: action.hold ? `keeping ${name}, and making no more` : `replacing ${name}` };
+    case "give-up-instance":
+      return { level: "INFO", doing: "giving up its instance" };
+    case "give-up-volume":
+      return { level: "INFO", doing: "giving up its volume" };
+    case "forget":
+      return { level: "INFO", doing: `forgetting ${name}` };
     case "restart":
     case "disown":
       return { level: "WARNING", doing: `${action.do}ing ${name}` };
