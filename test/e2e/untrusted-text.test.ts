@@ -7,6 +7,7 @@ import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { parse } from "yaml";
 import { Connection } from "../../src/client/connection.ts";
 import { ClientFiles } from "../../src/client/files.ts";
+import { checkLocal } from "../../src/clouds/local/checks.ts";
 import { readIfPresent } from "../../src/host/files.ts";
 import { packageFile } from "../../src/host/installation.ts";
 import { awkwardText, terminalControls, unstorableText } from "../support/awkward-text.ts";
@@ -27,6 +28,12 @@ vi.stubEnv("TMPDIR", awkwardFolder);
 vi.stubEnv("PGPASSWORD", planted("database"));
 vi.stubEnv("GRIGRI_BACKUP_PASSPHRASE", planted("passphrase"));
 afterAll(() => rmSync(scratch, { recursive: true }));
+
+test.each(["\\", ":"])("a data folder with a %s, from which nothing could run, is refused", async (mark) => {
+  vi.stubEnv("GRIGRI_LOCAL_ISOLATION", "processes");
+  const { checks } = await checkLocal(join(scratch, `a${mark}b`));
+  expect(checks).toContainEqual(expect.objectContaining({ name: "folder", result: "failed" }));
+});
 
 // A process machine shares this host's files, so a marker that it made would show.
 describeLocal("untrusted text and secrets", { isolation: "processes" }, (suite) => {

@@ -33,7 +33,7 @@ export async function checkLocal(dataFolder: string): Promise<{ probe: Probe; ch
           ...(outbound.length > 0 ? outbound : [ok("network", "machines get an outbound network")]),
         ]
       : [...processModeWarnings(probe.obstacles), ...outbound];
-  return { probe, checks: [...mode, ok("image", describeImage(probe)), capacity] };
+  return { probe, checks: [...mode, ok("image", describeImage(probe)), capacity, ...pathFaults(dataFolder, probe)] };
 }
 
 export function processModeWarnings(obstacles: readonly Lack[]): Check[] {
@@ -44,6 +44,13 @@ export function processModeWarnings(obstacles: readonly Lack[]): Check[] {
 
 function warnings(name: string, lacks: readonly Lack[]): Check[] {
   return lacks.map((lack) => ({ name, result: "warning", ...lack }));
+}
+
+/** Node.js loads no module from a path with a backslash, and a process machine's tools are found through PATH. */
+function pathFaults(dataFolder: string, { isolation }: Probe): Check[] {
+  const [mark] = (isolation === "processes" ? /[\\:]/ : /\\/).exec(dataFolder) ?? [];
+  const message = `programs cannot be run from ${dataFolder}, whose path has a "${mark}"`;
+  return mark ? [{ name: "folder", result: "failed", message, hint: "set GRIGRI_DATA to another folder" }] : [];
 }
 
 function describeImage({ isolation, image }: Probe): string {
