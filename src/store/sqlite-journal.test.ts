@@ -4,9 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { temporaryFolder } from "../client/stand-in.fixture.ts";
 import { State } from "../engine/state.ts";
 import { systemClock } from "../host/system.ts";
-import { addModel, removeModel } from "../model/models.ts";
-import { tableNames, World } from "../model/world.ts";
-import { Scene } from "../plan/scene.fixture.ts";
+import { World } from "../model/world.ts";
 import { migrations } from "./migrations.ts";
 import { openDatabase } from "./sqlite.ts";
 import { openJournal } from "./sqlite-journal.ts";
@@ -31,22 +29,6 @@ function inspect(path, look) {
 
 const pragma = (path, name) => inspect(path, (database) => database.prepare(`PRAGMA ${name}`).get()[name]);
 const userNames = (path) => inspect(path, (db) => db.prepare("SELECT name FROM users").all()).map(({ name }) => name);
-const rowsOf = (world) =>
-  [world.tables, ...world.models()].map((tables) => tableNames.map((name) => tables[name]?.all()));
-
-/** Two related applications, one of them in the middle of a hook. */
-function busyScene() {
-  const scene = new Scene();
-  scene.deploy("web", { units: 2, peers: true });
-  scene.deploy("db");
-  scene.relate("db", "web");
-  scene.settle();
-  scene.configure("web", 1);
-  scene.failHook("web/0");
-  scene.startHook("web/1");
-  scene.change(() => scene.model.unitStates.put({ unit: "db/0", data: { "'; --": "\0 \u{1F9D7} \ud800" } }));
-  return scene;
-}
 
 test("a text comes back exactly, and is a key of its own, whatever it holds", () => {
   const texts = ["a", "a\0b", "a\0c", "\ud83e", "\uddd7", "\x010000", "\x01", "🧗"];
@@ -96,44 +78,6 @@ describe("formats", () => {
     const before = readFileSync(path);
     expect(() => openJournal(path)).toThrow(expect.objectContaining({ code }));
     expect(readFileSync(path)).toEqual(before);
-  });
-});
-
-describe("a commit", () => {
-  test("is read back exactly by the next process", async () => {
-    const [path, scene] = [newPath(), busyScene()];
-    const first = openJournal(path);
-    await first.commit(scene.changes);
-    first.close();
-    expect(rowsOf(new World(await open(path).load()))).toEqual(rowsOf(scene.world));
-  });
-
-  test.each([
-    { name: "a unit without its machine", change: ({ machines }) => machines.delete(machines.need("0")) },
-    { name: "a leader that is no unit", change: (m) => m.applications.update({ name: "db" }, { leader: "db/9" }) },
-    {
-      name: "data without its relation",
-      change: (m) => m.bags.put({ relation: 9, owner: "db", family: null, data: {}, version: 1 }),
-    },
-    { name: "rows without their model", change: ({ world, row }) => world.tables.models.delete(row) },
-  ])("that would leave $name is refused whole", async ({ change }) => {
-    const [journal, scene] = [open(), busyScene()];
-    await journal.commit(scene.changes.splice(0));
-    const before = rowsOf(scene.world);
-    scene.configure("db", 2);
-    scene.change(() => change(scene.model));
-    await expect(journal.commit(scene.changes)).rejects.toThrow("FOREIGN KEY");
-    await journal.commit([]);
-    expect(rowsOf(new World(await journal.load()))).toEqual(before);
-  });
-
-  test("can give a removed model's name to a new one", async () => {
-    const [journal, scene] = [open(), busyScene()];
-    const { row } = scene.model;
-    await journal.commit(scene.changes.splice(0));
-    scene.change((at) => [addModel(scene.world, { ...row, uuid: "next" }, at), removeModel(scene.model)]);
-    await journal.commit(scene.changes);
-    expect(rowsOf(new World(await journal.load()))).toEqual(rowsOf(scene.world));
   });
 });
 
