@@ -1,4 +1,5 @@
 /** The `node:sqlite` API: Node's own where it has one, otherwise a package with the same API. */
+import { rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fromStored, toStored } from "./text.ts";
 
@@ -63,6 +64,13 @@ function restored(found: unknown): unknown {
     if (typeof value === "string" && value.includes("\x01")) row[name] = fromStored(value);
   }
   return found;
+}
+
+/** What SQLite keeps beside a database, and would replay onto another of that name. */
+export const logSuffixes: readonly string[] = ["-wal", "-shm", "-journal"];
+
+export function removeDatabase(path: string): void {
+  for (const suffix of [...logSuffixes, ""]) rmSync(path + suffix, { force: true });
 }
 
 /** Writes all that is committed, its log included, to one new file. A writer may be at work meanwhile. */

@@ -14,10 +14,9 @@ import { fileKinds, listFiles, putFile } from "../../store/postgres/files.ts";
 import { migrate } from "../../store/postgres/schema.ts";
 import { atOneMoment } from "../../store/postgres/session.ts";
 import { SharedStore } from "../../store/postgres/shared-store.ts";
-import { copyDatabase } from "../../store/sqlite.ts";
+import { copyDatabase, removeDatabase } from "../../store/sqlite.ts";
 import { openJournal } from "../../store/sqlite-journal.ts";
 import type { Note } from "./output.ts";
-import { removeDatabase } from "./upgrade-trial.ts";
 
 /** Every key of a large model is checked at the commit. */
 const importMs = 600_000;

@@ -4,6 +4,7 @@ import { describeError, GrigriError, hasCode } from "../../base/errors.ts";
 import type { Forwarded, LogEntry, ModelLogEntry, StoredEntry } from "../../base/log.ts";
 import type { Clock } from "../../base/ports.ts";
 import { shortageIn } from "../../host/reserve.ts";
+import { removeDatabase } from "../../store/sqlite.ts";
 import type { LogQuery, LogSource, Receipt } from "../log-port.ts";
 import type { KeptLogs } from "./kept.ts";
 import { LogFile } from "./log-file.ts";
@@ -156,7 +157,7 @@ export class SqliteLogBook implements KeptLogs {
       const detail = describeError(cause);
       if (mayReplace && /malformed|not a database|no such table|unsupported file format/.test(detail)) {
         this.#note(`replacing ${this.#path}, which is damaged: ${detail}`);
-        LogFile.delete(this.#path);
+        removeDatabase(this.#path);
         return this.#use(work, false);
       }
       if (detail !== this.#lastFailure) this.#note(`logs are being lost: ${detail}`);

@@ -1,5 +1,4 @@
 /** The log book's SQLite file. Every method may throw. */
-import { rmSync } from "node:fs";
 import { type Forwarded, type LogEntry, type LogRange, logLevels, type StoredEntry } from "../../base/log.ts";
 import { type Database, openDatabase, type Statement } from "../../store/sqlite.ts";
 import { refuseNewer } from "../../store/upgrade-format.ts";
@@ -54,10 +53,6 @@ export class LogFile {
       this.close();
       throw error;
     }
-  }
-
-  static delete(path: string): void {
-    for (const suffix of ["-wal", "-shm", ""]) rmSync(path + suffix, { force: true });
   }
 
   lastId(): number {

@@ -11,7 +11,7 @@ import { SqliteLogBook } from "./log-book.ts";
 import type { LogBounds } from "./log-limits.ts";
 import type { Note } from "./output.ts";
 import { withReserve } from "./reserved-journal.ts";
-import { copyDatabase } from "./upgrade-trial.ts";
+import { copyForUpgrade } from "./upgrade-trial.ts";
 
 /** Where a controller keeps its model, files and logs. Only the process that runs the engine opens it. */
 export interface Storage {
@@ -34,7 +34,7 @@ export function folderStorage(folder: ControllerFolder, clock: Clock, note: Note
     logs,
     openJournal: () => withReserve(() => openJournal(folder.path("database")), folder.root),
     backup: () => packFolder(folder),
-    copyTo: (path) => copyDatabase(folder.path("database"), path),
+    copyTo: (path) => copyForUpgrade(folder.path("database"), path),
     close: () => logs.close(),
   };
 }

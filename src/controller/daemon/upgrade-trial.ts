@@ -11,7 +11,7 @@ import { describeError, GrigriError } from "../../base/errors.ts";
 import { type ControllerFolder, controllerFiles, type StartReport } from "../../host/controller-folder.ts";
 import { flush } from "../../host/files.ts";
 import { type Release, Releases } from "../../host/upgrade-releases.ts";
-import { openDatabase } from "../../store/sqlite.ts";
+import { copyDatabase, logSuffixes, removeDatabase } from "../../store/sqlite.ts";
 import type { Note } from "./output.ts";
 
 export const trialFlag = "--on-trial";
@@ -21,18 +21,12 @@ export const startWithinMs = 120_000;
 /** All that a release may give a newer format as it starts. */
 const databases = ["database", "logBook"] as const;
 const plainFiles = ["certificates", "daemonState", "places", "vaultKey"] as const;
-const logSuffixes = ["-wal", "-shm", "-journal"];
 
-export function removeDatabase(path: string): void {
-  for (const suffix of [...logSuffixes, ""]) rmSync(path + suffix, { force: true });
-}
-
-/** Consistent, even while the controller writes. */
-export function copyDatabase(from: string, to: string): void {
+/** Replaces the file, and leaves no half of one. */
+export function copyForUpgrade(from: string, to: string): void {
   removeDatabase(to);
-  const database = openDatabase(from);
   try {
-    database.prepare("VACUUM INTO ?").run(to);
+    copyDatabase(from, to);
   } catch (cause) {
     removeDatabase(to);
     throw new GrigriError("storage-failed", `cannot copy ${from}`, {
@@ -40,8 +34,6 @@ export function copyDatabase(from: string, to: string): void {
       detail: describeError(cause),
       hint: "an upgrade needs free space for a copy of model.db and of logs.db",
     });
-  } finally {
-    database.close();
   }
 }
 
@@ -51,7 +43,7 @@ export function beginTrial(folder: ControllerFolder, current: Release, trial: Re
   mkdirSync(saved, { recursive: true, mode: 0o700 });
   for (const file of [...databases, ...plainFiles].filter((each) => existsSync(folder.path(each)))) {
     const copy = join(saved, controllerFiles[file]);
-    (databases.some((each) => each === file) ? copyDatabase : copyFileSync)(folder.path(file), copy);
+    (databases.some((each) => each === file) ? copyForUpgrade : copyFileSync)(folder.path(file), copy);
     flush(copy);
   }
   flush(saved);

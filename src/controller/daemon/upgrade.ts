@@ -11,10 +11,11 @@ import { ownProgram, type Program, type Release, Releases, releaseOf } from "../
 import { World } from "../../model/world.ts";
 import type { UpgradePlan, UpgradeState } from "../../protocol/upgrade.ts";
 import { migrations } from "../../store/migrations.ts";
+import { removeDatabase } from "../../store/sqlite.ts";
 import { openJournal } from "../../store/sqlite-journal.ts";
 import type { Upgrades } from "../ports.ts";
 import type { Storage } from "./storage.ts";
-import { removeDatabase, startWithinMs } from "./upgrade-trial.ts";
+import { startWithinMs } from "./upgrade-trial.ts";
 
 /** Stops this daemon, and starts the release in its place. */
 export type HandOver = (from: Release, to: Release) => void;

@@ -1,9 +1,8 @@
 /** Copies the model between the two engines, a table at a time, with whatever is never loaded into memory. */
-import { rmSync } from "node:fs";
 import { GrigriError } from "../../base/errors.ts";
 import { logLevels } from "../../base/log.ts";
 import { migrations } from "../migrations.ts";
-import { type Database, openDatabase, type SqlValue } from "../sqlite.ts";
+import { type Database, openDatabase, removeDatabase, type SqlValue } from "../sqlite.ts";
 import { fromStored, toStored } from "../text.ts";
 import { insertLogs, type LogRow, lastLogId, type Receipts, saveReceipts } from "./logs.ts";
 import type { Row, Session } from "./session.ts";
@@ -103,7 +102,7 @@ export async function importLogs(writer: Writer, path: string): Promise<void> {
 
 /** Inside a transaction that sees one moment. Replaces the file. */
 export async function exportModel(session: Session, path: string): Promise<void> {
-  for (const suffix of ["", "-wal", "-shm", "-journal"]) rmSync(path + suffix, { force: true });
+  removeDatabase(path);
   const [stored] = await session.query<{ model: number }>("SELECT model FROM store_format");
   const applied = migrations.slice(0, stored?.model);
   const database = openDatabase(path);
