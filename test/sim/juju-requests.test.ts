@@ -52,10 +52,10 @@ test("a value in config-yaml is read as it is spelt", async () => {
   expect(await ask("writer", "Application", 19, "SetConfigs", params)).toContain('no leading zero, not "0644"');
 });
 
-test("a reader cannot ask for a reply that would not fit in memory", async () => {
+test("a small request cannot ask for a reply that would not fit in memory", async () => {
   await admin("exec", { command: "x".repeat(1_000_000), machines: ["0"] });
   const entities = Array(1000).fill({ tag: "operation-1" });
-  expect(await ask("reader", "Action", 7, "Operations", { entities })).toContain("a reply has at most 64 MiB");
+  expect(await ask("keeper", "Action", 7, "Operations", { entities })).toContain("a reply has at most 64 MiB");
 });
 
 test('"__proto__" is refused as a key, and not dropped', async () => {
