@@ -14,7 +14,7 @@ import { parseOption } from "./options.ts";
 import { checkDistinct, formatEnd, matchEndpoints, parseRelationEnd, type RelationSide } from "./relations.ts";
 import { checkCount, findStore, parseStorageDirective } from "./storage.ts";
 
-export const mostBundleUnits = 10_000;
+const mostBundleUnits = 10_000;
 
 interface Check {
   readonly bundle: Bundle;

@@ -125,7 +125,7 @@ function deployerLayers(read: TreeReader, document: Fields): Fields[] | undefine
   return [...layers.values()];
 }
 
-export const mostDocuments = 100;
+const mostDocuments = 100;
 
 /** The first document is the base, and the rest are overlays. Undefined if they cannot be merged. */
 export function mergeDocuments(read: TreeReader, documents: readonly Tree[]): Draft | undefined {

@@ -22,7 +22,7 @@ import { Findings, quote } from "./findings.ts";
 import { readBareScalar } from "./scalars.ts";
 import { type Field, type Fields, type Tree, toValue } from "./tree.ts";
 
-export const yamlLimits = {
+const yamlLimits = {
   characters: 8 * 2 ** 20,
   /** Words, punctuation marks and runs of spaces. These, not characters, set the time that parsing takes. */
   tokens: 500_000,

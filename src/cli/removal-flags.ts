@@ -1,7 +1,7 @@
 import type { StorageChoice } from "../base/volumes.ts";
 import { type FlagValues, refuseTogether, toggle, usageError } from "./flags.ts";
 
-export const forceFlags = {
+const forceFlags = {
   force: toggle("Skip hooks and waiting, but not the clean-up"),
   "no-wait": toggle("With --force: do not wait for any step"),
 };

@@ -48,7 +48,7 @@ export async function deployCharm(
 }
 
 /** Real paths are compared, so a link placed in `examples/` earns its target no trust. */
-export function isExample(path: string): boolean {
+function isExample(path: string): boolean {
   const examples = packageFile("examples");
   return existsSync(examples) && realpathSync(path).startsWith(realpathSync(examples) + sep);
 }

@@ -34,7 +34,7 @@ export type Work = keyof typeof rates;
 export type Offender = Readonly<{ model: string; entity: string; doing: string }>;
 
 /** What a hook answers, if charms can cause it without end. */
-export function echoOf(hook: Hook): string | undefined {
+function echoOf(hook: Hook): string | undefined {
   if (hook.kind === "relation-changed") return `relation ${hook.endpoint}:${hook.relation}`;
   if (hook.kind === "leader-settings-changed") return "leader settings";
   if (hook.kind === "storage-attached") return "storage";

@@ -199,7 +199,7 @@ export function isModelKey(key: string): boolean {
   return Object.hasOwn(settings, key) || inertKeys.includes(key) || fixedKeys.includes(key);
 }
 
-export function checkModelKey(key: string): void {
+function checkModelKey(key: string): void {
   if (fixedKeys.includes(key)) throw new GrigriError("invalid", `cannot change ${key}: it is fixed for a model's life`);
   if (Object.hasOwn(settings, key) || inertKeys.includes(key)) return;
   const likely = closest(key, [...Object.keys(settings), ...inertKeys]);

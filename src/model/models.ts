@@ -8,7 +8,7 @@ import type { StorageFate } from "./storage-rows.ts";
 import { destroyMachine } from "./units.ts";
 import { type Model, type Moment, modelTableNames, type World } from "./world.ts";
 
-export const defaultGraceMs = 60_000;
+const defaultGraceMs = 60_000;
 export const reportsKept = 100;
 const notesKept = 1000;
 export const mayHaveMade = "may have made resources of its own, which grigri neither knows nor removes";

@@ -2,7 +2,7 @@ import type { Status } from "./entities.ts";
 import { type HistoryKind, historyKey, type StatusLogRow, type StatusPageRow } from "./status-log-rows.ts";
 import type { Model, ModelView } from "./world.ts";
 
-export const historyLimits = { entries: 100, messageLength: 1024 } as const;
+const historyLimits = { entries: 100, messageLength: 1024 } as const;
 
 const pageEntries = 5;
 const slots = historyLimits.entries / pageEntries;

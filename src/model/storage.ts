@@ -9,7 +9,7 @@ import { findPool } from "./pools.ts";
 import type { StorageFate, StorageRow, StorageTerms, VolumeRow } from "./storage-rows.ts";
 import { type Model, type ModelView, type Moment, nextNumber } from "./world.ts";
 
-export const mostStoragePerUnit = 256;
+const mostStoragePerUnit = 256;
 
 export function storeName(storageId: string): string {
   return storageId.slice(0, storageId.indexOf("/"));

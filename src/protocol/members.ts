@@ -2,7 +2,7 @@ import * as z from "zod";
 import { names, text } from "./fields.ts";
 import type { Changed } from "./results.ts";
 
-export const mostMembers = 7;
+const mostMembers = 7;
 
 export const memberCalls = {
   members: z.object({}),

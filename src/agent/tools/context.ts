@@ -15,7 +15,7 @@ import { SecretChanges } from "./secret-changes.ts";
 import { checkSize } from "./settings.ts";
 
 /** A string map as it was when the hook first read it, under the hook's own pending writes. */
-export class BufferedMap {
+class BufferedMap {
   readonly #name: string;
   readonly #fetch: () => Promise<Strings>;
   #fetched: Promise<Strings> | undefined;

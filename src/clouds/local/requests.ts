@@ -6,7 +6,7 @@ import { hostArchitecture } from "./host.ts";
 import type { Port } from "./isolation.ts";
 
 /** For each machine. A published port costs a small process. */
-export const mostPublishedPorts = 128;
+const mostPublishedPorts = 128;
 
 /** The name becomes a folder's name and a host name. */
 export function checkName(name: string): void {

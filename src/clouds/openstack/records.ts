@@ -13,7 +13,7 @@ export interface Parts {
   readonly addresses: readonly AddressRecord[];
 }
 
-export function markOf({ id, name, metadata = {} }: ServerRecord): Mark | null {
+function markOf({ id, name, metadata = {} }: ServerRecord): Mark | null {
   const mark = readMark(metadata[keys.mark]);
   const madeFor = metadata[keys.server] ?? id;
   // A copy is known by a mark that names another server. One that has its original's name must be known too.

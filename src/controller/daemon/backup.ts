@@ -39,7 +39,7 @@ export async function* packFolder(
  * With no pause in it, so that no commit or sweep comes between the database and the files that it names. Those are
  * never changed in place, so a link is as good as a copy.
  */
-export function layOutFolder(folder: ControllerFolder, copy: string): void {
+function layOutFolder(folder: ControllerFolder, copy: string): void {
   copyDatabase(folder.path("database"), join(copy, controllerFiles.database));
   for (const name of storedIn(folder.root)) linkSync(join(folder.root, name), join(copy, name));
 }

@@ -10,7 +10,7 @@ export type FileName = Readonly<{ kind: FileKind; sha256: string }>;
 export type StoredFile = FileName & Readonly<{ size: number }>;
 
 /** Part of the format. */
-export const chunkBytes = 2 ** 20;
+const chunkBytes = 2 ** 20;
 const deleteMs = 300_000;
 
 /** A file has a size once it is whole. */

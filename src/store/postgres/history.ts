@@ -21,7 +21,7 @@ const insert = `
 
 const trim = "DELETE FROM history WHERE model_uuid = $1 AND source = $2 AND serial <= $3";
 
-export const selectHistory = `SELECT model_uuid AS model, time, source, actor AS "by", entities, what, why FROM history`;
+const selectHistory = `SELECT model_uuid AS model, time, source, actor AS "by", entities, what, why FROM history`;
 
 /** Inside a transaction, after its rows. */
 export async function appendHistory(session: Session, events: readonly HistoryEvent[]): Promise<void> {
@@ -51,7 +51,7 @@ export async function readHistory(session: Session, query: HistoryQuery): Promis
   return rows.reverse().map(decodeEvent);
 }
 
-export function decodeEvent(row: HistoryRow): HistoryEvent {
+function decodeEvent(row: HistoryRow): HistoryEvent {
   const { by, entities, what, why } = row;
   return eventOfRow({
     ...row,

@@ -38,7 +38,7 @@ export async function readTables(session: Session): Promise<Map<TableName, Postg
   );
 }
 
-export class PostgresTable {
+class PostgresTable {
   readonly name: string;
   readonly #table: TableName;
   readonly #columns: readonly Column[];
