@@ -41,6 +41,8 @@ export class ImageFiles {
         throw new GrigriError("invalid", `${this.#source} is not a root file system: it has no /etc/os-release`);
       }
       await tryEnclosure(parent, { image: root });
+      // A bootstrap that was killed may have left a copy.
+      await this.remove();
       if (root !== this.#source) await this.#install(root);
       return { path: this.#source, base: baseIn(release) };
     });
@@ -68,7 +70,6 @@ export class ImageFiles {
 
   async #install(unpacked: string): Promise<void> {
     await runProgram("save the image", ["sync", "--file-system", unpacked]);
-    await this.remove();
     mkdirSync(this.#cloudFolder, { recursive: true, mode: 0o700 });
     renameSync(unpacked, this.#copy);
     flush(this.#cloudFolder);
