@@ -250,7 +250,7 @@ export class Stage {
         ),
       );
     const { state } = this.#controller.engine;
-    await state.close();
+    await this.#controller.stop();
     const [stored, held] = [dump(new World(await this.site.disk.store.load())), dump(state.world)];
     const differing = held.find((row, index) => !same(row, stored[index]));
     if (differing) throw new Error(`the disk lacks ${JSON.stringify(differing)}`);
