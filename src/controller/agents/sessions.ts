@@ -85,7 +85,8 @@ export class AgentSessions {
   async #reply(line: Line, message: unknown, answer: (request: AgentRequest) => Answer): Promise<void> {
     const { channel } = line;
     const request = message as AgentRequest | null;
-    if (typeof request?.id !== "number" || this.#stopped || line.held > mostHeldAnswers) return channel.close();
+    if (typeof request?.id !== "number" || typeof request.call !== "string") return channel.close();
+    if (this.#stopped || line.held > mostHeldAnswers) return channel.close();
     let reply: ControllerMessage;
     try {
       const { result, waitMs } = answer(request);
