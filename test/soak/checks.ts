@@ -15,8 +15,8 @@ import {
   toldBy,
 } from "./ledger.ts";
 
-/** A failed hook, or a failed create, is tried again after 5 minutes at most. */
-export const recoveryMs = 420_000;
+/** A failed hook is retried within 5 minutes, but an instance without its agent gets 5 before a restart, and 5 after. */
+export const recoveryMs = 720_000;
 /** A model can look settled before its controller has noticed the last fault. */
 const doubtMs = 45_000;
 

@@ -10,7 +10,8 @@ import { isAgent, isController, isHook, killer } from "./kills.ts";
 
 export async function localGround(chance: Chance, controller: string): Promise<Ground> {
   const sandbox = new Sandbox();
-  const hasMounts = (await probeLocal()).isolation === "namespaces" && existsSync("/dev/loop-control");
+  const hasLoops =
+    process.getuid() === 0 && existsSync("/dev/loop-control") && (await probeLocal()).isolation === "namespaces";
   const home = join(sandbox.data, "local", controller);
   const inventory = new Inventory(join(home, "machines"));
   /** The text of each look-alike's record, by its folder. */
@@ -24,7 +25,7 @@ export async function localGround(chance: Chance, controller: string): Promise<G
     sandbox,
     cloud: ["local"],
     mostMachines: 4,
-    storagePools: hasMounts ? ["rootfs", "loop,16M"] : ["rootfs"],
+    storagePools: hasLoops ? ["rootfs", "loop,16M"] : ["rootfs"],
     processes,
     faults: {
       controller: [5, killOne(isController)],
