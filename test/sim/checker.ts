@@ -179,10 +179,13 @@ export class Checker {
   #checkStaging(world: World, { table, model: uuid, before, after }: Change): void {
     const model = world.model(uuid ?? "");
     if (model && table === "runs" && after && !before && after.delivery.hook.kind === "upgrade-charm") {
-      const { rollout } = model.refreshes.get(model.units.need(after.unit).application) ?? {};
+      const { application, told, failure } = model.units.need(after.unit);
+      const { rollout } = model.refreshes.get(application) ?? {};
+      const version = rollout?.version ?? 0;
       const hasTurn = !rollout || [...rollout.moving, ...rollout.excused].includes(after.unit);
-      const isOwnUpgrade = model.units.need(after.unit).told.charmVersion >= (rollout?.version ?? 0);
-      this.#require(hasTurn || isOwnUpgrade, `${after.unit} took the new charm before its turn`);
+      const isOwnUpgrade = told.charmVersion >= version;
+      const retriesEarlier = failure !== null && (after.delivery.tells.charmVersion ?? version) < version;
+      this.#require(hasTurn || isOwnUpgrade || retriesEarlier, `${after.unit} took the new charm before its turn`);
     }
     if (!model || table !== "refreshes" || !before?.rollout || after?.rollout?.version !== before.rollout.version)
       return;

@@ -130,3 +130,21 @@ test("a subordinate is staged by its own refresh", () =>
     await run("refresh", { ...define("e", metadata), application: "spy", pace: pace(1) });
     expect(upgrades).toEqual(["1e", "2e", "3e", "0e"]);
   }));
+
+test("a unit that waits its turn retries an earlier upgrade on that earlier charm", () =>
+  staging(async (scene) => {
+    const { site, define, ask, run, halting, upgrades } = scene;
+    scene.statusOn = async ({ unit }) => {
+      if (unit === "app/0") throw new Error("exit status 1");
+      return "active";
+    };
+    await halting("refresh", define("b"));
+    scene.statusOn = async ({ hook, charm }) => {
+      if (hook.kind === "upgrade-charm" && charm === hash("c")) await site.scheduler.sleep(20_000);
+      return "active";
+    };
+    await ask("refresh", { ...define("c"), pace: pace(1) });
+    await run("resolved", { units: ["app/0"] });
+    expect(upgrades.slice(4).toSorted()).toEqual(["0b", "0c", "1c", "2c", "3c"]);
+    expect(upgrades.at(-1)).toBe("0c");
+  }));
