@@ -63,10 +63,13 @@ function namedImage(): Probe["image"] {
   return { path, isNamed: true };
 }
 
-function trialFailure(error: unknown): Lack {
-  return {
-    message: "namespaces do not work here",
-    detail: describeError(error).replaceAll(/\s+/g, " "),
-    hint: "for isolated machines, keep GRIGRI_DATA on a local disk, and use a VM or a privileged container",
-  };
+export function trialFailure(error: unknown): Lack {
+  const detail = describeError(error).replaceAll(/\s+/g, " ");
+  // Both kinds of trial say so in these words.
+  if (detail.includes("this Node.js")) {
+    const message = "this Node.js needs files beside it, which a machine does not have";
+    return { message, detail, hint: "for isolated machines, use a build from nodejs.org" };
+  }
+  const hint = "for isolated machines, keep GRIGRI_DATA on a local disk, and use a VM or a privileged container";
+  return { message: "namespaces do not work here", detail, hint };
 }
