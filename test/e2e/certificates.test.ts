@@ -6,7 +6,7 @@ import * as x509 from "@peculiar/x509";
 import { expect, test } from "vitest";
 import { ClientFiles } from "../../src/client/files.ts";
 import { fingerprintsOf } from "../../src/host/certificate-chain.ts";
-import { localNames, readCertificates, renewCertificates, saveCertificates } from "../../src/host/certificates.ts";
+import { localNames, readCertificates, renewal, saveCertificates } from "../../src/host/certificates.ts";
 import { endProcess } from "../../src/host/processes.ts";
 import { serverName } from "../../src/protocol/wire.ts";
 import { localMachine } from "./harness/local-machine.ts";
@@ -51,7 +51,8 @@ describeLocal("certificates", {}, (suite) => {
     await sandbox.run("add-model", "work");
     await model().settle("add-machine", "-n", "2");
     await sandbox.killController();
-    const { server } = await renewCertificates(file(), localNames(serverName), Date.now() - 400 * dayMs);
+    const expired = await renewal(readCertificates(file()), localNames(serverName), Date.now() - 400 * dayMs);
+    const { server } = saveCertificates(file(), expired);
     expect(Date.parse(new X509Certificate(server.cert).validTo)).toBeLessThan(Date.now());
 
     await allAnswer();
