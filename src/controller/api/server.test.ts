@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer, text } from "node:stream/consumers";
 import { connect as connectTls } from "node:tls";
-import { afterAll, afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { afterAll, afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { GrigriError } from "../../base/errors.ts";
 import { Connection } from "../../client/connection.ts";
@@ -312,6 +312,21 @@ describe("listeners", () => {
     await server.listen({ path: socketPath });
     expect((await responseTo(begin(`${routes.call}models`, { socketPath }).end())).statusCode).toBe(200);
     expect(server.bound()).toMatchObject([{ address: "127.0.0.1", port }]);
+  });
+
+  test("a connection counts as a caller until it has sent a request, and only briefly if it sends none", async () => {
+    let now = performance.now();
+    const clock = vi.spyOn(performance, "now").mockImplementation(() => now);
+    onTestFinished(() => clock.mockRestore());
+    await client.call("models", {});
+    expect(server.hasCallers()).toBe(false);
+    await once(
+      connectTls({ ...trust, host: "127.0.0.1", port }).on("error", () => {}),
+      "secureConnect",
+    );
+    expect(server.hasCallers()).toBe(true);
+    now += 1000;
+    expect(server.hasCallers()).toBe(false);
   });
 
   test("a connection past the cap is closed, with one warning, until another has ended", async () => {
