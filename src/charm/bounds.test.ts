@@ -9,7 +9,7 @@ const entries = (length, value) => Array.from({ length }, (_, index) => `n${inde
 test("a charm has a limited number of endpoints", () => {
   const read = (length) => refusalOf(() => charmOf(`name: w\nprovides: {${entries(length, "a")}}`));
   expect(read(mostEndpoints)).toBe("accepted");
-  expect(read(mostEndpoints + 1)).toContain('endpoint "n256" is one too many');
+  expect(read(mostEndpoints + 1)).toContain(`endpoint "n${mostEndpoints}" is one too many`);
 });
 
 test("a store's location is no longer than a path", () => {

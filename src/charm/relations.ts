@@ -20,8 +20,8 @@ export interface Match {
   readonly requirer: MatchedEnd;
 }
 
-/** That a charm declares. Relating two charms tries every pair of theirs. */
-export const mostEndpoints = 256;
+/** That a charm declares. Relating two charms tries every pair of theirs. Canonical's any-charm has over 500. */
+export const mostEndpoints = 2000;
 
 /** Every charm provides this without declaring it. */
 export const jujuInfo: Endpoint = {
@@ -105,10 +105,12 @@ export function matchEndpoints(a: RelationSide, b: RelationSide): Match {
   const declared = usable.filter(({ provider }) => !isImplicit(provider.endpoint));
   const matches = declared.length > 0 ? declared : usable;
   if (matches.length > 1) {
-    const choices = matches.map(({ provider, requirer }) => `"${formatEnd(requirer)} ${formatEnd(provider)}"`);
+    const choices = matches
+      .slice(0, 8)
+      .map(({ provider, requirer }) => `"${formatEnd(requirer)} ${formatEnd(provider)}"`);
     throw invalid(
       `ambiguous relation: several pairs of endpoints fit ${between}`,
-      `name the endpoints: ${choices.slice(0, 8).join(" or ")}`,
+      `name the endpoints: ${choices.join(" or ")}`,
     );
   }
   if (matches[0]) return matches[0];
