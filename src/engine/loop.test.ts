@@ -56,8 +56,14 @@ test("planning waits for a caller to be heard, but not for ever, and then gather
   const actionsIn = (turns) => Array.from({ length: turns }, () => -actions + (turn() && actions));
   loop.wake("m", units(100));
   expect(actionsIn(3)).toEqual([1, 0, 0]);
-  clock.steady = () => 1000;
+  clock.steady = () => 100;
   expect(actionsIn(2)).toEqual([1, 0]);
   hasCallers = false;
+  expect(actionsIn(4)).toEqual([1, 2, 4, 8]);
+
+  hasCallers = true;
+  expect(actionsIn(2)).toEqual([0, 0]);
+  // A second of callers with no gap.
+  clock.steady = () => 1100;
   expect(actionsIn(4)).toEqual([1, 2, 4, 8]);
 });

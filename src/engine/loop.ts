@@ -15,6 +15,8 @@ const budgetPerModel = 50;
  * it. Turns then grow by steps, since a long one can start many machines, whose agents would all queue ahead of a user.
  */
 const mostGivenWayMs = 15;
+/** Callers who leave no gap, as after a restart or in a flood, would otherwise keep planning at a crawl. */
+const longestCourtesyMs = 1000;
 
 export function idOf(model: string, { kind, name }: Key): string {
   return `${model} ${kind} ${name}`;
@@ -45,6 +47,7 @@ export class Loop {
   readonly #slotTurns = new Set<string>();
   #budget = budgetPerTurn;
   #plannedAt = Number.NEGATIVE_INFINITY;
+  #calledSince: number | undefined;
   #state: "idle" | "scheduled" | "stopped" = "idle";
 
   constructor(ports: LoopPorts) {
@@ -109,8 +112,8 @@ export class Loop {
   }
 
   #turn(): void {
-    const { clock, hasCallers } = this.#ports;
-    if (hasCallers?.()) {
+    const { clock } = this.#ports;
+    if (this.#givesWay()) {
       this.#budget = 0;
       if (clock.steady() - this.#plannedAt < mostGivenWayMs) return void clock.after(1, () => this.#turn());
     }
@@ -133,6 +136,12 @@ export class Loop {
     for (const model of drained) this.#woken.delete(model);
     if (this.#woken.size > 0) this.#schedule();
     if (drained.size > 0) this.#ports.quiet(drained);
+  }
+
+  #givesWay(): boolean {
+    const { clock, hasCallers } = this.#ports;
+    this.#calledSince = hasCallers?.() ? (this.#calledSince ?? clock.steady()) : undefined;
+    return this.#calledSince !== undefined && clock.steady() - this.#calledSince < longestCourtesyMs;
   }
 
   /** The first that has woken keys, which goes to the back. */

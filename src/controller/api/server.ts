@@ -101,7 +101,9 @@ export class ApiServer {
         until: performance.now() + awaitedMs,
       };
     });
-    for (const event of ["request", "checkContinue", "upgrade"]) server.on(event, () => this.#unheard.count--);
+    // The last is for a probe that only opens the port.
+    for (const event of ["request", "checkContinue", "upgrade", "tlsClientError"])
+      server.on(event, () => this.#unheard.count--);
   }
 
   #turnAway(socket: Socket): void {
