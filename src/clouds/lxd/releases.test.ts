@@ -54,11 +54,14 @@ describe("an instance that a user is stopping is busy, and not one to start agai
 });
 
 describe("what is hidden is not taken for gone", () => {
-  const fineGrained = (held) => ({
+  const fineGrained = (
+    held,
+    refusal = failure(400, "Cannot report entitlements for identities that do not use..."),
+  ) => ({
     "GET /1.0": serverRecord({}, ["entities_with_entitlements"]),
     "GET /1.0/projects/default": ({ query }) => {
       const asked = query.get("with-access-entitlements")?.split(",");
-      if (asked && !held) return failure(400, "Cannot report entitlements for identities that do not use...");
+      if (asked && !held) return refusal;
       return sync({ access_entitlements: asked?.filter((each) => held.test(each)) });
     },
   });
@@ -73,8 +76,9 @@ describe("what is hidden is not taken for gone", () => {
   test.each([
     { name: "an operator", held: /./ },
     { name: "a plain certificate", held: undefined },
-  ])("$name is believed", async ({ held }) => {
-    expect(await (await open(fineGrained(held))).cloud.list("c")).toEqual([]);
+    { name: "a plain certificate on LXD 6.3", held: undefined, refusal: failure(500, "Not fine grained") },
+  ])("$name is believed", async ({ held, refusal }) => {
+    expect(await (await open(fineGrained(held, refusal))).cloud.list("c")).toEqual([]);
   });
 
   test("a volume in a pool that the project may no longer use", async () => {

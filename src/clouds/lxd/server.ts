@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { GrigriError } from "../../base/errors.ts";
 import type { Capacity, CloudFacts } from "../../base/instances.ts";
 import { own, type Strings } from "../../base/records.ts";
-import { type Api, route, unless } from "./api.ts";
+import { type Api, Rejection, route, unless } from "./api.ts";
 import { newTokenHint } from "./credentials.ts";
 import type {
   Devices,
@@ -101,7 +101,7 @@ async function readProject(api: Api, { auth_user_method, api_extensions }: Serve
     api.get(`read project "${api.project}"`, route`/1.0/projects/${api.project}`, query);
   if (auth_user_method === "unix" || !api_extensions.includes("entities_with_entitlements")) return read();
   // The question is refused for any other client, which sees all of a project or none of it.
-  const project = await read({ "with-access-entitlements": fullView.join() }).catch(unless(400));
+  const project = await read({ "with-access-entitlements": fullView.join() }).catch(unlessNoIdentity);
   if (!project) return read();
   const lacking = fullView.filter((entitlement) => !project.access_entitlements?.includes(entitlement));
   if (lacking.length === 0) return project;
@@ -113,6 +113,12 @@ async function readProject(api: Api, { auth_user_method, api_extensions }: Serve
       hint: `run "lxc auth group permission add GROUP project ${api.project} operator" for one of its groups`,
     },
   );
+}
+
+/** LXD 5.21.4 and 6.3 to 6.5 say it with a 500. */
+function unlessNoIdentity(error: unknown): undefined {
+  if (error instanceof Rejection && /not fine grained/i.test(error.detail ?? "")) return undefined;
+  return unless(400)(error);
 }
 
 export function jujuArchitecture(kernels: string): string {
