@@ -4,6 +4,7 @@ import type { Check } from "../../base/checks.ts";
 import { describeError, GrigriError } from "../../base/errors.ts";
 import { hostBase } from "../../host/os-release.ts";
 import { processModeWarnings } from "./checks.ts";
+import { Inventory } from "./inventory.ts";
 import { ImageFiles } from "./namespaces/image.ts";
 import { findRecipe, makeImage } from "./namespaces/image-maker.ts";
 import { lackOf } from "./needs.ts";
@@ -22,6 +23,17 @@ export async function prepareLocal(
 ): Promise<Prepared> {
   if (isolation === "processes" || !image) return { isolation, warnings: [] };
   const { path, isNamed } = image;
+  const files = new ImageFiles(cloudFolder, path);
+  const [kept] = files.hasCopy ? new Inventory(cloudFolder).all() : [];
+  if (kept) {
+    throw new GrigriError(
+      "conflict",
+      `${kept.name}, which an earlier controller of this name released, needs its image`,
+      {
+        hint: `give this controller another name, or end that machine and delete ${cloudFolder}`,
+      },
+    );
+  }
   try {
     if (!existsSync(path)) {
       onStep(
@@ -30,7 +42,7 @@ export async function prepareLocal(
       await makeImage(path, await findRecipe(), (text) => onStep(`Making the image: ${text}`));
     }
     onStep(`Preparing the image ${path}`);
-    const adopted = await new ImageFiles(cloudFolder, path).adopt().catch((cause) => {
+    const adopted = await files.adopt().catch((cause) => {
       throw new GrigriError("invalid", `cannot boot a machine on the image ${path}`, {
         cause,
         detail: describeError(cause),

@@ -19,6 +19,7 @@ import type { Strings } from "../../../base/records.ts";
 import { readIfPresent, writeDurably } from "../../../host/files.ts";
 import { runProgram } from "../host.ts";
 import type { MachineRecord } from "../inventory.ts";
+import { asRoot, isRootless } from "../user-namespace.ts";
 import { nameServer } from "./network.ts";
 
 const privateFolders = ["/root", "/home", "/tmp", "/var/tmp"];
@@ -50,14 +51,22 @@ export async function layOutDisk(
   const whiteout = join(folder, "whiteout");
   await runProgram(`lay out ${folder}`, ["mknod", whiteout, "c", "0", "0"]);
   const blanked = image ? systemState.filter((path) => isPlainFolder(image, dirname(path))) : pathsToBlank(hide);
-  for (const path of blanked) linkSync(whiteout, mirrorParents(upper, path, image));
+  const parents = new Set<string>();
+  const inUpper = (path: string): string => {
+    for (let parent = dirname(path); parent !== "/"; parent = dirname(parent)) parents.add(parent);
+    mkdirSync(join(upper, dirname(path)), { recursive: true });
+    return join(upper, path);
+  };
+  for (const path of blanked) linkSync(whiteout, inUpper(path));
   rmSync(whiteout);
 
   for (const [path, content] of Object.entries(files)) {
-    const file = mirrorParents(upper, path, image);
+    const file = inUpper(path);
     writeDurably(file, content);
     chmodSync(file, 0o644);
   }
+  // Last, and the deepest first, since a folder that has been given away may be closed to us.
+  for (const path of [...parents].sort().reverse()) await mirror(upper, image ?? "/", path);
 }
 
 export function identityFiles({ name, address, nonce }: MachineRecord, lower = "/"): Strings {
@@ -97,15 +106,12 @@ function pathsToBlank(hide: readonly string[]): string[] {
   return paths.filter((path) => !paths.some((other) => other !== path && isWithin(path, other)));
 }
 
-/** A folder in the upper layer replaces the lower one's owner and mode, so it must copy them. Returns the upper path. */
-function mirrorParents(upper: string, path: string, lower = "/"): string {
-  const parent = dirname(path);
-  if (!existsSync(join(upper, parent))) {
-    const mirror = mirrorParents(upper, parent, lower);
-    const { mode, uid, gid } = statSync(join(lower, parent));
-    mkdirSync(mirror);
-    chownSync(mirror, uid, gid);
-    chmodSync(mirror, mode & 0o7777);
-  }
-  return join(upper, path);
+/** A folder in the upper layer replaces the lower one's owner and mode, so it must copy them. */
+async function mirror(upper: string, lower: string, path: string): Promise<void> {
+  const [model, copy] = [join(lower, path), join(upper, path)];
+  const { mode, uid, gid } = statSync(model);
+  chmodSync(copy, mode & 0o7777);
+  if (!isRootless() || (uid === process.getuid?.() && gid === process.getgid?.())) return chownSync(copy, uid, gid);
+  // Only in a user namespace can a user give a file to a subordinate id, such as the group of Ubuntu's /var/log.
+  await runProgram(`lay out ${copy}`, asRoot(["chown", `--reference=${model}`, copy]));
 }

@@ -31,6 +31,10 @@ export class ImageFiles {
     return isFolder(this.#source) ? this.#source : this.#copy;
   }
 
+  get hasCopy(): boolean {
+    return existsSync(this.#copy);
+  }
+
   /** Boots a trial machine on the image. It keeps the files only if that works. */
   adopt(): Promise<LocalImage> {
     const parent = dirname(this.#cloudFolder);
