@@ -10,13 +10,20 @@ import type { Strings } from "../base/records.ts";
 import type { Values } from "../base/tasks.ts";
 import type { StorageContext } from "../base/volumes.ts";
 import type { ConfigValue } from "../charm/definition.ts";
+import { listOf, mapOf } from "./collections.ts";
 import type { MachineSettings } from "./machine-settings.ts";
 import { type ResourceAgentResults, resourceAgentCalls } from "./resources.ts";
 import { type SecretAgentResults, secretAgentCalls, secretWrites } from "./secrets.ts";
 
 const name = z.string().max(256);
-const strings = z.record(z.string(), z.string());
+const strings = mapOf(z.string(), z.string());
 const port = z.int().min(0).max(65_535);
+const openedPorts = z.object({
+  protocol: z.enum(["tcp", "udp", "icmp"]),
+  from: port,
+  to: port,
+  endpoints: z.array(name),
+});
 const run = z.int();
 /** The end of the year 9999. Whoever reads a log writes its times out as dates. */
 const latestTime = 253_402_300_799_999;
@@ -55,12 +62,9 @@ const hookWrites = z.object({
   relations: z.array(z.object({ relation: z.int(), bag: z.enum(["unit", "application"]), patch: strings })),
   state: strings,
   /** All of the unit's ports, if the hook changed any. */
-  ports: z
-    .array(z.object({ protocol: z.enum(["tcp", "udp", "icmp"]), from: port, to: port, endpoints: z.array(name) }))
-    .max(1024)
-    .optional(),
+  ports: listOf(openedPorts, 1024).optional(),
   /** From `storage-add`: how many more instances of each store. */
-  storage: z.record(name, z.int().min(1).max(1024)).optional(),
+  storage: mapOf(name, z.int().min(1).max(1024)).optional(),
   secrets: secretWrites.optional(),
 });
 
@@ -77,7 +81,7 @@ const outcome = z.discriminatedUnion("kind", [
 const taskOutcome = z.object({
   status: z.enum(["completed", "failed", "aborted"]),
   message: z.string().max(longestLogMessage),
-  results: z.record(z.string(), z.unknown()),
+  results: mapOf(z.string(), z.unknown()),
   /** If it ran for a unit, and exited with 0. */
   writes: hookWrites.optional(),
   reboot: z.boolean().optional(),

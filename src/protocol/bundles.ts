@@ -5,15 +5,16 @@ import type { BundleChange, BundleDiff, ExportedBundle } from "../charm/bundle-p
 import type { CharmDefinition } from "../charm/definition.ts";
 import type { Origin } from "../charm/origin.ts";
 import { charmDefinition } from "./charm-definition.ts";
+import { listOf, mapOf } from "./collections.ts";
 import { origin } from "./deploy.ts";
 import { deployment, flag, howMany, model, networks, sha256, text } from "./fields.ts";
 import { type ResourceContents, suppliedResources } from "./resources.ts";
 import type { Changed } from "./results.ts";
 
-const annotations = z.record(text, z.string()).optional();
+const annotations = mapOf(text, z.string()).optional();
 
 const bundle: z.ZodType<Bundle, Bundle> = z.object({
-  applications: z.array(
+  applications: listOf(
     z.object({
       at: text,
       name: text,
@@ -34,13 +35,13 @@ const bundle: z.ZodType<Bundle, Bundle> = z.object({
       constraints: text,
       options: z.array(z.object({ at: text, name: text, value: z.string() })),
       expose: z.boolean(),
-      exposedEndpoints: z.record(text, networks).optional(),
-      storage: z.record(text, text).optional(),
+      exposedEndpoints: mapOf(text, networks).optional(),
+      storage: mapOf(text, text).optional(),
       trust: z.boolean().optional(),
-      bindings: z.record(text, text).optional(),
+      bindings: mapOf(text, text).optional(),
       channel: text.optional(),
       revision: z.int().min(0).optional(),
-      resources: z.record(text, z.union([z.int().min(0), text])).optional(),
+      resources: mapOf(text, z.union([z.int().min(0), text])).optional(),
       annotations,
     }),
   ),
@@ -48,15 +49,13 @@ const bundle: z.ZodType<Bundle, Bundle> = z.object({
   relations: z.array(z.object({ at: text, ends: z.tuple([text, text]) })),
 });
 
-const machines = z
-  .object({ existing: z.boolean(), pairs: z.record(text, text) })
-  .default({ existing: false, pairs: {} });
+const machines = z.object({ existing: z.boolean(), pairs: mapOf(text, text) }).default({ existing: false, pairs: {} });
 
 const desired = {
   ...deployment,
   bundle,
   /** By application. */
-  charms: z.record(text, z.object({ sha256, origin: origin.nullable().default(null), resources: suppliedResources })),
+  charms: mapOf(text, z.object({ sha256, origin: origin.nullable().default(null), resources: suppliedResources })),
   machines,
   prune: flag,
   /** The volumes of the units that are pruned go too. */
@@ -66,11 +65,11 @@ const desired = {
 export const bundleCalls = {
   "deployed-charms": z.object({ model }),
   /** It needs nothing uploaded: `definitions` has, by hash, each charm that the model lacks. */
-  "plan-bundle": z.object({ ...desired, definitions: z.record(sha256, charmDefinition).default({}) }),
+  "plan-bundle": z.object({ ...desired, definitions: mapOf(sha256, charmDefinition).default({}) }),
   /** With `plan`, it refuses unless that is still the id of what it would do. */
   "deploy-bundle": z.object({ ...desired, plan: text.optional() }),
   /** `names` has the name of each application's charm, where the bundle gives a path. */
-  "diff-bundle": z.object({ model, bundle, names: z.record(text, text), machines, annotations: flag }),
+  "diff-bundle": z.object({ model, bundle, names: mapOf(text, text), machines, annotations: flag }),
   "export-bundle": z.object({ model, charmDefaults: flag, series: flag }),
 };
 

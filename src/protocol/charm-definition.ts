@@ -1,11 +1,12 @@
 import * as z from "zod";
 import type { CharmDefinition } from "../charm/definition.ts";
 import { mostEndpoints } from "../charm/relations.ts";
+import { listOf, mapOf } from "./collections.ts";
 import { sha256, text } from "./fields.ts";
 
 const prose = z.string();
 const whole = z.int().min(0);
-const strings = z.record(text, z.string());
+const strings = mapOf(text, z.string());
 
 /** A charm as a client has read it, for a dry run. What is stored is always read from the archive itself. */
 export const charmDefinition = z.object({
@@ -14,20 +15,19 @@ export const charmDefinition = z.object({
   description: prose,
   subordinate: z.boolean(),
   kubernetes: z.boolean(),
-  endpoints: z
-    .array(
-      z.object({
-        name: text,
-        role: z.enum(["provider", "requirer", "peer"]),
-        interface: text,
-        scope: z.enum(["global", "container"]),
-        limit: whole.nullable(),
-        optional: z.boolean(),
-      }),
-    )
-    .max(mostEndpoints + 1),
+  endpoints: listOf(
+    z.object({
+      name: text,
+      role: z.enum(["provider", "requirer", "peer"]),
+      interface: text,
+      scope: z.enum(["global", "container"]),
+      limit: whole.nullable(),
+      optional: z.boolean(),
+    }),
+    mostEndpoints + 1,
+  ),
   extraBindings: z.array(text),
-  options: z.record(
+  options: mapOf(
     text,
     z.object({
       type: z.enum(["string", "int", "float", "boolean", "secret"]),
@@ -36,7 +36,7 @@ export const charmDefinition = z.object({
     }),
   ),
   bases: z.array(z.object({ base: text, architectures: z.array(text) })),
-  storage: z.array(
+  storage: listOf(
     z.object({
       name: text,
       kind: z.enum(["filesystem", "block"]),
@@ -49,12 +49,12 @@ export const charmDefinition = z.object({
     }),
   ),
   resources: z.array(z.object({ name: text, type: z.enum(["file", "oci-image"]), filename: text, description: prose })),
-  actions: z.record(
+  actions: mapOf(
     text,
-    z.object({ description: prose, parallel: z.boolean(), executionGroup: text, schema: z.record(text, z.unknown()) }),
+    z.object({ description: prose, parallel: z.boolean(), executionGroup: text, schema: mapOf(text, z.unknown()) }),
   ),
   unmetAssumptions: z.array(prose),
-  lxdProfile: z.object({ description: prose, config: strings, devices: z.record(text, strings) }).nullable(),
+  lxdProfile: z.object({ description: prose, config: strings, devices: mapOf(text, strings) }).nullable(),
   revision: whole,
   beneath: sha256.exactOptional(),
 }) as z.ZodType<CharmDefinition, CharmDefinition>;

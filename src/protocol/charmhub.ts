@@ -2,6 +2,7 @@
 import * as z from "zod";
 import type { CharmDefinition } from "../charm/definition.ts";
 import type { Origin } from "../charm/origin.ts";
+import { mapOf } from "./collections.ts";
 import { flag, model, names, text } from "./fields.ts";
 import type { SuppliedResources } from "./resources.ts";
 
@@ -33,7 +34,7 @@ export const charmhubCalls = {
   "fetch-charm": z.object({
     ...wanted,
     /** A revision, or null to leave one out. */
-    resources: z.record(text, revision.nullable()).default({}),
+    resources: mapOf(text, revision.nullable()).default({}),
     /** Leave out the resources that are not named, too. */
     onlyNamed: flag,
   }),

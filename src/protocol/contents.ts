@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { Strings } from "../base/records.ts";
 import type { Values } from "../base/tasks.ts";
 import type { CharmDefinition, Config, Endpoint } from "../charm/definition.ts";
+import { mapOf } from "./collections.ts";
 import { model, sha256, text } from "./fields.ts";
 import type { Changed } from "./results.ts";
 import type { StatusDocument } from "./status.ts";
@@ -24,7 +25,7 @@ export const contentCalls = {
   "model-contents": z.object({ model }),
   annotations: z.object({ model, entity }),
   /** An empty value removes its key. */
-  "set-annotations": z.object({ model, entity, set: z.record(text.min(1), z.string()) }),
+  "set-annotations": z.object({ model, entity, set: mapOf(text.min(1), z.string()) }),
   /** Gives an uploaded archive its URL in the model, before any application has it. */
   "add-charm": z.object({ model, charm: sha256 }),
   "show-charm": z.object({ model, url: text }),

@@ -9,6 +9,7 @@ import { authorityCalls } from "./authority.ts";
 import { backupCalls, backupStreams } from "./backups.ts";
 import { bundleCalls } from "./bundles.ts";
 import { charmhubCalls } from "./charmhub.ts";
+import { mapOf } from "./collections.ts";
 import { contentCalls, contentStreams } from "./contents.ts";
 import { visitCalls } from "./dashboard.ts";
 import { databaseCalls } from "./database.ts";
@@ -32,7 +33,7 @@ const cloudDefinition: z.ZodType<CloudDefinition, CloudDefinition> = z.object({
   authTypes: names,
   endpoint: text,
   regions: z.array(z.object({ name: text, endpoint: text })).max(1000),
-  config: z.record(text, text),
+  config: mapOf(text, text),
   caCertificates: z.array(z.string().max(65_536)).max(100),
 });
 
@@ -102,7 +103,7 @@ export const callParams = {
   "put-credential": z.object({
     cloud: text,
     name: text,
-    value: z.record(text, z.string().max(65_536)),
+    value: mapOf(text, z.string().max(65_536)),
     replace: flag,
     force: flag,
   }),
@@ -158,14 +159,14 @@ export const callParams = {
   /** `source` is the cloud's id of a volume, and `store` a charm's name for the storage that it is to be. */
   "import-filesystem": z.object({ model, pool: text, source: text, store: text }),
   "storage-pools": z.object({ model }),
-  "create-storage-pool": z.object({ model, name: text, provider: text, attributes: z.record(text, text).default({}) }),
+  "create-storage-pool": z.object({ model, name: text, provider: text, attributes: mapOf(text, text).default({}) }),
   /** Replaces all of its attributes. */
   "update-storage-pool": z.object({
     model,
     name: text,
     /** Refused unless it is the pool's. */
     provider: text.optional(),
-    attributes: z.record(text, text).default({}),
+    attributes: mapOf(text, text).default({}),
   }),
   "remove-storage-pool": z.object({ model, name: text }),
   "remove-application": z.object({ model, applications: names, force: flag, dryRun: flag, destroyStorage: flag }),

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { ResourceSpec } from "../charm/definition.ts";
 import type { ResourceContent } from "../model/resource-rows.ts";
+import { mapOf } from "./collections.ts";
 import { model, sha256, text } from "./fields.ts";
 import type { Changed } from "./results.ts";
 
@@ -17,7 +18,7 @@ const suppliedResource = z.object({
 });
 
 /** By name, files that were uploaded beforehand. */
-export const suppliedResources = z.record(text, suppliedResource).default({});
+export const suppliedResources = mapOf(text, suppliedResource).default({});
 export type SuppliedResources = z.output<typeof suppliedResources>;
 
 /** What an agent needs to fetch a resource. */

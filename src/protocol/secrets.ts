@@ -1,12 +1,13 @@
 /** What users and agents say to the controller about secrets. */
 import * as z from "zod";
 import { type RotatePolicy, rotatePolicies, type SecretContent, secretLimits } from "../base/secrets.ts";
+import { listOf, mapOf } from "./collections.ts";
 import { flag, model, names, text } from "./fields.ts";
 import type { Changed } from "./results.ts";
 
 const id = z.string().regex(/^[\da-z]{20}$/);
 const words = z.string().min(1).max(secretLimits.textLength);
-const content = z.record(text, z.string());
+const content = mapOf(text, z.string());
 const revision = z.int().min(1);
 const run = z.int();
 
@@ -26,11 +27,11 @@ const secretWrite = z.object({
   /** In order. A revocation with no relation is for all of them. */
   access: z.array(z.object({ allow: z.boolean(), target: text, relation: z.int().nullable() })).optional(),
   /** The whole secret, or these revisions. */
-  remove: z.union([z.literal("all"), z.array(revision)]).optional(),
+  remove: z.union([z.literal("all"), listOf(revision)]).optional(),
 });
 export type SecretWrite = z.infer<typeof secretWrite>;
 
-export const secretWrites = z.array(secretWrite).max(secretLimits.perHook);
+export const secretWrites = listOf(secretWrite, secretLimits.perHook);
 export type SecretWrites = z.infer<typeof secretWrites>;
 
 /** `secret` is a URI, an id or a name. */

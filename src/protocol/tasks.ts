@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { type TaskStatus, taskStatuses, type Values } from "../base/tasks.ts";
 import type { ActionSpec } from "../charm/definition.ts";
+import { listOf, mapOf } from "./collections.ts";
 import { flag, model, names, text } from "./fields.ts";
 
 const id = z.int().min(0);
@@ -10,7 +11,7 @@ const some = names.default([]);
 export const taskCalls = {
   actions: z.object({ model, application: text }),
   /** Either every unit gets its task, or none does. */
-  run: z.object({ model, units: names.min(1), action: text, params: z.record(z.string(), z.unknown()).default({}) }),
+  run: z.object({ model, units: names.min(1), action: text, params: mapOf(z.string(), z.unknown()).default({}) }),
   exec: z.object({
     model,
     command: z.string().min(1),
@@ -41,7 +42,7 @@ export const taskCalls = {
     /** Leaves out the parameters, results and logs. */
     brief: flag,
   }),
-  "cancel-task": z.object({ model, tasks: z.array(id).max(10_000) }),
+  "cancel-task": z.object({ model, tasks: listOf(id, 10_000) }),
 };
 
 export const taskStreams = {

@@ -4,6 +4,7 @@ import { GrigriError } from "../../base/errors.ts";
 import { mapValues } from "../../base/records.ts";
 import { isValues } from "../../base/tasks.ts";
 import { quote } from "../../charm/findings.ts";
+import { mapOf } from "../../protocol/collections.ts";
 import { refuse } from "./errors.ts";
 import { jujuLimits } from "./limits.ts";
 
@@ -28,7 +29,7 @@ export function list<T>(item: z.ZodType<T>): z.ZodType<T[]> {
 
 export function map<T>(item: z.ZodType<T>): z.ZodType<Record<string, T>> {
   const present = (value: unknown): unknown => (isValues(value) ? Object.fromEntries(given(value)) : (value ?? {}));
-  return z.preprocess(present, z.record(z.string(), item));
+  return z.preprocess(present, mapOf(z.string(), item));
 }
 
 /** Our operations take values as text. */
