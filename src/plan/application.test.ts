@@ -10,6 +10,7 @@ test.each([
   { name: "nor for its stall", left: 900, stalled: 59, plan: /^rest/ },
   { name: "may be the last of a crowd after a start", left: 900, started: 199, crowd: 10_000, plan: /^rest/ },
   { name: "or after a stall", left: 900, stalled: 199, crowd: 10_000, plan: /^rest/ },
+  { name: "is said to be away for as long as it was", left: 300, crowd: 10_000, plan: /away for 5m/ },
   { name: "has no more time once the crowd is in", left: 60, started: 200, crowd: 10_000, plan: /^elect/ },
 ])("a leader whose agent is away $name", ({ left, started = 900, stalled = 900, crowd, plan }) => {
   const scene = new Scene();

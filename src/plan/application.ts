@@ -46,7 +46,7 @@ function planLeader(view: View, application: ApplicationRow): Step {
         deadline(view, crowd * returnMsPerAgent, stalledAt),
       );
       if (view.now < until) return { is: "rest", until };
-      reason = `the agent of ${leader.name} has been away for ${formatDuration(leaderPatienceMs)}`;
+      reason = `the agent of ${leader.name} has been away for ${formatDuration(view.now - awaySince)}`;
     } else if (leader.life === "dying" && !runOf(model, leader)) {
       reason = `${leader.name} is being removed`;
     } else {
