@@ -24,12 +24,14 @@ test("doctor finds a stray container inside a host, which harvest deletes, and t
 
     site.cloud.setState(site.cloud.instances.get(host), "stopped");
     await site.scheduler.sleep(60_000);
-    expect((await ask("doctor")).findings).toContainEqual({
-      kind: "agent",
-      subject: 'machine 0 of model "m"',
-      reason: expect.stringContaining("stopped by someone"),
-      next: expect.stringContaining('"grigri replace-machine 0 -m m"'),
-    });
+    expect((await ask("doctor")).findings).toEqual([
+      {
+        kind: "agent",
+        subject: 'machine 0 of model "m"',
+        reason: expect.stringContaining("stopped by someone"),
+        next: expect.stringContaining('"grigri replace-machine 0 -m m"'),
+      },
+    ]);
   }));
 
 test("doctor tells drift that the controller cannot undo from what others have added, and sees it mended", () =>

@@ -58,13 +58,19 @@ export function agentTopic({ world, engine }: Context): Topic {
 }
 
 export function progressTopic({ world, engine }: Context): Topic {
-  const findings = world.models().flatMap((model) =>
-    rootCauses(engine.view(model), engine.loop.waiting(model.row.uuid).values())
-      .filter(({ trouble }) => trouble)
+  let anyLost = false;
+  const findings = world.models().flatMap((model) => {
+    const view = engine.view(model);
+    const lost = model.machines.all().filter((machine) => view.awaySince(machine.id) !== null && isLost(view, machine));
+    anyLost ||= lost.length > 0;
+    // The topic of agents gives these.
+    const told = new Set(lost.map(({ id }) => explain(view, { kind: "machine", name: id }).slice(1).at(-1)?.subject));
+    return rootCauses(view, engine.loop.waiting(model.row.uuid).values())
+      .filter(({ trouble, subject }) => trouble && !told.has(subject))
       .map(({ subject, reason, next = `${run(model, "why")} says more` }): Finding => {
         return { kind: "stuck", subject: within(model, subject), reason, next: aimedAt(model, next) };
-      }),
-  );
+      });
+  });
   if (world.models().some(isHeld)) {
     const reason = "its restore has not been accepted, so nothing is removed";
     findings.unshift({
@@ -74,7 +80,7 @@ export function progressTopic({ world, engine }: Context): Topic {
       next: 'look at the differences, and run "grigri accept-restore"',
     });
   }
-  return { name: "progress", well: "nothing is stuck", findings };
+  return { name: "progress", well: anyLost ? "nothing else is stuck" : "nothing is stuck", findings };
 }
 
 export async function clockTopic(context: Context): Promise<Topic> {
