@@ -67,6 +67,7 @@ test.each([
   { line: "./examples/web --channel edge", told: "--channel is for names in the store" },
   { line: "./examples/web --resource a=1", told: "is not from the store" },
   { line: "examples", told: "write ./examples for the local one" },
+  { line: "examples/web", told: "does not start with ./ or /\nhint: write ./examples/web\n" },
 ])("deploy $line is refused before any download", async ({ line, target, told }) => {
   const { hub, grigri, sent } = await scene(target);
   expect((await grigri(`deploy ${line}`)).stderr).toContain(told);
@@ -123,6 +124,8 @@ test("info narrows its releases, in Juju's JSON", async () => {
   ]);
   expect((await browse("info stack --format yaml")).stdout).toContain("bundle:\n  charms:\n");
   expect((await browse("info db --track 9")).stderr).toContain('no release of "db" matches');
+  expect((await browse("info db --channel 9/edge")).stderr).toContain('"db" has no release in channel 9/edge');
+  expect((await browse("info db --channel 14/edge")).stderr).toBe("");
   expect((await browse("info dbb")).stderr).toContain('no charm or bundle "dbb"');
 });
 
@@ -151,11 +154,23 @@ test("download saves a charm with its resources, and says how to deploy them", a
   onTestFinished(() => process.chdir(before));
   const { stderr } = await browse("download db --channel 14/beta --resources");
   await browse("download stack --no-progress");
-  expect((await browse("download db --filepath absent/db.charm")).stderr).toContain("cannot write absent/db.charm");
   expect(readdirSync(folder)).toEqual(["db_r2.charm", "resource_seed_r2_seed.sql", "stack_r1.bundle"]);
   expect(readFileSync(join(folder, "resource_seed_r2_seed.sql"), "utf8")).toBe("two");
   expect((await grigri(stderr.trim().split("grigri ").at(-1))).code).toBe(0);
   expect(sent("deploy")).toMatchObject([{ resources: { seed: { size: 3 } } }]);
+});
+
+test.each([
+  { path: "absent/db.charm", told: "cannot write absent/db.charm: there is no folder absent" },
+  { path: "package.json/db.charm", told: "there is no folder package.json" },
+  { path: "examples", told: "cannot write examples: it is a folder" },
+])("download to $path is refused before the store is asked", async ({ path, told }) => {
+  const { hub, browse } = await scene();
+  expect(await browse(`download db --filepath ${path}`)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(told),
+  });
+  expect(hub.requests).toEqual([]);
 });
 
 test("download takes a revision's resources from a channel", async () => {

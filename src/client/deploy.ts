@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve, sep } from "node:path";
 import { GrigriError, hasCode } from "../base/errors.ts";
+import { isApplicationName } from "../base/names.ts";
 import type { readCharm } from "../host/charm-source.ts";
 import { packageFile } from "../host/installation.ts";
 import type { CallParams } from "../protocol/operations.ts";
@@ -30,6 +31,11 @@ export function absolutePath(typed: string): string {
 export function localPath(source: string): string | undefined {
   if (/^([./]|~\/)/.test(source)) return absolutePath(source);
   if (!existsSync(source)) return undefined;
+  // The store can have no such name, so it is not offered.
+  if (!isApplicationName(source))
+    throw new GrigriError("invalid", `"${source}" is not read as a path, since it does not start with ./ or /`, {
+      hint: `write ./${source}`,
+    });
   throw new GrigriError("invalid", `"${source}" is read as a name in the charm store, but also exists here`, {
     hint: `write ./${source} for the local one, or ch:${source} for the store's`,
   });

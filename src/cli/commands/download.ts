@@ -1,4 +1,4 @@
-import { createReadStream, createWriteStream, statSync } from "node:fs";
+import { createReadStream, createWriteStream, existsSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { describeError, GrigriError } from "../../base/errors.ts";
@@ -22,6 +22,16 @@ async function copy(from: string, to: string): Promise<void> {
   } catch (cause) {
     throw new GrigriError("storage-failed", `cannot write ${to}`, { cause, detail: describeError(cause) });
   }
+}
+
+/** Before the download, which may be long. */
+function checkDestination(path: string): void {
+  const refuse = (reason: string, hint: string): never => {
+    throw new GrigriError("invalid", `cannot write ${path}: ${reason}`, { hint });
+  };
+  // With the slash, only a folder is found.
+  if (existsSync(`${path}/`)) refuse("it is a folder", "give --filepath the name of a file in it");
+  if (!existsSync(`${dirname(path)}/`)) refuse(`there is no folder ${dirname(path)}`, "create it, or check the path");
 }
 
 /** As `deploy` takes it, and safe to paste into a shell. */
@@ -53,6 +63,7 @@ export const command = defineCommand({
     refuseTogether(flags, ["revision", "arch"], ["revision", "base"], ["revision", "series"]);
     // With a revision, a channel can only say which resources to take.
     if (!flags.resources) refuseTogether(flags, ["revision", "channel"]);
+    if (flags.filepath) checkDestination(flags.filepath);
     const { name, ...named } = readStoreName(source, warn);
     const store = storeAt(flags["charmhub-url"], flags["no-progress"] ? {} : { progress });
     const { channel, revision } = flags;

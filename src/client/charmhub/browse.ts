@@ -184,6 +184,8 @@ export async function describe(
   const info = await call(store, `look up "${name}"`, path, infoReply).catch((error: unknown) => {
     throw hasCode(error, "not-found") ? unknownName(name, error.detail) : error;
   });
+  if (filter.channel !== undefined && !info["default-release"]?.revision)
+    warn(`"${name}" has no release in channel ${filter.channel}, so none is described`);
   const { description, categories, "contains-charms": charms } = info.result;
   const revisions = revisionsOf(info["channel-map"], filter);
   const tracks = distinct(info["channel-map"].map(({ channel }) => channel.track || "latest"));
