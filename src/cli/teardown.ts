@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { count } from "../base/names.ts";
 import { type StorageChoice, storageUndecided } from "../base/volumes.ts";
 import type { ClientFiles } from "../client/files.ts";
-import { writeDurably } from "../host/files.ts";
+import { unusedPath, writeDurably } from "../host/files.ts";
 import type { ModelInfo } from "../protocol/results.ts";
 import { reportChanges } from "./output.ts";
 import { modelContents, removalOrder } from "./render/model.ts";
@@ -68,7 +68,7 @@ export function reportTeardown(
   warn(`abandoned ${count(abandoned.length, "resource")}, never confirmed gone:\n${indent(list)}`);
   const folder = join(files.folder, "abandoned");
   const stamp = new Date().toISOString().replaceAll(/[-:]|\.\d+/g, "");
-  const path = join(folder, `${subject.replaceAll(/[^\w.-]/g, "-")}-${stamp}.txt`);
+  const path = unusedPath(join(folder, `${subject.replaceAll(/[^\w.-]/g, "-")}-${stamp}`), ".txt");
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeDurably(path, `${list}\n`);
   tell(`The list is saved in ${path}`);

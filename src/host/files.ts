@@ -1,4 +1,4 @@
-import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { describeError, GrigriError } from "../base/errors.ts";
 import { spendingReserve } from "./reserve.ts";
@@ -65,4 +65,11 @@ export function readVersioned<T extends { readonly version: number }>(
     });
   }
   return value;
+}
+
+/** For names made from the time, which two commands in one second share. */
+export function unusedPath(stem: string, extension: string): string {
+  let path = stem + extension;
+  for (let number = 2; existsSync(path); number++) path = `${stem}-${number}${extension}`;
+  return path;
 }

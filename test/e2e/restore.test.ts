@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { endProcess } from "../../src/host/processes.ts";
@@ -39,7 +39,10 @@ describeLocal("backup and restore", {}, (suite) => {
     });
     expect(await killed).toMatchObject({ status: null });
 
+    const ahead = Math.floor(Date.now() / 1000) + 3600;
+    mkdirSync(join(folder, `replaced-${ahead}`));
     const { stdout } = await sandbox.run(...restore);
+    expect(readdirSync(folder)).toContain(`replaced-${ahead + 1}`);
     expect(stdout).toContain(`grigri adopt ${instances[1]}`);
     expect(stdout).not.toContain("has not been accepted");
     await sandbox.run("adopt", instances[1]);

@@ -45,10 +45,11 @@ export async function restoreLocal(job: RestoreJob): Promise<Moved> {
         .then(laterOf)
         .catch(() => undefined));
     const number = Math.max(highestListed(await cloud.list(uuid)), old ? old.number : 0);
+    const epoch = Math.max(old ? old.epoch : 0, ...epochsKeptIn(folder.root));
     const world = await changeWorld(copy, (world, at) => {
       const row = world.tables.clouds.need(world.controller.cloud);
       world.tables.clouds.update(row, { settings: { ...settings, identity }, facts: { ...row.facts, identity } });
-      startEpoch(world, { epoch: old ? old.epoch : 0, number }, at);
+      startEpoch(world, { epoch, number }, at);
     });
     // Its machines may have learnt a later authority since.
     writeDurably(join(folder.path("socketFolder"), restoredAuthoritiesFile), world.controller.caCert, 0o644);
@@ -63,6 +64,11 @@ export async function restoreLocal(job: RestoreJob): Promise<Moved> {
   const listenPort = folder.daemonState()?.listenPort;
   const hasMoved = listenAddress && listenPort && listenPort !== earlierPort;
   return { world, addresses: hasMoved ? [hostPort(listenAddress, listenPort)] : [] };
+}
+
+/** Without the old database, only these tell that an earlier restore had this very second, or a clock that was ahead. */
+function epochsKeptIn(root: string): number[] {
+  return readdirSync(root).map((name) => Number(/^replaced-(\d{1,15})$/.exec(name)?.[1] ?? 0));
 }
 
 function settingsHere({ files, backup, folder }: RestoreJob): Strings {

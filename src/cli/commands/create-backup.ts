@@ -3,6 +3,7 @@ import { createBackup } from "../../admin/backup/contents.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { loadClientState } from "../../client/snapshot.ts";
 import { chooseController } from "../../client/target.ts";
+import { unusedPath } from "../../host/files.ts";
 import { withActivity } from "../activity.ts";
 import { passphraseFlag, readPassphrase } from "../backup.ts";
 import { defineCommand } from "../command.ts";
@@ -28,7 +29,7 @@ passphrase comes from --passphrase-file, GRIGRI_BACKUP_PASSPHRASE or the termina
     const named = eitherName(/^([^:]+):/.exec(flags.model ?? "")?.[1], flags.controller);
     const target = chooseController(await loadClientState(), named);
     const stamp = new Date().toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
-    const path = flags.filename ?? `${target.controller}-${stamp}.backup`;
+    const path = flags.filename ?? unusedPath(`${target.controller}-${stamp}`, ".backup");
     if (existsSync(path)) {
       throw new GrigriError("already-exists", `${path} exists already`, { hint: "choose another --filename" });
     }
