@@ -108,8 +108,6 @@ const readOpenStack = (entry: openStack.OpenStackEntry): unknown => [
   openStack.toCredential(entry),
 ];
 
-/** As long as one that a user would type or paste. */
-const commandLine = (text: string): string[] => text.slice(0, 20_000).split(" ");
 const base64 = (text: string): string => Buffer.from(text).toString("base64");
 const mark = { version: 1, controller: "c", model: "m", machine: "0/lxd/1", attempt: "a", name: "n" } as const;
 const record = { uuid: "u", addresses: ["[::1]:17070"], caCert: samples.pem, cloud: "c", region: "r", type: "t" };
@@ -270,8 +268,8 @@ export const parsers: Readonly<Record<string, Target>> = {
   redaction: phrase((text) => redact([scrub(text)], [text.slice(0, 2000)]), logLine),
   "ssh-keys": phrase(parseKeys, `no-pty,command="a\\"b" ${sampleKey("a")}\n# c\n${sampleKey("b")}`),
   "ssh-destination": phrase(parseDestination, "ssh://me@[2001:db8::1]:22", "me@host"),
-  "ssh-words": phrase((text) => readSshWords(commandLine(text)), "me@web/0 -L 80:h:80 -v ls -l"),
-  "scp-words": phrase((text) => readScpWords(commandLine(text)), "-r -P 22 ./a me@web/0:/b"),
+  "ssh-words": phrase((text) => readSshWords(text.split(" ")), "me@web/0 -L 80:h:80 -v ls -l"),
+  "scp-words": phrase((text) => readScpWords(text.split(" ")), "-r -P 22 ./a me@web/0:/b"),
   proxy: phrase((text) => proxyFor("a.b", 1, { https_proxy: text, no_proxy: text }), "http://me:pw@p:1", "*.b,[::1]:1"),
   "database-url": phrase(parseDatabaseUrl, "postgres://me:p%40w@[::1]:5432/db?sslmode=verify-ca&sslrootcert=/ca"),
   "lxd-endpoint": phrase(parseEndpoint, "https://[2001:db8::1]:8443/", "unix:///a"),

@@ -17,3 +17,9 @@ test("scp tells machines from paths and from the values of options", () => {
   const target = { user: "root", name: "web/0" };
   expect(locations).toEqual([{ path: "./0:a" }, { path: "-b" }, { target, path: "c:d" }]);
 });
+
+test("a command line may be as long as the system allows", () => {
+  const [letters, many] = [`-${"v".repeat(200_000)}`, Array(200_000).fill("a")];
+  expect(readSshWords(["0", letters]).options).toHaveLength(200_000);
+  expect(readScpWords([letters, ...many, "--", ...many]).locations).toHaveLength(400_000);
+});

@@ -28,11 +28,13 @@ function readTarget(word: string): Target {
   });
 }
 
-/** Takes the options off the front of `words`, as getopt does. */
-function takeOptions(program: keyof typeof valued, words: string[]): Option[] {
-  const options: Option[] = [];
-  while (/^-(?!-$)./s.test(words[0] ?? "")) {
-    const word = words.shift() ?? "";
+/**
+ * Moves the next words to `options`, as getopt does. `words` is backwards, since taking from the front of a long array
+ * moves all the rest.
+ */
+function takeOptions(program: keyof typeof valued, words: string[], options: Option[]): void {
+  while (/^-(?!-$)./s.test(words.at(-1) ?? "")) {
+    const word = words.pop() ?? "";
     if (word.startsWith("--")) {
       const hint = `grigri's own flags come first, straight after "${program}"`;
       throw new GrigriError("usage", `${word} is not an option of OpenSSH's ${program}`, { hint });
@@ -43,26 +45,26 @@ function takeOptions(program: keyof typeof valued, words: string[]): Option[] {
         options.push({ letter });
         continue;
       }
-      const value = word.slice(at + 1) || words.shift();
+      const value = word.slice(at + 1) || words.pop();
       if (value === undefined) throw new GrigriError("usage", `${program}'s option -${letter} needs a value`);
       options.push({ letter, value });
       break;
     }
   }
-  return options;
 }
 
 export function readSshWords(given: readonly string[]): { target: Target; options: Option[]; command: string } {
-  const words = [...given];
-  const options = takeOptions("ssh", words);
-  const word = words.shift();
+  const words = given.toReversed();
+  const options: Option[] = [];
+  takeOptions("ssh", words, options);
+  const word = words.pop();
   if (word === undefined) throw new GrigriError("usage", "missing TARGET");
   const target = readTarget(word);
-  options.push(...takeOptions("ssh", words));
-  if (words[0] === "--") words.shift();
-  options.push(...takeOptions("ssh", words));
+  takeOptions("ssh", words, options);
+  if (words.at(-1) === "--") words.pop();
+  takeOptions("ssh", words, options);
   // As OpenSSH joins them, for the machine's shell to read.
-  return { target, options, command: words.join(" ") };
+  return { target, options, command: words.reverse().join(" ") };
 }
 
 function readLocation(word: string): Location {
@@ -75,12 +77,15 @@ function readLocation(word: string): Location {
 }
 
 export function readScpWords(given: readonly string[]): { options: Option[]; locations: Location[] } {
-  const words = [...given];
+  const words = given.toReversed();
   const options: Option[] = [];
   const paths: string[] = [];
+  let takesOptions = true;
   while (words.length > 0) {
-    options.push(...takeOptions("scp", words));
-    paths.push(...(words[0] === "--" ? words.splice(0).slice(1) : words.splice(0, 1)));
+    if (takesOptions) takeOptions("scp", words, options);
+    const word = words.pop();
+    if (takesOptions && word === "--") takesOptions = false;
+    else if (word !== undefined) paths.push(word);
   }
   if (paths.length < 2) throw new GrigriError("usage", "give a source and a destination");
   const [own] = among(options, "SDR");
