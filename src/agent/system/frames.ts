@@ -7,7 +7,7 @@
  *   tool:   +  done, with what was read;  -  failed, with the reason
  *   agent:  o  standard output;  e  standard error;  x  exit with this status
  */
-import type { Socket } from "node:net";
+import type { Duplex } from "node:stream";
 import { limits } from "../../protocol/wire.ts";
 
 const headerBytes = 5;
@@ -26,17 +26,18 @@ export function frame(kind: string, text: string | Buffer): Buffer {
   return Buffer.concat([header, body]);
 }
 
-export function onFrames(socket: Socket, handle: (frame: Frame) => void): void {
+export function onFrames(socket: Duplex, handle: (frame: Frame) => void): void {
   let chunks: Buffer[] = [];
   let length = 0;
   let needed = headerBytes;
-  socket.on("data", (chunk) => {
+  socket.on("data", (chunk: Buffer) => {
     chunks.push(chunk);
     length += chunk.length;
     while (length >= needed && !socket.destroyed) {
-      const bytes = Buffer.concat(chunks);
+      // Copying what is left after each frame would cost the square of a chunk that holds many.
+      const bytes = (chunks.length === 1 && chunks[0]) || Buffer.concat(chunks);
       const end = headerBytes + bytes.readUInt32BE(1);
-      if (end > mostFrameBytes) socket.destroy();
+      if (end > mostFrameBytes) return void socket.destroy();
       needed = end;
       if (length < end) return;
       [chunks, length, needed] = [[bytes.subarray(end)], length - end, headerBytes];

@@ -1,7 +1,8 @@
 /** Answers hook tools on a unix socket. */
 import { once } from "node:events";
 import { rmSync } from "node:fs";
-import { createServer, type Socket } from "node:net";
+import { createServer } from "node:net";
+import type { Duplex } from "node:stream";
 import { GrigriError } from "../../base/errors.ts";
 import type { Cancel } from "../../base/ports.ts";
 import { limits } from "../../protocol/wire.ts";
@@ -18,6 +19,10 @@ export interface ToolServer {
 
 type Exec = (call: ExecCall) => Promise<ExecResult>;
 
+/** Linux lets no command have as many. */
+const mostWords = 2 ** 20;
+const hungUp: Frame = { kind: "-", body: Buffer.from("the tool has hung up") };
+
 export async function listenForTools(path: string, exec: Exec): Promise<ToolServer> {
   const hosts = new Map<string, HookHost>();
   rmSync(path, { force: true });
@@ -31,22 +36,29 @@ export async function listenForTools(path: string, exec: Exec): Promise<ToolServ
   };
 }
 
-function converse(socket: Socket, hosts: ReadonlyMap<string, HookHost>, exec: Exec): void {
+export function converse(socket: Duplex, hosts: ReadonlyMap<string, HookHost>, exec: Exec): void {
   const gone = new AbortController();
-  socket.on("close", () => gone.abort());
-  let expected: (frame: Frame) => void = ({ body }) => {
-    expected = () => socket.destroy();
-    void answer(body.toString().split("\0"));
-  };
+  const awaited: ((frame: Frame) => void)[] = [takeCall];
+  socket.on("close", () => {
+    gone.abort();
+    for (const hear of awaited.splice(0)) hear(hungUp);
+  });
   // A tool that was killed has nobody to tell.
   socket.on("error", () => {});
-  onFrames(socket, (received) => expected(received));
+  onFrames(socket, (received) => (awaited.shift() ?? (() => socket.destroy()))(received));
+
+  function takeCall({ kind, body }: Frame): void {
+    const words = body.toString().split("\0", mostWords + 1);
+    if (kind === "c" && words.length <= mostWords) void answer(words);
+    else socket.destroy();
+  }
 
   // The tool opens its own files, since only it has its working directory, its user and its /dev/fd.
   async function ask(kind: string, text: string, action: string, encoding?: "base64"): Promise<string> {
-    socket.write(frame(kind, text));
     const reply = await new Promise<Frame>((resolve) => {
-      expected = resolve;
+      if (socket.destroyed) return resolve(hungUp);
+      awaited.push(resolve);
+      socket.write(frame(kind, text));
     });
     if (reply.kind !== "+") throw new GrigriError("invalid", `cannot ${action}: ${reply.body}`);
     if (reply.body.length > limits.requestBytes) {
