@@ -103,7 +103,8 @@ export const infoReply = z.object({
 export type Info = z.output<typeof infoReply>;
 
 export const findReply = z.object({
-  results: listOf(
+  // Null here is no answer, and must not pass for "nothing found".
+  results: z.array(
     z.object({
       ...listed,
       "default-release": z.object({ revision: z.object({ version: words, bases: listOf(base) }).nullish() }).nullish(),
