@@ -18,6 +18,11 @@ export function oneLine(text: string): string {
   return line.length > longestWords ? `${line.slice(0, longestWords)}...` : line;
 }
 
+/** One part of a URL's path. JSON can hold half of a surrogate pair, which `encodeURIComponent` throws on. */
+export function segment(value: string | number): string {
+  return encodeURIComponent(`${value}`.replaceAll(/\p{Cs}/gu, "\ufffd"));
+}
+
 /** The same diagnosis under another code, for a step whose outcome is not that of the whole call. */
 export function recode(code: ErrorCode, cause: unknown, prefix = ""): GrigriError {
   const { message, detail, hint } = asGrigriError(cause);

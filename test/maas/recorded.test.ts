@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { machineRecord, rackRecord } from "../../src/clouds/maas/shapes.ts";
 import { MaasSimulator } from "./simulator.ts";
 
 const corpus = process.env.GRIGRI_CORPUS ?? "";
@@ -122,6 +123,15 @@ describe.runIf(corpus)("the simulator answers as MAAS 3.4.10 did", () => {
   };
 
   test("the recording is whole", () => expect(exchanges).toHaveLength(83));
+
+  test.each([
+    ["Machine", machineRecord],
+    ["Rack controller", rackRecord],
+  ])("our client can read each recorded %s", (kind, shape) => {
+    const records = exchanges.flatMap(({ body }) => body).filter((body) => body?.node_type_name === kind);
+    expect(records).not.toEqual([]);
+    for (const record of records) expect(shape(record).system_id).toBe(record.system_id);
+  });
 
   test.each(exchanges.map((exchange) => [exchange.case, exchange]))("%s", async (name, real) => {
     before[name]?.();

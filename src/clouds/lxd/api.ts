@@ -3,8 +3,10 @@ import { setTimeout as pause } from "node:timers/promises";
 import { formatDuration } from "../../base/duration.ts";
 import { GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
+import * as is from "../shape.ts";
+import { parseObject, segment } from "../words.ts";
 import type { Carrier, Reply } from "./http.ts";
-import type { Operation } from "./shapes.ts";
+import { type Operation, operationRecord } from "./shapes.ts";
 
 export interface Call {
   /** Completes "cannot ...". */
@@ -20,12 +22,12 @@ export interface Call {
   readonly mostBytes?: number;
 }
 
-interface Envelope<T> {
-  readonly type: "sync" | "async" | "error";
-  readonly metadata: T;
-  readonly error?: string;
-  readonly error_code?: number;
-}
+const envelopeShape = is.record({
+  type: is.such<string>("one of LXD's", (value) => value === "sync" || value === "async" || value === "error"),
+  metadata: is.anything,
+  error: is.loose(is.text, undefined),
+  error_code: is.optional(is.number),
+});
 
 const defaults = { timeoutMs: 30_000, mostBytes: 256 * 2 ** 20 };
 /** Each wait is short, so that a server that has died is noticed long before a slow operation's deadline. */
@@ -78,7 +80,7 @@ export function unless(...statuses: number[]): (error: unknown) => undefined {
 
 /** A template tag for URL paths, in which each value stays one segment. */
 export function route(fixed: TemplateStringsArray, ...values: string[]): string {
-  return String.raw(fixed, ...values.map(encodeURIComponent));
+  return String.raw(fixed, ...values.map(segment));
 }
 
 export class Api {
@@ -97,20 +99,18 @@ export class Api {
     return [this.client, ...words, ...(this.project === "default" ? [] : ["--project", this.project])].join(" ");
   }
 
-  async get<T>(doing: string, path: string, query: Strings = {}): Promise<T> {
-    return (await this.read<T>({ doing, path, query })).value;
+  async get<T>(shape: is.Shape<T>, doing: string, path: string, query: Strings = {}): Promise<T> {
+    return (await this.read(shape, { doing, path, query })).value;
   }
 
-  async read<T>(call: Call): Promise<{ value: T; reply: Reply }> {
+  async read<T>(shape: is.Shape<T>, call: Call): Promise<{ value: T; reply: Reply }> {
     const reply = await this.#send(call);
-    return { value: this.#open<T>(call, reply).metadata, reply };
+    return { value: this.#conform(shape, call, this.#open(call, reply).metadata), reply };
   }
 
   /** A collection, in full. */
-  async list<T>(doing: string, path: string, query: Strings = {}): Promise<T[]> {
-    const items = await this.get<T[]>(doing, path, { recursion: "1", ...query });
-    if (Array.isArray(items)) return items;
-    throw new GrigriError("cloud-failed", `cannot ${doing}: ${this.transport.name} did not send a list`);
+  list<T>(item: is.Shape<T>, doing: string, path: string, query: Strings = {}): Promise<T[]> {
+    return this.get(is.listOf(item), doing, path, { recursion: "1", ...query });
   }
 
   /** For a reply that is a file, and has no envelope unless it is an error. */
@@ -130,11 +130,12 @@ export class Api {
 
   /** Any call may start an operation. Resolves to it once it has ended, well or not. */
   async attempt(call: Call): Promise<Operation | undefined> {
-    const { type, metadata } = this.#open<Operation>(call, await this.#send(call));
+    const { type, metadata } = this.#open(call, await this.#send(call));
     if (type !== "async") return undefined;
     const { doing, timeoutMs = defaults.timeoutMs } = call;
     const deadline = performance.now() + timeoutMs;
-    let operation = metadata;
+    const { id } = this.#conform(is.record({ id: is.id }), call, metadata);
+    let operation: Operation;
     // The first reply may show it ended, but not yet why.
     do {
       if (performance.now() > deadline) {
@@ -142,7 +143,9 @@ export class Api {
           hint: `see "${this.command("operation list")}" on the server`,
         });
       }
-      operation = await this.#wait(doing, operation.id);
+      operation = await this.#wait(doing, id);
+      // A wait may end at once: LXD 6 keeps the operations of a member that has died, and fails each wait for them.
+      if (operation.status_code < 200) await pause(lookEveryMs);
     } while (operation.status_code < 200);
     return operation;
   }
@@ -150,20 +153,19 @@ export class Api {
   async #wait(doing: string, id: string): Promise<Operation> {
     const path = route`/1.0/operations/${id}`;
     try {
-      return await this.get(doing, `${path}/wait`, { timeout: `${waitSeconds}` });
+      return await this.get(operationRecord, doing, `${path}/wait`, { timeout: `${waitSeconds}` });
     } catch (error) {
       if (!(error instanceof Rejection)) throw error;
       // Newer LXD gives an error both when the operation fails and when the wait runs out. The operation says which.
-      const operation = await this.get<Operation>(doing, path).catch(() => undefined);
-      // LXD 6 keeps the operations of a member that has died, and fails each wait for them at once.
-      if (operation) return operation.status_code < 200 ? pause(lookEveryMs, operation) : operation;
+      const operation = await this.get(operationRecord, doing, path).catch(() => undefined);
+      if (operation) return operation;
       throw new GrigriError("cloud-failed", `cannot ${doing}: LXD cannot say how that ended`, {
         detail: error.detail,
       });
     }
   }
 
-  #send({ method, path, query, headers, body, timeoutMs, mostBytes }: Call): Promise<Reply> {
+  #send({ doing, method, path, query, headers, body, timeoutMs, mostBytes }: Call): Promise<Reply> {
     const isBytes = body instanceof Uint8Array;
     return this.transport.exchange({
       method: method ?? "GET",
@@ -172,25 +174,37 @@ export class Api {
         ...(body && { "content-type": isBytes ? "application/octet-stream" : "application/json" }),
         ...headers,
       },
-      body: isBytes ? body : JSON.stringify(body),
+      body: isBytes ? body : toJson(doing, body),
       timeoutMs: timeoutMs ?? defaults.timeoutMs,
       mostBytes: mostBytes ?? defaults.mostBytes,
     });
   }
 
-  #open<T>({ doing }: Call, { status, body }: Reply): Envelope<T> {
-    let envelope: Envelope<T> | null = null;
-    try {
-      envelope = JSON.parse(body.toString());
-    } catch {
-      // Reported below. The parser's message can quote the reply, which may hold an instance's user data.
-    }
+  #open(call: Call, { status, body }: Reply): is.Shaped<typeof envelopeShape> {
+    const envelope = is.loose(envelopeShape, undefined)(parseObject(body.toString()));
     if (envelope?.type === "error")
-      throw new Rejection(doing, envelope.error_code || status, envelope.error, this.client);
-    if (envelope?.type === "sync" || envelope?.type === "async") return envelope;
-    throw new GrigriError("cloud-failed", `cannot ${doing}: the reply from ${this.transport.name} is not LXD's`, {
-      detail: `HTTP ${status}, ${body.length} bytes`,
+      throw new Rejection(call.doing, envelope.error_code || status, envelope.error, this.client);
+    if (envelope && status < 300) return envelope;
+    throw this.#notLxd(call, `HTTP ${status}, ${body.length} bytes`);
+  }
+
+  #conform<T>(shape: is.Shape<T>, call: Call, metadata: unknown): T {
+    return is.conform(shape, metadata, (detail) => this.#notLxd(call, detail));
+  }
+
+  #notLxd({ doing }: Call, detail: string): GrigriError {
+    return new GrigriError("cloud-failed", `cannot ${doing}: the reply from ${this.transport.name} is not LXD's`, {
+      detail,
       hint: "check the cloud's endpoint",
     });
+  }
+}
+
+/** A record is sent back with the fields that we do not know, and JSON is read to a greater depth than it is written. */
+function toJson(doing: string, body: object | undefined): string {
+  try {
+    return JSON.stringify(body);
+  } catch (cause) {
+    throw new GrigriError("cloud-refused", `cannot ${doing}: its record is nested too deeply`, { cause });
   }
 }

@@ -2,7 +2,6 @@
 import { type Check, cannotTell, check } from "../../base/checks.ts";
 import type { Place } from "../../base/cloud-definition.ts";
 import { asGrigriError, GrigriError } from "../../base/errors.ts";
-import type { Strings } from "../../base/records.ts";
 import { notFound } from "../../base/suggest.ts";
 import type { Trace, Wanted } from "../cloud.ts";
 import { reachChecks } from "../reach-checks.ts";
@@ -21,6 +20,7 @@ import {
   readProfile,
   type Server,
 } from "./server.ts";
+import { imageRecord, poolRecord, poolResources, projectState } from "./shapes.ts";
 
 type Finding = string | Omit<Check, "name">;
 
@@ -76,7 +76,7 @@ async function image(api: Api, server: Server, wanted: Wanted): Promise<Finding>
   const type = wanted.constraints["virt-type"] === "virtual-machine" ? "virtual-machine" : "container";
   const { source } = await chooseImage(api, server, wanted, type);
   if (source.fingerprint) return `the server has image ${source.fingerprint.slice(0, 12)}`;
-  const images = await api.list<{ type: string; update_source?: Strings }>("list the images", "/1.0/images");
+  const images = await api.list(imageRecord, "list the images", "/1.0/images");
   const isCopy = ({ type: its, update_source: from }: (typeof images)[number]): boolean =>
     its === type && from?.alias === source.alias && from?.server === source.server;
   const named = `"${source.alias}" from ${shownServer(source)}`;
@@ -105,9 +105,8 @@ async function capacity(api: Api, server: Server, { constraints }: Wanted): Prom
 
 async function checkQuota(api: Api, { project }: Server, type: string, asked: Wanted["constraints"]): Promise<void> {
   if (!Object.keys(project).some((key) => key.startsWith("limits."))) return;
-  type State = { resources: Record<string, { Limit: number; Usage: number }> };
   const path = route`/1.0/projects/${api.project}/state`;
-  const state = await api.get<State>(`read the quota of project "${api.project}"`, path).catch(unless(403, 404));
+  const state = await api.get(projectState, `read the quota of project "${api.project}"`, path).catch(unless(403, 404));
   // What is not asked for may still come from a profile, so it counts as the least.
   const bytes = (mebibytes: number | null | undefined): number => (mebibytes ?? 0) * 2 ** 20 || 1;
   const needs = {
@@ -132,10 +131,14 @@ async function storage(api: Api, { constraints }: Wanted): Promise<Finding> {
   const pool = constraints["root-disk-source"] ?? root[1].pool ?? "";
   let resources: { space: { total: number; used: number } };
   try {
-    resources = await api.get(`read storage pool "${pool}"`, route`/1.0/storage-pools/${pool}/resources`);
+    resources = await api.get(
+      poolResources,
+      `read storage pool "${pool}"`,
+      route`/1.0/storage-pools/${pool}/resources`,
+    );
   } catch (error) {
     if (pool === root[1].pool) return cannotTell(error);
-    const pools = await api.list<{ name: string }>("list the storage pools", "/1.0/storage-pools").catch(unless(403));
+    const pools = await api.list(poolRecord, "list the storage pools", "/1.0/storage-pools").catch(unless(403));
     const names = pools?.map(({ name }) => name);
     if (!names || names.includes(pool)) return cannotTell(error);
     throw notFound("storage pool", pool, names);

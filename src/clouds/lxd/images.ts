@@ -4,6 +4,7 @@ import { own, type Strings } from "../../base/records.ts";
 import type { Wanted } from "../cloud.ts";
 import { type Api, route, unless } from "./api.ts";
 import { isTrue, type Server } from "./server.ts";
+import { aliasRecord, imageRecord } from "./shapes.ts";
 
 export type InstanceType = "container" | "virtual-machine";
 
@@ -85,9 +86,7 @@ export async function imageForId(api: Api, server: Server, id: string, type: Ins
     return { source: remote(url, alias), hint: `check that "${api.client} image info ${id}" works on the server` };
   const byFingerprint = async (): Promise<string | undefined> => {
     if (!/^[0-9a-f]{12,64}$/.test(id)) return undefined;
-    const image = await api
-      .get<{ fingerprint: string; type: string }>(`read image ${id}`, route`/1.0/images/${id}`)
-      .catch(unless(404));
+    const image = await api.get(imageRecord, `read image ${id}`, route`/1.0/images/${id}`).catch(unless(404));
     return image?.type === type ? image.fingerprint : undefined;
   };
   const fingerprint = (await resolveAlias(api, id, type)) ?? (await byFingerprint());
@@ -99,7 +98,7 @@ export async function imageForId(api: Api, server: Server, id: string, type: Ins
 
 async function resolveAlias(api: Api, alias: string, type: InstanceType): Promise<string | undefined> {
   const found = await api
-    .get<{ target: string; type: string }>(`look up image "${alias}"`, route`/1.0/images/aliases/${alias}`)
+    .get(aliasRecord, `look up image "${alias}"`, route`/1.0/images/aliases/${alias}`)
     .catch(unless(404));
   return found?.type === type ? found.target : undefined;
 }

@@ -7,7 +7,13 @@ import type { InstanceRef } from "../cloud.ts";
 import { type Api, lookEveryMs, Rejection, route, unless } from "./api.ts";
 import { concerns, isOffline, matches, namePrefix, namesAtWork, nicAddresses, stateOf, toInstance } from "./records.ts";
 import type { Server } from "./server.ts";
-import type { Devices, InstanceRecord, InstanceStateRecord, Operation } from "./shapes.ts";
+import {
+  type Devices,
+  type InstanceRecord,
+  instanceRecord,
+  instanceStateRecord,
+  operationsByStatus,
+} from "./shapes.ts";
 
 /** What every call begins with. */
 export type Checked = Readonly<{ api: Api; server: Server; instances: Instances }>;
@@ -37,7 +43,7 @@ export class Instances {
   async list(controller: string): Promise<Instance[]> {
     // Operations first: a create that ends between the two reads then shows in both, rather than in neither.
     const atWork = await this.#atWork();
-    const records = await this.#api.list<InstanceRecord>("list the instances", "/1.0/instances");
+    const records = await this.#api.list(instanceRecord, "list the instances", "/1.0/instances");
     const ours = records.filter((record) => concerns(record, controller));
 
     // A create or a stop that began between the two reads looks like one that a crash cut short. A second look tells.
@@ -66,8 +72,11 @@ export class Instances {
 
   async find(name: string): Promise<Found | undefined> {
     const found = await this.#api
-      .read<InstanceRecord>({ doing: `read ${name}`, path: pathOf(name) })
+      .read(instanceRecord, { doing: `read ${name}`, path: pathOf(name) })
       .catch(unless(404));
+    // Each change goes to the name in the record.
+    if (found && found.value.name !== name)
+      throw new GrigriError("cloud-failed", `cannot read ${name}: ${this.#api.transport.name} sent another instance`);
     return found && { ...found.value, etag: found.reply.headers.etag };
   }
 
@@ -134,7 +143,7 @@ export class Instances {
 
   async addresses(record: InstanceRecord): Promise<{ device: string; address: string }[]> {
     const path = `${pathOf(record.name)}/state`;
-    return nicAddresses(record, await this.#api.get<InstanceStateRecord>(`read the state of ${record.name}`, path));
+    return nicAddresses(record, await this.#api.get(instanceStateRecord, `read the state of ${record.name}`, path));
   }
 
   async idle(name: string): Promise<void> {
@@ -158,8 +167,9 @@ export class Instances {
   }
 
   async #atWork(): Promise<ReturnType<typeof namesAtWork>> {
-    type ByStatus = Record<string, Operation[]> | null;
-    const byStatus = await this.#api.get<ByStatus>("list the operations", "/1.0/operations", { recursion: "2" });
+    const byStatus = await this.#api.get(operationsByStatus, "list the operations", "/1.0/operations", {
+      recursion: "2",
+    });
     return namesAtWork(Object.values(byStatus ?? {}).flat());
   }
 

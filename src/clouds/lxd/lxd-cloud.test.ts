@@ -37,6 +37,7 @@ test.each([
   { name: "broken", status: "Error", used: once, config: {}, state: "broken" },
   { name: "in a state of some later release", status: "Migrating", used: once, config: {}, state: "unknown" },
   { name: "cut off while being made", used: never, config: {}, state: "half-made" },
+  { name: "last used at no time that can be read", used: "soon", config: {}, state: "unknown" },
   { name: "never started", used: never, config: { "volatile.apply_template": "create" }, state: "down" },
   { name: "cut off in its first start", used: never, config: { "volatile.idmap.current": "[]" }, state: "down" },
   { name: "a VM cut off in its first start", used: never, config: { "volatile.vsock_id": "7" }, state: "down" },
@@ -100,6 +101,10 @@ describe("list", () => {
   test.each([
     { name: "an error", reply: failure(500, "database is locked") },
     { name: "no list", reply: sync(null) },
+    { name: "a record with no name", reply: sync([record({ name: undefined })]) },
+    { name: "settings that are not a map", reply: sync([record({ config: "secret" })]) },
+    { name: "a mark that is not text", reply: sync([record({}, { "user.grigri.mark": ["secret"] })]) },
+    { name: "a list under a 500", reply: (_, response) => void response.writeHead(500).end(JSON.stringify(sync([]))) },
     { name: "a page that is not JSON", reply: (_, response) => void response.end("<html>secret") },
     { name: "a reply cut short", reply: (_, response) => void response.write("{", () => response.destroy()) },
   ])("$name is never an empty list", async ({ reply }) => {
@@ -192,6 +197,19 @@ test("remove waits for a create that has no record yet", async () => {
   });
   await expect(cloud.remove(ref)).rejects.toMatchObject({ hint: expect.stringContaining("rmdir") });
   expect(asked.filter(({ call }) => call.startsWith("DELETE"))).toHaveLength(1);
+});
+
+test.each([
+  { name: "its list of snapshots is left out", path: "/snapshots", reply: sync(undefined) },
+  { name: "the record is another instance's", path: "", reply: sync(record({ name: "mail" })) },
+])("an instance is left alone if $name", async ({ path, reply }) => {
+  const { cloud, asked } = await open({
+    "GET /1.0/instances/grigri-0": sync(record()),
+    "GET /1.0/instances/mail/snapshots": sync([]),
+    [`GET /1.0/instances/grigri-0${path}`]: reply,
+  });
+  await expect(cloud.remove(ref)).rejects.toMatchObject({ code: "cloud-failed" });
+  expect(asked.filter(({ call }) => !call.startsWith("GET"))).toEqual([]);
 });
 
 const alreadyStopped = failure(500, "The instance is already stopped");

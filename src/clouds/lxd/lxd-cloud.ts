@@ -17,7 +17,7 @@ import { awaitingStart, withProfiles } from "./profiles.ts";
 import { idOf, isOffline, keys, matches, stateOf, toInstance } from "./records.ts";
 import { checkServer, isTrue, readCapacity, readFacts } from "./server.ts";
 import { settle } from "./settle.ts";
-import type { InstanceRecord } from "./shapes.ts";
+import { type InstanceRecord, urlList } from "./shapes.ts";
 import { LxdVolumes } from "./volumes.ts";
 import { volumeFacts } from "./volumes-records.ts";
 
@@ -312,7 +312,7 @@ async function checkDeletable(api: Api, { name, expanded_config, expanded_device
       hint: `detach each, as in "${api.command("config device remove", name, tied[0][0])}"`,
     });
   }
-  const urls = await api.get<string[] | null>(`list the snapshots of ${name}`, `${pathOf(name)}/snapshots`);
+  const urls = await api.get(urlList, `list the snapshots of ${name}`, `${pathOf(name)}/snapshots`);
   const snapshots = (urls ?? []).map((url) => url.replace(/\?.*/, "").replace(/.*\//, ""));
   if (snapshots.length === 0) return;
   const example = api.client === "incus" ? `snapshot delete ${name} ${snapshots[0]}` : `delete ${name}/${snapshots[0]}`;

@@ -69,9 +69,11 @@ export function stateOf(record: InstanceRecord): InstanceState {
   if (status === "Frozen") return "stopped";
   if (status === "Error") return "broken";
   if (status !== "Stopped") return "unknown";
+  const usedAt = Date.parse(record.last_used_at);
+  // One that was never used may be taken for half-made, and deleted.
+  if (Number.isNaN(usedAt)) return "unknown";
   // LXD notes every stop that it sees, apart from those of the host's own shutdown.
-  if (Date.parse(record.last_used_at) > 0)
-    return config["volatile.last_state.power"] === "RUNNING" ? "down" : "stopped";
+  if (usedAt > 0) return config["volatile.last_state.power"] === "RUNNING" ? "down" : "stopped";
   // A create ends by setting the first. A first start clears it, having set the second, or for a VM the third.
   const signsOfWhole = ["volatile.apply_template", "volatile.idmap.current", "volatile.vsock_id"];
   return signsOfWhole.some((key) => config[key]) ? "down" : "half-made";
@@ -97,7 +99,7 @@ export function namesAtWork(operations: readonly Operation[]): Map<string, { cre
   const names = new Map<string, { creating: boolean }>();
   for (const { status_code, description, resources, metadata } of operations.flatMap((each) => [
     each,
-    ...(each.children ?? []),
+    ...each.children,
   ])) {
     if (status_code >= 200 || sessions.includes(description)) continue;
     // Its kind is "instances", or in LXD 6.7 "instance". Later releases name it in the metadata.
@@ -120,7 +122,7 @@ export function nicAddresses(
     const mac = (settings.hwaddr ?? record.config?.[`volatile.${device}.hwaddr`])?.toLowerCase();
     const inside = Object.values(network ?? {}).filter(({ hwaddr }) => hwaddr === mac);
     const usable = inside
-      .flatMap(({ addresses }) => addresses ?? [])
+      .flatMap(({ addresses }) => addresses)
       .filter(({ family, scope }) => family === "inet" && scope === "global");
     return usable.map(({ address }) => ({ device, address }));
   });

@@ -1,18 +1,27 @@
 /** Proves that a server and project are the ones that were pinned, and reads what they offer. */
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
+import { isIPv4 } from "node:net";
+import { unescape as unescapeUrl } from "node:querystring";
 import { GrigriError } from "../../base/errors.ts";
 import type { Capacity, CloudFacts } from "../../base/instances.ts";
 import { own, type Strings } from "../../base/records.ts";
+import type { Shaped } from "../shape.ts";
 import { type Api, Rejection, route, unless } from "./api.ts";
 import { newTokenHint } from "./credentials.ts";
-import type {
-  Devices,
-  MemberRecord,
-  NetworkRecord,
-  NetworkStateRecord,
-  ProjectRecord,
-  ServerRecord,
+import {
+  type Devices,
+  hostResources,
+  type MemberRecord,
+  memberRecord,
+  type NetworkRecord,
+  networkRecord,
+  networkStateRecord,
+  type ProjectRecord,
+  profileRecord,
+  projectRecord,
+  type ServerRecord,
+  serverRecord,
 } from "./shapes.ts";
 
 export interface Server {
@@ -57,7 +66,7 @@ export const hiddenCapacity: Capacity = { cores: 1, memory: 2 ** 30, freeMemory:
 /** LXD answers an empty list for a project that does not exist, so this comes before any list is believed. */
 export async function checkServer(api: Api, pinned: string | undefined): Promise<Server> {
   const { name } = api.transport;
-  const record = await api.get<ServerRecord>(`read ${name}`, "/1.0", { project: "" });
+  const record = await api.get(serverRecord, `read ${name}`, "/1.0", { project: "" });
   const { auth, environment, api_extensions } = record;
   if (auth !== "trusted" || !environment) {
     throw new GrigriError("unauthorized", `${name} does not trust this credential`, {
@@ -86,11 +95,11 @@ export async function checkServer(api: Api, pinned: string | undefined): Promise
     clustered: environment.server_clustered,
     lacksVms: environment.driver?.includes("qemu") === false,
     architecture: jujuArchitecture(architecture),
-    addresses: environment.addresses ?? [],
+    addresses: environment.addresses,
     project: project.config ?? {},
-    poolsInUse: (project.used_by ?? [])
+    poolsInUse: project.used_by
       .flatMap((url) => /^\/1\.0\/storage-pools\/([^/]+)\/volumes\/custom\//.exec(url)?.[1] ?? [])
-      .map(decodeURIComponent),
+      .map((pool) => unescapeUrl(pool)),
     has: (extension) => api_extensions.includes(extension),
   };
 }
@@ -98,12 +107,12 @@ export async function checkServer(api: Api, pinned: string | undefined): Promise
 /** LXD hides what an identity of `lxc auth` may not view: it is in no list, and is "not found" by name. */
 async function readProject(api: Api, { auth_user_method, api_extensions }: ServerRecord): Promise<ProjectRecord> {
   const read = (query?: Strings): Promise<ProjectRecord> =>
-    api.get(`read project "${api.project}"`, route`/1.0/projects/${api.project}`, query);
+    api.get(projectRecord, `read project "${api.project}"`, route`/1.0/projects/${api.project}`, query);
   if (auth_user_method === "unix" || !api_extensions.includes("entities_with_entitlements")) return read();
   // The question is refused for any other client, which sees all of a project or none of it.
   const project = await read({ "with-access-entitlements": fullView.join() }).catch(unlessNoIdentity);
   if (!project) return read();
-  const lacking = fullView.filter((entitlement) => !project.access_entitlements?.includes(entitlement));
+  const lacking = fullView.filter((entitlement) => !project.access_entitlements.includes(entitlement));
   if (lacking.length === 0) return project;
   throw new GrigriError(
     "unauthorized",
@@ -138,7 +147,7 @@ export function allows(
 }
 
 export async function readProfile(api: Api): Promise<Pick<Defaults, "nics"> & { root: Defaults["root"] | undefined }> {
-  const profile = await api.get<{ devices: Devices | null }>("read the default profile", "/1.0/profiles/default");
+  const profile = await api.get(profileRecord, "read the default profile", "/1.0/profiles/default");
   const devices = Object.entries(profile.devices ?? {});
   return {
     root: devices.find(([, { type, path }]) => type === "disk" && path === "/"),
@@ -160,7 +169,7 @@ export async function readDefaults(api: Api, needsNetwork = true): Promise<Defau
 }
 
 export function readNetwork(api: Api, name: string): Promise<NetworkRecord | undefined> {
-  return api.get<NetworkRecord>(`read network ${name}`, route`/1.0/networks/${name}`).catch(unless(403, 404));
+  return api.get(networkRecord, `read network ${name}`, route`/1.0/networks/${name}`).catch(unless(403, 404));
 }
 
 /** The network behind a NIC, if it is one whose addresses LXD hands out. */
@@ -172,9 +181,9 @@ export async function managedNetwork(api: Api, nic: Strings): Promise<{ gateway:
   if (Object.keys(network.config ?? {}).length === 0) {
     // Its settings are hidden from this client. Its address is not, and DHCP is on unless someone turned it off.
     const state = await api
-      .get<NetworkStateRecord>(`read network ${name}`, route`/1.0/networks/${name}/state`)
+      .get(networkStateRecord, `read network ${name}`, route`/1.0/networks/${name}/state`)
       .catch(unless(403, 404));
-    const gateway = state?.addresses?.find(({ family }) => family === "inet")?.address;
+    const gateway = state?.addresses.find(({ family }) => family === "inet")?.address;
     return gateway ? { gateway } : undefined;
   }
   const { "ipv4.address": subnet = "", "ipv4.dhcp": dhcp = "true" } = network.config ?? {};
@@ -183,7 +192,7 @@ export async function managedNetwork(api: Api, nic: Strings): Promise<{ gateway:
 }
 
 export async function readMembers(api: Api, server: Server): Promise<MemberRecord[]> {
-  return server.clustered ? api.list("list the cluster's members", "/1.0/cluster/members") : [];
+  return server.clustered ? api.list(memberRecord, "list the cluster's members", "/1.0/cluster/members") : [];
 }
 
 export async function readZones(api: Api, server: Server): Promise<string[]> {
@@ -209,13 +218,13 @@ export async function readFacts(api: Api, server: Server): Promise<CloudFacts> {
 
 /** A cluster's is the sum over the members that can take an instance now. */
 export async function readCapacity(api: Api, server: Server): Promise<Capacity> {
-  type Resources = { cpu: { total: number }; memory: { total: number; used: number } };
+  type Resources = Shaped<typeof hostResources>;
   const online = (await readMembers(api, server)).filter(({ status }) => status === "Online");
   const targets: Strings[] = server.clustered ? online.map((member) => ({ target: member.server_name })) : [{}];
   // A member that has only just failed must not hold up the others.
   const read = (query: Strings): Promise<Resources | undefined> =>
     api
-      .read<Resources>({ doing: "read the host's resources", path: "/1.0/resources", query, timeoutMs: 10_000 })
+      .read(hostResources, { doing: "read the host's resources", path: "/1.0/resources", query, timeoutMs: 10_000 })
       .then(({ value }) => value, server.clustered ? () => undefined : unless(403));
   const hosts = (await Promise.all(targets.map(read))).filter((host) => host !== undefined);
   if (hosts.length === 0) return hiddenCapacity;
@@ -230,6 +239,8 @@ export async function readCapacity(api: Api, server: Server): Promise<Capacity> 
 
 /** Asked by binding, because Node's list of interfaces leaves out a bridge that has no instance on it yet. */
 async function isOwnAddress(address: string): Promise<boolean> {
+  // Anything else would be looked up as a host name.
+  if (!isIPv4(address)) return false;
   const socket = createSocket("udp4");
   try {
     await once(socket.bind(0, address), "listening");

@@ -3,6 +3,7 @@ import { GrigriError, hasCode } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
 import type { Api } from "./api.ts";
 import { readProfile } from "./server.ts";
+import { networkRecord, poolRecord, withConfig } from "./shapes.ts";
 
 /** On the server, before anything else, so that a set-up that was cut short is finished. */
 const oursKey = "user.grigri.set-up";
@@ -19,9 +20,9 @@ export interface SetUp {
 /** Harmless if repeated. */
 export async function setUp(api: Api, { needsBridge, settings }: SetUp): Promise<void> {
   const doing = `set up ${api.transport.name}`;
-  const server = await api.read<{ config: Strings | null }>({ doing, path: "/1.0", timeoutMs: firstAnswerMs });
+  const server = await api.read(withConfig, { doing, path: "/1.0", timeoutMs: firstAnswerMs });
   const had = server.value.config ?? {};
-  const pools = await api.list<{ name: string }>(doing, "/1.0/storage-pools");
+  const pools = await api.list(poolRecord, doing, "/1.0/storage-pools");
   // Without a pool it can hold no instance.
   if (pools.length > 0 && !had[oursKey]) return;
 
@@ -46,7 +47,7 @@ export async function setUp(api: Api, { needsBridge, settings }: SetUp): Promise
 
 async function makeBridge(api: Api): Promise<void> {
   const doing = `make the bridge ${bridge} for ${api.transport.name}`;
-  const networks = await api.list<{ name: string; managed: boolean }>(doing, "/1.0/networks");
+  const networks = await api.list(networkRecord, doing, "/1.0/networks");
   if (networks.some(({ name, managed }) => name === bridge && managed)) return;
   const config = { "ipv4.address": "auto", "ipv4.nat": "true", "ipv6.address": "none" };
   try {

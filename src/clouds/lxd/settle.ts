@@ -8,7 +8,7 @@ import { type Endpoint, formatEndpoint } from "./endpoint.ts";
 import { Instances } from "./instances.ts";
 import { stateOf } from "./records.ts";
 import { allows, managedNetwork, readMembers, type Server } from "./server.ts";
-import type { InstanceRecord } from "./shapes.ts";
+import { type InstanceRecord, instanceRecord } from "./shapes.ts";
 
 /** In a folder that every image has, and that nothing is mounted over while it boots. */
 const socketInside = "/var/lib/grigri-lxd.socket";
@@ -66,7 +66,7 @@ export async function settle(
   // Only its host routes to a managed network unaided, and a client that can today may be on another network tomorrow.
   if (endpoint.kind === "tls" && network && mayProxy) {
     const member = (await readMembers(api, server)).find(({ server_name }) => server_name === record.location);
-    const host = member ? new URL(member.url).hostname : endpoint.host;
+    const host = member?.url ? new URL(member.url).hostname : endpoint.host;
     const everywhere = host.startsWith("[") ? "[::]" : "0.0.0.0";
     const forward = (from: number): Promise<void> =>
       instances.patch(ref, `forward port ${from} of the host to ${record.name}`, () => ({
@@ -82,7 +82,7 @@ export async function settle(
 
 /** A controller that adds a member knows the socket only by its own proxy, whose device has the host's path. */
 async function hostSocket(api: Api): Promise<string> {
-  const records: InstanceRecord[] = await api.list("list the instances", "/1.0/instances");
+  const records = await api.list(instanceRecord, "list the instances", "/1.0/instances");
   const path = records.map(({ expanded_devices }) => expanded_devices?.[socketDevice]?.connect).find(Boolean);
   if (path) return path;
   throw new GrigriError("not-found", `no instance has the device ${socketDevice}, which leads to LXD's socket`);
@@ -129,7 +129,8 @@ function hostPortOf(device: Strings | undefined): number | undefined {
 
 /** A stopped instance's port is free now, but the instance could not start again if it were taken. */
 async function unclaimedPorts(api: Api, first: number): Promise<number[]> {
-  const list = (query?: Strings): Promise<InstanceRecord[]> => api.list("list the instances", "/1.0/instances", query);
+  const list = (query?: Strings): Promise<InstanceRecord[]> =>
+    api.list(instanceRecord, "list the instances", "/1.0/instances", query);
   const records = (await list({ "all-projects": "true" }).catch(unless(403))) ?? (await list());
   const claimed = new Set(
     records.flatMap(({ expanded_devices }) => Object.values(expanded_devices ?? {}).map(hostPortOf)),

@@ -6,7 +6,7 @@ import { Api, Rejection } from "./api.ts";
 import { newTokenHint, readToken } from "./credentials.ts";
 import { parseEndpoint } from "./endpoint.ts";
 import { Transport } from "./http.ts";
-import type { ServerRecord } from "./shapes.ts";
+import { serverRecord } from "./shapes.ts";
 
 const dayMs = 86_400_000;
 
@@ -22,7 +22,7 @@ export async function redeemToken(definition: CloudDefinition, credential: Crede
   const keys = await newClientCertificate();
   const api = new Api(new Transport(endpoint, { ...keys, serverFingerprint: token.serverFingerprint }), "default");
   const doing = `redeem the trust token with ${api.transport.name}`;
-  const { value: server, reply } = await api.read<ServerRecord>({ doing, path: "/1.0" });
+  const { value: server, reply } = await api.read(serverRecord, { doing, path: "/1.0" });
   // Older LXD reads `password`, and Incus `trust_token`. Each ignores the other, and neither has this extension.
   const password = server.api_extensions.includes("explicit_trust_token") ? undefined : token.text;
   const request = token.forIdentity

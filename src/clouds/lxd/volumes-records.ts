@@ -2,7 +2,9 @@
 import { GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
 import type { Volume, VolumeFacts, VolumeMark } from "../../base/volumes.ts";
+import * as is from "../shape.ts";
 import { keys, namePrefix, writtenMark } from "./records.ts";
+import { userUrl } from "./shapes.ts";
 
 export const poolAttribute = "lxd-pool";
 /** A block volume can be attached only to a virtual machine. */
@@ -14,15 +16,16 @@ export const volumeKeys = {
   home: "user.grigri.home",
 } as const;
 
-export interface VolumeRecord {
-  readonly name: string;
-  readonly description?: string;
-  readonly config: Strings | null;
-  readonly content_type?: string;
-  readonly used_by: readonly string[] | null;
+export const volumeRecord = is.record({
+  name: is.id,
+  description: is.optional(is.text),
+  config: is.nullable(is.strings),
+  content_type: is.optional(is.text),
+  used_by: is.nullable(is.listOf(userUrl)),
   /** "none" outside a cluster, and empty in a pool that all members share. */
-  readonly location: string;
-}
+  location: is.or(is.text, ""),
+});
+export type VolumeRecord = is.Shaped<typeof volumeRecord>;
 
 /** LXD 5.0 gives a volume no id, so this stands for one. */
 export interface Address {

@@ -1,17 +1,19 @@
 /** Reads custom volumes, and guards each change with a fresh look at the mark. */
+import { unescape as unescapeUrl } from "node:querystring";
 import { GrigriError } from "../../base/errors.ts";
 import { type Strings, same } from "../../base/records.ts";
 import type { VolumeRef } from "../volumes.ts";
 import { type Api, type Call, route, unless } from "./api.ts";
 import { ifUnchanged } from "./instances.ts";
+import { poolRecord, urlList } from "./shapes.ts";
 import {
   type Address,
   formatAddress,
   type Located,
   locate,
   parseAddress,
-  type VolumeRecord,
   volumeMarkOf,
+  volumeRecord,
 } from "./volumes-records.ts";
 
 export type FoundVolume = Located & Readonly<{ etag: string | undefined }>;
@@ -33,16 +35,13 @@ export class VolumeStore {
 
   /** Those that can hold volumes. */
   async pools(): Promise<string[]> {
-    const pools = await this.#api.list<{ name: string; status: string }>(
-      "list the storage pools",
-      "/1.0/storage-pools",
-    );
+    const pools = await this.#api.list(poolRecord, "list the storage pools", "/1.0/storage-pools");
     return pools.filter(({ status }) => status !== "Pending").map(({ name }) => name);
   }
 
   async all(poolsInUse: readonly string[]): Promise<Located[]> {
     const inPool = async (pool: string): Promise<Located[]> => {
-      const records = await this.#api.list<VolumeRecord>(`list the volumes of pool ${pool}`, pathOfPool(pool));
+      const records = await this.#api.list(volumeRecord, `list the volumes of pool ${pool}`, pathOfPool(pool));
       // Snapshots are listed too, as VOLUME/SNAPSHOT, and have their volume's settings.
       return records.filter(({ name }) => !name.includes("/")).map((record) => locate(record, this.#api.project, pool));
     };
@@ -52,7 +51,7 @@ export class VolumeStore {
 
   async find(address: Address): Promise<FoundVolume | undefined> {
     const call = { doing: `read volume ${formatAddress(address)}`, path: pathOf(address), query: queryOf(address) };
-    const found = await this.#api.read<VolumeRecord>(call).catch(unless(404));
+    const found = await this.#api.read(volumeRecord, call).catch(unless(404));
     return found && { ...locate(found.value, this.#api.project, address.pool), etag: found.reply.headers.etag };
   }
 
@@ -75,8 +74,8 @@ export class VolumeStore {
   /** The names of its snapshots or backups. */
   async parts(volume: Address, kind: "snapshots" | "backups"): Promise<string[]> {
     const doing = `list the ${kind} of volume ${formatAddress(volume)}`;
-    const urls = await this.#api.get<string[] | null>(doing, `${pathOf(volume)}/${kind}`, queryOf(volume));
-    return (urls ?? []).map((url) => decodeURIComponent(url.replace(/\?.*/, "").replace(/.*\//, "")));
+    const urls = await this.#api.get(urlList, doing, `${pathOf(volume)}/${kind}`, queryOf(volume));
+    return (urls ?? []).map((url) => unescapeUrl(url.replace(/\?.*/, "").replace(/.*\//, "")));
   }
 
   create(address: Address, config: Strings): Promise<void> {

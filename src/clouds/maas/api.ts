@@ -3,9 +3,12 @@ import type { Place } from "../../base/cloud-definition.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { retryAfterMs } from "../../host/retry-after.ts";
 import type { Trace } from "../cloud.ts";
+import { conform, listOf, type Shape } from "../shape.ts";
 import { type HttpLimits, type HttpReply, Transport } from "../transport.ts";
+import { segment } from "../words.ts";
 import { authorization, keyAttribute, maasUrl, readKey } from "./credentials.ts";
 import { hideSecrets, Rejection } from "./faults.ts";
+import { userRecord } from "./shapes.ts";
 
 /** A list repeats its key, and what is undefined is left out. */
 export type Fields = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
@@ -70,20 +73,20 @@ export class Api {
     return this.#session;
   }
 
-  async list<T>(call: Call): Promise<T[]> {
-    const found = await this.json<T[]>(call);
-    if (Array.isArray(found)) return found;
-    throw this.notMaas(call.doing);
+  list<T>(item: Shape<T>, call: Call): Promise<T[]> {
+    return this.json(listOf(item), call);
   }
 
-  async json<T>(call: Call): Promise<T> {
+  async json<T>(shape: Shape<T>, call: Call): Promise<T> {
     const text = await this.text(call);
+    let value: unknown;
     try {
-      return JSON.parse(text);
+      value = JSON.parse(text);
     } catch {
       // The parser's own message would quote the text.
       throw this.notMaas(call.doing);
     }
+    return conform(shape, value, (detail) => this.notMaas(call.doing, detail));
   }
 
   async text(call: Call): Promise<string> {
@@ -109,12 +112,7 @@ export class Api {
 
   async #logIn(): Promise<Session> {
     const doing = `log in to ${this.url}`;
-    const me = await this.json<{ username?: string; is_superuser?: boolean } | null>({
-      doing,
-      path: ["users"],
-      op: "whoami",
-    });
-    if (!me?.username) throw this.notMaas(doing);
+    const me = await this.json(userRecord, { doing, path: ["users"], op: "whoami" });
     // MAAS shows no id of its own. Turning on TLS moves it between its usual ports, and changes nothing else.
     const identity = `maas:${this.url.replace(/^\w+:\/\/|:(5240|5443)(?=\/)/g, "")}/${me.username}`;
     const pinned = this.#place.settings.identity;
@@ -127,7 +125,7 @@ export class Api {
 
   #exchange({ doing, path, op, method = "GET", fields = {}, isAnonymous, timeoutMs }: Call): Promise<HttpReply> {
     const query = encode({ op, ...(method === "GET" && fields) });
-    const url = `${this.url}/api/2.0/${path.map(encodeURIComponent).join("/")}/${query && `?${query}`}`;
+    const url = `${this.url}/api/2.0/${path.map(segment).join("/")}/${query && `?${query}`}`;
     const body = method === "GET" ? undefined : encode(fields);
     const key = isAnonymous ? undefined : readKey(this.#place.credential);
     return this.#transport.exchange({

@@ -1,10 +1,11 @@
 /** Finds the Ready nodes that fit a request, or the reason that there are none. Only reads. */
 import { GrigriError } from "../../base/errors.ts";
 import { notFound, suggest } from "../../base/suggest.ts";
+import { named as namedRecord } from "../shape.ts";
 import type { Api, Fields } from "./api.ts";
 import { spaceName } from "./hardware.ts";
 import { blame, demandsOf, isPlaced, type NameKind, type Request } from "./matching.ts";
-import { type MachineRecord, type Named, status, type VmHostRecord } from "./shapes.ts";
+import { type MachineRecord, machineRecord, status, vmHostRecord } from "./shapes.ts";
 
 const paths: Readonly<Record<NameKind, string>> = {
   tag: "tags",
@@ -15,7 +16,7 @@ const paths: Readonly<Record<NameKind, string>> = {
 const mostNamesShown = 20;
 
 export function listMachines(api: Api, fields: Fields): Promise<MachineRecord[]> {
-  return api.list({ doing: "list MAAS's machines", path: ["machines"], fields });
+  return api.list(machineRecord, { doing: "list MAAS's machines", path: ["machines"], fields });
 }
 
 export async function listReady(api: Api): Promise<MachineRecord[]> {
@@ -23,7 +24,7 @@ export async function listReady(api: Api): Promise<MachineRecord[]> {
 }
 
 export async function listNames(api: Api, kind: NameKind): Promise<string[]> {
-  const found = await api.list<Named>({ doing: `list MAAS's ${kind}s`, path: [paths[kind]] });
+  const found = await api.list(namedRecord, { doing: `list MAAS's ${kind}s`, path: [paths[kind]] });
   return found.map(({ name }) => (kind === "space" ? spaceName(name) : name)).sort();
 }
 
@@ -35,7 +36,7 @@ export function matching(ready: readonly MachineRecord[], request: Request): Mac
 /** The names of the VM hosts that might make a machine to fit. MAAS is told no negative space, so none is asked then. */
 export async function vmHostsFor(api: Api, { host, id, pool, constraints }: Request): Promise<string[]> {
   if (host || id || constraints.spaces?.some((name) => name.startsWith("^"))) return [];
-  const all = await api.list<VmHostRecord>({ doing: "list MAAS's VM hosts", path: ["pods"] }).catch(() => []);
+  const all = await api.list(vmHostRecord, { doing: "list MAAS's VM hosts", path: ["pods"] }).catch(() => []);
   return all.filter((each) => !pool || each.pool?.name === pool).map(({ name }) => name);
 }
 

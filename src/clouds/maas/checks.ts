@@ -13,7 +13,7 @@ import { listImages } from "./images.ts";
 import { requestFor, seriesFor } from "./launcher.ts";
 import { type Request, ranked } from "./matching.ts";
 import { dhcpCheck, networkCheck, powerCheck, rackCheck, storageCheck } from "./node-checks.ts";
-import type { MachineRecord, RackRecord } from "./shapes.ts";
+import { type MachineRecord, rackRecord, versionRecord } from "./shapes.ts";
 
 /** MAAS refuses a request that is stamped earlier than this. */
 const mostSkewMs = 300_000;
@@ -58,9 +58,8 @@ async function versionCheck(api: Api): Promise<Check> {
   const doing = "reach MAAS";
   try {
     const call = { doing, path: ["version"], isAnonymous: true, timeoutMs: firstAnswerMs };
-    const reply = await api.json<{ capabilities?: unknown; version?: unknown } | null>(call);
-    if (!Array.isArray(reply?.capabilities)) throw api.notMaas(doing);
-    const version = /^\d[\w.~-]{0,30}/.exec(`${reply.version}`)?.[0];
+    const reply = await api.json(versionRecord, call);
+    const version = /^\d[\w.~-]{0,30}/.exec(reply.version)?.[0];
     return ok("endpoint", `MAAS ${version ? `${version} ` : ""}answers at ${api.url}`);
   } catch (error) {
     const isElsewhere = error instanceof Rejection && error.status >= 400 && error.status < 500;
@@ -89,7 +88,7 @@ function guarded(name: string, check: Promise<Check>): Promise<Check> {
 async function stockChecks(api: Api, place: Place, wanted: Wanted): Promise<Check[]> {
   const images = listImages(api);
   const ready = listReady(api);
-  const racks = api.list<RackRecord>({ doing: "list MAAS's racks", path: ["rackcontrollers"] });
+  const racks = api.list(rackRecord, { doing: "list MAAS's racks", path: ["rackcontrollers"] });
   const request = images.catch(() => []).then((found) => requestFor(place, wanted, found));
   const stock = Promise.all([ready, request]);
   const candidates = stock.then(([all, asked]) => ranked(matching(all, asked))).catch((): MachineRecord[] => []);

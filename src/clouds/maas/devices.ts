@@ -11,7 +11,13 @@ import type { Api, Fields } from "./api.ts";
 import { isRejection } from "./faults.ts";
 import { type Attachment, attachments, spaceName, spacesOf } from "./hardware.ts";
 import type { Holdings } from "./holdings.ts";
-import type { DeviceRecord, InterfaceRecord, MachineRecord } from "./shapes.ts";
+import {
+  type DeviceRecord,
+  deviceRecord,
+  type InterfaceRecord,
+  interfaceRecord,
+  type MachineRecord,
+} from "./shapes.ts";
 
 /** The same each time, so that a repeated call finds its interface. The first byte marks it as locally made. */
 function macFor({ controller, name }: Mark, { subnet }: Attachment): string {
@@ -75,7 +81,7 @@ export class MaasDevices implements Devices {
     };
     const device =
       (await this.#find(machine, mark)) ??
-      (await this.#api.json<DeviceRecord>({ doing, path: ["devices"], method: "POST", fields }));
+      (await this.#api.json(deviceRecord, { doing, path: ["devices"], method: "POST", fields }));
     const links: Link[] = [];
     for (const bridge of bridges) {
       const { via, subnet } = bridge;
@@ -86,7 +92,7 @@ export class MaasDevices implements Devices {
       });
       links.push({
         ...{ bridge: via.name, mac, address: `${address}/${subnet.cidr.split("/")[1]}` },
-        ...{ gateway: subnet.gateway_ip, nameservers: subnet.dns_servers ?? [] },
+        ...{ gateway: subnet.gateway_ip, nameservers: subnet.dns_servers },
       });
     }
     return links;
@@ -104,7 +110,7 @@ export class MaasDevices implements Devices {
   }
 
   #read(fields: Fields): Promise<DeviceRecord[]> {
-    return this.#api.list({ doing: "list MAAS's devices", path: ["devices"], fields });
+    return this.#api.list(deviceRecord, { doing: "list MAAS's devices", path: ["devices"], fields });
   }
 
   async #find(host: MachineRecord, mark: Mark): Promise<DeviceRecord | undefined> {
@@ -131,7 +137,9 @@ export class MaasDevices implements Devices {
     if (found.vlan?.id !== subnet.vlan.id)
       await this.#api.text({ doing, path, method: "PUT", fields: { vlan: subnet.vlan.id } });
     const fields = { mode: "STATIC", subnet: subnet.id };
-    const address = addressOn(await this.#api.json({ doing, path, op: "link_subnet", method: "POST", fields }));
+    const address = addressOn(
+      await this.#api.json(interfaceRecord, { doing, path, op: "link_subnet", method: "POST", fields }),
+    );
     if (address) return address;
     throw new GrigriError("cloud-failed", `cannot ${doing}: MAAS gave it none`);
   }

@@ -1,7 +1,7 @@
 /** A node's events. MAAS keeps them across releases, so only those since its latest allocation count. */
 import { oneLine } from "../words.ts";
 import type { Api } from "./api.ts";
-import type { EventRecord, NodeRecord } from "./shapes.ts";
+import { type EventRecord, eventPage, type NodeRecord } from "./shapes.ts";
 
 const pageSize = 200;
 const mostPages = 10;
@@ -16,13 +16,13 @@ export interface History {
 export async function readHistory(api: Api, { system_id: id, hostname }: NodeRecord): Promise<History> {
   const events: EventRecord[] = [];
   for (let pages = 0; pages < mostPages; pages++) {
-    const page = await api.json<{ events: readonly EventRecord[] }>({
+    const page = await api.json(eventPage, {
       doing: `read the events of ${hostname}`,
       path: ["events"],
       op: "query",
       fields: { id, level: "DEBUG", limit: pageSize, before: events[0]?.id },
     });
-    for (const event of page.events) {
+    for (const event of page.events.slice(0, pageSize)) {
       // Its description is "(USER) - COMMENT".
       if (event.type === "User acquiring node")
         return { events, comment: event.description.replace(/^\(.*?\)( - )?/, "") };

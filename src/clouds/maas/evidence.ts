@@ -34,7 +34,7 @@ async function installationLog(api: Api, machine: MachineRecord): Promise<string
 
 function summary(machine: MachineRecord): string {
   const links = attachments(machine).map(({ via, subnet, mode, address }) => {
-    const dns = subnet.dns_servers?.join(" ") || "MAAS's own";
+    const dns = subnet.dns_servers.join(" ") || "MAAS's own";
     const rest = `gateway ${subnet.gateway_ip ?? "none"}, DNS ${dns}, MAAS's DHCP ${subnet.vlan.dhcp_on ? "on" : "off"}`;
     return `${via.name}: ${address ?? mode} on ${subnet.cidr} in space ${spaceName(subnet.space)}, ${rest}`;
   });

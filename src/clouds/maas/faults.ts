@@ -91,6 +91,10 @@ function unauthorized(text: string): Meaning {
 function wordsOf(text: string): string {
   const fields = parseObject(text);
   if (!fields) return oneLine(/^\s*</.test(text) ? text.replaceAll(/<[^<>]*>/g, " ") : text);
+  const isPlain = Object.values(fields)
+    .flat()
+    .every((said) => typeof said !== "object");
+  if (!isPlain) return oneLine(text);
   return oneLine(
     Object.entries(fields)
       .map(([name, said]) => `${name}: ${[said].flat().join(" ")}`)

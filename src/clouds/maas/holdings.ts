@@ -13,7 +13,7 @@ import type { Api } from "./api.ts";
 import { listMachines } from "./candidates.ts";
 import { readHistory } from "./events.ts";
 import { isRejection } from "./faults.ts";
-import { type MachineRecord, status } from "./shapes.ts";
+import { type MachineRecord, machineRecord, status } from "./shapes.ts";
 
 /** In a node's owner data. */
 export const keys = {
@@ -91,7 +91,7 @@ export class Holdings {
   /** An empty value deletes its key. */
   annotate({ system_id: id, hostname }: MachineRecord, fields: Strings): Promise<MachineRecord> {
     const call = { doing: `annotate ${hostname}`, path: ["machines", id], op: "set_owner_data" };
-    return this.#api.json({ ...call, method: "POST", fields });
+    return this.#api.json(machineRecord, { ...call, method: "POST", fields });
   }
 
   async #withId({ controller }: Mark, id: string): Promise<Holding | undefined> {

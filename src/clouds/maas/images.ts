@@ -1,9 +1,10 @@
 /** MAAS's boot resources: which of them a base means, and whether it is ready. */
 import { GrigriError } from "../../base/errors.ts";
 import { baseOfSeries, isSeries } from "../../charm/base.ts";
+import { flag } from "../shape.ts";
 import type { Api } from "./api.ts";
 import { advice } from "./faults.ts";
-import type { ImageRecord } from "./shapes.ts";
+import { type ImageRecord, imageRecord } from "./shapes.ts";
 
 /** Without the part that names a kernel or a platform. */
 export function architectureOf({ architecture }: Readonly<{ architecture: string | null }>): string {
@@ -17,7 +18,7 @@ function baseOf({ name }: ImageRecord): string | undefined {
 }
 
 export function listImages(api: Api): Promise<ImageRecord[]> {
-  return api.list({ doing: "list MAAS's images", path: ["boot-resources"] });
+  return api.list(imageRecord, { doing: "list MAAS's images", path: ["boot-resources"] });
 }
 
 /** The first is that of a machine whose constraints name none. */
@@ -38,14 +39,14 @@ export async function findImage(api: Api, images: readonly ImageRecord[], wanted
   // There is one for each kernel.
   const listed = images.filter((image) => architectureOf(image) === architecture && isWanted(image));
   for (const { id: number, name } of listed) {
-    const { sets = {} } = await api.json<ImageRecord>({
+    const { sets = {} } = await api.json(imageRecord, {
       doing: `read image ${name}`,
       path: ["boot-resources", number],
     });
     if (Object.values(sets).some(({ complete }) => complete)) return name.includes("/") ? name : `custom/${name}`;
   }
   const importing = { doing: "ask whether MAAS is importing images", path: ["boot-resources"], op: "is_importing" };
-  const isImporting = (await api.json<boolean>(importing).catch(() => false)) === true;
+  const isImporting = await api.json(flag, importing).catch(() => false);
   const names = images.flatMap((image) => {
     const name = id ? image.name : baseOf(image);
     return name && !listed.includes(image) ? [`${name} (${id ? "" : `${image.name}, `}${architectureOf(image)})`] : [];

@@ -11,7 +11,7 @@ import { isRejection, Rejection } from "./faults.ts";
 import { agentName, cleared, type Holding, type Holdings, keys } from "./holdings.ts";
 import { architecturesOf, findImage, listImages } from "./images.ts";
 import { allocationFields, type Request, ranked, readRequest } from "./matching.ts";
-import { type ImageRecord, type MachineRecord, status } from "./shapes.ts";
+import { type ImageRecord, type MachineRecord, machineRecord, status } from "./shapes.ts";
 
 /** Others may take the chosen node first. */
 const mostNodesTried = 10;
@@ -80,7 +80,7 @@ export class Launcher {
     try {
       await this.#holdings.annotate(machine, { ...cleared, [keys.mark]: writeMark(mark) });
       // `deploy` allocates a node that someone has released meanwhile, so it carries the mark too.
-      const deploying = await this.#api.json<MachineRecord>({
+      const deploying = await this.#api.json(machineRecord, {
         ...{ doing: `deploy ${machine.hostname}`, path: ["machines", machine.system_id], op: "deploy", method: "POST" },
         fields: { ...marking, distro_series: plan.series, user_data: data },
         powerType: machine.power_type,
@@ -133,7 +133,7 @@ export class Launcher {
   async #allocate({ mark }: InstanceSpec, fields: Fields): Promise<MachineRecord | Rejection> {
     try {
       const call = { doing: `allocate a node for ${mark.name}`, path: ["machines"], op: "allocate", fields };
-      return await this.#api.json<MachineRecord>({ ...call, method: "POST" });
+      return await this.#api.json(machineRecord, { ...call, method: "POST" });
     } catch (error) {
       if (isRejection(error, 409)) return error;
       if (hasCode(error, "cloud-refused")) throw error;

@@ -33,6 +33,20 @@ test("takes no list for proof that comes from another user, or is no list", asyn
   expect(await refusal(cloud.list(controller))).toContain("is not MAAS's API");
 });
 
+test("does not take a node for released because its owner is left out", async () => {
+  const { cloud, maas, running } = await startRig();
+  const ref = await running();
+  const bare = { system_id: ref.id, hostname: "node0", status: 6, owner_data: {}, zone: { name: "default" } };
+  maas.intercept("GET machines/", new Reply(200, JSON.stringify([bare])));
+  expect(await refusal(cloud.remove(ref))).toMatch(/^cloud-failed.* 0\.owner is not/);
+});
+
+test("quotes a refusal whose fields are not text", async () => {
+  const { cloud, maas } = await startRig();
+  maas.intercept("whoami", new Reply(400, '{"owner": {"toString": 1}}'));
+  expect(await refusal(cloud.describe())).toMatch(/^cloud-refused.*"toString": 1/);
+});
+
 test.each([
   ["releasing", false],
   ["erasing", true],

@@ -21,7 +21,7 @@ import { architecturesOf, listImages } from "./images.ts";
 import { Instances, stateOf } from "./instances.ts";
 import { Launcher } from "./launcher.ts";
 import { honoured } from "./matching.ts";
-import { type SpaceRecord, status } from "./shapes.ts";
+import { spaceRecord, status } from "./shapes.ts";
 
 /** An allocation takes a second or two, but waits its turn for one lock. */
 const usualSettlingTime = "30s";
@@ -54,7 +54,7 @@ export class MaasCloud implements Cloud {
     const [zones, images, spaces] = await Promise.all([
       listNames(api, "zone"),
       listImages(api),
-      api.list<SpaceRecord>({ doing: "list MAAS's spaces", path: ["spaces"] }),
+      api.list(spaceRecord, { doing: "list MAAS's spaces", path: ["spaces"] }),
     ]);
     const architectures = architecturesOf(images, this.#place.settings.architecture);
     return {

@@ -1,13 +1,14 @@
 /** The checks of the node that would be taken, and of the racks that would boot it. */
 import type { Check } from "../../base/checks.ts";
 import { hasCode } from "../../base/errors.ts";
+import { named } from "../shape.ts";
 import { oneLine } from "../words.ts";
 import type { Api } from "./api.ts";
 import { listMachines } from "./candidates.ts";
 import { advice, isRejection, noDriver, regionUrlAdvice } from "./faults.ts";
 import { finding, found, ok } from "./findings.ts";
 import { attachments, bootNetwork, defectsOf, rootDiskSize } from "./hardware.ts";
-import type { MachineRecord, Named, RackRecord } from "./shapes.ts";
+import { type MachineRecord, type Named, powerState, type RackRecord, subnetStatistics } from "./shapes.ts";
 
 /** MAAS itself waits a minute for a BMC. */
 const powerQueryMs = 15_000;
@@ -27,7 +28,7 @@ export async function networkCheck(api: Api, machine: MachineRecord, racks: read
       path: ["subnets", subnet.id],
       op: "statistics",
     };
-    if ((await api.json<{ num_available: number }>(call)).num_available === 0)
+    if ((await api.json(subnetStatistics, call)).num_available === 0)
       return found(name, "failed", { cause: `subnet ${subnet.cidr} has no free address`, advice: advice.addresses });
   }
   const subnet = links[0]?.subnet;
@@ -100,7 +101,7 @@ export function storageCheck(machine: MachineRecord): Check {
 /** One bad BMC need not stop a bootstrap, which goes on to the next node. */
 export async function powerCheck(api: Api, [first, ...others]: [MachineRecord, ...MachineRecord[]]): Promise<Check> {
   const call = { doing: "list the racks' power drivers", path: ["rackcontrollers"], op: "describe_power_types" };
-  const drivers = (await api.session()).isAdmin ? await api.list<Named>(call).catch(() => undefined) : undefined;
+  const drivers = (await api.session()).isAdmin ? await api.list(named, call).catch(() => undefined) : undefined;
   const check = await askPower(api, first, drivers);
   if (check.result !== "failed") return check;
   const spares = others.slice(0, mostNodesAsked - 1);
@@ -128,7 +129,7 @@ async function askPower(api: Api, machine: MachineRecord, drivers: readonly Name
     return found(name, "failed", { cause: `${hostname}: ${cause}`, advice: next });
   }
   try {
-    const { state } = await api.json<{ state: string }>({
+    const { state } = await api.json(powerState, {
       ...{ doing: `ask the BMC of ${hostname}`, path: ["machines", machine.system_id], op: "query_power_state" },
       ...{ powerType, timeoutMs: powerQueryMs },
     });

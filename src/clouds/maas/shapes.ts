@@ -1,5 +1,5 @@
 /** The parts of MAAS's replies that are read. A field that older servers lack is optional. */
-import type { Strings } from "../../base/records.ts";
+import * as is from "../shape.ts";
 
 export const status = {
   ready: 4,
@@ -15,103 +15,114 @@ export const status = {
 
 export type Named = Readonly<{ name: string }>;
 
-export interface VlanRecord {
-  readonly id: number;
-  readonly vid: number;
-  readonly fabric: string;
-  readonly dhcp_on: boolean;
-  readonly external_dhcp: string | null;
-  readonly relay_vlan: object | null;
-  readonly primary_rack: string | null;
-  readonly secondary_rack: string | null;
-}
+const label = is.loose(is.text, null);
+const pool = is.optional(is.named);
 
-export interface SubnetRecord {
-  readonly id: number;
-  readonly cidr: string;
-  readonly gateway_ip: string | null;
-  readonly dns_servers: readonly string[] | null;
-  readonly space: string;
-  readonly vlan: VlanRecord;
-}
+const vlanRecord = is.record({
+  id: is.number,
+  vid: is.or(is.number, 0),
+  fabric: is.words,
+  dhcp_on: is.or(is.flag, false),
+  external_dhcp: label,
+  relay_vlan: is.anything,
+  primary_rack: label,
+  secondary_rack: label,
+});
+export type VlanRecord = is.Shaped<typeof vlanRecord>;
 
-export interface SpaceRecord extends Named {
-  readonly id: number;
-  readonly subnets: readonly SubnetRecord[];
-}
+const subnetRecord = is.record({
+  id: is.number,
+  cidr: is.text,
+  gateway_ip: is.or(is.text, null),
+  dns_servers: is.anyOf(is.text),
+  space: is.or(is.text, "undefined"),
+  vlan: vlanRecord,
+});
+export type SubnetRecord = is.Shaped<typeof subnetRecord>;
 
-export interface InterfaceRecord extends Named {
-  readonly id: number;
-  readonly type: string;
-  readonly mac_address: string;
-  readonly vlan: VlanRecord | null;
-  readonly links: readonly Readonly<{ mode: string; ip_address?: string; subnet?: SubnetRecord }>[];
-}
+export const spaceRecord = is.record({ name: is.text, id: is.number, subnets: is.anyOf(subnetRecord) });
 
-type Mountable = Readonly<{ filesystem: Readonly<{ mount_point: string | null }> | null }>;
+export const interfaceRecord = is.record({
+  name: is.words,
+  id: is.number,
+  type: is.words,
+  mac_address: is.words,
+  vlan: is.or(vlanRecord, null),
+  links: is.anyOf(is.record({ mode: is.words, ip_address: is.optional(is.text), subnet: is.optional(subnetRecord) })),
+});
+export type InterfaceRecord = is.Shaped<typeof interfaceRecord>;
 
-export interface DiskRecord extends Mountable {
+const mountable = { filesystem: is.or(is.record({ mount_point: label }), null) };
+
+const diskRecord = is.record({
+  ...mountable,
   /** Bytes. */
-  readonly size: number;
-  readonly partitions: readonly Mountable[];
-}
+  size: is.loose(is.number, 0),
+  partitions: is.anyOf(is.record(mountable)),
+});
 
-export interface NodeRecord {
-  readonly system_id: string;
-  readonly hostname: string;
-  readonly interface_set: readonly InterfaceRecord[];
-}
+const node = { system_id: is.id, hostname: is.text, interface_set: is.anyOf(interfaceRecord) };
+export type NodeRecord = Pick<MachineRecord, keyof typeof node>;
 
-export interface MachineRecord extends NodeRecord {
-  readonly fqdn: string;
-  readonly status: number;
-  readonly status_name: string;
-  readonly status_message: string | null;
-  readonly error_description?: string | null;
-  readonly owner: string | null;
-  readonly owner_data: Strings;
-  readonly locked?: boolean;
+export const machineRecord = is.record({
+  ...node,
+  fqdn: is.words,
+  status: is.number,
+  status_name: is.words,
+  status_message: label,
+  error_description: label,
+  owner: is.nullable(is.id),
+  owner_data: is.strings,
+  locked: is.optional(is.flag),
   /** As in `amd64/generic`. */
-  readonly architecture: string | null;
-  readonly cpu_count: number;
+  architecture: label,
+  cpu_count: is.loose(is.number, 0),
   /** MiB. */
-  readonly memory: number;
-  readonly tag_names: readonly string[];
-  readonly zone: Named;
-  readonly pool?: Named | null;
-  readonly power_type: string;
-  readonly power_state: string;
-  readonly ip_addresses: readonly string[];
-  readonly boot_interface: InterfaceRecord | null;
-  readonly boot_disk?: DiskRecord | null;
-  readonly blockdevice_set?: readonly DiskRecord[];
-}
+  memory: is.loose(is.number, 0),
+  tag_names: is.anyOf(is.text),
+  zone: is.named,
+  pool,
+  power_type: is.words,
+  power_state: is.words,
+  ip_addresses: is.anyOf(is.text),
+  boot_interface: is.or(interfaceRecord, null),
+  boot_disk: is.loose(diskRecord, null),
+  blockdevice_set: is.optional(is.listOf(diskRecord)),
+});
+export type MachineRecord = is.Shaped<typeof machineRecord>;
 
-export interface DeviceRecord extends NodeRecord {
-  readonly parent: string | null;
-  readonly description?: string;
-}
+export const deviceRecord = is.record({ ...node, parent: is.nullable(is.id), description: is.optional(is.text) });
+export type DeviceRecord = is.Shaped<typeof deviceRecord>;
 
-export interface VmHostRecord extends Named {
-  readonly pool?: Named | null;
-}
+export const vmHostRecord = is.record({ name: is.text, pool });
 
-export interface RackRecord extends NodeRecord {
-  readonly service_set: readonly Readonly<{ name: string; status: string; status_info: string }>[];
-}
+export const rackRecord = is.record({
+  ...node,
+  service_set: is.anyOf(is.record({ name: is.words, status: is.words, status_info: is.words })),
+});
+export type RackRecord = is.Shaped<typeof rackRecord>;
 
-export interface EventRecord {
-  readonly id: number;
-  readonly level: string;
-  readonly type: string;
-  readonly description: string;
+const eventRecord = is.record({
+  id: is.number,
+  level: is.words,
+  type: is.text,
+  description: is.or(is.text, ""),
   /** As in `Fri, 07 Dec. 2018 20:11:08`, in the server's time zone. */
-  readonly created: string;
-}
+  created: is.words,
+});
+export type EventRecord = is.Shaped<typeof eventRecord>;
+export const eventPage = is.record({ events: is.listOf(eventRecord) });
 
-export interface ImageRecord extends Named {
-  readonly id: number;
+export const imageRecord = is.record({
+  name: is.text,
+  id: is.number,
   /** As in `amd64/ga-22.04`. */
-  readonly architecture: string;
-  readonly sets?: Readonly<Record<string, Readonly<{ complete: boolean }>>>;
-}
+  architecture: is.words,
+  sets: is.optional(is.mapOf(is.record({ complete: is.optional(is.flag) }))),
+});
+export type ImageRecord = is.Shaped<typeof imageRecord>;
+
+export const userRecord = is.record({ username: is.id, is_superuser: is.anything });
+export const versionRecord = is.record({ capabilities: is.listOf(is.anything), version: is.words });
+export const subnetStatistics = is.record({ num_available: is.number });
+export const powerState = is.record({ state: is.words });

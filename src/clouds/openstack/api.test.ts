@@ -9,7 +9,15 @@ import { proxyFor } from "../../host/proxy.ts";
 import { answer, inTurn, login, neutron, nova, password, standIn, token } from "./stand-in.fixture.ts";
 
 const mark = (machine) => `grigri/1 controller=c model=m machine=${machine} attempt=a name=grigri-${machine}`;
-const port = (id, change = {}) => ({ id, tenant_id: "p", description: mark(id), security_groups: [], ...change });
+const port = (id, change = {}) => ({
+  id,
+  tenant_id: "p",
+  description: mark(id),
+  device_id: "",
+  device_owner: "",
+  security_groups: [],
+  ...change,
+});
 const page = (ports, marker) => ({
   ports,
   ports_links: marker ? [{ rel: "next", href: `http://elsewhere.invalid/v2.0/ports?limit=2&marker=${marker}` }] : [],
@@ -121,6 +129,11 @@ describe("listing", () => {
     ["a page that fails", inTurn(page([port("1")], "1"), answer(500, "oops"))],
     ["a page that is cut short", (_, response) => void response.writeHead(200).end('{"ports": [')],
     ["a page that is not a list", { ports: null }],
+    ["an item with no id", page([port(undefined)])],
+    ["an item whose mark is not text", page([port("1", { description: 7 })])],
+    ["links that are not a list", { ports: [], ports_links: { rel: "next" } }],
+    ["a link with no address", { ports: [], ports_links: [{ rel: "next" }] }],
+    ["a next page that is not text", { ports: [], next: 2 }],
     ["pages that go round", page([port("1")], "1")],
   ])("rejects rather than return a part: %s", async (_, route) => {
     const { firewall } = (await standIn({ [listPorts]: route })).open();
@@ -136,6 +149,8 @@ describe("requests", () => {
     for (const route of [
       answer(404, "<h1>Not Found</h1>"),
       neutronError(404, "HTTPNotFound"),
+      neutronError(404, ["SecurityGroupNotFound"]),
+      neutronError(404, { toString: 1 }),
       { security_groups: [] },
     ]) {
       server.routes[readGroup] = route;

@@ -4,12 +4,13 @@ import type { Place } from "../../base/cloud-definition.ts";
 import { formatDuration } from "../../base/duration.ts";
 import { GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
+import * as is from "../shape.ts";
 import type { Transport } from "../transport.ts";
-import { parseObject, recode } from "../words.ts";
+import { parseObject, recode, segment } from "../words.ts";
 import { Rejection, readFault, unlessGone } from "./faults.ts";
 import { jsonRequest } from "./http.ts";
 import { logIn, type Service, type Session } from "./keystone.ts";
-import type { Resource } from "./shapes.ts";
+import { pageLinks, type Resource } from "./shapes.ts";
 import { SharedReads } from "./shared-reads.ts";
 
 export interface Call {
@@ -73,28 +74,28 @@ export class Api {
   }
 
   /** The object under `key` in the reply. */
-  async read<T>(key: string, call: Call): Promise<T> {
-    return unwrap(key, call, await this.send(call));
+  async read<T>(key: string, shape: is.Shape<T>, call: Call): Promise<T> {
+    return unwrap(key, shape, call, await this.send(call));
   }
 
   /** The resource whose id ends the path, or undefined if the service says that there is none. */
-  async find<T extends Resource>(key: string, call: Call): Promise<T | undefined> {
-    const found = await this.read<T>(key, call).catch(unlessGone);
+  async find<T extends Resource>(key: string, shape: is.Shape<T>, call: Call): Promise<T | undefined> {
+    const found = await this.read(key, shape, call).catch(unlessGone);
     if (found && found.id !== call.path.at(-1)) throw strangeReply(call);
     return found;
   }
 
   /** A collection in full, each item once. `query` is only a hint: some clouds ignore filters. */
-  async list<T extends Resource>(key: string, call: Call): Promise<T[]> {
+  async list<T extends Resource>(key: string, shape: is.Shape<T>, call: Call): Promise<T[]> {
     for (let listings = 1; listings <= mostListings; listings++) {
-      const items = await this.#pages<T>(key, call);
+      const items = await this.#pages(key, shape, call);
       if (items) return items;
     }
     throw new GrigriError("cloud-failed", `cannot ${call.doing}: ${call.service} keeps losing its place in the list`);
   }
 
   /** One of Neutron's collections, without the other projects' items, which an administrator is shown too. */
-  async listOwn<T extends Resource>(collection: string, query: Strings = {}): Promise<T[]> {
+  async listOwn<T extends Resource>(collection: string, shape: is.Shape<T>, query: Strings = {}): Promise<T[]> {
     const { project } = await this.session();
     const call: Call = {
       doing: `list the project's ${collection}`,
@@ -103,12 +104,14 @@ export class Api {
       query: { project_id: project, ...query },
     };
     // Each removal lists every port, so a teardown would otherwise cost the square of its size.
-    const items = await this.#listings.run(targetOf(call), () => this.list<T>(collection.replaceAll("-", "_"), call));
+    const items = await this.#listings.run(targetOf(call), () =>
+      this.list(collection.replaceAll("-", "_"), shape, call),
+    );
     return items.filter((item) => isIn(project, item));
   }
 
   /** Undefined if the item that ended a page was deleted before the next was asked for. */
-  async #pages<T extends Resource>(key: string, call: Call): Promise<T[] | undefined> {
+  async #pages<T extends Resource>(key: string, shape: is.Shape<T>, call: Call): Promise<T[] | undefined> {
     const items = new Map<string, T>();
     const markers = new Set<string>();
     let page: Strings = {};
@@ -122,10 +125,8 @@ export class Api {
         // No longer a Rejection, so that no caller can take it for a resource that is gone.
         throw recode("cloud-refused", error);
       }
-      const found = reply.body[key];
-      if (!Array.isArray(found)) throw strangeReply(call);
-      for (const item of found as T[]) items.set(item.id, item);
-      const next = nextPage(key, reply);
+      for (const item of unwrap(key, is.listOf(shape), call, reply)) items.set(item.id, item);
+      const next = nextPage(key, call, reply);
       if (!next) return [...items.values()];
       if (!next.marker) throw strangeReply(call);
       // Neutron starts again from the top.
@@ -139,29 +140,29 @@ export class Api {
 
 /** An empty id turns a read into a listing, and old Neutron drops an empty filter: either would match everything. */
 function targetOf({ doing, path, query = {} }: Call): string {
-  if (path.some((segment) => /^\.{0,2}$/.test(segment ?? "")) || Object.values(query).some((value) => !value)) {
+  if (path.some((part) => /^\.{0,2}$/.test(part ?? "")) || Object.values(query).some((value) => !value)) {
     throw new GrigriError("cloud-refused", `cannot ${doing}: an id or a filter is empty`);
   }
   const search = `${new URLSearchParams(query)}`;
-  return `${path.map(encodeURIComponent).join("/")}${search && `?${search}`}`;
+  return `${path.map(segment).join("/")}${search && `?${search}`}`;
 }
 
 /** Only the position is taken from the link. Behind a proxy its host is often wrong, and must not be sent the token. */
-function nextPage(key: string, { body }: Reply): Strings | undefined {
-  const links = body[`${key}_links`] as readonly { rel: string; href: string }[] | undefined;
-  const href = links?.find(({ rel }) => rel === "next")?.href ?? body.next;
-  if (typeof href !== "string") return undefined;
+function nextPage(key: string, call: Call, reply: Reply): Strings | undefined {
+  const link = unwrap(`${key}_links`, pageLinks, call, reply).find(({ rel }) => rel === "next");
+  const href = link?.href ?? unwrap("next", is.optional(is.text), call, reply);
+  if (href === undefined) return undefined;
   const search = [...new URLSearchParams(href.replace(/^[^?]*/, ""))];
   return Object.fromEntries(search.filter(([name]) => name === "marker" || name === "limit"));
 }
 
-export function unwrap<T>(key: string, call: Call, { body }: Reply): T {
-  if (typeof body[key] !== "object" || body[key] === null) throw strangeReply(call);
-  return body[key] as T;
+export function unwrap<T>(key: string, shape: is.Shape<T>, call: Call, { body }: Reply): T {
+  return is.conform(is.field(key, shape), body, (detail) => strangeReply(call, detail));
 }
 
-function strangeReply({ doing, service }: Call): GrigriError {
+function strangeReply({ doing, service }: Call, detail?: string): GrigriError {
   return new GrigriError("cloud-failed", `cannot ${doing}: the reply is not one that ${service} would give`, {
+    detail,
     hint: "check the service's address in the cloud's catalog, and any proxy on the way",
   });
 }

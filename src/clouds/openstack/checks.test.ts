@@ -47,7 +47,16 @@ test("with --keep-broken a server that fails to build stays, and its evidence ha
   const mark = { version: 1, controller: "c", model: "m", machine: "0", attempt: "a", name: "grigri-0-a" };
   const userData = Buffer.from("secret ".repeat(20)).toString("base64");
   const description = writeMark(mark);
-  const port = { id: "o", tenant_id: "p", description, device_id: "s", status: "DOWN", network_id: "n", fixed_ips: [] };
+  const port = {
+    id: "o",
+    tenant_id: "p",
+    description,
+    device_id: "s",
+    device_owner: "",
+    status: "DOWN",
+    network_id: "n",
+    fixed_ips: [],
+  };
   const failed = {
     status: "ERROR",
     fault: { message: `cannot use ${userData}` },

@@ -12,7 +12,7 @@ import { unlessGone } from "./faults.ts";
 import { keys, tagsOf } from "./marks.ts";
 import { explainQuota } from "./quota.ts";
 import { needServer, ourServer } from "./servers.ts";
-import type { Resource, ServerRecord, VolumeRecord } from "./shapes.ts";
+import { resource, type ServerRecord, snapshotRecord, type VolumeRecord, volumeRecord } from "./shapes.ts";
 
 const refusal = (message: string, detail?: string, hint?: string): GrigriError =>
   new GrigriError("cloud-refused", message, { detail, hint });
@@ -42,7 +42,7 @@ export class CinderVolumes implements Volumes {
       metadata: { ...tagsOf(settings), [keys.mark]: writeMark(mark) },
     };
     const { id } = await this.#api
-      .read<Resource>("volume", { doing, service: "cinder", method: "POST", path: ["volumes"], body: { volume } })
+      .read("volume", resource, { doing, service: "cinder", method: "POST", path: ["volumes"], body: { volume } })
       .catch(explainQuota(this.#api, "cinder", { volumes: 1, gigabytes }));
     return { id };
   }
@@ -78,7 +78,7 @@ export class CinderVolumes implements Volumes {
       throw refusal(`cannot ${doing}: it is attached`, servers.join(", "), hint);
     }
     const call = { doing, service: "cinder" } as const;
-    const listed = await this.#api.list<Resource & { volume_id: string }>("snapshots", {
+    const listed = await this.#api.list("snapshots", snapshotRecord, {
       ...call,
       path: ["snapshots"],
       query: { volume_id: id },
@@ -93,7 +93,7 @@ export class CinderVolumes implements Volumes {
 
   async release(ref: VolumeRef): Promise<void> {
     const doing = `release volume ${ref.mark.name}`;
-    const isReleased = async (): Promise<boolean> => !(await this.#find(ref.id))?.metadata?.[keys.mark];
+    const isReleased = async (): Promise<boolean> => !(await this.#find(ref.id))?.metadata[keys.mark];
     if ((await isReleased()) || !(await this.#ours(ref))) return;
     const path = ["volumes", ref.id, "metadata", keys.mark];
     await this.#api.send({ doing, service: "cinder", method: "DELETE", path }).catch(unlessGone);
@@ -109,7 +109,7 @@ export class CinderVolumes implements Volumes {
     if (found.length > 1) {
       throw refusal(`cannot ${doing}: several have that name`, found.map(({ id }) => id).join(", "), "give its id");
     }
-    const written = volume.metadata?.[keys.mark];
+    const written = volume.metadata[keys.mark];
     if (written) throw refusal(`cannot ${doing}: it belongs to a model`, written);
     if (volume.status !== "available") {
       throw refusal(
@@ -137,11 +137,15 @@ export class CinderVolumes implements Volumes {
   async #all(): Promise<VolumeRecord[]> {
     const { project } = await this.#api.session();
     const call = { doing: "list the project's volumes", service: "cinder", path: ["volumes", "detail"] } as const;
-    return (await this.#api.list<VolumeRecord>("volumes", call)).filter((volume) => isInProject(volume, project));
+    return (await this.#api.list("volumes", volumeRecord, call)).filter((volume) => isInProject(volume, project));
   }
 
   #find(id: string): Promise<VolumeRecord | undefined> {
-    return this.#api.find("volume", { doing: `read volume ${id}`, service: "cinder", path: ["volumes", id] });
+    return this.#api.find("volume", volumeRecord, {
+      doing: `read volume ${id}`,
+      service: "cinder",
+      path: ["volumes", id],
+    });
   }
 
   async #ours({ id, mark }: VolumeRef): Promise<VolumeRecord | undefined> {
@@ -160,7 +164,7 @@ function isInProject(volume: VolumeRecord, project: string): boolean {
 }
 
 function markOf({ metadata }: VolumeRecord): VolumeMark | null {
-  return readVolumeMark(metadata?.[keys.mark]);
+  return readVolumeMark(metadata[keys.mark]);
 }
 
 function attachedTo({ attachments }: VolumeRecord): string[] {

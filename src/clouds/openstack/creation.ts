@@ -3,6 +3,7 @@ import { describeError, GrigriError, hasCode } from "../../base/errors.ts";
 import type { Instance } from "../../base/instances.ts";
 import type { InstanceSpec } from "../cloud.ts";
 import { writeMark } from "../mark-text.ts";
+import type { Shape } from "../shape.ts";
 import { userData } from "../user-data.ts";
 import { recode } from "../words.ts";
 import type { Api } from "./api.ts";
@@ -12,7 +13,15 @@ import { explainQuota } from "./quota.ts";
 import { faultOf, toInstance } from "./records.ts";
 import { removeParts, removeServer } from "./removal.ts";
 import { awaitServer } from "./servers.ts";
-import type { AddressRecord, Described, PortRecord, ServerRecord } from "./shapes.ts";
+import {
+  type AddressRecord,
+  addressRecord,
+  type Described,
+  type PortRecord,
+  portRecord,
+  resource,
+  type ServerRecord,
+} from "./shapes.ts";
 
 /** It may begin with the download of an image to the host. */
 const buildMs = 900_000;
@@ -59,13 +68,13 @@ export class Creation {
         detail: `as user data it has ${encoded.length} characters, and Nova takes ${longestUserData}`,
       });
     }
-    const port = await this.#addPart<PortRecord>("port", this.#ports, {
+    const port = await this.#addPart("port", portRecord, this.#ports, {
       name: mark.name,
       network_id: inner.id,
       ...(groups.length > 0 && inner.port_security_enabled !== false && { security_groups: groups }),
     });
     if (external) {
-      await this.#addPart("floatingip", this.#addresses, {
+      await this.#addPart("floatingip", addressRecord, this.#addresses, {
         floating_network_id: external.id,
         port_id: port.id,
         fixed_ip_address: port.fixed_ips.find(({ ip_address }) => !ip_address.includes(":"))?.ip_address,
@@ -85,13 +94,18 @@ export class Creation {
     return toInstance(server, { ports: [{ ...port, device_id: server.id }], addresses: this.#addresses });
   }
 
-  async #addPart<T extends Described>(kind: "port" | "floatingip", made: T[], fields: object): Promise<T> {
+  async #addPart<T extends Described>(
+    kind: "port" | "floatingip",
+    shape: Shape<T>,
+    made: T[],
+    fields: object,
+  ): Promise<T> {
     const { mark } = this.#spec;
     const description = writeMark(mark);
     const doing = `create the ${kind === "port" ? kind : "floating IP"} of ${mark.name}`;
     const body = { [kind]: { ...fields, description } };
     const part = await this.#api
-      .read<T>(kind, { doing, service: "neutron", method: "POST", path: [`${kind}s`], body })
+      .read(kind, shape, { doing, service: "neutron", method: "POST", path: [`${kind}s`], body })
       .catch(explainQuota(this.#api, "neutron", { [kind]: 1 }));
     made.push(part);
     if (part.description === description) return part;
@@ -115,7 +129,7 @@ export class Creation {
     };
     const call = { doing: `create ${mark.name}`, service: "nova", method: "POST", path: ["servers"] } as const;
     const { id } = await this.#api
-      .read<{ id: string }>("server", { ...call, body: { server } })
+      .read("server", resource, { ...call, body: { server } })
       .catch(explainQuota(this.#api, "nova", novaNeeds(this.#launch)));
     return id;
   }

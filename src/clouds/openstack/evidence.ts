@@ -4,14 +4,7 @@ import type { Strings } from "../../base/records.ts";
 import { scrub } from "../../base/scrub.ts";
 import type { Api } from "./api.ts";
 import { faultOf } from "./records.ts";
-import type { PortRecord, ServerRecord } from "./shapes.ts";
-
-interface ActionRecord {
-  readonly action: string;
-  readonly start_time: string;
-  readonly request_id: string;
-  readonly message: string | null;
-}
+import { actionList, portRecord, type ServerRecord } from "./shapes.ts";
 
 /** Field by field, because an administrator's copy of the record holds the user data. */
 export async function readEvidence(api: Api, server: ServerRecord): Promise<Strings> {
@@ -24,19 +17,19 @@ export async function readEvidence(api: Api, server: ServerRecord): Promise<Stri
 }
 
 async function readActions(api: Api, id: string): Promise<string> {
-  const actions = await api.read<ActionRecord[]>("instanceActions", {
+  const actions = await api.read("instanceActions", actionList, {
     doing: `read the events of server ${id}`,
     service: "nova",
     path: ["servers", id, "os-instance-actions"],
   });
   const lines = actions.map(({ start_time, action, request_id, message }) =>
-    `${start_time} ${action} ${request_id} ${message ?? ""}`.trim(),
+    `${start_time} ${action} ${request_id} ${message}`.trim(),
   );
   return lines.sort().join("\n");
 }
 
 async function readPorts(api: Api, id: string): Promise<string> {
-  const ports = await api.listOwn<PortRecord & { status?: string }>("ports", { device_id: id });
+  const ports = await api.listOwn("ports", portRecord, { device_id: id });
   const lines = ports
     .filter(({ device_id }) => device_id === id)
     .map(({ id, status, network_id, fixed_ips }) => {

@@ -2,12 +2,12 @@
 import type { CloudFacts } from "../../base/instances.ts";
 import type { Api } from "./api.ts";
 import { unlessAbsent } from "./servers.ts";
-import type { GroupRecord } from "./shapes.ts";
+import { groupRecord, zoneList } from "./shapes.ts";
 
 const constraints = ["arch", "cores", "mem", "root-disk", "instance-type", "zones", "image-id", "allocate-public-ip"];
 
 export async function readZones(api: Api, service: "nova" | "cinder"): Promise<string[]> {
-  const zones = await api.read<{ zoneName: string; zoneState: { available: boolean } }[]>("availabilityZoneInfo", {
+  const zones = await api.read("availabilityZoneInfo", zoneList, {
     doing: "list the availability zones",
     service,
     path: ["os-availability-zone"],
@@ -17,7 +17,7 @@ export async function readZones(api: Api, service: "nova" | "cinder"): Promise<s
 
 async function readFirewall(api: Api): Promise<CloudFacts["firewall"]> {
   try {
-    const groups = await api.listOwn<GroupRecord>("security-groups", { name: "default" });
+    const groups = await api.listOwn("security-groups", groupRecord, { name: "default" });
     return { defaultGroup: groups.find(({ name }) => name === "default")?.id ?? null };
   } catch (error) {
     await unlessAbsent(api, "security-group", error);

@@ -14,10 +14,11 @@ export interface Fault {
 export function readFault({ status, text, requestId }: HttpReply, secrets: readonly string[]): Fault {
   const [key = "", inner] = Object.entries(parseObject(text) ?? {})[0] ?? [];
   const { type, message } = (inner ?? {}) as { type?: unknown; message?: unknown };
+  const kind = type ?? key;
   const isOwn = typeof message === "string";
   const said = oneLine(isOwn ? scrub(message, secrets) : scrub(text, secrets).replaceAll(/<[^<>]*>/g, " "));
   return {
-    type: isOwn ? `${type ?? key}` : "",
+    type: isOwn && typeof kind === "string" ? kind : "",
     words: `${said} (HTTP ${status}${requestId && `, ${requestId}`})`.trim(),
   };
 }

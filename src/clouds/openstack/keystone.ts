@@ -2,12 +2,13 @@
 import type { Credential, Place } from "../../base/cloud-definition.ts";
 import { GrigriError } from "../../base/errors.ts";
 import { notFound } from "../../base/suggest.ts";
+import { conform } from "../shape.ts";
 import type { HttpReply, Transport } from "../transport.ts";
 import { parseObject } from "../words.ts";
 import { keystoneUrl, loginRequest, openStackSecrets } from "./credentials.ts";
 import { readFault } from "./faults.ts";
 import { jsonRequest } from "./http.ts";
-import type { TokenRecord } from "./shapes.ts";
+import { type TokenRecord, tokenRecord } from "./shapes.ts";
 
 export type Service = "nova" | "neutron" | "glance" | "cinder";
 
@@ -39,8 +40,9 @@ export async function logIn(transport: Transport, place: Place): Promise<Session
   const url = `${keystone}/auth/tokens`;
   const reply = await transport.exchange(jsonRequest(doing, "POST", url, {}, loginRequest(credential)));
   const token = reply.headers["x-subject-token"];
-  const record = parseObject(reply.text)?.token as TokenRecord | undefined;
-  if (reply.status >= 300 || typeof token !== "string" || !record?.project) throw refusal(name, credential, url, reply);
+  if (reply.status >= 300 || typeof token !== "string") throw refusal(name, credential, url, reply);
+  const record = conform(tokenRecord, parseObject(reply.text)?.token, (detail) => notKeystone(name, url, detail));
+  if (!record.project) throw refusal(name, credential, url, reply);
   const { project } = record;
   if (settings.project && ![project.id, project.name].includes(settings.project)) {
     throw new GrigriError("invalid", `the setting "project" does not apply to cloud "${name}"`, {
@@ -49,7 +51,7 @@ export async function logIn(transport: Transport, place: Place): Promise<Session
   }
   const { region, urls } = readCatalog(record, place, project.id);
   // The id of Keystone's own entry in the catalog outlasts a change of address.
-  const issuer = record.catalog?.find(({ type }) => type === "identity")?.id ?? new URL(keystone).host;
+  const issuer = record.catalog.find(({ type }) => type === "identity")?.id ?? new URL(keystone).host;
   const identity = `openstack:${issuer}/${region}/${project.id}`;
   if (settings.identity && settings.identity !== identity) {
     throw new GrigriError(
@@ -62,8 +64,15 @@ export async function logIn(transport: Transport, place: Place): Promise<Session
     );
   }
   // Both times are Keystone's, so this host's clock may be wrong.
-  const lifeMs = Date.parse(record.expires_at) - (Date.parse(record.issued_at ?? "") || Date.now());
+  const lifeMs = Date.parse(record.expires_at) - (Date.parse(record.issued_at) || Date.now());
   return { token, renewAt: began + lifeMs - Math.min(renewEarlyMs, lifeMs / 4), identity, project: project.id, urls };
+}
+
+function notKeystone(cloud: string, url: string, detail: string): GrigriError {
+  return new GrigriError("unreachable", `cannot log in to cloud "${cloud}": ${url} does not answer as Keystone does`, {
+    detail,
+    hint: "the cloud's endpoint should be the value of OS_AUTH_URL",
+  });
 }
 
 function refusal(cloud: string, credential: Credential, url: string, reply: HttpReply): GrigriError {
@@ -78,12 +87,7 @@ function refusal(cloud: string, credential: Credential, url: string, reply: Http
   }
   const isPassword = credential["auth-type"] === "userpass";
   // The login of an application credential that was deleted gives 404.
-  if (type === "" || (isPassword && reply.status === 404)) {
-    return new GrigriError("unreachable", `${message}: ${url} does not answer as Keystone does`, {
-      detail: words,
-      hint: "the cloud's endpoint should be the value of OS_AUTH_URL",
-    });
-  }
+  if (type === "" || (isPassword && reply.status === 404)) return notKeystone(cloud, url, words);
   const cause = isPassword
     ? "the password, the user, the project or a domain is wrong, or the user has no role in the project"
     : "the application credential is wrong, has expired or was deleted";
@@ -94,7 +98,7 @@ function refusal(cloud: string, credential: Credential, url: string, reply: Http
 }
 
 function readCatalog(
-  { catalog = [] }: TokenRecord,
+  { catalog }: TokenRecord,
   { settings }: Place,
   project: string,
 ): Pick<Session, "urls"> & { region: string } {
@@ -102,7 +106,11 @@ function readCatalog(
   const endpoints = catalog.flatMap(({ type, endpoints }) =>
     endpoints
       .filter((endpoint) => endpoint.interface === kind && /^https?:/.test(endpoint.url) && URL.canParse(endpoint.url))
-      .map(({ url, region_id, region }) => ({ type, url: url.replace(/\/+$/, ""), region: region_id ?? region ?? "" })),
+      .map(({ url, region_id, region }) => ({
+        type,
+        url: new URL(url).href.replace(/\/+$/, ""),
+        region: region_id ?? region ?? "",
+      })),
   );
   const regions = [...new Set(endpoints.filter(({ type }) => type === "compute").map(({ region }) => region))];
   if (regions.length === 0) throw new GrigriError("not-found", `the cloud's catalog has no ${kind} endpoint of Nova`);

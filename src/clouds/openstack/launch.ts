@@ -1,13 +1,14 @@
 /** Works out what a spec needs from the cloud. Changes nothing. */
 import { notFound } from "../../base/suggest.ts";
 import type { InstanceSpec } from "../cloud.ts";
+import { loose } from "../shape.ts";
 import type { Api } from "./api.ts";
 import { readZones } from "./facts.ts";
 import { chooseFlavor } from "./flavors.ts";
 import { imageForBase, imageForId } from "./images.ts";
 import { chooseNetworks, type Networks } from "./networks.ts";
 import type { Needs } from "./quota.ts";
-import type { FlavorRecord, ImageRecord } from "./shapes.ts";
+import { type FlavorRecord, flavorRecord, type ImageRecord, imageRecord } from "./shapes.ts";
 
 export type Wanted = Pick<InstanceSpec, "base" | "constraints" | "settings" | "zone">;
 
@@ -29,7 +30,7 @@ export async function planLaunch(api: Api, wanted: Wanted, usualArchitecture: st
 }
 
 export function listFlavors(api: Api): Promise<FlavorRecord[]> {
-  return api.list("flavors", { doing: "list the flavors", service: "nova", path: ["flavors", "detail"] });
+  return api.list("flavors", flavorRecord, { doing: "list the flavors", service: "nova", path: ["flavors", "detail"] });
 }
 
 export async function chooseImage(api: Api, { base, constraints }: Wanted, usual: string): Promise<ImageRecord> {
@@ -38,9 +39,10 @@ export async function chooseImage(api: Api, { base, constraints }: Wanted, usual
   if (id && /^[\da-f-]{36}$/.test(id)) {
     // Hidden and community images are in no list. If this fails, the list says why.
     const reply = await api.send({ ...call, path: ["images", id] }).catch(() => undefined);
-    if (reply?.body.id === id) return imageForId([reply.body as unknown as ImageRecord], id);
+    const image = loose(imageRecord, undefined)(reply?.body);
+    if (image?.id === id) return imageForId([image], id);
   }
-  const images = await api.list<ImageRecord>("images", { ...call, query: { limit: "1000" } });
+  const images = await api.list("images", imageRecord, { ...call, query: { limit: "1000" } });
   if (id) return imageForId(images, id);
   return imageForBase(images, {
     base,

@@ -3,7 +3,7 @@ import { GrigriError } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
 import { notFound } from "../../base/suggest.ts";
 import { type Api, isIn } from "./api.ts";
-import type { NetworkRecord, PortRecord, RouterRecord } from "./shapes.ts";
+import { type NetworkRecord, networkRecord, portRecord, routerRecord } from "./shapes.ts";
 
 export interface Networks {
   readonly inner: NetworkRecord;
@@ -13,7 +13,7 @@ export interface Networks {
 export async function chooseNetworks(api: Api, settings: Strings, isPublic: boolean): Promise<Networks> {
   const { project } = await api.session();
   const call = { doing: "list the networks", service: "neutron", path: ["networks"] } as const;
-  const all = await api.list<NetworkRecord>("networks", call);
+  const all = await api.list("networks", networkRecord, call);
   const usable = all.filter((network) => network.shared || isIn(project, network));
   const internal = usable.filter((network) => !network["router:external"]);
   const inner = choose("network", settings, usable, internal.length > 0 ? internal : usable);
@@ -72,8 +72,8 @@ async function gatewaysOf(api: Api, network: NetworkRecord): Promise<string[] | 
   if (!isIn((await api.session()).project, network)) return undefined;
   const call = { doing: `find the routers of network "${network.name}"`, service: "neutron" } as const;
   const [ports, routers] = await Promise.all([
-    api.list<PortRecord>("ports", { ...call, path: ["ports"], query: { network_id: network.id } }),
-    api.listOwn<RouterRecord>("routers"),
+    api.list("ports", portRecord, { ...call, path: ["ports"], query: { network_id: network.id } }),
+    api.listOwn("routers", routerRecord),
   ]);
   const joined = ports
     .filter((port) => port.network_id === network.id && /router_(\w+_)?interface/.test(port.device_owner))

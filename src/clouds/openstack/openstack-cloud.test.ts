@@ -170,10 +170,19 @@ describe("lists", () => {
     expect(await stand.open().list("c")).toMatchObject([instance]);
   });
 
+  test("a server whose metadata cannot be read is not taken for a stranger's", async () => {
+    const stand = await standIn({
+      [`GET ${nova}/servers/detail`]: { servers: [server({ metadata: undefined }).server] },
+    });
+    await expect(stand.open().list("c")).rejects.toMatchObject({ detail: "servers.0.metadata is not a map" });
+  });
+
   test("a Neutron with no routers or groups has none, but only if it says so", async () => {
     const stand = await standIn();
     for (const kind of ["floatingips", "security-groups"]) delete stand.routes[`GET ${neutron}/${kind}`];
     const cloud = stand.open({ architecture: "arm64" });
+    await expect(cloud.list("c")).rejects.toMatchObject({ name: "GrigriError" });
+    stand.routes[`GET ${neutron}/extensions`] = { extensions: [{ name: "router" }] };
     await expect(cloud.list("c")).rejects.toMatchObject({ name: "GrigriError" });
     stand.routes[`GET ${neutron}/extensions`] = { extensions: [{ alias: "binding" }] };
     expect(await cloud.list("c")).toEqual([]);

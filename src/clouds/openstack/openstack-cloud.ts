@@ -10,6 +10,7 @@ import { scrub } from "../../base/scrub.ts";
 import { hostPort } from "../../host/controller-folder.ts";
 import type { Cloud, InstanceRef, InstanceSpec, Scope, Trace } from "../cloud.ts";
 import type { Firewall } from "../firewall.ts";
+import { words } from "../shape.ts";
 import { Transport } from "../transport.ts";
 import type { Volumes } from "../volumes.ts";
 import { recode } from "../words.ts";
@@ -118,7 +119,7 @@ export class OpenStackCloud implements Cloud {
       path: ["servers", server.id, "action"],
       body: { "os-getConsoleOutput": { length: bootLogLines } },
     });
-    return scrub(`${body.output ?? ""}`);
+    return scrub(words(body.output));
   }
 
   async evidence(ref: InstanceRef): Promise<Strings> {
@@ -132,9 +133,7 @@ export class OpenStackCloud implements Cloud {
       // Nova stores all of one call's items in one transaction, so the note is the old one or the new.
       const call = { doing: `annotate ${server.name}`, service: "nova", method: "POST" } as const;
       await this.#api.send({ ...call, path: ["servers", server.id, "metadata"], body: { metadata } });
-      const surplus = Object.keys(server.metadata ?? {}).filter(
-        (key) => key.startsWith(keys.note) && !(key in metadata),
-      );
+      const surplus = Object.keys(server.metadata).filter((key) => key.startsWith(keys.note) && !(key in metadata));
       await deleteMetadata(this.#api, server, surplus);
     },
     settle: async (ref, port) => {

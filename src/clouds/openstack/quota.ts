@@ -1,7 +1,9 @@
 /** Says which quota is in the way, how much of it is used, and what to do. */
 import { GrigriError } from "../../base/errors.ts";
+import { mapValues } from "../../base/records.ts";
 import type { Api } from "./api.ts";
 import { Rejection } from "./faults.ts";
+import { cinderQuotas, neutronQuotas, novaLimits } from "./shapes.ts";
 
 type Counted = "nova" | "neutron" | "cinder";
 type Usage = Readonly<Record<string, Readonly<{ used: number; limit: number }> | undefined>>;
@@ -21,16 +23,13 @@ const novaOverQuota = /quota exceeded|is over a limit|maximum number of/i;
 async function readUsage(api: Api, service: Counted): Promise<Usage> {
   const { project } = await api.session();
   const call = { doing: "read the project's quota", service };
-  if (service === "neutron") return api.read("quota", { ...call, path: ["quotas", project, "details"] });
+  if (service === "neutron") return api.read("quota", neutronQuotas, { ...call, path: ["quotas", project, "details"] });
   if (service === "cinder") {
-    type Quotas = Record<string, { in_use: number; limit: number }>;
     const query = { usage: "true" };
-    const quotas = await api.read<Quotas>("quota_set", { ...call, path: ["os-quota-sets", project], query });
-    return Object.fromEntries(
-      Object.entries(quotas).map(([name, { in_use, limit }]) => [name, { used: in_use, limit }]),
-    );
+    const quotas = await api.read("quota_set", cinderQuotas, { ...call, path: ["os-quota-sets", project], query });
+    return mapValues(quotas, (each) => each && { used: each.in_use, limit: each.limit });
   }
-  const { absolute } = await api.read<{ absolute: Record<string, number> }>("limits", { ...call, path: ["limits"] });
+  const { absolute } = await api.read("limits", novaLimits, { ...call, path: ["limits"] });
   const usage = (used: string, limit: string): Usage[string] => ({
     used: absolute[`total${used}Used`] ?? 0,
     limit: absolute[`maxTotal${limit}`] ?? -1,

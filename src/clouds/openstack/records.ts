@@ -13,7 +13,7 @@ export interface Parts {
   readonly addresses: readonly AddressRecord[];
 }
 
-function markOf({ id, name, metadata = {} }: ServerRecord): Mark | null {
+function markOf({ id, name, metadata }: ServerRecord): Mark | null {
   const mark = readMark(metadata[keys.mark]);
   const madeFor = metadata[keys.server] ?? id;
   // A copy is known by a mark that names another server. One that has its original's name must be known too.
@@ -29,7 +29,7 @@ export function carries({ description }: Described, mark: Mark): boolean {
 }
 
 /** Whether it has this controller's mark, or might have. */
-export function concerns({ name, metadata = {} }: ServerRecord, controller: string): boolean {
+export function concerns({ name, metadata }: ServerRecord, controller: string): boolean {
   const owner = controllerOf(metadata[keys.mark]);
   return owner === undefined ? keys.mark in metadata && name.startsWith(ownPrefix) : owner === controller;
 }
@@ -65,14 +65,7 @@ function addressesOf(ports: readonly PortRecord[], all: Parts, server?: ServerRe
 }
 
 export function toInstance(server: ServerRecord, parts: Parts): Instance {
-  const {
-    id,
-    name,
-    status,
-    metadata = {},
-    "OS-EXT-AZ:availability_zone": zone,
-    "OS-EXT-STS:task_state": task,
-  } = server;
+  const { id, name, status, metadata, "OS-EXT-AZ:availability_zone": zone, "OS-EXT-STS:task_state": task } = server;
   const ports = parts.ports.filter(({ device_id }) => device_id === id);
   const note = readNote(metadata);
   return {

@@ -18,7 +18,7 @@ import {
   listParts,
   ourServer,
 } from "./servers.ts";
-import type { Described, PortRecord, ServerRecord } from "./shapes.ts";
+import { type Described, described, type PortRecord, type ServerRecord } from "./shapes.ts";
 
 type Obstacle = Readonly<{ what: string; fix: string; holder?: ServerRecord | undefined }>;
 
@@ -40,7 +40,7 @@ async function partsOf(api: Api, mark: Mark): Promise<Parts> {
 }
 
 export async function removeServer(api: Api, server: ServerRecord): Promise<void> {
-  const { id, name, "os-extended-volumes:volumes_attached": volumes = [] } = server;
+  const { id, name, "os-extended-volumes:volumes_attached": volumes } = server;
   const doomed = volumes.filter((volume) => volume.delete_on_termination).map((volume) => volume.id);
   if (doomed.length > 0) {
     throw new GrigriError("cloud-refused", `cannot delete ${name}: volumes are set to be deleted with it`, {
@@ -130,7 +130,7 @@ async function removePart<T extends Described & { device_id?: string; port_id?: 
 /** The server's mark goes last, so that a release that is cut short is still seen as unfinished. */
 export async function releaseInstance(api: Api, ref: InstanceRef): Promise<void> {
   const { name } = ref.mark;
-  const isUnmarked = async (id: string): Promise<boolean> => !(await findServer(api, id))?.metadata?.[keys.mark];
+  const isUnmarked = async (id: string): Promise<boolean> => !(await findServer(api, id))?.metadata[keys.mark];
   const server = ref.id !== null && (await isUnmarked(ref.id)) ? undefined : await idleServer(api, ref);
   if (server && !["ACTIVE", "SHUTOFF", "PAUSED", "SUSPENDED"].includes(server.status)) {
     throw new GrigriError(
@@ -146,7 +146,7 @@ export async function releaseInstance(api: Api, ref: InstanceRef): Promise<void>
   for (const { id, port_id } of addresses) await unmark(api, "floatingip", id, { port_id });
   for (const { id } of ports) await unmark(api, "port", id, {});
   if (!server) return;
-  const notes = Object.keys(server.metadata ?? {}).filter((key) => key.startsWith(keys.note));
+  const notes = Object.keys(server.metadata).filter((key) => key.startsWith(keys.note));
   await deleteMetadata(api, server, [...notes, keys.server, keys.mark]);
   if (!(await isUnmarked(server.id)))
     throw new GrigriError("cloud-failed", `cannot release ${name}: its mark is still there`);
@@ -156,7 +156,7 @@ async function unmark(api: Api, kind: "port" | "floatingip", id: string, kept: o
   const doing = `take the mark off ${kind} ${id}`;
   const body = { [kind]: { ...kept, description: "" } };
   const part = await api
-    .read<Described>(kind, { doing, service: "neutron", method: "PUT", path: [`${kind}s`, id], body })
+    .read(kind, described, { doing, service: "neutron", method: "PUT", path: [`${kind}s`, id], body })
     .catch(unlessGone);
   if (part?.description) throw new GrigriError("cloud-failed", `cannot ${doing}: it is still there`);
 }

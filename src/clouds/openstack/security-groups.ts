@@ -21,7 +21,15 @@ import { explainQuota } from "./quota.ts";
 import { carries } from "./records.ts";
 import { toFields, toRule } from "./rules.ts";
 import { findPort } from "./servers.ts";
-import type { GroupRecord, PortRecord, RuleRecord } from "./shapes.ts";
+import {
+  type GroupRecord,
+  groupRecord,
+  type PortRecord,
+  portRecord,
+  resource,
+  ruleRecord,
+  ruleTemplate,
+} from "./shapes.ts";
 
 const unchanged: Receipt = { requestId: "" };
 const mostPortUpdates = 5;
@@ -39,16 +47,16 @@ export class SecurityGroups implements Firewall {
 
   async group(id: string): Promise<Group | undefined> {
     const { project } = await this.#api.session();
-    const record = await this.#api.find<GroupRecord>("security_group", {
+    const record = await this.#api.find("security_group", groupRecord, {
       doing: `read security group ${id}`,
       service: "neutron",
       path: ["security-groups", id],
     });
-    return record && toGroup(isIn(project, record) ? record : { ...record, description: null });
+    return record && toGroup(isIn(project, record) ? record : { ...record, description: undefined });
   }
 
   async ports(controller: string): Promise<NetworkPort[]> {
-    return (await this.#api.listOwn<PortRecord>("ports")).flatMap((port) => {
+    return (await this.#api.listOwn("ports", portRecord)).flatMap((port) => {
       const mark = readMark(port.description);
       const groups = port.port_security_enabled === false ? null : (port.security_groups ?? null);
       return mark?.controller === controller ? [{ id: port.id, mark, groups }] : [];
@@ -66,13 +74,13 @@ export class SecurityGroups implements Firewall {
     };
     const needs = { security_group: 1, security_group_rule: 2 };
     const reply = await this.#api.send(call).catch(explainQuota(this.#api, "neutron", needs));
-    return { id: unwrap<GroupRecord>("security_group", call, reply).id, requestId: reply.requestId };
+    return { id: unwrap("security_group", resource, call, reply).id, requestId: reply.requestId };
   }
 
   async removeGroup(ref: GroupRef): Promise<Receipt> {
     const ours = await this.#ours(ref);
     if (!ours) return unchanged;
-    const [ports, groups] = await Promise.all([this.#api.listOwn<PortRecord>("ports"), this.#all()]);
+    const [ports, groups] = await Promise.all([this.#api.listOwn("ports", portRecord), this.#all()]);
     const added = ours.rules.filter((rule) => !rule.ours && !isStock(rule));
     const templates = added.length > 0 ? await this.#templates() : [];
     const theirs = added.filter((rule) => !templates.includes(describeRule(rule)));
@@ -104,7 +112,7 @@ export class SecurityGroups implements Firewall {
   async removeRule(ref: GroupRef, id: string): Promise<Receipt> {
     const path = ["security-group-rules", id];
     const group = await this.#ours(ref);
-    const rule = await this.#api.find<RuleRecord>("security_group_rule", {
+    const rule = await this.#api.find("security_group_rule", ruleRecord, {
       doing: `read rule ${id}`,
       service: "neutron",
       path,
@@ -143,7 +151,7 @@ export class SecurityGroups implements Firewall {
   }
 
   async #all(): Promise<Group[]> {
-    return (await this.#api.listOwn<GroupRecord>("security-groups")).map(toGroup);
+    return (await this.#api.listOwn("security-groups", groupRecord)).map(toGroup);
   }
 
   /** Since 2023.2, an operator chooses the rules that each new group starts with. Nothing on a rule says so. */
@@ -154,7 +162,7 @@ export class SecurityGroups implements Firewall {
       path: ["default-security-group-rules"],
     } as const;
     const templates = await this.#api
-      .list<RuleRecord & { used_in_non_default_sg: boolean }>("default_security_group_rules", call)
+      .list("default_security_group_rules", ruleTemplate, call)
       .catch((error) => (hasCode(error, "cloud-refused") ? [] : Promise.reject(error)));
     return templates
       .filter((template) => template.used_in_non_default_sg)

@@ -6,13 +6,21 @@ import { controllerOf } from "../mark-text.ts";
 import { notOurs, recode } from "../words.ts";
 import { type Api, isIn, waitFor } from "./api.ts";
 import { carries, concerns, matches, type Parts, stateOf, toInstances } from "./records.ts";
-import type { AddressRecord, PortRecord, ServerRecord } from "./shapes.ts";
+import {
+  type AddressRecord,
+  addressRecord,
+  extensionList,
+  type PortRecord,
+  portRecord,
+  type ServerRecord,
+  serverRecord,
+} from "./shapes.ts";
 
 /** For a server to start, stop or go. */
 export const changeMs = 300_000;
 
 export async function findServer(api: Api, id: string): Promise<ServerRecord | undefined> {
-  const server = await api.find<ServerRecord>("server", {
+  const server = await api.find("server", serverRecord, {
     doing: `read server ${id}`,
     service: "nova",
     path: ["servers", id],
@@ -21,11 +29,15 @@ export async function findServer(api: Api, id: string): Promise<ServerRecord | u
 }
 
 export function findPort(api: Api, id: string): Promise<PortRecord | undefined> {
-  return api.find("port", { doing: `read port ${id}`, service: "neutron", path: ["ports", id] });
+  return api.find("port", portRecord, { doing: `read port ${id}`, service: "neutron", path: ["ports", id] });
 }
 
 export function findAddress(api: Api, id: string): Promise<AddressRecord | undefined> {
-  return api.find("floatingip", { doing: `read floating IP ${id}`, service: "neutron", path: ["floatingips", id] });
+  return api.find("floatingip", addressRecord, {
+    doing: `read floating IP ${id}`,
+    service: "neutron",
+    path: ["floatingips", id],
+  });
 }
 
 /** Looks until `isDone`, after a change that Nova has accepted: a refused read must not say that nothing happened. */
@@ -44,7 +56,7 @@ export function awaitServer(
 /** With a `name`, at least those that have it: Nova takes it as a pattern. */
 async function listServers(api: Api, name?: string): Promise<ServerRecord[]> {
   const { project } = await api.session();
-  const servers = await api.list<ServerRecord>("servers", {
+  const servers = await api.list("servers", serverRecord, {
     doing: "list the project's servers",
     service: "nova",
     path: ["servers", "detail"],
@@ -56,8 +68,8 @@ async function listServers(api: Api, name?: string): Promise<ServerRecord[]> {
 /** All of the project's. */
 export async function listParts(api: Api): Promise<Parts> {
   const [ports, addresses] = await Promise.all([
-    api.listOwn<PortRecord>("ports"),
-    api.listOwn<AddressRecord>("floatingips").catch((error) => unlessAbsent(api, "router", error)),
+    api.listOwn("ports", portRecord),
+    api.listOwn("floatingips", addressRecord).catch((error) => unlessAbsent(api, "router", error)),
   ]);
   return { ports, addresses };
 }
@@ -66,7 +78,7 @@ export async function listParts(api: Api): Promise<Parts> {
 export async function unlessAbsent(api: Api, extension: string, error: unknown): Promise<never[]> {
   if (!(error instanceof GrigriError) || error.code !== "cloud-refused") throw error;
   const call = { doing: "list Neutron's extensions", service: "neutron", path: ["extensions"] } as const;
-  const extensions = await api.read<{ alias: string }[]>("extensions", call).catch(() => undefined);
+  const extensions = await api.read("extensions", extensionList, call).catch(() => undefined);
   if (!extensions || extensions.some(({ alias }) => alias === extension)) throw error;
   return [];
 }
@@ -106,7 +118,7 @@ export async function ourServer(api: Api, { mark, id }: InstanceRef): Promise<Se
   }
   const twins = (await listServers(api, mark.name)).filter((server) => matches(server, mark));
   if (twins.length <= 1) return twins[0];
-  const ports = (await api.listOwn<PortRecord>("ports")).filter((port) => carries(port, mark));
+  const ports = (await api.listOwn("ports", portRecord)).filter((port) => carries(port, mark));
   const holder = twins.find((server) => ports.some(({ device_id }) => device_id === server.id));
   if (holder) return holder;
   throw new GrigriError("not-ours", `${twins.length} servers have the name and the mark of ${mark.name}`, {
