@@ -1,7 +1,7 @@
 /** What the stand-in store holds, and how Charmhub's API describes it. */
 import { createHash } from "node:crypto";
 import { parse } from "yaml";
-import { zipOf } from "../support/charm-fixtures.ts";
+import { zipOf } from "../support/zip.ts";
 
 const risks = ["stable", "candidate", "beta", "edge"];
 const releasedAt = "2025-03-04T05:06:07.000000+00:00";

@@ -25,6 +25,7 @@ export function cpuMs(): number {
 export class Fuzzer {
   /** The names of the targets. */
   parsers: string[] = [];
+  peers: string[] = [];
   handlers: string[] = [];
   /** Under node_modules, so that the bundle finds its dependencies. */
   readonly #program = join(mkdtempSync(packageFile("node_modules/.fuzz-")), "worker.mjs");

@@ -9,7 +9,7 @@ import { protocolVersion, routes } from "../../src/protocol/wire.ts";
 import { charmSha256 } from "../sim/charm.ts";
 import { pick, spoilText, spoilValue, toJson } from "./mutate.ts";
 import { parametersFor } from "./parameters.ts";
-import type { Target } from "./round.ts";
+import { signOfBug, type Target } from "./round.ts";
 import { type Line, Stage } from "./stage.ts";
 
 /** These would leave the rest of a round little to work on, so they come only at its end. */
@@ -211,10 +211,6 @@ const toolCalls = [
     .concat("|secret-revoke <secret> --app=db|secret-remove <secret> --revision=1|secret-ids")
     .split("|"),
 ];
-
-/** A tool prints whatever was thrown, so a bug shows only by the words of the engine. */
-const signOfBug =
-  /unexpected failure|Cannot (read|convert)|is not (a function|iterable)|Invalid \w+ (value|length)|call stack/;
 
 const hookTools: Target = (round) =>
   Stage.play(round, async (stage) => {

@@ -26,7 +26,7 @@ function readOptions(): { seconds?: number; seed?: number; target?: string[] } {
 
 const { seconds, seed: first = Math.floor(Math.random() * 1e9), target: named } = readOptions();
 const fuzzer = await Fuzzer.start();
-const known = [...fuzzer.parsers, ...fuzzer.handlers];
+const known = [...fuzzer.parsers, ...fuzzer.peers, ...fuzzer.handlers];
 if (named?.some((name) => !known.includes(name))) {
   await fuzzer.close();
   refuse(`\ntargets: ${known.join(" ")}`);
@@ -34,8 +34,8 @@ if (named?.some((name) => !known.includes(name))) {
 const tallies = new Map(
   (named ?? known).map((name) => [name, { rounds: 0, inputs: 0, accepted: 0, faults: 0, ms: 0 }]),
 );
-// A handler has a hundred ways in where a parser has one.
-const share = ([name, { ms }]) => ms / (fuzzer.handlers.includes(name) ? 20 : 1);
+// A handler or a cloud has a hundred ways in where a parser has one.
+const share = ([name, { ms }]) => ms / (fuzzer.parsers.includes(name) ? 1 : 20);
 const end = cpuMs() + (seconds ?? 0) * 1000;
 do {
   const [target, tally] = [...tallies].reduce((least, each) => (share(each) < share(least) ? each : least));

@@ -18,3 +18,7 @@ export type Target = (round: Round) => Promise<void>;
 export function isDiagnosis(error: unknown): boolean {
   return error instanceof GrigriError && error.code !== "internal";
 }
+
+/** Tools and clouds pass on whatever was thrown, so a bug may show only by the words of the engine. */
+export const signOfBug =
+  /unexpected failure|Cannot (read|convert|destructure)|is not (a function|iterable)|Invalid (URL|\w+ (value|length))|URI malformed|call stack/;

@@ -4,6 +4,7 @@ import { parentPort, workerData } from "node:worker_threads";
 import { Chance } from "../sim/scheduler.ts";
 import { handlers } from "./handlers.ts";
 import { parsers } from "./parsers.ts";
+import { peers } from "./peers.ts";
 import { isDiagnosis } from "./round.ts";
 
 const { folder, counts, latest } = workerData;
@@ -22,8 +23,8 @@ parentPort?.on("message", async ({ target, seed, inputs }) => {
       if (!isDiagnosis(error)) parentPort?.postMessage({ fault: brief(inspect(error)), input: brief(input) });
     }
   };
-  await { ...parsers, ...handlers }[target]?.({ chance: new Chance(seed), inputs, folder, attempt });
+  await { ...parsers, ...peers, ...handlers }[target]?.({ chance: new Chance(seed), inputs, folder, attempt });
   parentPort?.postMessage({ isDone: true });
 });
 
-parentPort?.postMessage({ parsers: Object.keys(parsers), handlers: Object.keys(handlers) });
+parentPort?.postMessage({ parsers: Object.keys(parsers), peers: Object.keys(peers), handlers: Object.keys(handlers) });

@@ -1,9 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import yazl from "yazl";
 import { GrigriError } from "../../src/base/errors.ts";
 import { parseCharm } from "../../src/charm/charm-files.ts";
 
@@ -48,14 +46,4 @@ export function folderOf(files = {}) {
   return folder;
 }
 
-/** Takes `[name, file]` pairs, with files as in `folderOf`. */
-export function zipOf(entries, compress = false) {
-  const zip = new yazl.ZipFile();
-  for (const [name, file] of entries) {
-    const isLink = typeof file === "object" && "link" in file;
-    const content = Buffer.from(isLink ? file.link : (file.text ?? file));
-    zip.addBuffer(content, name, { mode: isLink ? 0o120777 : (file.mode ?? 0o100644), compress });
-  }
-  zip.end();
-  return buffer(zip.outputStream);
-}
+export { zipOf } from "./zip.ts";
