@@ -1,6 +1,7 @@
 /** Where LXD 5.21, LXD 6 and Incus differ from the lab's LXD 5.0, going by their source. */
 import { describe, expect, test } from "vitest";
 import { LxdCloud } from "./lxd-cloud.ts";
+import { serverSettings } from "./shapes.ts";
 import { failure, type Route, serverRecord, standIn, started, sync } from "./stand-in.fixture.ts";
 
 const mark = { version: 1, controller: "c", model: "m", machine: "0", attempt: "a", name: "grigri-0" } as const;
@@ -198,4 +199,9 @@ test("a virtual machine's evidence has QEMU's log", async () => {
     [`GET ${url}/logs/qemu.log`]: (_, response) => void response.end("no KVM"),
   });
   expect(await cloud.evidence(ref)).toEqual({ "QEMU log": "no KVM" });
+});
+
+test("a server's own settings need not be text", () => {
+  const config = { "core.trust_password": true };
+  expect(serverSettings({ config })).toEqual({ config });
 });

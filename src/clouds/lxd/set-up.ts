@@ -3,7 +3,7 @@ import { GrigriError, hasCode } from "../../base/errors.ts";
 import type { Strings } from "../../base/records.ts";
 import type { Api } from "./api.ts";
 import { readProfile } from "./server.ts";
-import { networkRecord, poolRecord, withConfig } from "./shapes.ts";
+import { networkRecord, poolRecord, serverSettings } from "./shapes.ts";
 
 /** On the server, before anything else, so that a set-up that was cut short is finished. */
 const oursKey = "user.grigri.set-up";
@@ -20,7 +20,7 @@ export interface SetUp {
 /** Harmless if repeated. */
 export async function setUp(api: Api, { needsBridge, settings }: SetUp): Promise<void> {
   const doing = `set up ${api.transport.name}`;
-  const server = await api.read(withConfig, { doing, path: "/1.0", timeoutMs: firstAnswerMs });
+  const server = await api.read(serverSettings, { doing, path: "/1.0", timeoutMs: firstAnswerMs });
   const had = server.value.config ?? {};
   const pools = await api.list(poolRecord, doing, "/1.0/storage-pools");
   // Without a pool it can hold no instance.

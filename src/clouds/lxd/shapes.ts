@@ -12,7 +12,8 @@ const matching = (what: string, fits: (text: string) => boolean): is.Shape<strin
 /** Of snapshots or backups, which a delete would take with it. */
 export const urlList = is.nullable(is.listOf(is.text));
 export const userUrl = matching("a URL", (text) => URL.canParse(text, "http://lxd"));
-export const withConfig = is.record({ config: settings });
+/** LXD 5.0 shows a password that is set as `true`. */
+export const serverSettings = is.record({ config: is.or(is.mapOf(is.anything), null) });
 export const profileRecord = is.record({ devices });
 
 export const serverRecord = is.record({
@@ -115,7 +116,9 @@ export const poolRecord = is.record({ name: is.id, status: is.words });
 const usage = is.record({ total: is.number, used: is.or(is.number, 0) });
 export const hostResources = is.record({ cpu: usage, memory: usage });
 export const poolResources = is.record({ space: usage });
-export const projectState = is.record({ resources: is.mapOf(is.record({ Limit: is.number, Usage: is.number })) });
+export const projectState = is.record({
+  resources: is.mapOf(is.record({ Limit: is.optional(is.number), Usage: is.optional(is.number) })),
+});
 
 export const imageRecord = is.record({
   fingerprint: is.words,
