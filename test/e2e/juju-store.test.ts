@@ -91,6 +91,14 @@ describeLocal("the store, through Juju's wire API", { isolation: "processes" }, 
     expect(await add(await resolve("ch:late", { revision: 1 }))).toMatchObject({ revision: 1 });
   });
 
+  test("deploys on the base that it gave back, whose channel names a risk", async () => {
+    const { deploy, frames, resolve } = await scene("plain");
+    const { url, "charm-origin": origin } = await resolve("ch:plain");
+    const { base } = (await frames.call("Charms.AddCharm", { url, "charm-origin": origin }))["charm-origin"];
+    expect(base).toEqual({ name: "ubuntu", channel: "24.04/stable" });
+    expect((await deploy({ base, "num-units": 0 })).Info).toMatchObject({ revision: 1, base });
+  });
+
   test("refuses what is absent, unsound, too large or not allowed, and changes nothing", async () => {
     const { model, wire, controller, uuid, deploy, resolve } = await scene("shy");
     await hub.publish({ name: "stack", files: { "bundle.yaml": "applications: {a: {charm: shy}}" } });
@@ -125,8 +133,12 @@ describeLocal("the store, through Juju's wire API", { isolation: "processes" }, 
   });
 
   test("a local controller takes CHARMHUB_URL from what started it", async () => {
-    const { deploy } = await scene("unset", []);
+    const { model, frames, deploy } = await scene("unset", []);
     await expect(deploy()).rejects.toThrow("CHARMHUB_URL is not the address of a store");
+    const told = async () => (await frames.call("ModelConfig.ModelGet")).config["charmhub-url"];
+    expect(await told()).toEqual({ value: "", source: "default" });
+    await suite.sandbox.run("model-config", "-m", model.name, `charmhub-url=${hub.url}`);
+    expect(await told()).toEqual({ value: hub.url, source: "model" });
   });
 
   test("a host is refused where it could not reach the controller, and a script for any other machine", async () => {

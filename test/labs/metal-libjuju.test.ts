@@ -59,6 +59,7 @@ asyncio.run(main())`;
       `
       app = await model.deploy("greeter", base="ubuntu@22.04", force=True)
       await says(app, "one a")
+      await model.deploy("greeter", "by-series", num_units=0, series="jammy", force=True)
       await model.deploy("greeter", "own", num_units=0, force=True, resources={"words": "${words}"})`,
     );
     const own = await sandbox.run("resources", "-m", "store", "own");

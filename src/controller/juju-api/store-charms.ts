@@ -1,6 +1,10 @@
 /** Juju's URLs and origins for the store's charms, to and from the parameters of `resolve-charm` and `fetch-charm`. */
 import * as z from "zod";
+import { hasCode } from "../../base/errors.ts";
+import { readBase } from "../../charm/base.ts";
 import { joinChannel, type Origin, parseStoreName, splitChannel } from "../../charm/origin.ts";
+import { linkTo } from "../../host/charmhub/store.ts";
+import { defaultStoreUrl } from "../../model/model-config.ts";
 import { refuse } from "./errors.ts";
 import * as p from "./params.ts";
 import { wireBase } from "./shapes.ts";
@@ -27,7 +31,9 @@ export const askedOrigin = p
     ...{ revision, base: p.base, "instance-key": p.text },
   })
   .transform(({ revision, base, architecture, "instance-key": key, ...channel }) => ({
-    ...{ revision, base },
+    revision,
+    // Its channel may name a risk. What is not a base at all is left for the operation to refuse.
+    base: base && (readBase(base) ?? base),
     channel: joinChannel(channel) || undefined,
     architecture: architecture || undefined,
     isByChannel: key === byChannel,
@@ -57,6 +63,20 @@ export function wireOrigin({ id, revision, channel, architecture, base }: Origin
     ...(base && { base: wireBase(base) }),
     ...(isByChannel && { "instance-key": byChannel }),
   };
+}
+
+/**
+ * The store of a model that names none, as a client may be told of it. python-libjuju asks that address itself, so it
+ * must be the one that the controller uses. Empty if the controller's is unusable.
+ */
+export function usualStore(): string {
+  try {
+    const url = Object.assign(new URL(linkTo(undefined, defaultStoreUrl).url), { username: "", password: "" });
+    return url.href.replace(/\/$/, "");
+  } catch (error) {
+    if (!hasCode(error, "invalid")) throw error;
+    return "";
+  }
 }
 
 export function noStoreBundles(): never {

@@ -3,6 +3,7 @@ import { without } from "../../../base/records.ts";
 import { parseConstraints } from "../../../charm/constraints.ts";
 import { type Facade, method, told } from "../facade.ts";
 import { constraints, flag, nothing, settings, struct, texts } from "../params.ts";
+import { usualStore } from "../store-charms.ts";
 
 export const modelConfig: Facade = {
   versions: [3],
@@ -10,8 +11,11 @@ export const modelConfig: Facade = {
   methods: {
     ModelGet: method(nothing, async (visit) => {
       const config = await visit.call("model-config", {});
+      const store = config["charmhub-url"];
+      const shown =
+        store?.source === "default" ? { ...config, "charmhub-url": { ...store, value: usualStore() } } : config;
       // Juju has no default for this one.
-      return { config: config["extra-info"]?.source === "default" ? without(config, ["extra-info"]) : config };
+      return { config: config["extra-info"]?.source === "default" ? without(shown, ["extra-info"]) : shown };
     }),
     ModelSet: method(struct({ config: settings }), (visit, { config }) =>
       visit.call("set-model-config", { set: config, freeform: true }).then(told),
