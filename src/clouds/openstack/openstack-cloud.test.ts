@@ -177,6 +177,30 @@ describe("lists", () => {
     await expect(stand.open().list("c")).rejects.toMatchObject({ detail: "servers.0.metadata is not a map" });
   });
 
+  test("an address that is null, as Contrail's may be, is left out and fails no list", async () => {
+    const fixed_ips = [{ ip_address: null }, { ip_address: "10.0.0.4", subnet_id: "s" }];
+    const stand = await standIn({
+      [`GET ${nova}/servers/detail`]: { servers: [server().server] },
+      [`GET ${neutron}/ports`]: { ports: [{ ...boundPort, fixed_ips }] },
+      [`GET ${neutron}/floatingips`]: {
+        floatingips: [{ id: "f", tenant_id: "p", floating_ip_address: null, port_id: "port" }],
+      },
+    });
+    const [instance] = await stand.open().list("c");
+    expect([instance.addresses, instance.publicAddress]).toEqual([["10.0.0.4"], undefined]);
+  });
+
+  test("a rule's ports may be written as text, but must be numbers", async () => {
+    const rule = { id: "r", security_group_id: "g", direction: "ingress", protocol: "tcp", port_range_min: "22" };
+    const group = (port_range_max) => ({
+      security_group: { id: "g", tenant_id: "p", security_group_rules: [{ ...rule, port_range_max }] },
+    });
+    const stand = await standIn({ [`GET ${neutron}/security-groups/g`]: inTurn(group("23"), group("ssh")) });
+    const { firewall } = stand.open();
+    expect((await firewall.group("g")).rules).toMatchObject([{ ports: { from: 22, to: 23 } }]);
+    await expect(firewall.group("g")).rejects.toMatchObject({ detail: expect.stringContaining("is not a number") });
+  });
+
   test("a Neutron with no routers or groups has none, but only if it says so", async () => {
     const stand = await standIn();
     for (const kind of ["floatingips", "security-groups"]) delete stand.routes[`GET ${neutron}/${kind}`];

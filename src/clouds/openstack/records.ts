@@ -60,7 +60,7 @@ function addressesOf(ports: readonly PortRecord[], all: Parts, server?: ServerRe
   const floating = all.addresses.find(({ port_id }) => ports.some(({ id }) => id === port_id));
   return {
     addresses: [...new Set(fixed)].sort((a, b) => Number(a.includes(":")) - Number(b.includes(":"))),
-    ...(floating && { publicAddress: floating.floating_ip_address }),
+    ...(floating?.floating_ip_address && { publicAddress: floating.floating_ip_address }),
   };
 }
 

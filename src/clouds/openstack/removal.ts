@@ -75,7 +75,7 @@ export async function removeParts(api: Api, { ports, addresses }: Parts, mark?: 
   }
   let deleted = 0;
   for (const address of addresses) {
-    const { id, port_id, floating_ip_address } = address;
+    const { id, port_id, floating_ip_address = id } = address;
     if (!port_id || free.has(port_id)) {
       deleted += await removePart(api, "floatingips", address, () => findAddress(api, id));
       continue;

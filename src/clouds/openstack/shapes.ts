@@ -94,29 +94,37 @@ export const routerRecord = is.record({
   external_gateway_info: is.optional(is.record({ network_id: maybeText })),
 });
 
+const fixedIps = is.anyOf(is.record({ ip_address: maybeText }));
+/** Contrail lists an address that it has not assigned as null. */
+const assignedIps: is.Shape<readonly { ip_address: string }[]> = (value) =>
+  fixedIps(value).flatMap(({ ip_address }) => (ip_address ? [{ ip_address }] : []));
+
 export const portRecord = is.record({
   ...marked,
   status: is.words,
   network_id: is.words,
   device_id: is.text,
   device_owner: is.text,
-  fixed_ips: is.anyOf(is.record({ ip_address: is.text })),
+  fixed_ips: assignedIps,
   security_groups: is.optional(is.listOf(is.text)),
   port_security_enabled: maybeFlag,
   revision_number: is.optional(is.number),
 });
 export type PortRecord = is.Shaped<typeof portRecord>;
 
-export const addressRecord = is.record({ ...marked, floating_ip_address: is.text, port_id: is.nullable(is.text) });
+export const addressRecord = is.record({ ...marked, floating_ip_address: maybeText, port_id: is.nullable(is.text) });
 export type AddressRecord = is.Shaped<typeof addressRecord>;
 
 const protocol = is.such<string | number>("a protocol", (value) => ["string", "number"].includes(typeof value));
+/** Some clouds write it as text. */
+const portNumber: is.Shape<number> = (value) =>
+  is.number(typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value);
 const traffic = {
   direction: is.such<"ingress" | "egress">("a direction", (value) => value === "ingress" || value === "egress"),
   ethertype: is.or(is.text, "IPv4"),
   protocol: is.or(protocol, null),
-  port_range_min: is.or(is.number, null),
-  port_range_max: is.or(is.number, null),
+  port_range_min: is.or(portNumber, null),
+  port_range_max: is.or(portNumber, null),
   remote_ip_prefix: is.or(is.text, null),
   remote_group_id: is.or(is.text, null),
   remote_address_group_id: maybeText,
