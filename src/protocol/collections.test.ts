@@ -20,6 +20,14 @@ test("a large map or list is kept whole, or refused at its first fault", () => {
   expect(faults(list, [...numbers, 1])).toMatchObject([{ code: "too_big" }]);
 });
 
+test("a key that zod passes over neither empties a large map nor hides a fault in it", () => {
+  const map = mapOf(z.string(), z.int());
+  const numbers = { ...many((index) => index) };
+  const odd = JSON.parse('{"__proto__": "text"}');
+  expect(map.parse({ ...numbers, ...odd })).toEqual(numbers);
+  expect(faults(map, { ...numbers, ...odd, last: "text" }).map(({ path }) => path)).toEqual([["last"]]);
+});
+
 const partsOf = ({ def }) =>
   [Object.values(def.shape ?? {}), def.options, def.items, def.innerType, def.element, def.valueType, def.out]
     .flat()

@@ -13,7 +13,8 @@ type Like<Schema extends z.ZodType> = z.ZodType<z.output<Schema>, z.input<Schema
 export function mapOf<Value extends z.ZodType>(key: z.ZodString, value: Value): Like<z.ZodRecord<z.ZodString, Value>> {
   const cut = (input: unknown): unknown => {
     if (!isValues(input)) return input;
-    const keys = Object.keys(input);
+    // zod passes over this key, so a map that was cut down to it would be accepted as empty.
+    const keys = Object.keys(input).filter((each) => each !== "__proto__");
     if (keys.length <= mostFullyChecked) return input;
     const faulty = keys.find((each) => !key.validate(each) || !value.validate(input[each]));
     return faulty === undefined ? input : { [faulty]: input[faulty] };
