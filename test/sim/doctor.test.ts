@@ -34,6 +34,24 @@ test("doctor finds a stray container inside a host, which harvest deletes, and t
     ]);
   }));
 
+test("a lost machine does not hide its former instance, which cannot be removed", () =>
+  tell(async ({ site, ask, run }) => {
+    await run("add-machine");
+    const newest = () => [...site.cloud.instances.values()].at(-1);
+    const former = newest();
+    Object.assign(former, { undeletable: true });
+    // Enough for that to hold, and for no other mishap.
+    site.cloud.hostility = Number.MIN_VALUE;
+    await ask("replace-machine", { machine: "0", force: true });
+    await site.scheduler.sleep(900_000);
+    site.cloud.setState(newest(), "stopped");
+    await site.scheduler.sleep(60_000);
+    expect((await ask("doctor")).findings).toMatchObject([
+      { kind: "agent", reason: expect.stringContaining("stopped by someone") },
+      { kind: "stuck", next: expect.stringContaining(former.name) },
+    ]);
+  }));
+
 test("doctor tells drift that the controller cannot undo from what others have added, and sees it mended", () =>
   tell(async ({ site, ask, run, deploy }) => {
     await deploy("web");

@@ -63,10 +63,11 @@ export function progressTopic({ world, engine }: Context): Topic {
     const view = engine.view(model);
     const lost = model.machines.all().filter((machine) => view.awaySince(machine.id) !== null && isLost(view, machine));
     anyLost ||= lost.length > 0;
-    // The topic of agents gives these.
-    const told = new Set(lost.map(({ id }) => explain(view, { kind: "machine", name: id }).slice(1).at(-1)?.subject));
+    // The topic of agents gives these. A machine's former instances have the same subject, and other reasons.
+    const causes = lost.flatMap(({ id }) => explain(view, { kind: "machine", name: id }).slice(1).slice(-1));
+    const told = new Set(causes.map(({ subject, reason }) => `${subject}: ${reason}`));
     return rootCauses(view, engine.loop.waiting(model.row.uuid).values())
-      .filter(({ trouble, subject }) => trouble && !told.has(subject))
+      .filter(({ trouble, subject, reason }) => trouble && !told.has(`${subject}: ${reason}`))
       .map(({ subject, reason, next = `${run(model, "why")} says more` }): Finding => {
         return { kind: "stuck", subject: within(model, subject), reason, next: aimedAt(model, next) };
       });
