@@ -130,8 +130,8 @@ function readFirst(
       continue;
     }
     const key = stem === "clouds-public" ? "public-clouds" : "clouds";
-    const { entries, warnings } = parseOpenStackFile(readTextFile(path), path, key);
-    if ([...entries.values()].some(({ settings }) => settings.type && !settings.auth_url)) {
+    const { entries, warnings, hasJujuFormat } = parseOpenStackFile(readTextFile(path), path, key);
+    if (hasJujuFormat) {
       const error = invalid("it has Juju's format, not OpenStack's", `run: grigri add-cloud --file ${path}`);
       discovery.skipped.push({ source: path, error });
       continue;

@@ -51,12 +51,15 @@ export function readOpenStackVariables(env: Readonly<Record<string, string | und
   return { settings: toSettings(pairs.map(([name, value]) => [name.slice(3), value])), regions: [] };
 }
 
-/** `clouds.yaml`, `secure.yaml`, or under the key `public-clouds`, the profiles of `clouds-public.yaml`. */
+/**
+ * `clouds.yaml`, `secure.yaml`, or under the key `public-clouds`, the profiles of `clouds-public.yaml`.
+ * Juju's file has the same name and the same first key: that gives `hasJujuFormat`, and no entries.
+ */
 export function parseOpenStackFile(
   text: string,
   file: string,
   key: string,
-): { entries: Map<string, OpenStackEntry>; warnings: string[] } {
+): { entries: Map<string, OpenStackEntry>; warnings: string[]; hasJujuFormat: boolean } {
   const findings = new Findings();
   const read = new TreeReader(findings);
   const top = read.map(readTree(text, file, findings), "the file");
@@ -79,8 +82,11 @@ export function parseOpenStackFile(
     const settings = toSettings([...scalarsOf(fields), ...scalarsOf(auth)]);
     return [name, { settings, regions }] as const;
   });
+  // Before the problems are reported, since Juju's `regions` is a map and would be one.
+  if (entries.some(([, { settings }]) => settings.type && !settings.auth_url))
+    return { entries: new Map(), warnings: [], hasJujuFormat: true };
   findings.settle(`cannot read ${file}`);
-  return { entries: new Map(entries), warnings: findings.warnings };
+  return { entries: new Map(entries), warnings: findings.warnings, hasJujuFormat: false };
 }
 
 function scalarsOf(fields: Fields): [string, string][] {

@@ -195,6 +195,27 @@ test("a default region that the cloud lacks is warned of, and an accent is left 
   expect(store.credentialNames("corp")).toEqual(["Zoe"]);
 });
 
+test("a clouds.yaml in Juju's format, with regions, does not hide the variables", async () => {
+  const { autoload, store } = await host(openrc, {
+    "here/clouds.yaml": "clouds:\n  lab: {type: lxd, auth-types: [certificate], regions: {default: {}}}\n",
+  });
+  expect(await autoload()).toMatchObject({ code: 0, stderr: expect.stringContaining("Juju's format") });
+  expect(Object.keys(store.clouds())).toEqual(["openstack"]);
+});
+
+test("a search for another type names only the place that it read", async () => {
+  const { autoload, folder } = await host(openrc);
+  const { code, stderr } = await autoload(" maas");
+  expect([code, stderr.includes(join(folder, "juju")), /OS_|openrc/.test(stderr)]).toEqual([1, true, false]);
+});
+
+test("add-credential asks nothing for a cloud that takes none", async () => {
+  const { grigri } = await host({});
+  await grigri("add-cloud box --file -", "clouds: {box: {type: manual, endpoint: ann@box.invalid}}");
+  for (const cloud of ["local", "box"])
+    expect((await grigri(`add-credential ${cloud}`)).stderr).toContain("takes no credential");
+});
+
 test("a malformed file is named with its line, and nothing is added", async () => {
   const { autoload, store } = await host(openrc, {
     "os/clouds.yaml": "clouds:\n  prod:\n    auth: password:hunter2\n",

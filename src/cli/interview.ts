@@ -87,6 +87,11 @@ async function askForOpenStack(ask: Ask): Promise<CloudDefinition> {
 }
 
 export function askForCredential(type: string): Promise<{ name: string; value: Credential }> {
+  if (type === "local" || type === "manual") {
+    throw new GrigriError("invalid", `a ${type} cloud takes no credential`, {
+      hint: type === "manual" ? "it uses your SSH configuration" : undefined,
+    });
+  }
   return interview(async (ask) => {
     const name = await ask("Credential name", { fallback: "default" });
     if (type === "maas") {

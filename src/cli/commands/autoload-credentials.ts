@@ -43,6 +43,12 @@ changes none of them. On a terminal it asks before each addition. It replaces no
     };
     await (canAsk() && !flags["no-prompt"] ? interview(addAll) : addAll());
     if (usable > 0) return;
+    if (type !== undefined && type !== "openstack") {
+      throw new GrigriError("not-found", `found no ${type} cloud to add`, {
+        detail: `looked in Juju's folder, ${where.jujuFolder}`,
+        hint: "set JUJU_DATA if Juju keeps its files elsewhere, or use add-cloud and add-credential",
+      });
+    }
     throw new GrigriError("not-found", "found no cloud or credential to add", {
       detail: `looked at the OS_* variables, and in ${[...where.openStackFolders, where.jujuFolder].join(", ")}`,
       hint: "source your project's openrc file and run this again, or use add-cloud and add-credential",
