@@ -93,7 +93,8 @@ export async function resolveCloud(files: ClientFiles, target: string, credentia
   const region = parts.region ?? own(new CloudFiles(files.folder).credentials(), name)?.defaultRegion;
   const { endpoint = "" } = placeSettings(definition, region, {});
   const chosen = await chooseCredential(files, name, definition, credential);
-  if (!chosen && endpoint.startsWith("https:")) {
+  const needsOne = endpoint.startsWith("https:") || ["maas", "openstack"].includes(definition.type);
+  if (!chosen && needsOne) {
     throw new GrigriError("not-found", `there is no credential for cloud "${name}"`, {
       hint: `add one: grigri add-credential ${name}`,
     });

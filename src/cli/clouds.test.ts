@@ -54,6 +54,18 @@ test("files that a credential names are read, and its secrets are shown only on 
   }
 });
 
+test("the table of clouds says that the client holds one, as that of credentials does", async () => {
+  const { grigri } = await withLab();
+  expect((await grigri("clouds --client")).stdout).toMatch(/^lab .* client$/m);
+  expect(JSON.parse((await grigri("clouds --client --format json")).stdout).lab.defined).toBe("local");
+});
+
+test.each(["maas", "openstack"])("a cloud of type %s needs a credential over plain HTTP too", async (type) => {
+  const { grigri } = await withLab();
+  await grigri("add-cloud plain --file -", `clouds: {plain: {type: ${type}, endpoint: "http://127.0.0.1:1"}}`);
+  expect((await grigri("doctor plain")).stderr).toContain("grigri add-credential plain");
+});
+
 test("a key that has lost its first line is not quoted as a path", async () => {
   const { grigri } = await withLab();
   const { code, stderr } = await grigri(

@@ -8,7 +8,9 @@ import { table } from "../render/table.ts";
 const headings = ["Cloud", "Regions", "Default", "Type", "Credentials", "Source", "Description"];
 
 function row({ name, definition, source, defaultRegion, credentials }: ListedCloud): (string | number | undefined)[] {
-  return [name, definition.regions.length, defaultRegion, definition.type, credentials, source, definition.description];
+  // Juju's word stays in JSON and YAML. Here it would pass for the name of the cloud or the type beside it.
+  const holder = source === "local" ? "client" : source;
+  return [name, definition.regions.length, defaultRegion, definition.type, credentials, holder, definition.description];
 }
 
 export const command = defineCommand({
