@@ -19,6 +19,15 @@ test("a countdown is one wait, whose advice comes once it has lasted", () => {
   expect(lines).toEqual(["machine 0: 1m left", "machine 0: 50s left (look at it)"]);
 });
 
+test("retries do not put the advice off", () => {
+  const log = new ProgressLog();
+  const lines = ["try 3; next in 4s", "deleting it", "try 4; next in 8s", "try 4; next in 3s"].flatMap((state, i) => {
+    log.update(machine(`in use (${state})`), i * 5000);
+    return log.due(i * 5000);
+  });
+  expect(lines.at(-1)).toBe("machine 0: in use (try 4; next in 3s) (look at it)");
+});
+
 test("many waits come a few at a time, and none is lost", () => {
   const log = new ProgressLog();
   const subjects = ["a", "b", "c", "d", "e", "f"];

@@ -21,7 +21,9 @@ export class ProgressLog {
   update(unmet: readonly Unmet[], now: number): void {
     const waits = unmet.map((each): [string, Wait] => {
       // Countdowns, attempts and amounts of memory change all the time, and make no new wait.
-      const gist = `${each.subject}: ${each.reason.replaceAll(/(\d[\d.]*[hms]?)+/g, "")}`;
+      // Nor does a retry, which shows in the closing brackets.
+      const reason = each.reason.replace(/ \([^()]*\)$/, "");
+      const gist = `${each.subject}: ${reason.replaceAll(/(\d[\d.]*[hms]?)+/g, "")}`;
       return [gist, { unmet: each, since: this.#waits.get(gist)?.since ?? now }];
     });
     this.#waits = new Map(waits);

@@ -96,7 +96,7 @@ export function evidenceIn<Found>(
   // Trying again is no sign of progress: the trouble lasts until a call succeeds.
   const { failed } = calls;
   if (!failed || failed.count < failuresToReport || waiting.trouble) return waiting;
-  return { ...waiting, reason: `${failed.cause} (${waiting.reason})`, trouble: "stuck" };
+  return { ...waiting, reason: `${failed.cause} (${waiting.reason})`, trouble: "stuck", next: failed.hint };
 }
 
 export function waitForCall(view: View, { running }: Calls): Wait | undefined {
