@@ -11,7 +11,12 @@ import { act, instanceKey, type Key, keysOf, type Step, type View, type Wait, wa
 /** `pending` names the applications whose profile the instance has yet to gain, change or lose. */
 export type ProfileAction = Readonly<{ do: "apply-profiles" | "record-profiles" } & AttemptRow["profiles"]>;
 
-const next = `mend the charm's lxd-profile.yaml and run "grigri refresh", or remove the unit`;
+/** LXD keeps the device files of a change that it refused, and trips over them until the instance next starts. */
+export function adviceOnRefusal(cause: string, instance: string): string {
+  const mend = `mend the charm's lxd-profile.yaml and run "grigri refresh"`;
+  if (!/Failed to create device .*: file exists/.test(cause)) return `${mend}, or remove the unit`;
+  return `an earlier refusal left that file, and "grigri debug-log --replay" has its reason: ${mend} if need be, then restart ${instance} in LXD`;
+}
 
 /** Undefined when the instance has the profiles that it should, or when its other needs come first. */
 export function planProfiles(view: View, attempt: AttemptRow, sighting: Sighting): Step | undefined {
@@ -33,6 +38,7 @@ export function planProfiles(view: View, attempt: AttemptRow, sighting: Sighting
   const hasFailed = calls.failed?.what === "apply-profiles" && same(attempt.profiles.asked, asked);
   const reasons = pending.map((name) => `${name} ${own(asked, name) ? "needs its" : "no longer needs an"} LXD profile`);
   const apply = act({ do: "apply-profiles", asked, pending }, reasons.join(", and "));
+  const next = adviceOnRefusal(calls.failed?.cause ?? "", attempt.name);
   if (working) return (hasFailed && waitToRetry(view, calls, next)) || apply;
   // A bad profile may be what keeps it from starting.
   return !hasFailed && ["down", "stopped"].includes(sighting.instance.state) ? apply : undefined;
