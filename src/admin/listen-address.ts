@@ -1,8 +1,8 @@
 /** `api-listen-address`: where a local controller listens, besides loopback, for the machines of other clouds. */
 import { isIP } from "node:net";
-import { networkInterfaces } from "node:os";
 import { GrigriError } from "../base/errors.ts";
 import type { ClientFiles } from "../client/files.ts";
+import { hostAddresses } from "../host/addresses.ts";
 import { isDismantling } from "../host/controller-folder.ts";
 import type { KeptController } from "./folder.ts";
 import { ensureDaemon, withDaemonStopped } from "./local/daemon.ts";
@@ -41,10 +41,7 @@ export function parseListenAddress(text: string, reporter: Pick<Reporter, "warn"
   if (text === "") return text;
   const version = text.includes("%") ? 0 : isIP(text);
   const address = version === 6 ? new URL(`http://[${text}]`).hostname.slice(1, -1) : text;
-  const ours = Object.values(networkInterfaces()).flatMap((entries = []) =>
-    entries.filter(({ internal }) => !internal),
-  );
-  const choices = ours.map((entry) => entry.address).filter((other) => !other.startsWith("fe80:"));
+  const choices = hostAddresses();
   if (version === 0 || /^(127\.|0\.|::1?$)/.test(address)) {
     throw new GrigriError("invalid", `cannot set ${listenAddressKey} to ${JSON.stringify(text.slice(0, 80))}`, {
       hint: `give one IP address that machines can reach, without a port; this host has ${choices.join(", ") || "none"}`,
