@@ -47,7 +47,7 @@ export class Commentary {
     const { state, advice } = instance;
     if (instance !== this.#last) {
       if (instance.displayName && !this.#last?.displayName)
-        this.#audience.step(`The cloud has chosen ${instance.displayName} for it`);
+        this.#audience.step(`It will run on ${instance.displayName}`);
       if (this.#tellEvents(instance) || state !== this.#last?.state) this.#changedAt = now;
       this.#last = instance;
     }

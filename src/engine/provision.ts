@@ -27,6 +27,7 @@ const lookMs = 5000;
 
 export type Provisioned = Readonly<{
   ref: InstanceRef;
+  name: string;
   addresses: readonly string[];
   base: string;
   constraints: string;
@@ -114,7 +115,13 @@ async function bringUp(client: ClientEngine, options: ProvisionOptions, failures
     const awaited = (other: AttemptRow): boolean =>
       other.fate?.kind === "remove" && view.calls(instanceKey(other)).failed?.what !== "delete";
     if (attempt?.listed && isUp && !model.attempts.find(awaited)) {
-      ready = { ref: refOf(attempt), addresses: instance.addresses, base, constraints };
+      ready = {
+        ref: refOf(attempt),
+        name: instance.displayName ?? attempt.name,
+        addresses: instance.addresses,
+        base,
+        constraints,
+      };
       return null;
     }
     if (instance && !isUp) keepVigil(vigil, instance, now, options.timeoutMs);

@@ -69,7 +69,7 @@ async function bootstrapTwice() {
   expect(await first).toMatchObject({ status: null });
 
   const { stderr } = await sandbox.run(...command);
-  expect(stderr).toMatch(/Resuming.*Deploying.*is ready/s);
+  expect(stderr).toMatch(/Resuming.*Deploying.*SSH on instance chosen.*to instance chosen.*is ready/s);
   expect(maas.held()).toEqual(["theirs", "chosen"]);
   expect(maas.node("chosen").deployments).toBe(1);
 }
@@ -117,7 +117,8 @@ test("bootstrap, deploy a bundle onto two spaces, and give every node back", asy
 
   expect(miswired()).toEqual([[1, null], [1, null], [1, "admin"], ...Array(3).fill([0, null])]);
 
-  await sandbox.run("destroy-controller", "main", "--destroy-all-models", "--no-prompt");
+  const { stderr } = await sandbox.run("destroy-controller", "main", "--destroy-all-models", "--no-prompt");
+  expect(stderr).not.toContain("shop: model shop");
   const ours = maas.site.nodes.slice(1);
   expect(ours.map(({ status, owner }) => [status, owner])).toEqual(nodes.slice(1).map(() => ["Ready", null]));
   expect(maas.node("theirs")).toMatchObject({ ...nodes[0], deployments: 0 });

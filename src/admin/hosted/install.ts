@@ -58,6 +58,8 @@ export interface Restoring {
 
 interface Target {
   readonly ref: InstanceRef;
+  /** As the user knows it: a node or an SSH host has a name of its own. */
+  readonly name: string;
   readonly shell: Shell;
   readonly addresses: readonly string[];
   readonly base: string;
@@ -74,14 +76,14 @@ export async function installController(parts: Parts, target: Target): Promise<C
   const run = async (what: string, script: string, ...args: string[]): Promise<void> => {
     const { code, output } = await shell.exec(["sh", "-c", script, "sh", home, ...args]);
     if (code === 0) return;
-    throw new GrigriError("bootstrap-failed", `cannot ${what} on instance ${ref.mark.name}`, {
+    throw new GrigriError("bootstrap-failed", `cannot ${what} on instance ${target.name}`, {
       // A crash in a bundle prints its whole source line.
       detail: output.trimEnd().replace(/^(.{300}).+/gm, "$1"),
       hint: startAdvice(output),
     });
   };
 
-  reporter.stage("copy", `Copying the controller to instance ${ref.mark.name}`);
+  reporter.stage("copy", `Copying the controller to instance ${target.name}`);
   const program = await readProgram(parts.node);
   const folders = new Set([...program.keys()].map((path) => posix.dirname(path)));
   await run(
@@ -129,7 +131,7 @@ export async function installController(parts: Parts, target: Target): Promise<C
   for (const path of (await restoring?.files(theirs.hosted, settings)) ?? [])
     await shell.writeFile(`${home}/controller/${path}`, readFileSync(join(folder.root, path)), 0o600);
 
-  const instance = { name: ref.mark.name, shell, home };
+  const instance = { name: target.name, shell, home };
   reporter.stage("path to the cloud", "Checking the path from the controller to the cloud's API");
   await checkWayToCloud(instance, place, parts.timeoutMs);
   reporter.stage("start", "Waiting for the controller to start");

@@ -68,11 +68,11 @@ async function despiteRestarts<T>(call: () => Promise<T>): Promise<T> {
 /** Returns the first address at which the instance proves itself. Whatever shows another key is sent nothing. */
 async function awaitSshd({ cloud, ref, keys, timeoutMs, reporter }: ShellOptions): Promise<string> {
   const startedAt = performance.now();
-  const subject = `instance ${ref.mark.name}`;
   const faults = new Map<string, SshError>();
   const probing = new Set<string>();
   const warned = new Set<string>();
   let instance = await look(cloud, ref);
+  const subject = `instance ${instance.displayName ?? ref.mark.name}`;
   let lookedAt = startedAt;
   let settled: { address: string } | { error: unknown } | undefined;
   // Each address goes at its own pace, since one that drops packets takes seconds to fail.
@@ -129,7 +129,7 @@ async function look(cloud: Cloud, { id, mark }: InstanceRef, earlier?: Instance)
   if (instance && ["running", "busy", "unknown"].includes(instance.state)) return instance;
   throw new GrigriError(
     "bootstrap-failed",
-    `cannot log in to instance ${mark.name}: it is ${instance?.state ?? "gone"}`,
+    `cannot log in to instance ${instance?.displayName ?? mark.name}: it is ${instance?.state ?? "gone"}`,
     {
       detail: instance?.fault,
       hint: "it crashed as it booted, or someone stopped or deleted it; run this command again",

@@ -87,7 +87,8 @@ export const teardownStreams: StreamHandlers<"watch-removal"> = {
       followed().every((uuid) => !world.model(uuid) || (world.model(uuid)?.row.isController && !pending(uuid)));
     const isStuck = stuckWatch(context.ports.clock);
     const look = (): StreamEvents["watch-removal"] => {
-      const named = (model: string, text: string): string => (one ? text : `${model}: ${text}`);
+      const named = (model: string, text: string): string =>
+        one || text === `model ${model}` ? text : `${model}: ${text}`;
       let more = 0;
       const causes = followed().flatMap((uuid) => {
         const model = world.model(uuid);
