@@ -47,6 +47,12 @@ export function planVolume(view: View, row: VolumeRow): Step {
   }
   if (volume.state === "failed" && storage)
     return row.holdsData ? lost(row, "has failed") : act({ do: "fail-volume" }, `the cloud could not make ${name}`);
+  const holder = model.attempts.get(row.instance ?? "");
+  // An agent can enrol, and its instance take a volume, before the instance's id is known.
+  if (holder?.instanceId === null && !holder.listed && volume.attachedTo.length > 0 && !isOn(volume, holder))
+    return looking(`${name} is attached, perhaps to ${holder.name}, whose id is not known yet`, {
+      on: instanceKey(holder),
+    });
   if (row.instance !== null && row.instance !== target) return planDetach(view, row, volume, listing.unsettledMs);
   if (!storage) return planDisposal(view, row, volume);
   return target === null ? rest : planAttach(view, row, volume, model.attempts.need(target));

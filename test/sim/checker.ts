@@ -179,13 +179,18 @@ export class Checker {
   #checkStaging(world: World, { table, model: uuid, before, after }: Change): void {
     const model = world.model(uuid ?? "");
     if (model && table === "runs" && after && !before && after.delivery.hook.kind === "upgrade-charm") {
-      const { application, told, failure } = model.units.need(after.unit);
+      const { application, told, failure, life } = model.units.need(after.unit);
       const { rollout } = model.refreshes.get(application) ?? {};
       const version = rollout?.version ?? 0;
       const hasTurn = !rollout || [...rollout.moving, ...rollout.excused].includes(after.unit);
       const isOwnUpgrade = told.charmVersion >= version;
       const retriesEarlier = failure !== null && (after.delivery.tells.charmVersion ?? version) < version;
-      this.#require(hasTurn || isOwnUpgrade || retriesEarlier, `${after.unit} took the new charm before its turn`);
+      // The batches go on without a unit that is being removed, which may have begun the hook in its turn.
+      const hadTurn = life === "dying" && failure?.delivery.hook.kind === "upgrade-charm";
+      this.#require(
+        hasTurn || hadTurn || isOwnUpgrade || retriesEarlier,
+        `${after.unit} took the new charm before its turn`,
+      );
     }
     if (!model || table !== "refreshes" || !before?.rollout || after?.rollout?.version !== before.rollout.version)
       return;

@@ -22,6 +22,7 @@ export class UnitMemory {
   readonly #ran = new Set<string>();
   readonly #broken = new Set<number>();
   #previous = "";
+  readonly #overtaken = new Set<string>();
   #owed = new Map<number, string>();
 
   /** `juju-reboot --now` has cut its `install` short. */
@@ -36,6 +37,14 @@ export class UnitMemory {
 
   /** Why this hook may not come next, if it may not. A hook may always be repeated: it can have been cut short. */
   admit(run: HookRun, mayBeForced: boolean): string | undefined {
+    // A rollback goes before the retry of a hook that failed.
+    if (run.hook.kind === "upgrade-charm" && mayBeForced) this.#overtaken.add(this.#previous);
+    const isRetry = this.#overtaken.delete(JSON.stringify(run.hook));
+    const rule = this.#admit(run, mayBeForced);
+    return isRetry ? undefined : rule;
+  }
+
+  #admit(run: HookRun, mayBeForced: boolean): string | undefined {
     const { hook, charm } = run;
     const isNewCharm = this.charm !== "" && this.charm !== charm;
     this.charm = charm;
