@@ -76,14 +76,17 @@ test("the removal script takes only what is ours, and nothing from a host withou
     "grigri-neighbour": { machine: "30/lxd/0" },
     "grigri-other-model": { machine: "3/lxd/0", model: "n" },
   };
-  const containers = Object.entries(marks).map(
-    ([name, change]) =>
-      `lxc init --empty ${name} -s own -c 'user.grigri.mark=${JSON.stringify({ ...mark, name, ...change })}'`,
-  );
+  const containers = Object.entries(marks).map(([name, change]) => {
+    const config = { "user.grigri.mark": JSON.stringify({ ...mark, name, ...change }) };
+    const devices = { root: { type: "disk", path: "/", pool: "own" } };
+    const instance = JSON.stringify({ name, config, devices, source: { type: "none" } });
+    // Unlike `lxc init`, this cannot miss the operation's end: see lxc-relay.ts.
+    return `lxc query --wait --request POST --data '${instance}' /1.0/instances`;
+  });
   await site.on(
     "two",
     `set -e; exec </dev/null
-    systemd-run lxd; lxd waitready; lxc storage create own dir; ${containers.join("; ")}
+    systemd-run lxd --debug --logfile /root/lxd.log; lxd waitready; lxc storage create own dir; ${containers.join("; ")}
     mkdir -p /srv/theirs "/var/lib/juju/a b" /var/lib/juju/agents/machine-3; echo kept >/srv/theirs/file
     mount --bind /srv/theirs "/var/lib/juju/a b"
     echo '{"version":1,"kind":"package"}' >/var/lib/juju/agents/machine-3/lxd.json
@@ -91,6 +94,10 @@ test("the removal script takes only what is ours, and nothing from a host withou
   );
   const left = await site.on("two", "ls /var/lib/juju 2>&-; cat /srv/theirs/file; lxc list -f csv -c n");
   expect(left.split("\n")).toEqual(["kept", "grigri-copy", "grigri-neighbour", "grigri-other-model"]);
+  // A client that waits for an event can wait for ever.
+  const requests = await site.on("two", "grep 'Handling API request' /root/lxd.log");
+  expect(requests).toMatch(/method=DELETE .*grigri-ours/);
+  expect(requests).not.toContain("/1.0/events");
 
   const again = "mkdir /var/lib/juju; : >/var/lib/juju/theirs; /root/copy 2>&1; ls /var/lib/juju";
   expect(await site.on("two", again)).toMatch(/does not carry grigri's mark.*\ntheirs$/);

@@ -54,6 +54,16 @@ stop_services() {
   done
 }
 
+ask_lxd() { lxc --force-local query --wait "$@"; }
+
+# Not by "lxc delete": on a busy host it can miss the event that says LXD is done, and then waits for ever.
+delete_container() {
+  ask_lxd "/1.0/instances/$1/state?project=default" | grep -q '"status": *"Stopped"' ||
+    ask_lxd --request PUT --data '{"action":"stop","force":true}' "/1.0/instances/$1/state?project=default" >/dev/null ||
+    return
+  ask_lxd --request DELETE "/1.0/instances/$1?project=default" >/dev/null
+}
+
 # Only this machine's own: the same LXD may be a cloud of the same controller. A copy has the mark, but another name.
 remove_containers() {
   # The agent notes which LXD it uses before its first container.
@@ -70,7 +80,7 @@ remove_containers() {
     [ "$(field name "$theirs")" = "$name" ] || continue
     case "$(field controller "$theirs") $(field model "$theirs") $(field machine "$theirs")" in
     "$(field controller "$mark") $(field model "$mark") $(field machine "$mark")/lxd/"*)
-      $lxc delete --force "$name" || fail "cannot delete container $name"
+      delete_container "$name" || fail "cannot delete container $name"
       ;;
     esac
   done
