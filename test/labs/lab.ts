@@ -1,7 +1,9 @@
 /** Drives `lxd-lab` from a test. The lab is the one that LXD_LAB_DIR names, as `lxd-lab exec` sets it. */
-import { execFile } from "node:child_process";
+import { type ExecFileOptions, execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { packageFile } from "../../src/host/installation.ts";
+import { patienceMs } from "../e2e/harness/until.ts";
+import { throughRelay } from "./lxc-relay.ts";
 
 export interface LabEnvironment {
   readonly LXD_LAB_DIR: string;
@@ -21,10 +23,13 @@ export interface LabEnvironment {
 /** The constraint for an instance whose creation may be cut short. */
 export const onDirPool = "root-disk-source=plain";
 
+type Limit = Pick<ExecFileOptions, "timeout" | "killSignal">;
+
 const script = packageFile("test/labs/lxd-lab");
 
-async function run(program: string, args: readonly string[], extra: object = {}): Promise<string> {
-  const running = promisify(execFile)(program, args, { env: { ...process.env, ...extra }, maxBuffer: 2 ** 26 });
+async function run(program: string, args: readonly string[], extra: object, limit: Limit = {}): Promise<string> {
+  const options = { env: { ...process.env, ...extra }, maxBuffer: 2 ** 26, ...limit };
+  const running = promisify(execFile)(program, args, options);
   // lxc reads a definition from its input, unless that is a terminal.
   running.child.stdin?.end();
   return (await running).stdout.trim();
@@ -45,7 +50,12 @@ export function labWith(settings: Readonly<Record<string, string>>) {
 
   /** Acts on the lab's LXD as its user would. */
   async function lxc(...args: string[]): Promise<string> {
-    return run((await env()).LXD_LAB_CLIENT, args, await env());
+    const exported = await env();
+    // This signal makes a Go program print where it was stuck.
+    const limit = { timeout: patienceMs, killSignal: "SIGQUIT" } as const;
+    return throughRelay(exported.LXD_SOCKET, (socket) =>
+      run(exported.LXD_LAB_CLIENT, args, { ...exported, LXD_SOCKET: socket, INCUS_SOCKET: socket }, limit),
+    );
   }
 
   return {

@@ -9,7 +9,7 @@ import { packageFile } from "../../src/host/installation.ts";
 import { endProcess } from "../../src/host/processes.ts";
 import { Model } from "../e2e/harness/model.ts";
 import { Sandbox } from "../e2e/harness/sandbox.ts";
-import { until } from "../e2e/harness/until.ts";
+import { patienceMs, until } from "../e2e/harness/until.ts";
 import { lab } from "./lab.ts";
 
 export const labBase = ["--model-default", "default-base=debian@12"];
@@ -31,7 +31,8 @@ export interface Container {
 const agent = new Agent({ keepAlive: true, maxSockets: 1 });
 
 export async function look(path: string): Promise<{ status: number; body: string }> {
-  const [reply] = await once(get({ agent, socketPath: (await lab.env()).LXD_SOCKET, path }), "response");
+  const signal = AbortSignal.timeout(patienceMs);
+  const [reply] = await once(get({ agent, socketPath: (await lab.env()).LXD_SOCKET, path, signal }), "response");
   return { status: reply.statusCode, body: await text(reply) };
 }
 
