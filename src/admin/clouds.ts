@@ -14,6 +14,7 @@ import {
   checkDefinition,
   finalizeCredential,
   forController,
+  needsCredential,
   secretAttributes,
 } from "../clouds/registry.ts";
 
@@ -93,8 +94,7 @@ export async function resolveCloud(files: ClientFiles, target: string, credentia
   const region = parts.region ?? own(new CloudFiles(files.folder).credentials(), name)?.defaultRegion;
   const { endpoint = "" } = placeSettings(definition, region, {});
   const chosen = await chooseCredential(files, name, definition, credential);
-  const needsOne = endpoint.startsWith("https:") || ["maas", "openstack"].includes(definition.type);
-  if (!chosen && needsOne) {
+  if (!chosen && needsCredential(definition, endpoint)) {
     throw new GrigriError("not-found", `there is no credential for cloud "${name}"`, {
       hint: `add one: grigri add-credential ${name}`,
     });

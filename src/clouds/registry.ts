@@ -25,6 +25,7 @@ const cloudTypes: Readonly<Record<string, CloudType>> = {
         hint: 'use the built-in cloud "local"',
       });
     },
+    needsCredential: () => false,
     checkCredential(credential) {
       if (credential["auth-type"] !== "empty") throw new GrigriError("invalid", "the local cloud takes no credential");
     },
@@ -32,6 +33,7 @@ const cloudTypes: Readonly<Record<string, CloudType>> = {
   lxd: {
     open: (place, trace) => new LxdCloud(place, trace),
     checkDefinition: checkLxdDefinition,
+    needsCredential: (endpoint) => endpoint.startsWith("https:"),
     checkCredential: checkLxdCredential,
     finalizeCredential: redeemToken,
     secrets: lxdSecrets,
@@ -84,6 +86,10 @@ export function forController(definition: CloudDefinition): CloudDefinition {
 
 export function checkDefinition(name: string, definition: CloudDefinition): void {
   typeOf(definition).checkDefinition(name, definition);
+}
+
+export function needsCredential(definition: CloudDefinition, endpoint: string): boolean {
+  return typeOf(definition).needsCredential(endpoint);
 }
 
 export function checkCredential(definition: CloudDefinition, credential: Credential): void {

@@ -5,6 +5,7 @@ import { MaasCloud } from "./maas-cloud.ts";
 export const maasType: CloudType = {
   open: (place, trace) => new MaasCloud(place, trace),
   checkDefinition: checkMaasDefinition,
+  needsCredential: () => true,
   checkCredential: checkMaasCredential,
   secrets: [keyAttribute],
 };

@@ -24,6 +24,7 @@ export const manualType: CloudType = {
     }
   },
 
+  needsCredential: () => false,
   checkCredential(credential) {
     if (credential["auth-type"] === "empty") return;
     throw new GrigriError("invalid", "a manual cloud takes no credential", {

@@ -5,6 +5,7 @@ import { OpenStackCloud } from "./openstack-cloud.ts";
 export const openStackType: CloudType = {
   open: (place, trace) => new OpenStackCloud(place, trace),
   checkDefinition: checkOpenStackDefinition,
+  needsCredential: () => true,
   checkCredential: checkOpenStackCredential,
   secrets: openStackSecrets,
 };
