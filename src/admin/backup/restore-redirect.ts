@@ -46,6 +46,8 @@ interface Target {
 const agentFolder = "/var/lib/juju";
 const atOnce = 8;
 const answerMs = 60_000;
+/** On a busy host `lxc` can miss its command's end and wait for ever, and it passes on any signal that it can catch. */
+const lxcExec = "PATH=$PATH:/snap/bin timeout --verbose --foreground --signal=KILL 50 lxc exec";
 
 export function highestListed(instances: readonly Instance[]): number {
   return instances.reduce((highest, { mark }) => Math.max(highest, Number(mark?.machine) || 0), 0);
@@ -133,7 +135,7 @@ async function targetsOn({ files, scratch }: RestoreJob, { world, home }: Moved,
     if (destination) return new UserSsh(destination).asRoot(script);
     if (host === undefined)
       return enter(instance, script, { address: publicAddressOf(model, machine), ssh: machine.facts?.ssh });
-    return onMachine(model, host, `PATH=$PATH:/snap/bin lxc exec ${shellWords([instance, "--", "sh", "-c", script])}`);
+    return onMachine(model, host, `${lxcExec} ${shellWords([instance, "--", "sh", "-c", script])}`);
   };
   return models.flatMap((model) => {
     const of = `of model "${model.row.name}"`;
