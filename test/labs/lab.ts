@@ -1,5 +1,5 @@
 /** Drives `lxd-lab` from a test. The lab is the one that LXD_LAB_DIR names, as `lxd-lab exec` sets it. */
-import { type ExecFileOptions, execFile } from "node:child_process";
+import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { packageFile } from "../../src/host/installation.ts";
 import { patienceMs } from "../e2e/harness/until.ts";
@@ -23,13 +23,12 @@ export interface LabEnvironment {
 /** The constraint for an instance whose creation may be cut short. */
 export const onDirPool = "root-disk-source=plain";
 
-type Limit = Pick<ExecFileOptions, "timeout" | "killSignal">;
-
 const script = packageFile("test/labs/lxd-lab");
+/** QUIT makes a Go program print where it is stuck. `lxc exec` only passes it on, so KILL follows. */
+const limit = ["--verbose", "--foreground", "--signal=QUIT", "--kill-after=5", `${patienceMs / 1000}`];
 
-async function run(program: string, args: readonly string[], extra: object, limit: Limit = {}): Promise<string> {
-  const options = { env: { ...process.env, ...extra }, maxBuffer: 2 ** 26, ...limit };
-  const running = promisify(execFile)(program, args, options);
+async function run(program: string, args: readonly string[], extra: object = {}): Promise<string> {
+  const running = promisify(execFile)(program, args, { env: { ...process.env, ...extra }, maxBuffer: 2 ** 26 });
   // lxc reads a definition from its input, unless that is a terminal.
   running.child.stdin?.end();
   return (await running).stdout.trim();
@@ -51,10 +50,12 @@ export function labWith(settings: Readonly<Record<string, string>>) {
   /** Acts on the lab's LXD as its user would. */
   async function lxc(...args: string[]): Promise<string> {
     const exported = await env();
-    // This signal makes a Go program print where it was stuck.
-    const limit = { timeout: patienceMs, killSignal: "SIGQUIT" } as const;
     return throughRelay(exported.LXD_SOCKET, (socket) =>
-      run(exported.LXD_LAB_CLIENT, args, { ...exported, LXD_SOCKET: socket, INCUS_SOCKET: socket }, limit),
+      run("timeout", [...limit, exported.LXD_LAB_CLIENT, ...args], {
+        ...exported,
+        LXD_SOCKET: socket,
+        INCUS_SOCKET: socket,
+      }),
     );
   }
 

@@ -1,7 +1,7 @@
 /**
  * `lxc` learns of an operation's end from the event stream alone, and LXD opens that stream before it subscribes it.
  * On a busy host the operation can end in between, and `lxc` then waits for ever. LXD pings a stream once it is
- * subscribed, so this relay keeps the handshake's answer until then.
+ * subscribed, so this relay keeps the handshake's answer until then. A hold of more than 5 s makes `lxc` fail.
  */
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
