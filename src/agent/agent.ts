@@ -4,6 +4,7 @@ import { same } from "../base/records.ts";
 import type { AgentSeed, Assignment, HookRun, Outcome } from "../protocol/agent.ts";
 import { BootWait } from "./boot-wait.ts";
 import { Configuration } from "./configuration.ts";
+import { Departure } from "./departure.ts";
 import type { Services } from "./execution.ts";
 import { inTurn } from "./in-turn.ts";
 import { type ExecCall, type ExecResult, jujuExec } from "./juju-exec.ts";
@@ -47,18 +48,29 @@ class MachineAgent implements Agent {
     this.#boot = new BootWait(ports, this.#log);
     const note: Note = (level, message) => this.#log.note(level, message);
     this.#configuration = new Configuration(ports, this.#boot, note);
+    const departure = new Departure(ports.clock, () => {
+      this.stop();
+      ports.end?.();
+    });
     this.#link = new ControllerLink(seed, ports, {
-      assigned: (assignment) => this.#assign(assignment),
+      assigned: (assignment) => void (departure.hasBegun || this.#assign(assignment)),
+      dismissed: () => departure.dismiss(),
       errand: async (errand, request) => {
         if (errand === "clock") return ports.clock.now();
-        // Nothing may be written back after an uninstall. Other errands may need the proxies, or apt's lock.
-        if (errand === "uninstall") this.#configuration.stop();
-        else await this.#configuration.ready;
-        if (errand === "upgrade") return this.#upgrade(seed, request);
-        this.#errands++;
-        return ports.errand(errand, request, note).finally(() => this.#errands--);
+        const run = (): Promise<unknown> => {
+          this.#errands++;
+          return ports.errand(errand, request, note).finally(() => this.#errands--);
+        };
+        if (errand === "uninstall") {
+          this.#configuration.stop();
+          return departure.begin(run);
+        }
+        // It may need the proxies, or apt's lock.
+        await this.#configuration.ready;
+        if (departure.hasBegun) throw new GrigriError("unavailable", "this agent is being taken off its host");
+        return errand === "upgrade" ? this.#upgrade(seed, request) : run();
       },
-      note: (level, message) => this.#log.noteLocally(level, message),
+      note: (level, message) => void (departure.hasBegun || this.#log.noteLocally(level, message)),
     });
     this.#log.resume();
     this.#services = { model: seed.model, ports, link: this.#link, log: this.#log, boot: this.#boot };

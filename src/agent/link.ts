@@ -30,6 +30,8 @@ export interface ControllerCalls {
 
 interface LinkEvents {
   assigned(assignment: Assignment): void;
+  /** The controller has said that this is not, or no longer, one of its machines. */
+  dismissed(): void;
   errand(errand: Errand, request: unknown): Promise<unknown>;
   note(level: LogLevel, message: string): void;
 }
@@ -144,9 +146,12 @@ export class ControllerLink implements ControllerCalls {
         else early = message.assignment;
       } else if ("errand" in message) {
         if (this.#greeted) void this.#runErrand(channel, message);
+      } else if ("dismissed" in message) {
+        this.#events.dismissed();
       } else if (message.id !== helloId) {
         this.#answer(message);
       } else if ("error" in message) {
+        if (message.error.code === "unauthorized") this.#events.dismissed();
         throw new Error(`the controller refused this agent: ${describeError(GrigriError.fromJSON(message.error))}`);
       } else {
         cancelTimeout();

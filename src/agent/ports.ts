@@ -24,6 +24,8 @@ export interface AgentPorts {
    */
   configure?(settings: MachineSettings, how: { note: Note; booted: boolean }): Promise<void>;
   errand(errand: Errand, request: unknown, note: Note): Promise<unknown>;
+  /** Ends the agent for good, after an uninstall. Absent where there can be none. */
+  end?(): void;
   /** Resolves once the reboot is sure to come. The agent then stops. */
   reboot(): Promise<void>;
   /** Absent where the agent cannot be replaced. */

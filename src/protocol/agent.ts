@@ -276,8 +276,8 @@ export interface Assignment {
 
 /**
  * What a controller can ask of an agent. `lxd` is work for the machine's own LXD. `uninstall` takes grigri off the
- * machine: the agent answers once that is done, and then ends. `upgrade` names a program by its SHA-256, which the
- * agent fetches and restarts into. Every later release must be able to send that one to this.
+ * machine: the agent answers once that is done, and ends when it is dismissed. `upgrade` names a program by its
+ * SHA-256, which the agent fetches and restarts into. Every later release must be able to send that one to this.
  * `clock` gives the machine's wall time. `controller` makes the machine a member of its controller. `trust` gives it the authorities to trust from now on, in PEM.
  */
 export type Errand = "upgrade" | "lxd" | "uninstall" | "clock" | "controller" | "trust";
@@ -295,6 +295,8 @@ export type ControllerMessage =
   | { readonly id: number; readonly result: unknown }
   | { readonly id: number; readonly error: ErrorJson }
   | { readonly assignment: Assignment }
+  /** An added host has been dropped from the model, and that is on disk. */
+  | { readonly dismissed: true }
   | { readonly errand: Errand; readonly serial: number; readonly request: unknown };
 
 /** The file that tells a new machine who it is. */

@@ -136,7 +136,19 @@ test("the example goes active on SSH hosts, which removal and teardown leave as 
 
   const [onFirst = ""] = Object.entries(await model.units()).find(([, { machine }]) => machine === "0") ?? [];
   await model.settle("remove-unit", onFirst);
-  await model.settle("remove-machine", "0");
+  // The controller is away when the agent finishes, and so has to ask again.
+  await site.on(
+    "one",
+    "sed -i '1i : >/tmp/held; while [ -e /tmp/held ]; do sleep 0.1; done' /var/lib/juju/undo-settings",
+  );
+  await model.run("remove-machine", "0");
+  await until("the uninstall to begin", () => site.on("one", "ls /tmp/held"));
+  await site.on("head", "systemctl stop grigri-controller");
+  await until("the uninstall to end", () =>
+    site.on("one", "rm -f /tmp/held; [ ! -e /var/lib/grigri-host ] && echo yes"),
+  );
+  await site.on("head", "systemctl start grigri-controller");
+  await until("the machine to go", async () => !(await model.status()).machines[0]);
   await expectAsFound("one");
   await sandbox.run("destroy-controller", "ctl", "--destroy-all-models", "--no-prompt");
   await expectAsFound(...names);

@@ -45,6 +45,7 @@ export class SimMachine {
   readonly tasksBegun: number[] = [];
   hasRunHook = false;
   isUninstalled = false;
+  hasEnded = false;
   agent: Process | undefined;
   /** What `juju-exec` calls. */
   exec: Agent["exec"] | undefined;
@@ -108,7 +109,11 @@ export class SimMachine {
       errand: async (errand) => {
         if (errand !== "uninstall") return;
         this.isUninstalled = true;
-        agent.clock.after(20, () => this.halt());
+        await new Promise<void>((resolve) => agent.clock.after(200, resolve));
+      },
+      end: () => {
+        this.hasEnded = true;
+        this.halt();
       },
       connect: () =>
         new Promise((resolve, reject) => {

@@ -65,13 +65,14 @@ export async function startOnMachine(root: string, program: readonly string[]): 
   // A local machine boots no image, and what it sees in /run may be its host's.
   const isLocal = isOnLocalCloud(seed);
   let hasMembers = false;
+  const { stopTellingFacts, ...connection } = connectionWithFacts(dial, layout, seed, () =>
+    isLocal ? addressesOf(seed.addresses, folder).length > 1 : hasMembers,
+  );
   const tools = await listenForTools(layout.toolSocket, (call) => agent.exec(call));
   const agent: Agent = startAgent(seed, {
     clock: systemClock(),
     random: systemRandom,
-    ...connectionWithFacts(dial, layout, seed, () =>
-      isLocal ? addressesOf(seed.addresses, folder).length > 1 : hasMembers,
-    ),
+    ...connection,
     learn(addresses) {
       hasMembers = addresses.length > 1;
       if (!isLocal) learnAddresses(addresses, folder);
@@ -80,7 +81,13 @@ export async function startOnMachine(root: string, program: readonly string[]): 
     ...(layout.isWholeMachine && {
       configure: (settings, how) => configureMachine(layout.root, program, settings, how),
     }),
-    errand: (errand, request, note) => runErrand(layout, errand, request, note),
+    errand(errand, request, note) {
+      // That takes away the SSH account, and hanging up to say so would lose the answer.
+      if (errand === "uninstall") stopTellingFacts();
+      return runErrand(layout, errand, request, note);
+    },
+    // Its unit is gone, so systemd does not start it again, and ends the daemons that hooks have left.
+    end: () => process.exit(0),
     reboot: () => reboot(layout, seed),
     program: machineProgram(layout.root, dial),
     saved: savedFiles(layout.own),
@@ -113,13 +120,14 @@ function connectionWithFacts(
   layout: Layout,
   { caCert }: AgentSeed,
   hasOthers: () => boolean,
-): { connect(): Promise<Channel>; facts(): MachineFacts } {
+): { connect(): Promise<Channel>; facts(): MachineFacts; stopTellingFacts(): void } {
   let channel: Channel | undefined;
   let told: MachineFacts | undefined;
-  setInterval(() => {
+  const watch = setInterval(() => {
     if (told && !same(told, { ...told, ...changingFacts(layout) })) channel?.close();
   }, addressCheckMs);
   return {
+    stopTellingFacts: () => clearInterval(watch),
     async connect() {
       channel = await openChannel(await dial(), hasOthers);
       return channel;

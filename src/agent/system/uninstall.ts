@@ -5,21 +5,7 @@ import { claimFolder, removalScript } from "../../host/ssh-host-paths.ts";
 import { command } from "./commands.ts";
 import type { Layout } from "./layout.ts";
 
-/** For the answer to leave. */
-const lingerMs = 500;
-
-let underWay: Promise<void> | undefined;
-
-/** The errand may come again while it is being done. */
-export function uninstall(layout: Layout): Promise<void> {
-  underWay ??= removeAndEnd(layout).catch((error) => {
-    underWay = undefined;
-    throw error;
-  });
-  return underWay;
-}
-
-async function removeAndEnd(layout: Layout): Promise<void> {
+export async function uninstall(layout: Layout): Promise<void> {
   // A machine that is only a folder would find its host's mark.
   if (!layout.isWholeMachine || !existsSync(claimFolder))
     throw new GrigriError("not-ours", "this machine does not carry the mark of an added host, and was left alone");
@@ -33,6 +19,4 @@ async function removeAndEnd(layout: Layout): Promise<void> {
   // Any line that is logged from here on makes this folder again.
   if (!lstatSync(layout.logs, { throwIfNoEntry: false })?.isSymbolicLink())
     process.on("exit", () => rmSync(layout.logs, { recursive: true, force: true }));
-  // Its unit is gone, so systemd does not start it again, and ends the daemons that hooks have left.
-  setTimeout(() => process.exit(0), lingerMs);
 }

@@ -4,6 +4,7 @@ import { asGrigriError, GrigriError, hasCode } from "../../base/errors.ts";
 import { type Channel, sleep } from "../../base/ports.ts";
 import { isOver } from "../../base/tasks.ts";
 import { refuseOverCaps } from "../../model/caps.ts";
+import { destinationOf } from "../../model/machines.ts";
 import type { Change, Model, Moment } from "../../model/world.ts";
 import { type AgentRequest, agentCalls, type ControllerMessage, type Errand } from "../../protocol/agent.ts";
 import { type Context, parseParams } from "../context.ts";
@@ -188,9 +189,20 @@ export class AgentSessions {
       this.#push(on(this.#context.world.model(change.model ?? "")?.units.get(change.before.unit)?.machine));
     if (change.table === "machines" && change.before?.instance && change.before.instance !== change.after?.instance) {
       const session = on(change.key);
-      if (session) this.#drop(session);
-      session?.channel.close();
+      if (!session) return;
+      this.#drop(session);
+      if (destinationOf(change.before)) this.#context.ports.clock.soon(() => void this.#dismiss(session.channel));
+      else session.channel.close();
     }
+  }
+
+  /** After a crash before the commit, the next controller must still find the agent there to ask. */
+  async #dismiss(channel: Channel): Promise<void> {
+    await this.#context.state.durable().then(
+      () => channel.send({ dismissed: true } satisfies ControllerMessage),
+      () => undefined,
+    );
+    channel.close();
   }
 
   #push(session: Session | undefined): void {
