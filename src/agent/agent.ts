@@ -53,7 +53,7 @@ class MachineAgent implements Agent {
       ports.end?.();
     });
     this.#link = new ControllerLink(seed, ports, {
-      assigned: (assignment) => void (departure.hasBegun || this.#assign(assignment)),
+      assigned: (assignment) => departure.unlessBegun(() => this.#assign(assignment)),
       dismissed: () => departure.dismiss(),
       errand: async (errand, request) => {
         if (errand === "clock") return ports.clock.now();
@@ -70,7 +70,7 @@ class MachineAgent implements Agent {
         if (departure.hasBegun) throw new GrigriError("unavailable", "this agent is being taken off its host");
         return errand === "upgrade" ? this.#upgrade(seed, request) : run();
       },
-      note: (level, message) => void (departure.hasBegun || this.#log.noteLocally(level, message)),
+      note: (level, message) => this.#log.noteLocally(level, message),
     });
     this.#log.resume();
     this.#services = { model: seed.model, ports, link: this.#link, log: this.#log, boot: this.#boot };

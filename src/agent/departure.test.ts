@@ -32,3 +32,15 @@ test("an uninstall that fails is tried again, and one that works is not", async 
   await departure.begin(uninstall);
   expect(uninstall).toHaveBeenCalledTimes(2);
 });
+
+test("the latest assignment waits for an uninstall, and is taken up once if that fails", async () => {
+  const { departure } = leaving();
+  const taken = [];
+  const fail = () => departure.begin(() => Promise.reject(new Error("busy"))).catch(() => {});
+  const failed = fail();
+  for (const each of [1, 2]) departure.unlessBegun(() => taken.push(each));
+  expect(taken).toEqual([]);
+  await failed;
+  await fail();
+  expect(taken).toEqual([2]);
+});

@@ -8,6 +8,7 @@ export class Departure {
   readonly #clock: Clock;
   readonly #end: () => void;
   #work: Promise<unknown> | undefined;
+  #heldBack: (() => void) | undefined;
   #isDone = false;
   #isDismissed = false;
 
@@ -21,6 +22,12 @@ export class Departure {
     return this.#work !== undefined;
   }
 
+  /** The latest step that is held back runs if the uninstall fails. */
+  unlessBegun(step: () => void): void {
+    this.#heldBack = this.hasBegun ? step : undefined;
+    if (!this.hasBegun) step();
+  }
+
   /** Every request gets the one uninstall's answer. */
   begin(uninstall: () => Promise<unknown>): Promise<unknown> {
     this.#isDismissed = false;
@@ -31,6 +38,7 @@ export class Departure {
       },
       (error) => {
         this.#work = undefined;
+        if (this.#heldBack) this.unlessBegun(this.#heldBack);
         throw error;
       },
     );

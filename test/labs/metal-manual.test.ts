@@ -139,7 +139,7 @@ test("the example goes active on SSH hosts, which removal and teardown leave as 
   // The controller is away when the agent finishes, and so has to ask again.
   await site.on(
     "one",
-    "sed -i '1i : >/tmp/held; while [ -e /tmp/held ]; do sleep 0.1; done' /var/lib/juju/undo-settings",
+    "sed -i '/^remove_files$/i : >/tmp/held; while [ -e /tmp/held ]; do sleep 0.1; done' /usr/sbin/remove-grigri-services",
   );
   await model.run("remove-machine", "0");
   await until("the uninstall to begin", () => site.on("one", "ls /tmp/held"));
@@ -147,6 +147,7 @@ test("the example goes active on SSH hosts, which removal and teardown leave as 
   await until("the uninstall to end", () =>
     site.on("one", "rm -f /tmp/held; [ ! -e /var/lib/grigri-host ] && echo yes"),
   );
+  expect(await site.on("one", "ls -d /var/lib/juju /var/log/juju 2>&-; pgrep -cf 'agent[.]mjs'")).toBe("1");
   await site.on("head", "systemctl start grigri-controller");
   await until("the machine to go", async () => !(await model.status()).machines[0]);
   await expectAsFound("one");

@@ -19,10 +19,21 @@ const timeoutMs = 10_000;
 
 export type Dial = () => Promise<TLSSocket>;
 
-export function dialer({ addresses, caCert }: Pick<AgentSeed, "addresses" | "caCert">, folder: string): Dial {
+/** Where the controller is, and whom to trust there. */
+export type Route = Readonly<{ pem: string; addresses: readonly string[] }>;
+
+type Seeded = Pick<AgentSeed, "addresses" | "caCert">;
+
+export function readRoute({ addresses, caCert }: Seeded, folder: string): Route {
+  const pem = heldAuthorities(folder, caCert) + restoredAuthorities(folder, addresses);
+  return { pem, addresses: addressesOf(addresses, folder) };
+}
+
+/** `kept` gives the route once the folder's files can no longer be relied on. */
+export function dialer(seed: Seeded, folder: string, kept?: () => Route | undefined): Dial {
   let known: { pem: string; secureContext: SecureContext } | undefined;
   return async () => {
-    const pem = heldAuthorities(folder, caCert) + restoredAuthorities(folder, addresses);
+    const { pem, addresses } = kept?.() ?? readRoute(seed, folder);
     // As a list, since Node takes an empty text to mean the public authorities.
     if (known?.pem !== pem) known = { pem, secureContext: createSecureContext({ ca: certificatesIn(pem) }) };
     const trust = { secureContext: known.secureContext, servername: serverName, rejectUnauthorized: true };
@@ -30,7 +41,7 @@ export function dialer({ addresses, caCert }: Pick<AgentSeed, "addresses" | "caC
     const attempts: Promise<TLSSocket>[] = [];
     let winner: TLSSocket | undefined;
     try {
-      for (const address of addressesOf(addresses, folder)) {
+      for (const address of addresses) {
         const socket = connect({ ...trust, ...endpointOf(address, folder) });
         const attempt = handshake(socket, address);
         sockets.push(socket);

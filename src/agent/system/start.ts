@@ -3,7 +3,7 @@
 import { mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { describeError, GrigriError } from "../../base/errors.ts";
-import type { LogLevel } from "../../base/log.ts";
+import type { LogEntry, LogLevel } from "../../base/log.ts";
 import { machineTag } from "../../base/names.ts";
 import type { Channel } from "../../base/ports.ts";
 import { same } from "../../base/records.ts";
@@ -16,7 +16,7 @@ import { isOnLocalCloud } from "../link.ts";
 import { heldAuthorities } from "./authorities.ts";
 import { bootingFor } from "./booting.ts";
 import { searchPath } from "./commands.ts";
-import { addressesOf, type Dial, dialer, learnAddresses } from "./dial.ts";
+import { addressesOf, type Dial, dialer, learnAddresses, type Route, readRoute } from "./dial.ts";
 import { runErrand } from "./errands.ts";
 import { changingFacts, machineFacts } from "./facts.ts";
 import { findProgram } from "./hook-file.ts";
@@ -52,8 +52,13 @@ export async function startOnMachine(root: string, program: readonly string[]): 
 
   const logFiles = new LogFiles(layout.logs);
   process.on("exit", () => logFiles.flush());
+  /** Set from the start of an uninstall, which deletes the files that it is read from. */
+  let lastRoute: Route | undefined;
+  const isLeaving = (): boolean => lastRoute !== undefined;
+  // A line would make the logs' folder again.
+  const writeLog = (entry: LogEntry): void => void (isLeaving() || logFiles.write(entry));
   const log = (level: LogLevel, module: string, message: string): void =>
-    logFiles.write({ time: Date.now(), entity: machineTag(seed.machine), level, module, message });
+    writeLog({ time: Date.now(), entity: machineTag(seed.machine), level, module, message });
   try {
     linkExec(layout);
   } catch (error) {
@@ -61,18 +66,16 @@ export async function startOnMachine(root: string, program: readonly string[]): 
     log("WARNING", "juju.agent", `cannot install juju-exec: ${describeError(error)}`);
   }
   const pipes = new OutputPipes(join(layout.own, "output"), (message) => log("DEBUG", "daemon", message));
-  const dial = dialer(seed, folder);
+  const dial = dialer(seed, folder, () => lastRoute);
   // A local machine boots no image, and what it sees in /run may be its host's.
   const isLocal = isOnLocalCloud(seed);
   let hasMembers = false;
-  const { stopTellingFacts, ...connection } = connectionWithFacts(dial, layout, seed, () =>
-    isLocal ? addressesOf(seed.addresses, folder).length > 1 : hasMembers,
-  );
+  const hasOthers = (): boolean => (isLocal ? addressesOf(seed.addresses, folder).length > 1 : hasMembers);
   const tools = await listenForTools(layout.toolSocket, (call) => agent.exec(call));
   const agent: Agent = startAgent(seed, {
     clock: systemClock(),
     random: systemRandom,
-    ...connection,
+    ...connectionWithFacts(dial, layout, seed, { hasOthers, isLeaving }),
     learn(addresses) {
       hasMembers = addresses.length > 1;
       if (!isLocal) learnAddresses(addresses, folder);
@@ -81,10 +84,14 @@ export async function startOnMachine(root: string, program: readonly string[]): 
     ...(layout.isWholeMachine && {
       configure: (settings, how) => configureMachine(layout.root, program, settings, how),
     }),
-    errand(errand, request, note) {
-      // That takes away the SSH account, and hanging up to say so would lose the answer.
-      if (errand === "uninstall") stopTellingFacts();
-      return runErrand(layout, errand, request, note);
+    async errand(errand, request, note) {
+      if (errand !== "uninstall") return runErrand(layout, errand, request, note);
+      logFiles.flush();
+      lastRoute = readRoute(seed, folder);
+      return runErrand(layout, errand, request, note).catch((error) => {
+        lastRoute = undefined;
+        throw error;
+      });
     },
     // Its unit is gone, so systemd does not start it again, and ends the daemons that hooks have left.
     end: () => process.exit(0),
@@ -93,7 +100,7 @@ export async function startOnMachine(root: string, program: readonly string[]): 
     saved: savedFiles(layout.own),
     runner: processRunner({ seed, layout, dial, pipes, tools }),
     storage: new SystemStorage(storagePlaces(layout), program),
-    log: (entry) => logFiles.write(entry),
+    log: writeLog,
     logSpool: spoolFile(join(layout.own, "log-spool.jsonl")),
   });
   return agent;
@@ -119,15 +126,15 @@ function connectionWithFacts(
   dial: Dial,
   layout: Layout,
   { caCert }: AgentSeed,
-  hasOthers: () => boolean,
-): { connect(): Promise<Channel>; facts(): MachineFacts; stopTellingFacts(): void } {
+  { hasOthers, isLeaving }: Readonly<{ hasOthers(): boolean; isLeaving(): boolean }>,
+): { connect(): Promise<Channel>; facts(): MachineFacts } {
   let channel: Channel | undefined;
   let told: MachineFacts | undefined;
-  const watch = setInterval(() => {
-    if (told && !same(told, { ...told, ...changingFacts(layout) })) channel?.close();
+  setInterval(() => {
+    // An uninstall changes the SSH user, and hanging up to say so would lose its answer.
+    if (told && !isLeaving() && !same(told, { ...told, ...changingFacts(layout) })) channel?.close();
   }, addressCheckMs);
   return {
-    stopTellingFacts: () => clearInterval(watch),
     async connect() {
       channel = await openChannel(await dial(), hasOthers);
       return channel;

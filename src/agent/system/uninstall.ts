@@ -1,5 +1,5 @@
 /** Takes grigri off a host that a user added, with the script that the user could run. */
-import { existsSync, lstatSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { describeError, GrigriError } from "../../base/errors.ts";
 import { claimFolder, removalScript } from "../../host/ssh-host-paths.ts";
 import { command } from "./commands.ts";
@@ -16,7 +16,4 @@ export async function uninstall(layout: Layout): Promise<void> {
       hint: "put that right on the host",
     });
   });
-  // Any line that is logged from here on makes this folder again.
-  if (!lstatSync(layout.logs, { throwIfNoEntry: false })?.isSymbolicLink())
-    process.on("exit", () => rmSync(layout.logs, { recursive: true, force: true }));
 }
